@@ -1,0 +1,30 @@
+/** A value with the code and variables that it needs, copied on the driver. Plain data. */
+export interface Closure {
+  /** Unique in the driver's process. */
+  readonly id: number;
+  readonly bytes: Uint8Array;
+  /** Equal for closures that run the same code, whatever values they captured. */
+  readonly codeKey: string;
+  /** Absolute paths of the modules that a worker imports to restore it, other than Node's and the engine's. */
+  readonly modules: readonly string[];
+}
+
+/** A closure as the driver holds it. Holding it keeps the shared variables that it uses alive. */
+export interface Captured {
+  readonly closure: Closure;
+  /** Throws if one of the broadcasts was destroyed. Otherwise gives the values that the closure reads from them. */
+  broadcasts(): Closure[];
+  /** The classes whose instances it may put in records. Any task that meets such a record needs them. */
+  readonly classes: readonly Closure[];
+  /** The variable that takes the most bytes. */
+  readonly largest: { readonly path: string; readonly bytes: number } | null;
+}
+
+/** A place in the user's code. */
+export interface CallSite {
+  /** The cell's execution count, or null outside a notebook. */
+  readonly cell: number | null;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}

@@ -1,0 +1,82 @@
+// What the task runtime can do, as plain data. A `fn` is the id of a closure.
+
+/** Work on one record at a time. Neighbouring steps are fused into one loop. */
+export type Step =
+  | { readonly kind: "map" | "filter" | "flatMap" | "keyBy" | "mapValues" | "flatMapValues"; readonly fn: number }
+  | { readonly kind: "keys" | "values" }
+  /** Makes each record a key with no value. */
+  | { readonly kind: "asKey" };
+
+/** How the values of one key become one. */
+export type Aggregator =
+  | { readonly kind: "reduce"; readonly fn: number }
+  /** The closure holds `createCombiner`, `mergeValue` and `mergeCombiners`. */
+  | { readonly kind: "combine"; readonly fn: number }
+  /** The closure holds `seqOp` and `combOp`; `zero` is an encoded value. */
+  | { readonly kind: "aggregate"; readonly fn: number; readonly zero: Uint8Array }
+  | { readonly kind: "first" }
+  | { readonly kind: "count" }
+  | { readonly kind: "group" };
+
+export type JoinType = "inner" | "left" | "right" | "full";
+
+/** Which records a sample keeps. `fractions` is a closure that holds a Map from key to fraction. */
+export type Sampling =
+  | { readonly kind: "range"; readonly from: number; readonly to: number }
+  | { readonly kind: "poisson"; readonly mean: number }
+  | { readonly kind: "byKey"; readonly withReplacement: boolean; readonly fractions: number };
+
+export type Operator =
+  | { readonly kind: "step"; readonly step: Step }
+  /** The user's function over one iterator per dependency. */
+  | { readonly kind: "mapPartitions"; readonly fn: number; readonly withIndex: boolean }
+  | { readonly kind: "concat" | "glom" | "zip" }
+  | { readonly kind: "range"; readonly start: number; readonly step: number; readonly length: number }
+  /** Pairs records with `starts[partition]`, then every `stride` further. */
+  | { readonly kind: "number"; readonly starts: readonly number[]; readonly stride: number }
+  | { readonly kind: "sample"; readonly sampling: Sampling; readonly seed: number }
+  /** `bounds` is an encoded pair of keys, both included. */
+  | { readonly kind: "keyRange"; readonly bounds: Uint8Array }
+  | { readonly kind: "command"; readonly command: readonly string[]; readonly env: Readonly<Record<string, string>> }
+  /** `combined` says that the input holds combiners from the map side, not values. */
+  | {
+      readonly kind: "aggregate";
+      readonly aggregator: Aggregator;
+      readonly combined: boolean;
+      readonly keysOnly: boolean;
+    }
+  | { readonly kind: "cogroup" | "intersection" }
+  | { readonly kind: "join"; readonly type: JoinType }
+  | { readonly kind: "subtract"; readonly keysOnly: boolean }
+  | { readonly kind: "sort"; readonly ascending: boolean; readonly valuesOnly: boolean };
+
+/** Which partition a record goes to. All but `roundRobin` take pairs. */
+export type Placement =
+  | { readonly kind: "hash" | "roundRobin" }
+  /** `bounds` is the encoded list of each partition's largest key, ascending, without the last. */
+  | { readonly kind: "range"; readonly bounds: Uint8Array; readonly ascending: boolean }
+  /** The closure holds a partitioner. */
+  | { readonly kind: "custom"; readonly fn: number };
+
+/** What happens to a parent's records before they are placed. */
+export interface MapSide {
+  readonly step?: Step;
+  readonly combine?: Aggregator;
+}
+
+/** What a result task makes of its partition. Each gives a list of records. */
+export type Action =
+  | { readonly kind: "count" }
+  | { readonly kind: "collect"; readonly limit?: number }
+  | { readonly kind: "foreach" | "foreachPartition" | "reduce"; readonly fn: number }
+  | { readonly kind: "fold"; readonly fn: number; readonly zero: Uint8Array }
+  | { readonly kind: "aggregateByKey"; readonly aggregator: Aggregator; readonly step?: Step }
+  /** The `count` first records in order; `fn` is a comparator. */
+  | { readonly kind: "ordered"; readonly count: number; readonly ascending: boolean; readonly fn?: number }
+  | { readonly kind: "stats" }
+  | { readonly kind: "histogram"; readonly buckets: readonly number[] }
+  /** The partition's size and a uniform sample of its keys. */
+  | { readonly kind: "sketch"; readonly size: number; readonly step?: Step }
+  | { readonly kind: "distinctSketch"; readonly precision: number }
+  /** A file action, which `engine/io` defines. */
+  | { readonly kind: "io"; readonly request: unknown };

@@ -1,0 +1,30 @@
+import type { Driver } from "../../engine/host.js";
+import type { CellOutput } from "../protocol/language.js";
+
+/** A mistake in how a magic was called. It is shown without a stack. */
+export class UsageError extends Error {
+  override name = "UsageError";
+}
+
+export interface MagicCall {
+  /** The words after the magic's name, with quotes removed. */
+  readonly args: readonly string[];
+  /** The code that it applies to: the rest of the cell for a cell magic, the rest of the line for `%time`. */
+  readonly body: string;
+  readonly cell: number;
+  readonly driver: Driver;
+  readonly output: CellOutput;
+  /** The notebook's variables. */
+  readonly variables: ReadonlyMap<string, unknown>;
+  /** Runs `body` as part of this cell, and shows its value. Rejects with what the code threw. */
+  runBody(): Promise<void>;
+}
+
+export interface Magic {
+  /** With its percent signs: `%storage`, `%%explain`. */
+  readonly name: string;
+  readonly usage: string;
+  /** The first line is the summary that `%help` lists. */
+  readonly help: string;
+  run(call: MagicCall): void | Promise<void>;
+}
