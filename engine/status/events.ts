@@ -83,6 +83,8 @@ export type DriverEvent =
       parents: readonly { rdd: number; shuffle: number | null }[];
       closureBytes: number;
       largestCapture: { path: string; bytes: number } | null;
+      /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
+      code?: string;
     }
   /** Posted when the count is first known, which for files is when they are first listed. */
   | { type: "rddPartitioned"; rdd: number; numPartitions: number }
@@ -138,3 +140,5 @@ export type BackendEvent =
 export type EngineEvent = (DriverEvent | BackendEvent) & { time?: number };
 
 export type TimedEvent = EngineEvent & { time: number };
+
+export type EventOf<Type extends EngineEvent["type"]> = Extract<DriverEvent | BackendEvent, { type: Type }>;

@@ -1,0 +1,174 @@
+import type { EventOf, StageInfo } from "../events.js";
+import type { JobProgress, JobStatus, StageProgress } from "../snapshot.js";
+import type { CellLog } from "./cells.js";
+import { type Lineage, originKey } from "./lineage.js";
+import type { RddRecord } from "./rdd-record.js";
+import { StageRecord } from "./stage-record.js";
+import { StageWork } from "./stage-work.js";
+
+const MAX_JOBS = 1000;
+/** The latest cell may keep more, so that a long loop can be drawn whole. */
+const MAX_JOBS_OF_ONE_CELL = 2500;
+/** A bound on the listed stages' RDDs and task spans together. */
+const MAX_ENTRIES = 200_000;
+
+export interface JobRecord {
+  readonly started: EventOf<"jobStarted">;
+  readonly target: RddRecord;
+  readonly cell: number | null;
+  readonly start: number;
+  readonly stages: Map<number, StageRecord>;
+  state: JobProgress["state"];
+  end: number | null;
+  resultBytes: number | null;
+  entries: number;
+}
+
+/** The running jobs and the recent ones. */
+export class JobLog {
+  readonly records = new Map<number, JobRecord>();
+  readonly running = new Set<JobRecord>();
+  latest = -1;
+  dropped = 0;
+  /** The finished jobs in the order in which they ended. */
+  private readonly finished: JobRecord[] = [];
+  private entries = 0;
+
+  constructor(
+    private readonly lineage: Lineage,
+    private readonly cells: CellLog,
+  ) {}
+
+  get oldest(): number {
+    const [oldest = 0] = this.records.keys();
+    return oldest;
+  }
+
+  start(started: EventOf<"jobStarted">, time: number): void {
+    const target = this.lineage.get(started.rdd);
+    const cell = this.cells.current;
+    const job: JobRecord = {
+      started,
+      target,
+      cell,
+      start: time,
+      stages: new Map(),
+      state: "running",
+      end: null,
+      resultBytes: null,
+      entries: 0,
+    };
+    this.records.set(started.job, job);
+    this.running.add(job);
+    this.cells.countJob();
+    this.latest = started.job;
+    target.lastJob = started.job;
+    target.lastCell = cell;
+  }
+
+  stage(job: number, stage: number): StageRecord | undefined {
+    return this.records.get(job)?.stages.get(stage);
+  }
+
+  plan(id: number, info: StageInfo): StageRecord | undefined {
+    const job = this.records.get(id);
+    if (!job) return undefined;
+    const stage =
+      job.stages.get(info.id) ?? new StageRecord(info, new StageWork(job.started, job.cell, info.shuffle === null));
+    job.stages.set(info.id, stage);
+    for (const rdd of info.rdds) stage.work.include(this.lineage.get(rdd));
+    if (info.skipped === "shuffle" && info.shuffle !== null) this.lineage.shuffles.set(info.shuffle, true);
+    return stage;
+  }
+
+  startStage(job: number, info: StageInfo, time: number): void {
+    const stage = this.plan(job, info);
+    if (!stage) return;
+    stage.recovering = stage.start !== null || (info.shuffle !== null && this.lineage.shuffles.has(info.shuffle));
+    stage.begin(info, time);
+  }
+
+  endStage({ job, stage: id, outcome }: EventOf<"stageEnded">, time: number): void {
+    const stage = this.stage(job, id);
+    if (!stage) return;
+    stage.finish(outcome, time);
+    if (outcome === "succeeded" && stage.info.shuffle !== null) this.lineage.shuffles.set(stage.info.shuffle, true);
+  }
+
+  end({ job: id, outcome, resultBytes }: EventOf<"jobEnded">, time: number): void {
+    const job = this.records.get(id);
+    if (!job || !this.running.delete(job)) return;
+    job.state = outcome;
+    job.end = time;
+    job.resultBytes = resultBytes;
+    for (const stage of job.stages.values()) {
+      if (stage.state === "running") stage.finish(outcome, time);
+      if (stage.state === "pending") stage.state = outcome === "succeeded" ? "skipped" : "cancelled";
+      job.entries += stage.work.tallies.size + stage.timeline.spans.length;
+    }
+    this.entries += job.entries;
+    this.finished.push(job);
+    this.trim(job.cell);
+  }
+
+  /** The executor of each running task. */
+  busyExecutors(): string[] {
+    return [...this.running].flatMap((job) => [...job.stages.values()].flatMap((stage) => [...stage.running.values()]));
+  }
+
+  progress(job: JobRecord): JobProgress {
+    return this.describe(job, (stage, label) => stage.progress(label));
+  }
+
+  view(): JobStatus[] {
+    return Array.from(this.records.values(), (job) => ({
+      ...this.describe(job, (stage, label) => stage.view(label)),
+      origin: originKey(job.started.action, job.started.site),
+      resultBytes: job.resultBytes,
+    }));
+  }
+
+  private describe<Stage extends StageProgress>(
+    job: JobRecord,
+    view: (stage: StageRecord, label: string) => Stage,
+  ): JobProgress & { stages: Stage[] } {
+    const { job: id, action, rdd, site } = job.started;
+    const { cell, state, start, end } = job;
+    // An RDD is always younger than its parents.
+    const ordered = [...job.stages.values()].sort((a, b) => a.info.rdds[0] - b.info.rdds[0]);
+    const readers = new Map<number | null, string>();
+    for (const { record } of ordered.flatMap(({ work }) => [...work.tallies.values()])) {
+      for (const { shuffle } of record.created.parents) readers.set(shuffle, record.created.operator);
+    }
+    readers.set(null, action);
+    const stages = ordered.map((stage) => {
+      const [last] = stage.work.tallies.values();
+      const source = last ? this.lineage.label(last.record) : `stage ${stage.info.id}`;
+      return view(stage, `${source} → ${readers.get(stage.info.shuffle) ?? "shuffle"}`);
+    });
+    return {
+      id,
+      action,
+      rdd,
+      label: this.lineage.label(job.target),
+      site: { ...site },
+      cell,
+      state,
+      start,
+      end,
+      stages,
+    };
+  }
+
+  private trim(cell: number | null): void {
+    while (this.finished.length > 1) {
+      const [oldest] = this.finished;
+      const limit = cell !== null && oldest.cell === cell ? MAX_JOBS_OF_ONE_CELL : MAX_JOBS;
+      if (this.finished.length <= limit && this.entries <= MAX_ENTRIES) return;
+      this.finished.shift();
+      this.records.delete(oldest.started.job);
+      this.entries -= oldest.entries;
+      this.dropped++;
+    }
+  }
+}

@@ -1,0 +1,194 @@
+import type { CallSite } from "../../closure/closure.js";
+import type { EventOf } from "../events.js";
+import { formatSite } from "../format.js";
+import { withoutCredentials } from "../redact.js";
+import type { RddStatus } from "../snapshot.js";
+import type { CellLog } from "./cells.js";
+import { type Origin, RddRecord } from "./rdd-record.js";
+
+const FIRST_SWEEP = 1000;
+/** Beyond this, old RDDs that are neither named nor persisted are forgotten, even if they are in use. */
+const MAX_RDDS = 20_000;
+const UNKNOWN_SITE: CallSite = { cell: null, file: "unknown", line: 0, column: 0 };
+
+type LineageEvent = EventOf<
+  "rddCreated" | "rddPartitioned" | "rddBound" | "rddNamed" | "rddCheckpointMarked" | "rddCheckpointed" | "released"
+>;
+
+/** Equal for two calls from one place in the code. */
+export function originKey(method: string, site: CallSite): string {
+  return `${method}@${site.cell ?? site.file}:${site.line}:${site.column}`;
+}
+
+/** The RDDs, what the user calls them, and which shuffles between them have been written. */
+export class Lineage {
+  readonly records = new Map<number, RddRecord>();
+  /** Shuffles whose map stage has finished, and whether their output is still thought to be whole. */
+  readonly shuffles = new Map<number, boolean>();
+  private origins = new Map<string, Origin>();
+  private readonly variables = new Map<string, RddRecord>();
+  private nextSweep = FIRST_SWEEP;
+
+  /** `oldestJob` gives the oldest job that is still listed. */
+  constructor(
+    private readonly cells: CellLog,
+    private readonly oldestJob: () => number,
+  ) {}
+
+  apply(event: LineageEvent): void {
+    switch (event.type) {
+      case "rddCreated":
+        this.create(event);
+        break;
+      case "rddPartitioned":
+        this.get(event.rdd).numPartitions = event.numPartitions;
+        break;
+      case "rddBound":
+        this.bind(this.get(event.rdd), event.variable);
+        break;
+      case "rddNamed":
+        this.get(event.rdd).name = event.name;
+        break;
+      case "rddCheckpointMarked":
+        this.get(event.rdd).checkpoint = { local: event.local, site: event.site, done: false };
+        break;
+      case "rddCheckpointed": {
+        const record = this.get(event.rdd);
+        record.checkpoint = { local: event.local, site: (record.checkpoint ?? record.created).site, done: true };
+        break;
+      }
+      case "released":
+        for (const record of event.rdds.flatMap((rdd) => this.records.get(rdd) ?? [])) {
+          this.bind(record, null);
+          record.release();
+        }
+        for (const shuffle of event.shuffles) this.shuffles.delete(shuffle);
+    }
+  }
+
+  /** Backends do not say whose map output an executor held, so none is counted on until a job has used it. */
+  loseShuffles(): void {
+    for (const shuffle of this.shuffles.keys()) this.shuffles.set(shuffle, false);
+  }
+
+  private create(event: EventOf<"rddCreated">): RddRecord {
+    if (this.records.size >= this.nextSweep) this.sweep();
+    const key = originKey(event.operator, event.site);
+    const origin = this.origins.get(key) ?? { key, source: this.cells.source(event.site.cell), made: 0 };
+    this.origins.set(key, origin);
+    const record = new RddRecord(event, origin);
+    this.records.set(record.id, record);
+    return record;
+  }
+
+  /** An RDD that was forgotten comes back without its past. */
+  get(rdd: number): RddRecord {
+    return (
+      this.records.get(rdd) ??
+      this.create({
+        type: "rddCreated",
+        rdd,
+        operator: `RDD ${rdd}`,
+        detail: null,
+        site: UNKNOWN_SITE,
+        parents: [],
+        closureBytes: 0,
+        largestCapture: null,
+      })
+    );
+  }
+
+  /** The parents that a job may go back to. */
+  parents(record: RddRecord): RddRecord[] {
+    return record.checkpoint?.done ? [] : record.created.parents.flatMap(({ rdd }) => this.records.get(rdd) ?? []);
+  }
+
+  private bind(record: RddRecord, variable: string | null): void {
+    if (record.variable !== null && this.variables.get(record.variable) === record) {
+      this.variables.delete(record.variable);
+    }
+    record.variable = variable;
+    record.firstVariable ??= variable;
+    if (variable !== null) this.variables.set(variable, record);
+  }
+
+  /** The RDD that a variable holds, or else the newest one with this name or label. */
+  find(name: string): RddRecord | undefined {
+    return (
+      this.variables.get(name) ??
+      this.listed().findLast((record) => this.name(record) === name || this.label(record) === name)
+    );
+  }
+
+  /** The variable that stands for an RDD in the code that made it. */
+  identifier(record: RddRecord): string | null {
+    const { operator, site } = record.created;
+    return record.origin.source?.variableAt(operator, site.line, site.column) ?? record.firstVariable;
+  }
+
+  name(record: RddRecord): string | null {
+    return record.name ?? record.variable ?? this.identifier(record);
+  }
+
+  label(record: RddRecord): string {
+    const given = record.name ?? record.variable;
+    if (given !== null) return given;
+    const { operator, site } = record.created;
+    if (site === UNKNOWN_SITE) return operator;
+    const name = this.identifier(record);
+    const ordinal = record.origin.made > 1 ? ` #${record.ordinal}` : "";
+    if (name === null) return `${operator}${ordinal} (${formatSite(site)})`;
+    const movedOn = record.firstVariable !== null || this.variables.has(name);
+    return name + (ordinal || (movedOn ? ` (${formatSite(site)})` : ""));
+  }
+
+  /** The RDDs that are in use, or that a listed job or cache refers to, parents before children. */
+  listed(): RddRecord[] {
+    const oldestJob = this.oldestJob();
+    return [...this.records.values()]
+      .filter(({ released, lastJob, cache }) => !released || lastJob >= oldestJob || cache?.listed)
+      .sort((a, b) => a.id - b.id);
+  }
+
+  view(): RddStatus[] {
+    return this.listed().map((record) => {
+      const { operator, detail, site, parents } = record.created;
+      return {
+        id: record.id,
+        label: this.label(record),
+        name: this.name(record),
+        variable: record.variable,
+        operator,
+        detail: detail && withoutCredentials(detail),
+        site: { ...site },
+        origin: record.origin.key,
+        parents: parents.map(({ rdd, shuffle }) => ({
+          rdd,
+          shuffle,
+          written: shuffle !== null && this.shuffles.get(shuffle) === true,
+        })),
+        numPartitions: record.numPartitions,
+        levelName: record.persisted?.levelName ?? null,
+        cachedPartitions: record.persisted?.heldPartitions ?? 0,
+        checkpoint: record.checkpoint && { local: record.checkpoint.local, done: record.checkpoint.done },
+        released: record.released,
+      };
+    });
+  }
+
+  /** Runs each time that the records have grown by half, so its cost for each RDD is constant. */
+  private sweep(): void {
+    const listed = this.listed();
+    const excess = listed.length - MAX_RDDS;
+    const kept = listed.filter(
+      ({ name, variable, cache }, index) => index >= excess || name || variable || cache?.listed,
+    );
+    for (const { created } of listed.slice(0, Math.max(excess, 0))) {
+      for (const { shuffle } of created.parents) if (shuffle !== null) this.shuffles.delete(shuffle);
+    }
+    this.records.clear();
+    for (const record of kept) this.records.set(record.id, record);
+    this.origins = new Map(kept.map(({ origin }) => [origin.key, origin]));
+    this.nextSweep = Math.max(FIRST_SWEEP, kept.length * 1.5);
+  }
+}

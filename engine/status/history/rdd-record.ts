@@ -1,0 +1,94 @@
+import type { CallSite } from "../../closure/closure.js";
+import type { EventOf, PartitionWork } from "../events.js";
+import type { CacheRecord } from "./cache-record.js";
+import type { CellSource } from "./cell-source.js";
+
+/** One call in the user's code, which in a loop makes many RDDs. */
+export interface Origin {
+  readonly key: string;
+  readonly source: CellSource | undefined;
+  made: number;
+}
+
+/** Why work was done again. The RDD that was needed again decides it, for its ancestors too. */
+export type RepeatCause = "unmarked" | "unpersisted" | "checkpoint" | "not-held";
+
+/** Work on an RDD that was done again, because the same descendant, or the RDD itself, was needed again. */
+export interface Repeats {
+  /** The RDD that was needed again. In a loop, the latest. */
+  needed: number;
+  readonly cause: RepeatCause;
+  /** Whole passes over the RDD. */
+  passes: number;
+  /** Wall time, the ancestors' included. */
+  wallMs: number;
+  /** The bytes that were made again, divided by how many tasks ran at once. */
+  serialBytes: number;
+  /** The sum over passes of 1 divided by how many tasks ran at once. */
+  serialPasses: number;
+  /** The latest few actions that caused it. */
+  actions: { readonly action: string; readonly site: CallSite; readonly cell: number | null }[];
+}
+
+/** All that is remembered of one RDD. It refers to other RDDs by id, so that they can be forgotten. */
+export class RddRecord {
+  readonly id: number;
+  /** Its place among the RDDs of its origin, from 1. */
+  readonly ordinal: number;
+  numPartitions: number | null = null;
+  name: string | null = null;
+  variable: string | null = null;
+  /** The first variable that held it. */
+  firstVariable: string | null = null;
+  /** Its latest spell of being persisted, which may be over. */
+  cache: CacheRecord | null = null;
+  checkpoint: { readonly local: boolean; readonly site: CallSite; done: boolean } | null = null;
+  released = false;
+  /** The latest job that had it in a stage, and that job's cell. */
+  lastJob = -1;
+  lastCell: number | null = null;
+  /** Task time in its own operator, to compute each partition once. */
+  ownMs = 0;
+  /** Whether a job has asked for all the records of a partition, as `take` does not. */
+  readInFull = false;
+  /** By cause and by the origin of the RDD that was needed again. */
+  repeats: Map<string, Repeats> | null = null;
+  /** The most records that each partition has given. */
+  private records: number[] = [];
+  private seenPartitions = 0;
+  private seenBytes = 0;
+
+  constructor(
+    readonly created: EventOf<"rddCreated">,
+    readonly origin: Origin,
+  ) {
+    this.id = created.rdd;
+    this.ordinal = ++origin.made;
+  }
+
+  /** Its cache, while it is persisted. */
+  get persisted(): CacheRecord | null {
+    return this.cache?.ended ? null : this.cache;
+  }
+
+  /** What it would take in a deserialized cache, going by the partitions that have been computed. */
+  get bytes(): number {
+    return this.seenPartitions && (this.seenBytes * (this.numPartitions ?? this.seenPartitions)) / this.seenPartitions;
+  }
+
+  /** Notes a computed partition, and gives the share of that work which had been done before. */
+  compute({ partition, records, bytes, ms }: PartitionWork): number {
+    const before = this.records[partition];
+    if (before === undefined) this.seenPartitions++;
+    const repeated = before === undefined ? 0 : records <= before ? 1 : before / records;
+    this.records[partition] = Math.max(before ?? 0, records);
+    this.seenBytes += bytes * (1 - repeated);
+    this.ownMs += ms * (1 - repeated);
+    return repeated;
+  }
+
+  release(): void {
+    this.released = true;
+    this.records = [];
+  }
+}

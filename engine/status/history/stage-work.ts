@@ -1,0 +1,202 @@
+// Charges the work of a stage's tasks to its RDDs, and finds the work that had been done before.
+
+import type { BlockRead, ComputeMetrics, EventOf } from "../events.js";
+import type { RddRecord, RepeatCause } from "./rdd-record.js";
+
+const MAX_ACTIONS = 4;
+/** These stop reading a partition as soon as they have enough records. */
+const PARTIAL_ACTIONS = new Set(["take", "first", "isEmpty"]);
+
+export interface RddTally {
+  readonly record: RddRecord;
+  readonly levelName: string | null;
+  computed: number;
+  recomputed: number;
+  hits: number;
+  ms: number;
+  records: number;
+}
+
+/** What a running stage has done again, and read from the cache, in task time. */
+interface Pending {
+  ms: number;
+  bytes: number;
+  partitions: number;
+  readMs: number;
+  /** The RDD that was needed again and why, as the first task to repeat this work saw it. */
+  need: Need | null;
+}
+
+interface Need {
+  readonly record: RddRecord;
+  /** Null for recovery from a fault, which no change to the code would save. */
+  readonly cause: RepeatCause | null;
+}
+
+/** One task's work on one RDD. */
+interface Share {
+  ownMs: number;
+  /** With its ancestors in the task. */
+  costMs: number;
+  computed: number;
+  /** How many of those partitions had been computed before, in whole or in part. */
+  repeated: number;
+  consumers: number;
+  need: Need | null;
+  bytes: number;
+}
+
+export class StageWork {
+  /** Its last RDD first. */
+  readonly tallies = new Map<number, RddTally>();
+  private pending: Map<RddRecord, Pending> | null = null;
+
+  constructor(
+    private readonly job: EventOf<"jobStarted">,
+    private readonly cell: number | null,
+    private readonly isResult: boolean,
+  ) {}
+
+  include(record: RddRecord): void {
+    record.lastJob = Math.max(record.lastJob, this.job.job);
+    record.lastCell = this.cell;
+    if (this.tallies.has(record.id)) return;
+    const levelName = record.persisted?.levelName ?? null;
+    this.tallies.set(record.id, { record, levelName, computed: 0, recomputed: 0, hits: 0, ms: 0, records: 0 });
+  }
+
+  /** Takes a successful task. `recovering` says that it remakes map output that was lost. */
+  add(metrics: ComputeMetrics | null, reads: readonly BlockRead[], recovering: boolean): void {
+    const shares = new Map<RddTally, Share>();
+    const shareOf = (tally: RddTally): Share => {
+      const share = shares.get(tally) ?? newShare();
+      shares.set(tally, share);
+      return share;
+    };
+    for (const work of metrics?.computed ?? []) {
+      // The map side of a shuffle is charged to an RDD of the next stage, which it does not compute.
+      const tally = this.tallies.get(work.rdd);
+      if (!tally) continue;
+      const share = shareOf(tally);
+      const repeated = tally.record.compute(work);
+      tally.record.readInFull ||= !this.isResult || !PARTIAL_ACTIONS.has(this.job.action);
+      tally.computed++;
+      tally.recomputed += Number(repeated === 1);
+      tally.ms += work.ms;
+      tally.records += work.records;
+      share.computed++;
+      share.repeated += repeated;
+      share.ownMs += work.ms;
+      share.bytes += work.bytes;
+    }
+    for (const { rdd, partition } of reads) {
+      const tally = this.tallies.get(rdd);
+      if (!tally) continue;
+      const count = reads.filter((read) => read.rdd === rdd).length;
+      const readMs = metrics && cacheMs(metrics, rdd) / count;
+      tally.hits++;
+      shareOf(tally).ownMs += readMs ?? 0;
+      const cache = tally.record.persisted;
+      if (!cache) continue;
+      cache.hit(partition, readMs, this.job.job);
+      if (readMs === null) continue;
+      cache.read.ms += readMs;
+      cache.read.bytes += tally.record.bytes / (tally.record.numPartitions ?? 1);
+      this.pendingOf(tally.record).readMs += readMs;
+    }
+    if (
+      metrics &&
+      [...shares].some(([{ record }, share]) => share.repeated > 0 || (share.computed && record.persisted))
+    ) {
+      this.cost(shares, metrics, recovering);
+    }
+  }
+
+  /** Moves what the stage did again to its RDDs. `serial` is the stage's wall time over its task time. */
+  settle(serial: number): void {
+    const credited = new Set<string>();
+    for (const [record, pending] of [...(this.pending ?? [])].sort(([a], [b]) => b.id - a.id)) {
+      if (record.persisted) record.persisted.read.wallMs += pending.readMs * serial;
+      const { need } = pending;
+      if (!need?.cause) continue;
+      // Persisting in a loop saves the latest iteration, whose cost takes in the earlier ones.
+      const once = `${need.record.id} ${record.origin.key}`;
+      if (credited.has(once)) continue;
+      credited.add(once);
+      const key = `${need.cause} ${need.record.origin.key}`;
+      record.repeats ??= new Map();
+      const repeats = record.repeats.get(key) ?? {
+        ...{ needed: need.record.id, cause: need.cause, actions: [] },
+        ...{ passes: 0, wallMs: 0, serialBytes: 0, serialPasses: 0 },
+      };
+      record.repeats.set(key, repeats);
+      const passes = pending.partitions / (record.numPartitions ?? pending.partitions);
+      repeats.needed = need.record.id;
+      repeats.passes += passes;
+      repeats.wallMs += pending.ms * serial;
+      repeats.serialBytes += pending.bytes * serial;
+      repeats.serialPasses += passes * serial;
+      const { action, site } = this.job;
+      repeats.actions = [...repeats.actions, { action, site, cell: this.cell }].slice(-MAX_ACTIONS);
+    }
+    this.pending = null;
+  }
+
+  /** Adds up each RDD's cost with its ancestors', and traces repeated work to the RDD that was needed again. */
+  private cost(shares: ReadonlyMap<RddTally, Share>, metrics: ComputeMetrics, recovering: boolean): void {
+    const nodes = [...shares]
+      .map(([{ record }, share]) => ({ record, share, inputs: share.computed ? this.inputs(record, shares) : [] }))
+      .sort((a, b) => a.record.id - b.record.id);
+    for (const { inputs } of nodes) for (const input of inputs) input.consumers++;
+    for (const { record, share, inputs } of nodes) {
+      share.costMs = inputs.reduce((sum, input) => sum + input.costMs / input.consumers, share.ownMs);
+      const cache = share.computed > 0 ? record.persisted : null;
+      if (!cache) continue;
+      cache.written.ms += cacheMs(metrics, record.id);
+      cache.written.bytes += share.bytes;
+      const reasons = metrics.computed
+        .filter(({ rdd }) => rdd === record.id)
+        .map(({ partition }) => cache.miss(partition, share.costMs / share.computed, this.job.job));
+      const reason = reasons.find((found) => found !== null);
+      if (reason) share.need = { record, cause: reason === "lost" ? null : "not-held" };
+    }
+    for (const { record, share, inputs } of nodes.reverse()) {
+      if (share.repeated === 0) continue;
+      share.need ??= { record, cause: recovering ? null : this.causeFor(record) };
+      for (const input of inputs) input.need ??= share.need;
+      if (!share.need.cause) continue;
+      const pending = this.pendingOf(record);
+      pending.need ??= share.need;
+      pending.ms += (share.costMs * share.repeated) / share.computed;
+      pending.bytes += (share.bytes * share.repeated) / share.computed;
+      pending.partitions += share.repeated;
+    }
+  }
+
+  private inputs(record: RddRecord, shares: ReadonlyMap<RddTally, Share>): Share[] {
+    return record.created.parents.flatMap(({ rdd, shuffle }) => {
+      const tally = shuffle === null ? this.tallies.get(rdd) : undefined;
+      return (tally && shares.get(tally)) ?? [];
+    });
+  }
+
+  private causeFor(record: RddRecord): RepeatCause {
+    if (this.job.action === "checkpoint") return "checkpoint";
+    return record.cache?.ended?.site && record.cache.misses > 0 ? "unpersisted" : "unmarked";
+  }
+
+  private pendingOf(record: RddRecord): Pending {
+    this.pending ??= new Map();
+    const pending = this.pending.get(record) ?? { ms: 0, bytes: 0, partitions: 0, readMs: 0, need: null };
+    this.pending.set(record, pending);
+    return pending;
+  }
+}
+
+function newShare(): Share {
+  return { ownMs: 0, costMs: 0, computed: 0, repeated: 0, consumers: 0, need: null, bytes: 0 };
+}
+
+function cacheMs(metrics: ComputeMetrics, rdd: number): number {
+  return metrics.cacheMs.reduce((sum, entry) => (entry.rdd === rdd ? sum + entry.ms : sum), 0);
+}
