@@ -22,6 +22,8 @@ export interface CellRequest {
   readonly code: string;
   /** The execution count. A silent request repeats the last one. */
   readonly count: number;
+  /** The notebook's own id for the cell, if the front end sends it. */
+  readonly cellId: string | null;
   readonly output: CellOutput;
   /**
    * Aborted on an interrupt, after which `execute` must settle at once. If the cell was spinning, its
@@ -49,7 +51,6 @@ export interface Comm {
 
 /** Positions are UTF-16 offsets: the protocol layer converts from Jupyter's code points. */
 export interface Language {
-  readonly version: string;
   execute(request: CellRequest): Promise<CellResult>;
   complete(code: string, position: number): Promise<Completions>;
   inspect(code: string, position: number): Promise<MimeBundle | null>;
