@@ -1,0 +1,122 @@
+import { accessSync, constants, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { ErrorContent } from "../protocol/messages.js";
+import type { KernelClient } from "./client.js";
+import { KERNELSPEC } from "./kernelspec.js";
+import { LocalKernel } from "./local-kernel.js";
+import { type Cell, formatNotebook, type Notebook, readNotebook, textOf } from "./notebook.js";
+import { OutputRecorder } from "./outputs.js";
+import { renderReport } from "./report.js";
+import { parseSettings } from "./settings.js";
+
+export interface RunOptions {
+  readonly output?: string;
+  readonly html?: string;
+  readonly conf?: readonly string[];
+  readonly server?: string;
+}
+
+/** Runs a notebook from top to bottom. Throws at the first cell that fails, after saving what ran. */
+export async function run(path: string, { output, html, conf = [], server }: RunOptions): Promise<void> {
+  const settings = parseSettings(conf);
+  const notebook = readNotebook(path);
+  const language = notebook.metadata.kernelspec?.language ?? "typescript";
+  if (!/^(type|java)script$/i.test(language)) throw new Error(`${path} is a ${language} notebook, not TypeScript.`);
+  if (html !== undefined && [path, output].some((other) => other && resolve(other) === resolve(html))) {
+    throw new Error("--html names a notebook, which the report would overwrite.");
+  }
+  for (const target of [output, html]) if (target !== undefined) prepare(target);
+
+  const kernel = server
+    ? await (await import("./server-kernel.js")).ServerKernel.start(server)
+    : await LocalKernel.start({ cwd: dirname(path), settings });
+  try {
+    if (server) await configure(kernel, settings);
+    Object.assign(notebook.metadata, { kernelspec: KERNELSPEC, language_info: kernel.info.language_info });
+    try {
+      await runCells(notebook, kernel);
+    } finally {
+      if (output !== undefined) save(output, formatNotebook(notebook));
+      if (html !== undefined) save(html, renderReport(notebook, path));
+    }
+  } finally {
+    await kernel
+      .shutdown()
+      .catch((error) => console.error(`kindling: the kernel may be left running: ${error.message}`));
+  }
+}
+
+/** A server starts its kernels from the kernelspec alone, so settings reach them as a magic. */
+async function configure(kernel: KernelClient, settings: Record<string, string>): Promise<void> {
+  const words = Object.entries(settings).map(([key, value]) => JSON.stringify(`${key}=${value}`));
+  if (words.length === 0) return;
+  const reply = await kernel.execute({ code: `%config ${words.join(" ")}`, store_history: false }).reply;
+  if (reply.status !== "ok") throw new Error(String(reply.evalue));
+}
+
+async function runCells(notebook: Notebook, kernel: KernelClient): Promise<void> {
+  const recorder = new OutputRecorder();
+  kernel.onPublished((message) => {
+    recorder.record(message);
+    const { header, content } = message;
+    if (header.msg_type === "stream") print(content.name === "stderr" ? "stderr" : "stdout", String(content.text));
+  });
+  let interrupted = false;
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.once(signal, () => {
+      interrupted = true;
+      kernel.interrupt().catch(() => {});
+    });
+  }
+  for (const [index, cell] of notebook.cells.entries()) {
+    const tags = cell.metadata.tags ?? [];
+    if (cell.cell_type !== "code" || !textOf(cell.source).trim() || tags.includes("skip-execution")) continue;
+    const place = `cell ${index + 1} of ${notebook.cells.length}`;
+    const error = await runCell(cell, kernel, recorder).catch((death: Error) => {
+      cell.outputs?.push({
+        output_type: "error",
+        ename: "KernelDied",
+        evalue: death.message,
+        traceback: [death.message],
+      });
+      throw new Error(`${place} failed: ${death.message}`);
+    });
+    if (interrupted) throw new Error(`interrupted in ${place}`);
+    if (error && !tags.includes("raises-exception")) throw new Error(`${place} failed with ${error.ename}`);
+  }
+}
+
+async function runCell(cell: Cell, kernel: KernelClient, recorder: OutputRecorder): Promise<ErrorContent | undefined> {
+  const { id, reply } = kernel.execute({ code: textOf(cell.source) });
+  cell.outputs = recorder.track(id);
+  const content = await reply;
+  cell.execution_count = content.execution_count as number;
+  // Printed only now, since a display may be updated until its cell ends.
+  for (const output of cell.outputs) {
+    if (output.output_type === "error") print("stderr", `${output.traceback.join("\n")}\n`);
+    else if ("data" in output && output.data["text/plain"]) print("stdout", `${textOf(output.data["text/plain"])}\n`);
+  }
+  return content.status === "ok" ? undefined : (content as ErrorContent);
+}
+
+function print(name: "stdout" | "stderr", text: string): void {
+  process[name].write(process[name].isTTY ? text : stripVTControlCharacters(text));
+}
+
+/** Fails before the run, not after it, if a file cannot be written. */
+function prepare(target: string): void {
+  mkdirSync(dirname(target), { recursive: true });
+  accessSync(dirname(target), constants.W_OK);
+}
+
+/** Replaces a file whole or not at all, since it may be the notebook that was read. */
+function save(target: string, text: string): void {
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text, { flag: "wx" });
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
