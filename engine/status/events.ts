@@ -85,6 +85,8 @@ export type DriverEvent =
       largestCapture: { path: string; bytes: number } | null;
       /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
       code?: string;
+      /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
+      internal?: boolean;
     }
   /** Posted when the count is first known, which for files is when they are first listed. */
   | { type: "rddPartitioned"; rdd: number; numPartitions: number }

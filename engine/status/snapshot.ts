@@ -89,6 +89,8 @@ export interface CacheStatus {
   readonly copies: number;
   /** Null while it is persisted. `automatic` says that it was released because nothing could reach it. */
   readonly unpersisted: { readonly time: number; readonly cell: number | null; readonly automatic: boolean } | null;
+  /** Its blocks stand in for its lineage, so unpersisting it loses the data. */
+  readonly localCheckpoint: boolean;
   /** Null until the RDD's files are listed. */
   readonly numPartitions: number | null;
   readonly cachedPartitions: number;
@@ -300,6 +302,8 @@ export interface Advice {
   readonly evidence: string;
   /** What to do, in sentences. Code is between backticks. */
   readonly change: string;
+  /** The storage level that the change asks for, if it asks for one. */
+  readonly levelName: string | null;
   /** The wall time that the change would have saved, where the rule can tell. */
   readonly savingMs: number | null;
   /** The cells in which the evidence arose. */

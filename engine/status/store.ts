@@ -86,6 +86,7 @@ export class StatusStore {
       case "backendStopped":
         this.backend = null;
         blocks.loseAll(time);
+        for (const record of lineage.records.values()) record.forgetWork();
         lineage.loseShuffles();
         return;
       case "executorAdded":
@@ -136,7 +137,7 @@ export class StatusStore {
 
   /** What still applies, the most valuable first. It is not worked out again while a job's tasks run. */
   advice(): Advice[] {
-    this.advised ??= advise({ cells: this.cells, lineage: this.lineage, jobs: this.jobs, blocks: this.blocks });
+    this.advised ??= advise(this.cells, this.lineage, this.jobs, this.blocks);
     return structuredClone([...this.advised]);
   }
 

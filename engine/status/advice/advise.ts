@@ -1,8 +1,61 @@
-import type { Advice } from "../snapshot.js";
+import type { BlockLedger } from "../history/block-ledger.js";
+import type { CellLog } from "../history/cells.js";
+import type { JobLog } from "../history/job-log.js";
+import type { Lineage } from "../history/lineage.js";
+import type { RddRecord } from "../history/rdd-record.js";
+import type { Advice, RuleName } from "../snapshot.js";
+import { cacheThrash } from "./cache-thrash.js";
+import { checkpointWithoutCache } from "./checkpoint-without-cache.js";
+import { earlyUnpersist } from "./early-unpersist.js";
+import { groupThenReduce } from "./group-then-reduce.js";
+import { largeClosure } from "./large-closure.js";
+import { largeCollect } from "./large-collect.js";
+import { latePersist } from "./late-persist.js";
+import { longLineage } from "./long-lineage.js";
+import { missingPersist } from "./missing-persist.js";
+import { missingUnpersist } from "./missing-unpersist.js";
 import type { History, Rule } from "./rule.js";
+import { skew } from "./skew.js";
+import { unnecessaryPersist } from "./unnecessary-persist.js";
+import { wrongLevel } from "./wrong-level.js";
 
-const RULES: Rule[] = [];
+const RULES: Record<RuleName, Rule> = {
+  "missing-persist": missingPersist,
+  "unnecessary-persist": unnecessaryPersist,
+  "late-persist": latePersist,
+  "early-unpersist": earlyUnpersist,
+  "missing-unpersist": missingUnpersist,
+  "cache-thrash": cacheThrash,
+  "wrong-level": wrongLevel,
+  "checkpoint-without-cache": checkpointWithoutCache,
+  "long-lineage": longLineage,
+  "group-then-reduce": groupThenReduce,
+  "large-closure": largeClosure,
+  skew,
+  "large-collect": largeCollect,
+};
 
-export function advise(history: History): Advice[] {
-  return RULES.flatMap((rule) => rule(history));
+/** Runs every rule. Advice on an RDD that nothing can reach lapses when another cell runs a job. */
+export function advise(cells: CellLog, lineage: Lineage, jobs: JobLog, blocks: BlockLedger): Advice[] {
+  const matters = ({ released, lastCell }: RddRecord): boolean => !released || lastCell === cells.lastWithJobs;
+  const history: History = {
+    lineage,
+    blocks,
+    rdds: lineage.listed().filter(matters),
+    jobs: [...jobs.records.values()].filter(({ state, target }) => state === "succeeded" && matters(target)),
+  };
+  const advice = (Object.keys(RULES) as RuleName[]).flatMap((rule) =>
+    RULES[rule](history).map(({ record, site, evidence, change, levelName = null, savingMs = null, cells }) => ({
+      rule,
+      rdd: record.id,
+      label: lineage.label(record),
+      site,
+      evidence,
+      change,
+      levelName,
+      savingMs,
+      cells: [...new Set(cells)].filter((cell) => cell !== null).sort((a, b) => a - b),
+    })),
+  );
+  return advice.sort((a, b) => (b.savingMs ?? 0) - (a.savingMs ?? 0));
 }

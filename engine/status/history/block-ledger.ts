@@ -46,6 +46,7 @@ export class BlockLedger {
       this.empty(previous, time);
       this.unlist(previous);
     }
+    if (previous?.ended && previous.levelName !== event.levelName) record.phase = "relevelled";
     record.cache = new CacheRecord(event, this.cells.current);
     this.caches.set(record.cache, record);
     for (const { partition, executor, copy } of copies) this.put(record.cache, partition, executor, copy);
@@ -56,6 +57,7 @@ export class BlockLedger {
     if (!cache) return;
     this.empty(cache, time);
     cache.ended = { time, cell: this.cells.current, site };
+    if (site) this.lineage.get(rdd).unpersist(site);
     if (this.ended.push(cache) > MAX_ENDED_CACHES) this.unlist(this.ended[0]);
   }
 
@@ -127,6 +129,7 @@ export class BlockLedger {
         ...cache.view(record.numPartitions),
         label: label(record),
         site: { ...record.created.site },
+        localCheckpoint: record.checkpoint?.local === true,
       })),
       evictions: this.evictions.map((eviction) => viewEviction(eviction, label)),
       usage: this.usage.view(label),

@@ -123,16 +123,16 @@ export class CacheRecord {
     else this.savedMs += costMs - readMs;
   }
 
-  /** Notes a computed partition. Gives why it was missing, or null if this is its first time. */
-  miss(partition: number, costMs: number, job: number): Absence | null {
+  /** Notes a computed partition. Gives why it was missing: "raced" if another task was computing it too. */
+  miss(partition: number, costMs: number, job: number): Absence | "first" | "raced" {
     const slot = this.slot(partition);
-    const reason = slot.computed ? (slot.missedFor ?? slot.absence) : null;
+    const reason = slot.computed ? (slot.missedFor ?? slot.absence ?? "raced") : "first";
     this.misses++;
     this.lastUsedBy = job;
     this.firstFilledBy = Math.min(this.firstFilledBy, job);
     slot.computed = true;
     slot.costMs = costMs;
-    if (reason) {
+    if (reason !== "first" && reason !== "raced") {
       this.recomputed[reason].count++;
       this.recomputed[reason].ms += costMs;
     }
@@ -144,7 +144,7 @@ export class CacheRecord {
     this.slots.clear();
   }
 
-  view(numPartitions: number | null): Omit<CacheStatus, "label" | "site"> {
+  view(numPartitions: number | null): Omit<CacheStatus, "label" | "site" | "localCheckpoint"> {
     const byExecutor = new Map<string, Size>();
     for (const { executor, copy } of this.copies()) {
       byExecutor.set(executor, total([byExecutor.get(executor) ?? ABSENT, copy]));

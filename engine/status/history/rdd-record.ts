@@ -11,12 +11,16 @@ export interface Origin {
 }
 
 /** Why work was done again. The RDD that was needed again decides it, for its ancestors too. */
-export type RepeatCause = "unmarked" | "unpersisted" | "checkpoint" | "not-held";
+export type RepeatCause = "reuse" | "checkpoint" | "not-held";
+
+/** Whether the user has unpersisted an RDD, and whether that was only to give it another level. */
+export type Phase = "initial" | "unpersisted" | "relevelled";
 
 /** Work on an RDD that was done again, because the same descendant, or the RDD itself, was needed again. */
 export interface Repeats {
-  /** The RDD that was needed again. In a loop, the latest. */
-  needed: number;
+  /** The origin of the RDD that was needed again. */
+  readonly needed: string;
+  readonly phase: Phase;
   readonly cause: RepeatCause;
   /** Whole passes over the RDD. */
   passes: number;
@@ -43,15 +47,20 @@ export class RddRecord {
   /** Its latest spell of being persisted, which may be over. */
   cache: CacheRecord | null = null;
   checkpoint: { readonly local: boolean; readonly site: CallSite; done: boolean } | null = null;
+  phase: Phase = "initial";
+  /** Where the user last unpersisted it. */
+  unpersistedAt: CallSite | null = null;
   released = false;
   /** The latest job that had it in a stage, and that job's cell. */
   lastJob = -1;
   lastCell: number | null = null;
   /** Task time in its own operator, to compute each partition once. */
   ownMs = 0;
+  /** The records of the partitions that have been computed. */
+  totalRecords = 0;
   /** Whether a job has asked for all the records of a partition, as `take` does not. */
   readInFull = false;
-  /** By cause and by the origin of the RDD that was needed again. */
+  /** One for each cause, phase and origin of the RDD that was needed again. */
   repeats: Map<string, Repeats> | null = null;
   /** The most records that each partition has given. */
   private records: number[] = [];
@@ -83,8 +92,34 @@ export class RddRecord {
     const repeated = before === undefined ? 0 : records <= before ? 1 : before / records;
     this.records[partition] = Math.max(before ?? 0, records);
     this.seenBytes += bytes * (1 - repeated);
+    this.totalRecords += records * (1 - repeated);
     this.ownMs += ms * (1 - repeated);
     return repeated;
+  }
+
+  /** The entry that takes its repeated work from now on. */
+  repeatsFor(cause: RepeatCause, needed: string): Repeats {
+    const { phase } = this;
+    const key = `${cause} ${phase} ${needed}`;
+    const none = { passes: 0, wallMs: 0, serialBytes: 0, serialPasses: 0, actions: [] };
+    this.repeats ??= new Map();
+    const repeats = this.repeats.get(key) ?? { cause, phase, needed, ...none };
+    this.repeats.set(key, repeats);
+    return repeats;
+  }
+
+  unpersist(site: CallSite): void {
+    this.phase = "unpersisted";
+    this.unpersistedAt = site;
+  }
+
+  /** No cache could have outlived the executors, so what new ones compute is not a repeat. */
+  forgetWork(): void {
+    this.records = [];
+    this.seenPartitions = 0;
+    this.seenBytes = 0;
+    this.ownMs = 0;
+    this.totalRecords = 0;
   }
 
   release(): void {

@@ -39,6 +39,7 @@ export class StageRecord {
   end: number | null = null;
   /** Whether its map output had been written before, and was lost. */
   recovering = false;
+  totals: Totals | null = null;
   /** The executor of each running attempt. */
   readonly running = new Map<string, string>();
   readonly timeline = new Timeline();
@@ -47,7 +48,7 @@ export class StageRecord {
   private failed = 0;
   private retries = 0;
   private taskMs = 0;
-  private totals: Totals | null = null;
+
   /** Of the current attempt. They are summarised when it ends. */
   private loads: TaskLoad[] = [];
   private firstTaskStart = Number.POSITIVE_INFINITY;

@@ -123,15 +123,8 @@ export class StageWork {
       const once = `${need.record.id} ${record.origin.key}`;
       if (credited.has(once)) continue;
       credited.add(once);
-      const key = `${need.cause} ${need.record.origin.key}`;
-      record.repeats ??= new Map();
-      const repeats = record.repeats.get(key) ?? {
-        ...{ needed: need.record.id, cause: need.cause, actions: [] },
-        ...{ passes: 0, wallMs: 0, serialBytes: 0, serialPasses: 0 },
-      };
-      record.repeats.set(key, repeats);
+      const repeats = record.repeatsFor(need.cause, need.record.origin.key);
       const passes = pending.partitions / (record.numPartitions ?? pending.partitions);
-      repeats.needed = need.record.id;
       repeats.passes += passes;
       repeats.wallMs += pending.ms * serial;
       repeats.serialBytes += pending.bytes * serial;
@@ -157,12 +150,13 @@ export class StageWork {
       const reasons = metrics.computed
         .filter(({ rdd }) => rdd === record.id)
         .map(({ partition }) => cache.miss(partition, share.costMs / share.computed, this.job.job));
-      const reason = reasons.find((found) => found !== null);
-      if (reason) share.need = { record, cause: reason === "lost" ? null : "not-held" };
+      const reason = reasons.find((found) => found !== "first");
+      if (reason) share.need = { record, cause: reason === "lost" || reason === "raced" ? null : "not-held" };
     }
+    const cause = this.job.action === "checkpoint" ? "checkpoint" : "reuse";
     for (const { record, share, inputs } of nodes.reverse()) {
       if (share.repeated === 0) continue;
-      share.need ??= { record, cause: recovering ? null : this.causeFor(record) };
+      share.need ??= { record, cause: recovering ? null : cause };
       for (const input of inputs) input.need ??= share.need;
       if (!share.need.cause) continue;
       const pending = this.pendingOf(record);
@@ -178,11 +172,6 @@ export class StageWork {
       const tally = shuffle === null ? this.tallies.get(rdd) : undefined;
       return (tally && shares.get(tally)) ?? [];
     });
-  }
-
-  private causeFor(record: RddRecord): RepeatCause {
-    if (this.job.action === "checkpoint") return "checkpoint";
-    return record.cache?.ended?.site && record.cache.misses > 0 ? "unpersisted" : "unmarked";
   }
 
   private pendingOf(record: RddRecord): Pending {

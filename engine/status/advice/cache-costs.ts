@@ -1,0 +1,54 @@
+// What caching an RDD would cost, and the level that it should have.
+
+import type { CacheRecord } from "../history/cache-record.js";
+import type { RddRecord, Repeats } from "../history/rdd-record.js";
+import { type History, MB, sum } from "./rule.js";
+
+/** Milliseconds for each byte, until the session's own caches have handled enough to measure. */
+const DEFAULT_RATES = { written: 1 / MB, read: 0.5 / MB };
+const ENOUGH_TO_MEASURE = 16 * MB;
+const DISK_RATE = 1 / MB;
+/** The share of the free memory that a cache is told to take, since partitions are not spread evenly. */
+const HEADROOM = 0.8;
+
+/** The time for each byte to write or read a deserialized cache in memory. */
+export function memoryRate({ blocks }: History, use: "written" | "read"): number {
+  const caches = [...blocks.caches.keys()].filter(({ level, evictions, diskBytes }) => {
+    return level.deserialized && evictions === 0 && diskBytes === 0;
+  });
+  const bytes = sum(caches, (cache) => cache[use].bytes);
+  return bytes < ENOUGH_TO_MEASURE ? DEFAULT_RATES[use] : sum(caches, (cache) => cache[use].ms) / bytes;
+}
+
+export function poolBytes({ blocks }: History): number {
+  return sum(blocks.executors.live, (executor) => executor.poolBytes);
+}
+
+/** The memory that a cache could count on, if `own` were dropped first. */
+export function roomFor(history: History, own: CacheRecord | null): number {
+  const used = sum(history.blocks.executors.live, ({ memoryUsed }) => memoryUsed);
+  return HEADROOM * (poolBytes(history) - used + (own && !own.level.useOffHeap ? own.memoryBytes : 0));
+}
+
+export function fitsInMemory(history: History, record: RddRecord): boolean {
+  const largestPool = Math.max(0, ...history.blocks.executors.live.map((executor) => executor.poolBytes));
+  const partitionBytes = record.bytes / (record.numPartitions ?? 1);
+  return record.bytes <= roomFor(history, record.persisted) && partitionBytes <= HEADROOM * largestPool;
+}
+
+export function levelFor(history: History, record: RddRecord): string {
+  return fitsInMemory(history, record) ? "MEMORY_ONLY" : "MEMORY_AND_DISK";
+}
+
+/** The wall time to write `records` to a cache once, and to read them in place of `repeats`. */
+export function cachingMs(history: History, records: readonly RddRecord[], repeats: readonly Repeats[]): number {
+  const serial = sum(repeats, ({ serialPasses }) => serialPasses) / sum(repeats, ({ passes }) => passes);
+  const disk = records.every((record) => fitsInMemory(history, record)) ? 0 : DISK_RATE;
+  const writeMs = sum(records, ({ bytes }) => bytes) * serial * (memoryRate(history, "written") + disk);
+  return writeMs + sum(repeats, ({ serialBytes }) => serialBytes) * (memoryRate(history, "read") + disk);
+}
+
+/** The level that is like this one, but keeps on disk what does not fit. */
+export function withDisk({ level }: CacheRecord): string {
+  return `MEMORY_AND_DISK${level.deserialized ? "" : "_SER"}${level.replication > 1 ? "_2" : ""}`;
+}

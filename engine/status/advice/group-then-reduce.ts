@@ -1,0 +1,48 @@
+import { formatBytes, formatCount, formatSite } from "../format.js";
+import { reductionFor } from "./reduction.js";
+import { type Finding, groups, type History, last, sum, TRIVIAL_BYTES } from "./rule.js";
+
+const GROUPING = new Set(["groupByKey", "groupBy"]);
+/** Combining first saves nothing unless keys repeat. */
+const MIN_VALUES_PER_KEY = 4;
+/** Small records shuffle in few bytes, but each still has to be written, read and grouped. */
+const MANY_RECORDS = 100_000;
+
+/** Every value of a key crossed a shuffle, only to be folded into one. */
+export function groupThenReduce({ rdds, jobs }: History): Finding[] {
+  const stages = jobs.flatMap((job) => [...job.stages.values()]);
+  const writers = groups(stages, ({ info }) => info.shuffle);
+  const written = new Map(writers.map((group) => [group[0].info.shuffle, group.find(({ totals }) => totals)?.totals]));
+  const edges = rdds.flatMap((child) => child.created.parents.map(({ rdd }) => ({ rdd, child })));
+  const consumers = new Map(groups(edges, ({ rdd }) => rdd).map((group) => [group[0].rdd, group]));
+  const collected = new Set(jobs.map(({ target }) => target));
+  const cases = rdds.flatMap((record) => {
+    const { operator, parents } = record.created;
+    const children = consumers.get(record.id)?.map(({ child }) => child) ?? [];
+    if (!GROUPING.has(operator) || children.length === 0 || collected.has(record) || record.cache) return [];
+    const moved = parents[0].shuffle === null ? null : written.get(parents[0].shuffle);
+    if (!moved || record.totalRecords === 0 || moved.shuffleWriteRecords < MIN_VALUES_PER_KEY * record.totalRecords)
+      return [];
+    const calls = children.map(({ created }) => created.code && reductionFor(created.operator, created.code));
+    return calls.every(Boolean) ? { record, moved, child: last(children), call: last(calls) } : [];
+  });
+  return groups(cases, ({ record }) => record.origin.key).flatMap((group) => {
+    const bytes = sum(group, ({ moved }) => moved.shuffleWriteBytes);
+    const records = sum(group, ({ moved }) => moved.shuffleWriteRecords);
+    if (bytes < TRIVIAL_BYTES && records < MANY_RECORDS) return [];
+    const { record, child, call } = last(group);
+    const { operator, site } = record.created;
+    const results = sum(group, (entry) => entry.record.totalRecords);
+    return {
+      record,
+      site,
+      evidence:
+        `${operator} shuffled ${formatCount(records, "record")} (${formatBytes(bytes)}), ` +
+        `and ${child.created.operator} then folded them into ${formatCount(results)}.`,
+      change:
+        `Replace \`${operator}(…)\` at ${formatSite(site)}, and the fold in the \`${child.created.operator}\` after it, ` +
+        `with \`${operator === "groupBy" ? "keyBy(…)." : ""}${call}\`, which combines before the shuffle.`,
+      cells: [child.lastCell],
+    };
+  });
+}

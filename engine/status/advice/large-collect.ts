@@ -1,0 +1,25 @@
+import { formatBytes, formatSite } from "../format.js";
+import { originKey } from "../history/lineage.js";
+import { type Finding, groups, type History, last, MB, nameOf } from "./rule.js";
+
+const LARGE_BYTES = 16 * MB;
+
+/** An action brought a lot of data to the driver at once. */
+export function largeCollect(history: History): Finding[] {
+  // An iterator is the cure: it holds one partition at a time.
+  const large = history.jobs.filter(({ started, resultBytes }) => {
+    return started.action !== "toLocalIterator" && (resultBytes ?? 0) >= LARGE_BYTES;
+  });
+  return groups(large, ({ started }) => originKey(started.action, started.site)).map((jobs) => {
+    const { started, target, resultBytes } = last(jobs);
+    return {
+      record: target,
+      site: started.site,
+      evidence: `${started.action} brought ${formatBytes(resultBytes)} of ${nameOf(history, target)} into the driver's memory.`,
+      change:
+        `In place of \`${started.action}\` at ${formatSite(started.site)}, use \`take(20)\` to look at the records, ` +
+        "`toLocalIterator()` to go through them, or `saveAsTextFile(path)` to keep them.",
+      cells: jobs.map(({ cell }) => cell),
+    };
+  });
+}

@@ -1,0 +1,59 @@
+import { formatCount, formatDuration, formatSite } from "../format.js";
+import type { RddRecord } from "../history/rdd-record.js";
+import { type Finding, groups, type History, last, nameOf, TRIVIAL_MS } from "./rule.js";
+
+/** A lineage is long from here if replaying it has a cost, and from `VERY_LONG` for the cost of planning alone. */
+const LONG = 100;
+const VERY_LONG = 300;
+
+/** The longest way back from an RDD to a source or a checkpoint. */
+interface Chain {
+  readonly root: number;
+  readonly steps: number;
+  readonly replayMs: number;
+}
+
+/** A job ran on an RDD with a very long lineage, all of which a lost partition would replay. */
+export function longLineage(history: History): Finding[] {
+  const { lineage } = history;
+  const chains = new Map<RddRecord, Chain>();
+  for (const record of history.rdds) {
+    const upstream = lineage.parents(record).flatMap((parent) => chains.get(parent) ?? []);
+    const start = { root: record.id, steps: 0, replayMs: 0 };
+    const { root, steps, replayMs } = upstream.reduce((a, b) => (b.steps > a.steps ? b : a), start);
+    chains.set(record, { root, steps: steps + Number(!record.created.internal), replayMs: replayMs + record.ownMs });
+  }
+  const long = history.jobs.flatMap((job) => {
+    const chain = chains.get(job.target);
+    const tooLong = chain && chain.steps >= (chain.replayMs >= TRIVIAL_MS ? LONG : VERY_LONG);
+    return tooLong ? { job, chain } : [];
+  });
+  return groups(long, ({ chain }) => chain.root).map((group) => {
+    const { job, chain } = last(group.sort((a, b) => a.chain.steps - b.chain.steps));
+    const record = latestStep(history, job.target);
+    const { site } = record.created;
+    return {
+      record,
+      site,
+      evidence:
+        `${nameOf(history, job.target)} is ${formatCount(chain.steps, "step")} from its source. Every job plans them ` +
+        `all, and losing an executor could repeat up to ${formatDuration(chain.replayMs)} of task time.`,
+      change:
+        `Every 20 iterations or so, call \`${lineage.identifier(record) ?? ""}.localCheckpoint()\` after ` +
+        `${formatSite(site)} and run an action on it. To survive a lost executor, use \`.cache()\` and \`.checkpoint()\`.`,
+      cells: group.map((entry) => entry.job.cell),
+    };
+  });
+}
+
+/** The nearest ancestor that a loop made, which is where to cut. */
+function latestStep({ lineage }: History, target: RddRecord): RddRecord {
+  const seen = new Set([target]);
+  let fallback: RddRecord | undefined;
+  for (const record of seen) {
+    if (record.origin.made > 1 && lineage.identifier(record) !== null) return record;
+    if (record.origin.made > 1) fallback ??= record;
+    for (const parent of lineage.parents(record)) seen.add(parent);
+  }
+  return fallback ?? target;
+}

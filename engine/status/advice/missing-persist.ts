@@ -1,0 +1,74 @@
+import { formatBytes, formatDuration } from "../format.js";
+import { cachingMs, levelFor, poolBytes } from "./cache-costs.js";
+import {
+  describeRepeats,
+  type Finding,
+  groups,
+  type History,
+  nameOf,
+  persistAtDefinition,
+  type Repeated,
+  repeatedWork,
+  sum,
+  TRIVIAL_MS,
+} from "./rule.js";
+
+/** An RDD that has a name wins over one that would save up to this much more. */
+const NAMED_PREFERENCE = 1.1;
+
+/** For each RDD that was needed again, the wall time that a cache somewhere in its lineage already accounts for. */
+type Covered = Map<string, number>;
+
+function byNeed({ repeats }: Repeated): [needed: string, wallMs: number][] {
+  return groups(repeats, ({ needed }) => needed).map((group) => [group[0].needed, sum(group, ({ wallMs }) => wallMs)]);
+}
+
+function cover(covered: Covered, work: Repeated): void {
+  for (const [needed, wallMs] of byNeed(work)) covered.set(needed, Math.max(covered.get(needed) ?? 0, wallMs));
+}
+
+/**
+ * An RDD was computed more than once and never persisted. Each RDD in the repeated lineage is a candidate: a later
+ * one saves more work, but an earlier one may be smaller, or serve several branches.
+ */
+export function missingPersist(history: History): Finding[] {
+  const covered: Covered = new Map();
+  const candidates: { work: Repeated; costMs: number; weight: number }[] = [];
+  for (const work of repeatedWork(history.rdds, ({ cause }) => cause === "reuse")) {
+    if (work.records.some(({ cache, checkpoint }) => cache || checkpoint)) {
+      cover(covered, work);
+    } else if (work.wallMs >= TRIVIAL_MS && work.record.readInFull && !work.record.created.internal) {
+      const weight = history.lineage.name(work.record) === null ? 1 : NAMED_PREFERENCE;
+      candidates.push({ work, costMs: cachingMs(history, work.records, work.repeats), weight });
+    }
+  }
+  const findings: Finding[] = [];
+  for (;;) {
+    const [best] = candidates
+      .map(({ work, costMs, weight }) => {
+        const avoidedMs = sum(byNeed(work), ([needed, wallMs]) => Math.max(0, wallMs - (covered.get(needed) ?? 0)));
+        return { work, savingMs: avoidedMs - costMs, score: (avoidedMs - costMs) * weight };
+      })
+      .filter(({ savingMs }) => savingMs >= TRIVIAL_MS)
+      .sort((a, b) => b.score - a.score);
+    if (!best) return findings;
+    cover(covered, best.work);
+    findings.push(describe(history, best.work, best.savingMs));
+  }
+}
+
+function describe(history: History, { record, records, repeats, wallMs, cells }: Repeated, savingMs: number): Finding {
+  const levelName = levelFor(history, record);
+  const inLoop = records.length > 1 ? " Unpersist each one once the next has been computed." : "";
+  return {
+    record,
+    site: record.created.site,
+    evidence:
+      `${nameOf(history, record)} was computed ${describeRepeats(repeats)}, which took ${formatDuration(wallMs)}. ` +
+      `It would take about ${formatBytes(record.bytes)} of the executors' ${formatBytes(poolBytes(history))}.`,
+    change: persistAtDefinition(record, levelName) + inLoop,
+    levelName,
+    savingMs,
+    cells,
+  };
+}

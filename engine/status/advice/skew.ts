@@ -1,0 +1,55 @@
+import { formatCount, formatDuration, formatSite } from "../format.js";
+import type { RddRecord } from "../history/rdd-record.js";
+import type { Spread, StageRecord } from "../history/stage-record.js";
+import { type Finding, groups, type History, last, nameOf, TRIVIAL_MS } from "./rule.js";
+
+const RATIO = 3;
+
+/** Time alone proves nothing: a first task warms up, and a busy machine delays any. So records must be uneven too. */
+function isSkewed({ slowest, medianMs, medianRecords }: Spread): boolean {
+  const slow = slowest.ms >= RATIO * medianMs && slowest.ms - medianMs >= 2 * TRIVIAL_MS;
+  return slow && (slowest.records ?? 0) > RATIO * medianRecords;
+}
+
+/** The RDD that decides how a stage's records are spread: the one that reads a shuffle, or else its first. */
+function spreader(stage: StageRecord): { record: RddRecord; shuffled: boolean } {
+  const used = [...stage.work.tallies.values()].filter(({ computed, hits }) => computed + hits > 0);
+  const reader = used.find(({ record }) => record.created.parents.some(({ shuffle }) => shuffle !== null));
+  return { record: (reader ?? last(used)).record, shuffled: reader !== undefined };
+}
+
+function changeFor({ created: { operator, site } }: RddRecord, shuffled: boolean): string {
+  const call = `\`${operator}(…)\` at ${formatSite(site)}`;
+  if (!shuffled) return `Add \`.repartition(sc.defaultParallelism * 2)\` after ${call}.`;
+  if (/join|cogroup/i.test(operator)) {
+    return `Replace ${call} with a \`map\` that looks keys up in \`sc.broadcast(await smallSide.collectAsMap())\`.`;
+  }
+  return (
+    `Split the heavy keys before ${call} with \`.map(([k, v]) => [[k, Math.floor(Math.random() * 8)], v])\`, ` +
+    "and merge the 8 parts of each key afterwards. Or use `reduceByKey`, which combines before the shuffle."
+  );
+}
+
+/** One task of a stage had far more records than the rest, and kept the stage waiting. */
+export function skew(history: History): Finding[] {
+  const skewed = history.jobs.flatMap(({ stages, cell }) =>
+    [...stages.values()].flatMap((stage) => {
+      const { spread } = stage;
+      return spread && isSkewed(spread) ? { ...spreader(stage), spread, cell } : [];
+    }),
+  );
+  return groups(skewed, ({ record }) => record.origin.key).map((group) => {
+    const { record, shuffled, spread } = last(group);
+    const { slowest, medianMs, medianRecords } = spread;
+    return {
+      record,
+      site: record.created.site,
+      evidence:
+        `Partition ${slowest.partition} of ${nameOf(history, record)} had ${formatCount(slowest.records, "record")} ` +
+        `and took ${formatDuration(slowest.ms)}. The median task had ${formatCount(medianRecords)} ` +
+        `and took ${formatDuration(medianMs)}.`,
+      change: changeFor(record, shuffled),
+      cells: group.map(({ cell }) => cell),
+    };
+  });
+}
