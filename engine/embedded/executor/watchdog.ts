@@ -1,0 +1,85 @@
+// A thread of each executor that stays awake while a task spins. It stops cancelled tasks, passes on the
+// driver's mail, and ends the process when the driver is gone or memory has run away.
+
+import { writeSync } from "node:fs";
+import { Session } from "node:inspector/promises";
+import { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { frameDecoder } from "../framing.js";
+import { discardSync } from "../local-directory.js";
+import { type ExecutorOptions, SIGNAL_FD, type Signal } from "../messages.js";
+import { signalGroup } from "../process-group.js";
+import { Handshake } from "./handshake.js";
+
+export interface WatchdogData {
+  readonly options: ExecutorOptions;
+  readonly handshake: SharedArrayBuffer;
+  readonly mailbox: MessagePort;
+}
+
+/** How long a cancelled task has to stop by itself, as one does that is awaiting or moving batches. */
+const GRACE_MS = 50;
+/** The same for a task that has not begun, because its order is still arriving or an old timer is spinning. */
+const UNSTARTED_GRACE_MS = 700;
+const POLL_MS = 5;
+const MEMORY_CHECK_MS = 100;
+
+const { options, mailbox, handshake: memory } = workerData as WatchdogData;
+const handshake = new Handshake(memory);
+
+function wakeMainThread(): void {
+  parentPort?.postMessage(null);
+}
+
+async function terminate(): Promise<void> {
+  const session = new Session();
+  session.connectToMainThread();
+  const terminated = session.post("Runtime.terminateExecution");
+  // A call that waits for a child process returns only when the child ends.
+  const unblock = setTimeout(signalGroup, GRACE_MS, process.pid, "SIGINT");
+  await terminated;
+  clearTimeout(unblock);
+  session.disconnect();
+}
+
+async function cancel(task: number): Promise<void> {
+  handshake.mark("cancelled", task);
+  wakeMainThread();
+  for (let waited = 0; !handshake.has("finished", task); waited += POLL_MS) {
+    await sleep(POLL_MS);
+    if (waited < (handshake.has("started", task) ? GRACE_MS : UNSTARTED_GRACE_MS)) continue;
+    if (!handshake.beginTermination()) continue;
+    if (!handshake.has("finished", task)) await terminate();
+    handshake.endTermination();
+    wakeMainThread();
+    waited = 0;
+  }
+}
+
+function receive(signal: Signal): void {
+  if (signal.type === "cancel") {
+    void cancel(signal.task);
+    return;
+  }
+  mailbox.postMessage(signal);
+  handshake.flagMail();
+  wakeMainThread();
+}
+
+new Socket({ fd: SIGNAL_FD, writable: false })
+  .on("data", frameDecoder(receive))
+  .on("error", () => {})
+  .on("close", () => {
+    // The driver closes this pipe only by dying. The shield keeps a task from making another file meanwhile.
+    handshake.beginTermination();
+    discardSync(options.contextDirectory);
+    signalGroup(process.pid, "SIGKILL");
+  });
+
+setInterval(() => {
+  if (process.memoryUsage.rss() <= options.residentLimit) return;
+  // The driver looks for the words that V8 prints when the heap is full.
+  writeSync(2, "Process out of memory\n");
+  signalGroup(process.pid, "SIGKILL");
+}, MEMORY_CHECK_MS);

@@ -1,0 +1,92 @@
+import { nodeOf, type PlanNode } from "../../plan/plan.js";
+import { cutStage, type StageCut } from "../../plan/stages.js";
+import type { StageInfo } from "../../status/events.js";
+import type { BlockTracker } from "../cluster/block-tracker.js";
+import type { MapOutputTracker } from "../cluster/map-output-tracker.js";
+import type { JobRun } from "./job-run.js";
+import { Stage } from "./stage.js";
+
+/** Makes a job's stages, and works out from the blocks and map output that exist which of them must run. */
+export class StagePlanner {
+  private stages = 0;
+
+  constructor(
+    private readonly blocks: BlockTracker,
+    private readonly mapOutputs: MapOutputTracker,
+  ) {}
+
+  resultStage(run: JobRun): Stage {
+    const stage = new Stage(this.stages++, run, run.job.rdd, null);
+    stage.remaining = new Set(run.job.partitions);
+    return stage;
+  }
+
+  /** The map stages whose output `stage` needs, and lacks. */
+  missingParents(stage: Stage): Stage[] {
+    const lacks = ({ shuffle }: StageCut["inputs"][number]): boolean => !this.mapOutputs.isComplete(shuffle.id);
+    if (!stage.cut.inputs.some(lacks)) return [];
+    // A shuffle of no partitions is complete as soon as its stage is made.
+    const inputs = this.uncachedCut(stage).inputs.map((input) => ({ input, parent: this.mapStage(stage.run, input) }));
+    return inputs.filter(({ input }) => lacks(input)).map(({ parent }) => parent);
+  }
+
+  /** A stage that is about to run. */
+  describe(stage: Stage, numTasks: number): StageInfo {
+    return {
+      id: stage.id,
+      rdds: [...this.uncachedCut(stage).nodes.keys()],
+      shuffle: stage.shuffle?.id ?? null,
+      parents: [...new Set(stage.cut.inputs.map((input) => this.mapStage(stage.run, input).id))],
+      numTasks,
+      skipped: null,
+    };
+  }
+
+  /** Every stage of a job as things stand, parents mostly first. `isTaken` tells what another job is computing. */
+  survey(result: Stage, isTaken: (shuffle: number) => boolean): StageInfo[] {
+    const { run } = result;
+    const toRun = new Set([result]);
+    const skipped = new Map<Stage, "shuffle" | "cache">();
+    for (const stage of toRun) {
+      if (stage.cut.inputs.length === 0) continue;
+      const needed = new Set(this.uncachedCut(stage).inputs.map(({ shuffle }) => shuffle.id));
+      for (const input of stage.cut.inputs) {
+        const parent = this.mapStage(run, input);
+        const { id } = input.shuffle;
+        if (!needed.has(id)) skipped.set(parent, skipped.get(parent) ?? "cache");
+        else if (this.mapOutputs.isComplete(id) || isTaken(id)) skipped.set(parent, "shuffle");
+        else toRun.add(parent);
+      }
+    }
+    const infos = [...toRun].map((stage) => this.describe(stage, this.partitionsToRun(stage).length));
+    for (const [stage, reason] of skipped) {
+      if (toRun.has(stage)) continue;
+      infos.push({
+        id: stage.id,
+        rdds: [...this.uncachedCut(stage).nodes.keys()],
+        shuffle: stage.shuffle?.id ?? null,
+        parents: [],
+        numTasks: nodeOf(run.job.plan, stage.rdd).numPartitions,
+        skipped: reason,
+      });
+    }
+    return infos.reverse();
+  }
+
+  partitionsToRun(stage: Stage): number[] {
+    return stage.shuffle ? this.mapOutputs.missingPartitions(stage.shuffle.id) : [...stage.remaining];
+  }
+
+  private mapStage(run: JobRun, { rdd, shuffle }: StageCut["inputs"][number]): Stage {
+    const stage = run.mapStages.get(shuffle.id) ?? new Stage(this.stages++, run, rdd, shuffle);
+    run.mapStages.set(shuffle.id, stage);
+    this.mapOutputs.declare(shuffle.id, nodeOf(run.job.plan, rdd).numPartitions);
+    return stage;
+  }
+
+  private uncachedCut({ run, rdd }: Stage): StageCut {
+    const isCached = ({ id, level, numPartitions }: PlanNode): boolean =>
+      level !== null && this.blocks.cachedPartitions(id) === numPartitions;
+    return cutStage(run.job.plan, rdd, isCached);
+  }
+}
