@@ -1,0 +1,42 @@
+import { CellError } from "./cell-error.js";
+import { type DateOrder, toDate } from "./dates.js";
+import { unguardFormula } from "./formulas.js";
+import { type NumberStyle, toBigInt, toNumber } from "./numbers.js";
+
+export type { DateOrder };
+
+export const COLUMN_TYPES = ["string", "number", "bigint", "boolean", "date"] as const;
+export type ColumnType = (typeof COLUMN_TYPES)[number];
+
+export interface Column {
+  readonly name: string;
+  readonly type: ColumnType;
+  readonly dateOrder: DateOrder | null;
+}
+
+export interface CellStyle {
+  readonly numbers: NumberStyle;
+  readonly nullValues: readonly string[];
+  readonly guardFormulas: boolean;
+}
+
+function toBoolean(text: string): boolean {
+  if (/^(true|t|yes|y|1)$/i.test(text)) return true;
+  if (/^(false|f|no|n|0)$/i.test(text)) return false;
+  throw new CellError("is not true or false, yes or no, or 1 or 0", true);
+}
+
+/** Turns a cell of this column into its value, or throws a `CellError`. */
+export function converterOf(column: Column, style: CellStyle): (cell: string) => unknown {
+  if (column.type === "string") return style.guardFormulas ? unguardFormula : (cell) => cell;
+  const convert = {
+    number: (text: string) => toNumber(text, style.numbers),
+    bigint: (text: string) => toBigInt(text, style.numbers),
+    boolean: toBoolean,
+    date: (text: string) => toDate(text, column.dateOrder),
+  }[column.type];
+  return (cell) => {
+    const text = cell.trim();
+    return text === "" || style.nullValues.includes(text) ? null : convert(text);
+  };
+}

@@ -1,0 +1,42 @@
+import { types } from "node:util";
+import { checkColumnCount, fieldsOf } from "../fields.js";
+import { numberText, toJson } from "../json/stringify.js";
+import type { CsvWriteOptions } from "../options.js";
+import { checkEncodable, lineBytes } from "../text-writer.js";
+import { guardFormula } from "./formulas.js";
+
+/** Every usual separator is quoted, since a spreadsheet in another locale would start a new cell there. */
+const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$|^$/;
+
+function cellOf(value: unknown, { separator = ",", guardFormulas = true }: CsvWriteOptions): string {
+  if (value === null || value === undefined) return "";
+  let text: string;
+  if (typeof value === "string") text = guardFormulas ? guardFormula(checkEncodable(value)) : checkEncodable(value);
+  else if (typeof value === "number") text = numberText(value);
+  else text = types.isDate(value) ? (value.toJSON() ?? "") : toJson(value);
+  return NEEDS_QUOTES.test(text) || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** A record as an object of finished cells. Adds its fields to `names`. */
+export function cellsOf(record: unknown, names: Set<string>, options: CsvWriteOptions): Record<string, string> {
+  const fields = fieldsOf(record, options.columns).filter(([name]) => options.columns?.includes(name) ?? true);
+  for (const [name] of fields) checkColumnCount(names.add(name).size);
+  return Object.fromEntries(fields.map(([name, value]) => [name, cellOf(value, options)]));
+}
+
+/** `chunks` hold what `cellsOf` gave. */
+export function* csvBytes(
+  chunks: Iterable<unknown[]>,
+  names: readonly string[],
+  options: CsvWriteOptions,
+): Generator<Uint8Array> {
+  const { separator = ",", header = true } = options;
+  if (header && names.length > 0) yield Buffer.from(`${names.map((name) => cellOf(name, options)).join(separator)}\n`);
+  yield* lineBytes(chunks, (record) => {
+    const row = record as Record<string, string>;
+    const cells = names.map((name) => (Object.hasOwn(row, name) ? row[name] : ""));
+    // Bare separators would be read as an empty row, and the record lost.
+    if (cells.every((cell) => cell === "")) cells[0] = '""';
+    return cells.join(separator);
+  });
+}

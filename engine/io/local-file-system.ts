@@ -1,0 +1,88 @@
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { globSync } from "tinyglobby";
+import type { FileStatus, FileSystem } from "./file-system.js";
+
+function status(path: string): FileStatus | null {
+  try {
+    const stats = statSync(path);
+    return { path, isDirectory: stats.isDirectory(), size: stats.size, modifiedMs: stats.mtimeMs };
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
+    throw error;
+  }
+}
+
+function glob(pattern: string): FileStatus[] {
+  // The search starts at the last folder without a wildcard, whatever characters its name holds.
+  const [, folder = "", rest = ""] = /^((?:\\.|[^\\*?[{])*\/)?(.*)$/s.exec(pattern) ?? [];
+  // Hadoop's patterns have no groups or negation, so these characters stand for themselves.
+  const matches = globSync(rest.replace(/[()|]|^!/g, "\\$&"), {
+    cwd: resolve(folder.replace(/\\(.)/gs, "$1")),
+    absolute: true,
+    dot: true,
+    onlyFiles: false,
+    expandDirectories: false,
+    extglob: false,
+    globstar: false,
+  });
+  return matches.flatMap((path) => status(resolve(path)) ?? []);
+}
+
+/** The disk of this machine. */
+export const localFileSystem: FileSystem = {
+  resolve(path) {
+    // As in Hadoop, what follows the scheme is a path as typed: "?" is a wildcard and "%" is itself.
+    if (path.startsWith("file:")) return fileURLToPath(path.replace(/[%?#]/g, encodeURIComponent));
+    if (/^[a-z][a-z\d+.-]+:\/\//i.test(path)) {
+      throw new Error(
+        `Cannot reach ${path}: a local master uses this machine's files only. ` +
+          "Copy the data here, or set spark.master to an Apache Spark cluster.",
+      );
+    }
+    return path.startsWith("~/") ? join(homedir(), path.slice(2)) : resolve(path);
+  },
+  status,
+  list: (directory) => readdirSync(directory).flatMap((name) => status(join(directory, name)) ?? []),
+  glob,
+  open(path) {
+    const descriptor = openSync(path, "r");
+    return {
+      read(target, position) {
+        let filled = 0;
+        while (filled < target.length) {
+          const count = readSync(descriptor, target, filled, target.length - filled, position + filled);
+          if (count === 0) break;
+          filled += count;
+        }
+        return filled;
+      },
+      close: () => closeSync(descriptor),
+    };
+  },
+  create(path) {
+    mkdirSync(dirname(path), { recursive: true });
+    const descriptor = openSync(path, "w");
+    return {
+      write(bytes) {
+        for (let written = 0; written < bytes.length; ) written += writeSync(descriptor, bytes, written);
+      },
+      close: () => closeSync(descriptor),
+    };
+  },
+  makeDirectories: (path) => void mkdirSync(path, { recursive: true }),
+  rename: (from, to) => renameSync(from, to),
+  remove: (path) => rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
+};

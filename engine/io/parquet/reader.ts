@@ -1,0 +1,122 @@
+// hyparquet's own entry points are asynchronous and decode a row group at once. Its page decoders are neither.
+
+import { crc32 } from "node:zlib";
+import type { ColumnMetaData, DecodedArray, RowGroup, SchemaTree } from "hyparquet";
+import { assembleColumn } from "hyparquet/src/assemble.js";
+import { parquetHeader, readColumn, readPage } from "hyparquet/src/column.js";
+import { convert } from "hyparquet/src/convert.js";
+import { parquetSchema } from "hyparquet/src/metadata.js";
+import { getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
+import type { AsyncPages, ColumnDecoder, DataReader } from "hyparquet/src/types.js";
+import { compressors } from "hyparquet-compressors";
+import { readAt } from "../bytes.js";
+import { rowMaker } from "../column-names.js";
+import { FileFormatError, quoted } from "../errors.js";
+import type { InputFile } from "../file-system.js";
+import type { ParquetSplit } from "../source.js";
+import { readFooter } from "./footer.js";
+import { leafReading, parsersOf } from "./values.js";
+
+const CHUNK_ROWS = 2048;
+const CHUNK_BYTES = 1024 * 1024;
+
+/** One leaf column of one row group. */
+interface Leaf {
+  readonly reader: DataReader;
+  readonly decoder: ColumnDecoder;
+  finished(values: DecodedArray): unknown[];
+}
+
+function checkPages(bytes: Buffer, view: DataView): void {
+  for (const reader = { view, offset: 0 }; reader.offset < bytes.length - 1; ) {
+    const { crc, compressed_page_size: size } = parquetHeader(reader);
+    const page = bytes.subarray(reader.offset, reader.offset + size);
+    if (page.length !== size || (crc !== undefined && crc >>> 0 !== crc32(page))) throw new Error("a page is damaged");
+    reader.offset += size;
+  }
+}
+
+function openLeaf(input: InputFile, split: ParquetSplit, schema: SchemaTree, chunk: ColumnMetaData): Leaf {
+  const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  const bytes = readAt(input, start, Math.min(Number(chunk.total_compressed_size), split.size - start));
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  checkPages(bytes, view);
+  const { path_in_schema: pathInSchema, type, codec } = chunk;
+  const schemaPath = getTreePath(schema, pathInSchema);
+  const parsers = parsersOf(split);
+  const { element, finish } = leafReading(schemaPath[schemaPath.length - 1].element, split, parsers);
+  return {
+    reader: { view, offset: 0 },
+    decoder: { pathInSchema, type, element, schemaPath, codec, parsers, compressors, utf8: false },
+    finished(values) {
+      const result = new Array(values.length);
+      for (let index = 0; index < values.length; index++) {
+        const value = values[index];
+        result[index] = value === null || value === undefined ? null : finish(value);
+      }
+      return result;
+    },
+  };
+}
+
+function* flatPages({ reader, decoder, finished }: Leaf): Generator<unknown[]> {
+  let dictionary: DecodedArray | undefined;
+  while (reader.offset < reader.view.byteLength - 1) {
+    const header = parquetHeader(reader);
+    const { data = [] } = readPage(reader, header, decoder, dictionary, 0);
+    if (header.type === "DICTIONARY_PAGE") dictionary = convert(data, decoder);
+    else yield finished(data);
+  }
+}
+
+function nestedValues(column: SchemaTree, leaves: readonly Leaf[], rows: number): unknown[] {
+  const pages = leaves.map(({ reader, decoder, finished }): [string, AsyncPages] => {
+    const leaf = readColumn(reader, { groupStart: 0, selectStart: 0, selectEnd: rows, groupRows: rows }, decoder);
+    return [decoder.pathInSchema.join("."), { ...leaf, data: leaf.data.map(finished) }];
+  });
+  return assembleColumn(column, new Map(pages), leaves[0].decoder.parsers, 0, rows);
+}
+
+/** A top-level column of a row group, in runs of values. It fails if it is asked for more than there are. */
+function* valuesOf(
+  input: InputFile,
+  split: ParquetSplit,
+  schema: SchemaTree,
+  group: RowGroup,
+  name: string,
+): Generator<unknown[], never> {
+  try {
+    const path = getTreePath(schema, [name]);
+    const leaves = group.columns
+      .flatMap(({ meta_data: chunk }) => (chunk?.path_in_schema[0] === name ? [chunk] : []))
+      .map((chunk) => openLeaf(input, split, schema, chunk));
+    if (isFlatColumn(path)) yield* flatPages(leaves[0]);
+    else yield nestedValues(path[1], leaves, Number(group.num_rows));
+    throw new Error("it has fewer values than the file has rows");
+  } catch (error) {
+    throw new FileFormatError(split.path, null, `column ${quoted(name)} cannot be read: ${(error as Error).message}.`);
+  }
+}
+
+export function* readParquet(input: InputFile, split: ParquetSplit): Generator<unknown[]> {
+  const footer = readFooter(input, split);
+  const schema = parquetSchema(footer);
+  const newRecord = rowMaker([...split.columns.map(([, name]) => [name, null] as const), ...split.constants]);
+  for (const group of footer.row_groups.slice(split.start, split.end)) {
+    const rows = Number(group.num_rows);
+    const step = Math.min(CHUNK_ROWS, Math.ceil((CHUNK_BYTES * rows) / Math.max(1, Number(group.total_byte_size))));
+    const cursors = split.columns.map(([stored, name]) => {
+      return { name, runs: valuesOf(input, split, schema, group, stored), run: [] as unknown[], at: 0 };
+    });
+    for (let done = 0; done < rows; done += step) {
+      const records = Array.from({ length: Math.min(step, rows - done) }, newRecord);
+      for (const cursor of cursors) {
+        for (const record of records) {
+          while (cursor.at === cursor.run.length) [cursor.run, cursor.at] = [cursor.runs.next().value, 0];
+          record[cursor.name] = cursor.run[cursor.at++];
+        }
+      }
+      yield records;
+    }
+  }
+}

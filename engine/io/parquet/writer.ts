@@ -1,0 +1,100 @@
+import { gzipSync } from "node:zlib";
+import type { CompressionCodec, SchemaElement } from "hyparquet";
+import { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import { heapSize } from "../../records/size.js";
+import { quoted } from "../errors.js";
+import type { ParquetWriteOptions } from "../options.js";
+import { newShape, type ParquetType, type Shape } from "./shape.js";
+
+/** A row group is held in memory as records while it is encoded. */
+const GROUP_HEAP_BYTES = 32 * 1024 * 1024;
+
+const LEAVES: Record<ParquetType, Omit<SchemaElement, "name">> = {
+  string: { type: "BYTE_ARRAY", converted_type: "UTF8", logical_type: { type: "STRING" } },
+  double: { type: "DOUBLE" },
+  float: { type: "FLOAT" },
+  int32: { type: "INT32" },
+  int64: { type: "INT64" },
+  boolean: { type: "BOOLEAN" },
+  timestamp: {
+    type: "INT64",
+    converted_type: "TIMESTAMP_MILLIS",
+    logical_type: { type: "TIMESTAMP", isAdjustedToUTC: true, unit: "MILLIS" },
+  },
+  date: { type: "INT32", converted_type: "DATE", logical_type: { type: "DATE" } },
+  binary: { type: "BYTE_ARRAY" },
+};
+
+const CODECS: Record<string, CompressionCodec> = { snappy: "SNAPPY", gzip: "GZIP", none: "UNCOMPRESSED" };
+
+function elementsOf(name: string, { type, children }: Shape, required = false): SchemaElement[] {
+  const self = { name, repetition_type: required ? "REQUIRED" : "OPTIONAL" } as const;
+  const child = (part: string): SchemaElement[] =>
+    elementsOf(part, children.get(part) ?? newShape(), type === "map" && part === "key");
+  const repeated = (kind: "LIST" | "MAP", group: string, parts: string[]): SchemaElement[] => [
+    { ...self, converted_type: kind, num_children: 1 },
+    { name: group, repetition_type: "REPEATED", num_children: parts.length },
+    ...parts.flatMap(child),
+  ];
+  if (type === "list") return repeated("LIST", "list", ["element"]);
+  if (type === "map") return repeated("MAP", "key_value", ["key", "value"]);
+  // A column that is null throughout still needs some type.
+  if (type !== "struct") return [{ ...self, ...LEAVES[type ?? "string"] }];
+  if (children.size === 0) throw new TypeError(`${quoted(name)} holds only empty objects, which Parquet cannot store.`);
+  return [{ ...self, num_children: children.size }, ...[...children.keys()].flatMap(child)];
+}
+
+/** The value with every field of its shape, so that a missing "constructor" is null and not the inherited one. */
+function completed(value: unknown, shape: Shape | undefined): unknown {
+  if (value === null || !shape || shape.children.size === 0) return value;
+  const part = (name: string, item: unknown): unknown => completed(item, shape.children.get(name));
+  if (shape.type === "list") return (value as unknown[]).map((item) => part("element", item));
+  if (shape.type === "map") return (value as unknown[][]).map(([key, item]) => [part("key", key), part("value", item)]);
+  return Object.fromEntries([...shape.children].map(([name, child]) => [name, fieldOf(value, name, child)]));
+}
+
+function fieldOf(record: unknown, name: string, shape: Shape): unknown {
+  return Object.hasOwn(record as object, name) ? completed((record as Record<string, unknown>)[name], shape) : null;
+}
+
+/** `chunks` hold what `absorbRecord` gave for the shape `row`. */
+export function* parquetBytes(
+  chunks: Iterable<unknown[]>,
+  row: Shape,
+  options: ParquetWriteOptions,
+): Generator<Uint8Array> {
+  const columns = [...row.children];
+  const output = new ByteWriter();
+  const writer = new ParquetWriter({
+    writer: output,
+    schema: [
+      { name: "root", num_children: columns.length },
+      ...columns.flatMap(([name, shape]) => elementsOf(name, shape)),
+    ],
+    codec: CODECS[options.compression ?? "snappy"],
+    compressors: { GZIP: (bytes) => gzipSync(bytes) },
+  });
+  let group: unknown[] = [];
+  let groupBytes = 0;
+  const writeGroup = (): void => {
+    const columnData = columns.map(([name, shape]) => ({
+      name,
+      data: group.map((record) => fieldOf(record, name, shape)),
+    }));
+    writer.write({ columnData, rowGroupSize: group.length });
+    [group, groupBytes] = [[], 0];
+  };
+  for (const chunk of chunks) {
+    for (const record of chunk) {
+      group.push(record);
+      groupBytes += heapSize(record) + 8 * columns.length;
+      if (groupBytes < GROUP_HEAP_BYTES) continue;
+      writeGroup();
+      yield output.getBytes();
+      output.index = 0;
+    }
+  }
+  if (group.length > 0) writeGroup();
+  writer.finish();
+  yield output.getBytes();
+}

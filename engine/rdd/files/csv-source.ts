@@ -1,0 +1,88 @@
+import { COLUMN_TYPES } from "../../io/csv/cells.js";
+import { layoutOf } from "../../io/csv/layout.js";
+import { type QuoteSurvey, surveyQuotes } from "../../io/csv/reader.js";
+import { HEAD_BYTES } from "../../io/limits.js";
+import type { CsvOptions } from "../../io/options.js";
+import type { CsvSplit, Source, TextFile } from "../../io/source.js";
+import type { TextInput } from "../../io/text.js";
+import {
+  checkOptions,
+  ENCODING,
+  FLAG,
+  NAMES,
+  objectOf,
+  oneOf,
+  type Rule,
+  SEPARATOR,
+  STRINGS,
+} from "./check-options.js";
+import { Listing, type Paths } from "./listing.js";
+import { splitSize } from "./ranges.js";
+import { lineRanges, probeText, textFileOf } from "./text-splits.js";
+
+const RULES: Record<keyof CsvOptions, Rule> = {
+  columns: objectOf(oneOf(...COLUMN_TYPES)),
+  header: [(value) => FLAG[0](value) || NAMES[0](value), `true, false or ${NAMES[1]}`],
+  separator: SEPARATOR,
+  escape: oneOf('"', "\\"),
+  quotes: FLAG,
+  trim: FLAG,
+  decimal: oneOf(".", ","),
+  dateOrder: oneOf("dmy", "mdy", "ymd"),
+  nullValues: STRINGS,
+  skipLines: [(value) => Number.isInteger(value) && (value as number) >= 0, "a whole number, 0 or more"],
+  shortRows: FLAG,
+  guardFormulas: FLAG,
+  encoding: ENCODING,
+};
+
+/** A file starts outside quotes, and each split starts as the one before it ends. `surveys` answer the open splits. */
+function settled(splits: readonly CsvSplit[], surveys: readonly QuoteSurvey[]): CsvSplit[] {
+  let quoted = false;
+  let next = 0;
+  return splits.map((split) => {
+    if (split.startsQuoted !== null) return split;
+    const startsQuoted = split.start > 0 && quoted;
+    quoted = surveys[next++][startsQuoted ? 1 : 0];
+    return { ...split, startsQuoted };
+  });
+}
+
+function splitsOf(file: TextFile, text: TextInput, step: number, options: CsvOptions): CsvSplit[] {
+  const head = text.headLines();
+  const layout = layoutOf(file.path, head.text, head.complete, options);
+  if (!layout) return [];
+  // The title and the header must fall to the first split. No encoding needs more than twice the bytes of UTF-8.
+  const header = 3 + Buffer.byteLength(head.text.slice(0, layout.skip)) * (file.encoding === "utf-8" ? 1 : 2);
+  const boundary = (position: number): number => (position === 0 ? 0 : Math.max(position, header));
+  const ranges = lineRanges(file, step, () => text.splittable);
+  const startsQuoted = ranges.length > 1 && layout.dialect.escape !== null ? null : false;
+  const splits = ranges.map(({ start, end }): CsvSplit => {
+    return { format: "csv", ...file, start: boundary(start), end: boundary(end), layout, startsQuoted };
+  });
+  // A file no larger than its head is not worth a job.
+  if (startsQuoted === false || file.size > HEAD_BYTES) return splits;
+  return settled(
+    splits,
+    splits.map((split) => surveyQuotes(text, split)),
+  );
+}
+
+export function csvSource(paths: Paths, options: CsvOptions = {}): Source {
+  checkOptions("csv", options, RULES);
+  const settings = structuredClone(options);
+  return new Listing(paths).source({
+    plan(fs, files, minPartitions) {
+      const step = splitSize(files, minPartitions);
+      return files
+        .map((status) => textFileOf(status, settings.encoding))
+        .flatMap((file) => probeText(fs, file, (text) => splitsOf(file, text, step, settings)));
+    },
+    survey(planned) {
+      const splits = planned as CsvSplit[];
+      const open = splits.filter((split) => split.startsQuoted === null);
+      if (open.length === 0) return null;
+      return { splits: open, resolve: (results) => settled(splits, results.flat() as QuoteSurvey[]) };
+    },
+  });
+}

@@ -1,0 +1,2 @@
+export type * from "../../io/options.js";
+export type { Paths } from "./listing.js";
