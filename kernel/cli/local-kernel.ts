@@ -39,7 +39,8 @@ export class LocalKernel implements KernelClient {
   }
 
   private constructor({ cwd, env, settings = {} }: LaunchOptions) {
-    const folder = mkdtempSync(join(tmpdir(), "kindling-run-"));
+    // A socket's whole path must fit in about 100 bytes.
+    const folder = mkdtempSync(join(Buffer.byteLength(tmpdir()) < 75 ? tmpdir() : "/tmp", "kindling-run-"));
     const ports = { shell_port: 1, control_port: 2, stdin_port: 3, iopub_port: 4, hb_port: 5 };
     const key = randomUUID();
     this.connection = { transport: "ipc", ip: join(folder, "s"), key, signature_scheme: "hmac-sha256", ...ports };

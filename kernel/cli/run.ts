@@ -1,4 +1,3 @@
-import { accessSync, constants, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { ErrorContent } from "../protocol/messages.js";
@@ -8,6 +7,7 @@ import { LocalKernel } from "./local-kernel.js";
 import { type Cell, formatNotebook, type Notebook, readNotebook, textOf } from "./notebook.js";
 import { OutputRecorder } from "./outputs.js";
 import { renderReport } from "./report.js";
+import { prepareSave } from "./save.js";
 import { parseSettings } from "./settings.js";
 
 export interface RunOptions {
@@ -26,7 +26,7 @@ export async function run(path: string, { output, html, conf = [], server }: Run
   if (html !== undefined && [path, output].some((other) => other && resolve(other) === resolve(html))) {
     throw new Error("--html names a notebook, which the report would overwrite.");
   }
-  for (const target of [output, html]) if (target !== undefined) prepare(target);
+  const [saveNotebook, saveReport] = [output, html].map((file) => (file === undefined ? file : prepareSave(file)));
 
   const kernel = server
     ? await (await import("./server-kernel.js")).ServerKernel.start(server)
@@ -37,8 +37,8 @@ export async function run(path: string, { output, html, conf = [], server }: Run
     try {
       await runCells(notebook, kernel);
     } finally {
-      if (output !== undefined) save(output, formatNotebook(notebook));
-      if (html !== undefined) save(html, renderReport(notebook, path));
+      saveNotebook?.(formatNotebook(notebook));
+      saveReport?.(renderReport(notebook, path));
     }
   } finally {
     await kernel
@@ -102,21 +102,4 @@ async function runCell(cell: Cell, kernel: KernelClient, recorder: OutputRecorde
 
 function print(name: "stdout" | "stderr", text: string): void {
   process[name].write(process[name].isTTY ? text : stripVTControlCharacters(text));
-}
-
-/** Fails before the run, not after it, if a file cannot be written. */
-function prepare(target: string): void {
-  mkdirSync(dirname(target), { recursive: true });
-  accessSync(dirname(target), constants.W_OK);
-}
-
-/** Replaces a file whole or not at all, since it may be the notebook that was read. */
-function save(target: string, text: string): void {
-  const draft = `${target}.${process.pid}.tmp`;
-  try {
-    writeFileSync(draft, text, { flag: "wx" });
-    renameSync(draft, target);
-  } finally {
-    rmSync(draft, { force: true });
-  }
 }

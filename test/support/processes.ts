@@ -1,8 +1,11 @@
-import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 
 /** A process that has ended but was never reaped, as in a container without an init, is not running. */
 export function isRunning(pid: number) {
-  const { stdout, error } = spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" });
-  if (error) throw error;
-  return /^\s*[^Z\s]/.test(stdout);
+  try {
+    process.kill(pid, 0);
+    return process.platform !== "linux" || !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch {
+    return false;
+  }
 }
