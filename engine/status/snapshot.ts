@@ -320,3 +320,20 @@ export interface RDDStorageInfo {
   readonly memSize: number;
   readonly diskSize: number;
 }
+
+/** What faults have taken, and what making it again has cost. */
+export interface Losses {
+  readonly executors: number;
+  /** The first few causes, such as "executor 1: was killed". */
+  readonly reasons: readonly string[];
+  readonly mapOutputs: number | null;
+  /** `replicated` counts the blocks of which another executor has a copy. */
+  readonly blocks: readonly {
+    readonly rdd: number;
+    readonly label: string;
+    readonly blocks: number;
+    readonly replicated: number;
+  }[];
+  /** The cached partitions and map tasks that were computed again, and their task time. */
+  readonly redone: { readonly partitions: number; readonly mapTasks: number; readonly ms: number };
+}

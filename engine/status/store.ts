@@ -4,8 +4,9 @@ import { BlockLedger } from "./history/block-ledger.js";
 import { CellLog } from "./history/cells.js";
 import { JobLog } from "./history/job-log.js";
 import { Lineage } from "./history/lineage.js";
+import { LossLog } from "./history/loss-log.js";
 import { withoutCredentials } from "./redact.js";
-import type { Advice, JobProgress, RDDStorageInfo, Status, StorageStatus } from "./snapshot.js";
+import type { Advice, JobProgress, Losses, RDDStorageInfo, Status, StorageStatus } from "./snapshot.js";
 
 /**
  * Folds the engine's events into a bounded history, from which every view reads. Folding does only the counting
@@ -13,9 +14,10 @@ import type { Advice, JobProgress, RDDStorageInfo, Status, StorageStatus } from 
  */
 export class StatusStore {
   private readonly cells = new CellLog();
+  private readonly losses = new LossLog();
   private readonly lineage: Lineage = new Lineage(this.cells, () => this.jobs.oldest);
-  private readonly jobs: JobLog = new JobLog(this.lineage, this.cells);
-  private readonly blocks = new BlockLedger(this.lineage, this.cells);
+  private readonly jobs: JobLog = new JobLog(this.lineage, this.cells, this.losses);
+  private readonly blocks = new BlockLedger(this.lineage, this.cells, this.losses);
   private backend: StorageStatus["backend"] = null;
   private advised: readonly Advice[] | null = null;
 
@@ -38,10 +40,10 @@ export class StatusStore {
         blocks.evict(event, jobs.latest, time);
         return;
       case "blockRefused":
-        blocks.remove(event, "refused", time);
+        blocks.refuse(event);
         return;
       case "blockLost":
-        blocks.remove(event, "lost", time);
+        blocks.loseBlock(event, time);
         return;
       case "stageStarted":
         jobs.startStage(event.job, event.stage, time);
@@ -87,14 +89,14 @@ export class StatusStore {
         this.backend = null;
         blocks.loseAll(time);
         for (const record of lineage.records.values()) record.forgetWork();
-        lineage.loseShuffles();
+        lineage.shuffles.clear();
         return;
       case "executorAdded":
         blocks.addExecutor(event, time);
         return;
       case "executorLost":
         if (event.mapOutputs !== 0) lineage.loseShuffles();
-        blocks.loseExecutor(event.executor, event.reason, time);
+        blocks.loseExecutor(event, time);
         return;
       default:
         lineage.apply(event);
@@ -139,6 +141,11 @@ export class StatusStore {
   advice(): Advice[] {
     this.advised ??= advise(this.cells, this.lineage, this.jobs, this.blocks);
     return structuredClone([...this.advised]);
+  }
+
+  /** What has been lost and made again since the last call, so that a fault between two cells is told once. */
+  takeLosses(): Losses {
+    return this.losses.take((rdd) => this.label(rdd));
   }
 
   /** The RDDs that hold a block. */

@@ -1,10 +1,11 @@
 import type { CallSite } from "../../closure/closure.js";
-import type { BlockRef, EventOf, EvictionCause } from "../events.js";
+import type { EventOf, EvictionCause } from "../events.js";
 import type { Eviction, StorageStatus } from "../snapshot.js";
 import { type Absence, CacheRecord, type Copy } from "./cache-record.js";
 import type { CellLog } from "./cells.js";
 import { Executors } from "./executors.js";
 import type { Lineage } from "./lineage.js";
+import type { LossLog } from "./loss-log.js";
 import type { RddRecord } from "./rdd-record.js";
 import { type Usage, UsageLog } from "./usage-log.js";
 
@@ -35,6 +36,7 @@ export class BlockLedger {
   constructor(
     private readonly lineage: Lineage,
     private readonly cells: CellLog,
+    private readonly losses: LossLog,
   ) {}
 
   persist(event: EventOf<"rddPersisted">, time: number): void {
@@ -70,11 +72,17 @@ export class BlockLedger {
     this.put(cache, event.partition, event.executor, { memoryBytes, diskBytes, inMemory });
   }
 
-  remove(block: BlockRef & { executor: string }, reason: Absence, time: number): void {
-    const cache = this.cacheOf(block.rdd);
-    if (!cache) return;
+  refuse({ rdd, partition, executor }: EventOf<"blockRefused">): void {
+    const cache = this.cacheOf(rdd);
+    if (cache && !cache.copy(partition, executor)) this.put(cache, partition, executor, "refused");
+  }
+
+  loseBlock({ rdd, partition, executor, reason }: EventOf<"blockLost">, time: number): void {
+    const cache = this.cacheOf(rdd);
+    if (!cache?.copy(partition, executor)) return;
     this.usage.changing(time);
-    this.put(cache, block.partition, block.executor, reason);
+    this.losses.because(reason);
+    this.lose(cache, partition, executor);
   }
 
   /** `job` is the latest job. */
@@ -101,11 +109,12 @@ export class BlockLedger {
     this.executors.add(event);
   }
 
-  loseExecutor(id: string, reason: string, time: number): void {
+  loseExecutor({ executor: id, reason, mapOutputs }: EventOf<"executorLost">, time: number): void {
+    this.losses.executor(id, reason, mapOutputs);
     this.usage.changing(time, true);
     for (const cache of this.caches.keys()) {
       for (const { partition, executor } of cache.copies()) {
-        if (executor === id) this.put(cache, partition, executor, "lost");
+        if (executor === id) this.lose(cache, partition, executor);
       }
     }
     this.executors.lose(id, reason, time);
@@ -142,6 +151,12 @@ export class BlockLedger {
 
   private put(cache: CacheRecord, partition: number, executor: string, next: Copy | Absence): void {
     this.executors.charge(executor, cache.put(partition, executor, next), cache.level.useOffHeap);
+  }
+
+  private lose(cache: CacheRecord, partition: number, executor: string): void {
+    const held = cache.heldPartitions;
+    this.put(cache, partition, executor, "lost");
+    this.losses.block(cache.rdd, cache.heldPartitions === held);
   }
 
   private empty(cache: CacheRecord, time: number): void {
@@ -199,7 +214,7 @@ function viewEviction(eviction: EvictionRecord, label: (record: RddRecord) => st
 }
 
 /** Words that follow "evicted". `label` names the RDD that needed the room. */
-export function describeCause(kind: EvictionCause["kind"], label: string | null): string {
+function describeCause(kind: EvictionCause["kind"], label: string | null): string {
   if (kind === "block") return `to make room for ${label ?? "another block"}`;
   return `to give working memory to ${label ?? "an aggregation or sort"}`;
 }

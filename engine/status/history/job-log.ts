@@ -2,6 +2,7 @@ import type { EventOf, StageInfo } from "../events.js";
 import type { JobProgress, JobStatus, StageProgress } from "../snapshot.js";
 import type { CellLog } from "./cells.js";
 import { type Lineage, originKey } from "./lineage.js";
+import type { LossLog } from "./loss-log.js";
 import type { RddRecord } from "./rdd-record.js";
 import { StageRecord } from "./stage-record.js";
 import { StageWork } from "./stage-work.js";
@@ -37,6 +38,7 @@ export class JobLog {
   constructor(
     private readonly lineage: Lineage,
     private readonly cells: CellLog,
+    private readonly losses: LossLog,
   ) {}
 
   get oldest(): number {
@@ -74,7 +76,8 @@ export class JobLog {
     const job = this.records.get(id);
     if (!job) return undefined;
     const stage =
-      job.stages.get(info.id) ?? new StageRecord(info, new StageWork(job.started, job.cell, info.shuffle === null));
+      job.stages.get(info.id) ??
+      new StageRecord(info, new StageWork(job.started, job.cell, info.shuffle === null, this.losses));
     job.stages.set(info.id, stage);
     for (const rdd of info.rdds) stage.work.include(this.lineage.get(rdd));
     if (info.skipped === "shuffle" && info.shuffle !== null) this.lineage.shuffles.set(info.shuffle, true);
@@ -84,7 +87,7 @@ export class JobLog {
   startStage(job: number, info: StageInfo, time: number): void {
     const stage = this.plan(job, info);
     if (!stage) return;
-    stage.recovering = stage.start !== null || (info.shuffle !== null && this.lineage.shuffles.has(info.shuffle));
+    stage.recovering = info.shuffle !== null && (stage.start !== null || this.lineage.shuffles.has(info.shuffle));
     stage.begin(info, time);
   }
 

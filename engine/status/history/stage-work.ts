@@ -1,6 +1,7 @@
 // Charges the work of a stage's tasks to its RDDs, and finds the work that had been done before.
 
 import type { BlockRead, ComputeMetrics, EventOf } from "../events.js";
+import type { LossLog } from "./loss-log.js";
 import type { RddRecord, RepeatCause } from "./rdd-record.js";
 
 const MAX_ACTIONS = 4;
@@ -55,6 +56,7 @@ export class StageWork {
     private readonly job: EventOf<"jobStarted">,
     private readonly cell: number | null,
     private readonly isResult: boolean,
+    private readonly losses: LossLog,
   ) {}
 
   include(record: RddRecord): void {
@@ -67,6 +69,7 @@ export class StageWork {
 
   /** Takes a successful task. `recovering` says that it remakes map output that was lost. */
   add(metrics: ComputeMetrics | null, reads: readonly BlockRead[], recovering: boolean): void {
+    if (recovering) this.losses.redo("mapTasks", 1, metrics?.runMs ?? 0);
     const shares = new Map<RddTally, Share>();
     const shareOf = (tally: RddTally): Share => {
       const share = shares.get(tally) ?? newShare();
@@ -141,6 +144,8 @@ export class StageWork {
       .map(([{ record }, share]) => ({ record, share, inputs: share.computed ? this.inputs(record, shares) : [] }))
       .sort((a, b) => a.record.id - b.record.id);
     for (const { inputs } of nodes) for (const input of inputs) input.consumers++;
+    // The cost of a lost partition takes in that of its lost ancestors.
+    let countedMs = 0;
     for (const { record, share, inputs } of nodes) {
       share.costMs = inputs.reduce((sum, input) => sum + input.costMs / input.consumers, share.ownMs);
       const cache = share.computed > 0 ? record.persisted : null;
@@ -151,6 +156,9 @@ export class StageWork {
         .filter(({ rdd }) => rdd === record.id)
         .map(({ partition }) => cache.miss(partition, share.costMs / share.computed, this.job.job));
       const reason = reasons.find((found) => found !== "first");
+      const lost = reasons.filter((found) => found === "lost").length;
+      if (lost > 0) this.losses.redo("partitions", lost, recovering ? 0 : Math.max(0, share.costMs - countedMs));
+      if (lost > 0) countedMs = Math.max(countedMs, share.costMs);
       if (reason) share.need = { record, cause: reason === "lost" || reason === "raced" ? null : "not-held" };
     }
     const cause = this.job.action === "checkpoint" ? "checkpoint" : "reuse";

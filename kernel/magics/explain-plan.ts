@@ -1,0 +1,174 @@
+// What the explain magics say about jobs that ran, or about one that would. Loops are folded by origin.
+
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatSite,
+  isMaterialized,
+  type PlannedStage,
+  plannedStages,
+  type RddStatus,
+  type StageRdd,
+  type Status,
+} from "../../engine/host.js";
+import { groupBy, sum, sumKnown } from "../charts/collections.js";
+import { type DagView, durationOf, type FoldedStage } from "../charts/dag/flow.js";
+
+/** One RDD of a stage, or all that one call in a loop made. */
+export interface Step {
+  readonly name: string;
+  readonly operator: string;
+  readonly where: string;
+  readonly outcome: string;
+  readonly tone: "plain" | "saved" | "wasted";
+  /** Null when it was not computed. */
+  readonly work: { readonly records: number; readonly ms: number } | null;
+}
+
+export interface ExplainedStage {
+  readonly title: string;
+  readonly note: string;
+  /** In the order in which records flow. */
+  readonly steps: readonly Step[];
+}
+
+export interface ExplainedJob {
+  readonly title: string;
+  readonly note: string;
+  readonly stages: readonly ExplainedStage[];
+}
+
+const SKIP_REASONS = {
+  shuffle: "its shuffle output is reused",
+  cache: "what needs it is cached",
+};
+
+function identify(rdds: readonly RddStatus[]): Pick<Step, "name" | "operator" | "where"> {
+  const { name, operator, detail, site } = rdds[rdds.length - 1];
+  const count = new Set(rdds).size;
+  return {
+    name: name ?? "",
+    operator: `${operator}${detail ? ` ${detail}` : ""}${count > 1 ? ` ×${formatCount(count)}` : ""}`,
+    where: formatSite(site),
+  };
+}
+
+/** The jobs of a view, with what each stage and RDD did. */
+export function explainJobs(view: DagView): ExplainedJob[] {
+  return view.flows.map(({ title, note, stages }) => ({
+    title,
+    note,
+    stages: stages.map((stage) => ({
+      title: `${stage.name}: ${stage.label}`,
+      note: stageFacts(stage, view.time).join(" · "),
+      steps: stepsRun(view, stage),
+    })),
+  }));
+}
+
+function stageFacts({ instances, runs }: FoldedStage, now: number): string[] {
+  const skipped = instances.filter((stage) => stage.skipped !== null);
+  const times = runs.length > 0 ? ` ${formatCount(skipped.length, "time")}` : "";
+  const skips = skipped.slice(-1).map((stage) => `skipped${times}: ${SKIP_REASONS[stage.skipped ?? "shuffle"]}`);
+  if (runs.length === 0) return skips;
+  const bytes = (key: "shuffleReadBytes" | "shuffleWriteBytes" | "spillBytes", words: string): string[] => {
+    const total = sumKnown(runs, ({ metrics }) => metrics?.[key]);
+    return total ? [`${formatBytes(total)} ${words}`] : [];
+  };
+  const retries = sum(runs, (stage) => stage.retries);
+  return [
+    ...new Set(runs.map(({ state }) => state).filter((state) => state !== "succeeded")),
+    formatCount(
+      sum(runs, (stage) => stage.succeededTasks),
+      "task",
+    ),
+    formatDuration(sum(runs, (stage) => durationOf(stage, now))),
+    ...bytes("shuffleReadBytes", "shuffle read"),
+    ...bytes("shuffleWriteBytes", "shuffle write"),
+    ...bytes("spillBytes", "spilled"),
+    ...(retries > 0 ? [formatCount(retries, "retry", "retries")] : []),
+    ...skips,
+  ];
+}
+
+function stepsRun(view: DagView, { runs }: FoldedStage): Step[] {
+  const uses = runs.flatMap((stage) => stage.rdds).sort((a, b) => a.rdd - b.rdd);
+  return [...groupBy(uses, ({ rdd }) => view.foldKey(rdd)).values()].flatMap((group) => {
+    const rdds = group.flatMap(({ rdd }) => view.rdds.get(rdd) ?? []);
+    if (rdds.length === 0) return [];
+    const work = { records: sum(group, ({ records }) => records), ms: sum(group, ({ ms }) => ms) };
+    return { ...identify(rdds), ...outcomeOf(group), work: group.some(({ computed }) => computed > 0) ? work : null };
+  });
+}
+
+function outcomeOf(uses: readonly StageRdd[]): Pick<Step, "outcome" | "tone"> {
+  const hits = sum(uses, (use) => use.hits);
+  const again = sum(uses, (use) => use.recomputed);
+  const fresh = sum(uses, (use) => use.computed) - again;
+  const levelName = uses.findLast((use) => use.computed > 0 && use.levelName)?.levelName;
+  const parts = [
+    ...(fresh > 0 ? [`${formatCount(fresh)} computed`] : []),
+    ...(again > 0 ? [`${formatCount(again)} computed again`] : []),
+    ...(hits > 0 ? [`${formatCount(hits)} read from cache`] : []),
+  ];
+  return {
+    outcome: (parts.join(", ") || "not needed") + (levelName ? ` (${levelName})` : ""),
+    tone: again > 0 ? "wasted" : hits > 0 ? "saved" : "plain",
+  };
+}
+
+/** What an action on `rdd` would do now. `action` is its name, where one has been called. */
+export function explainPlan(status: Status, rdd: RddStatus, action: string | null): ExplainedJob {
+  const planned = plannedStages(status, rdd.id);
+  const readers = new Map(
+    planned.flatMap(({ rdds }) => rdds.flatMap((one) => one.parents.map(({ shuffle }) => [shuffle, one]))),
+  );
+  const readerOf = ({ shuffle }: PlannedStage): RddStatus | undefined =>
+    shuffle === null ? undefined : readers.get(shuffle);
+  const folded = groupBy(planned, (stage) => `${stage.rdds[0].origin} ${readerOf(stage)?.origin} ${stage.skipped}`);
+  const stages = [...folded.values()].map((repeats, index) => {
+    const stage = repeats[repeats.length - 1];
+    const count = repeats.length > 1 ? ` ×${formatCount(repeats.length)}` : "";
+    const tasks = sumKnown(repeats, ({ rdds }) => rdds[0].numPartitions);
+    const rdds = repeats.flatMap((repeat) => repeat.rdds).sort((a, b) => a.id - b.id);
+    return {
+      title: `Step ${index + 1}${count}: ${stage.rdds[0].label} → ${readerOf(stage)?.operator ?? action ?? "action"}`,
+      note: stage.skipped ? `skipped: ${SKIP_REASONS.shuffle}` : tasks === null ? "" : formatCount(tasks, "task"),
+      steps: stage.skipped ? [] : stepsPlanned(rdds),
+    };
+  });
+  const skipped = planned.filter((stage) => stage.skipped).length;
+  const cached = new Set(
+    planned.flatMap((stage) => (stage.skipped ? [] : stage.rdds.filter((one) => one.cachedPartitions > 0))),
+  );
+  const facts = [
+    `would run ${formatCount(planned.length - skipped, "stage")}${skipped > 0 ? ` and skip ${formatCount(skipped)}` : ""}`,
+    cached.size > 0
+      ? `${formatCount(
+          sum([...cached], (one) => one.cachedPartitions),
+          "partition",
+        )} from cache`
+      : "nothing from cache",
+  ];
+  return { title: action ? `${rdd.label} → ${action}` : rdd.label, note: facts.join(" · "), stages };
+}
+
+function stepsPlanned(rdds: readonly RddStatus[]): Step[] {
+  return [...groupBy(rdds, (rdd) => `${rdd.origin} ${isMaterialized(rdd)}`).values()].map((group) => {
+    const rdd = group[group.length - 1];
+    const tone = rdd.cachedPartitions > 0 || isMaterialized(rdd) ? "saved" : "plain";
+    return { ...identify(group), outcome: prospectOf(rdd), tone, work: null };
+  });
+}
+
+function prospectOf({ levelName, cachedPartitions, numPartitions, checkpoint }: RddStatus): string {
+  const missing = numPartitions === null ? "all" : formatCount(numPartitions - cachedPartitions);
+  const origin = checkpoint?.done ? "read from checkpoint" : "to compute";
+  const parts = [
+    ...(cachedPartitions > 0 ? [`${formatCount(cachedPartitions)} read from cache`] : []),
+    ...(cachedPartitions !== numPartitions || numPartitions === 0 ? [`${missing} ${origin}`] : []),
+    ...(checkpoint && !checkpoint.done ? ["then checkpointed"] : []),
+  ];
+  return parts.join(", ") + (levelName ? ` (${levelName})` : "");
+}

@@ -1,0 +1,156 @@
+// An explanation as HTML in JupyterLab's theme colours, and as text that says all the same things.
+
+import { type Advice, formatCount, formatDuration, formatSite } from "../../engine/host.js";
+import { escapeHtml } from "../charts/table.js";
+import type { MimeBundle } from "../protocol/language.js";
+import type { ExplainedJob, Step } from "./explain-plan.js";
+
+export interface Explanation {
+  readonly title: string;
+  readonly notes: readonly string[];
+  readonly jobs: readonly ExplainedJob[];
+  readonly advice: readonly Advice[];
+  /** What to say when there is no advice. */
+  readonly allClear?: string;
+}
+
+const MAX_STAGES = 16;
+const MAX_STEPS = 24;
+const MAX_ADVICE = 12;
+const HEADINGS = ["RDD", "Operator", "Defined at", "Partitions", "Records", "Task time"];
+
+const MUTED = "color:var(--jp-content-font-color2,#656d76)";
+const CODE = "font-family:var(--jp-code-font-family,monospace)";
+const BAND = "background:var(--jp-layout-color2,#eee)";
+const WARNING = "var(--jp-warn-color0,#b84a00)";
+const TONES = {
+  plain: "",
+  saved: "color:var(--jp-content-link-color,#0969da)",
+  wasted: `font-weight:bold;color:${WARNING}`,
+};
+
+/** A line of a job's table: a stage's heading, or a step. */
+type Row = { readonly title: string; readonly note: string } | Step;
+
+/** The first and last of too many items, around a row that counts the rest. */
+function abridged<T>(items: readonly T[], most: number, noun: string, rows: (item: T) => Row[]): Row[] {
+  if (items.length <= most + 1) return items.flatMap(rows);
+  const gap = { title: "…", note: formatCount(items.length - most, `more ${noun}`) };
+  return [...items.slice(0, most / 2).flatMap(rows), gap, ...items.slice(-most / 2).flatMap(rows)];
+}
+
+function rowsOf(job: ExplainedJob): Row[] {
+  return abridged(job.stages, MAX_STAGES, "stage", (stage) => [
+    stage,
+    ...abridged(stage.steps, MAX_STEPS, "RDD", (step) => [step]),
+  ]);
+}
+
+function cellsOf({ name, operator, where, outcome, work }: Step): string[] {
+  return [name, operator, where, outcome, work ? formatCount(work.records) : "", work ? formatDuration(work.ms) : ""];
+}
+
+function adviceFacts({ site, label, savingMs }: Advice): string {
+  const place = label.includes(formatSite(site)) ? label : `${label} · ${formatSite(site)}`;
+  return place + (savingMs === null ? "" : ` · would save about ${formatDuration(savingMs)}`);
+}
+
+export function explanationBundle(explanation: Explanation): MimeBundle {
+  const more = explanation.advice.length - MAX_ADVICE;
+  const advice = explanation.advice.slice(0, MAX_ADVICE);
+  const closing =
+    more > 0 ? `sc.status().advice lists ${formatCount(more)} more.` : advice.length === 0 && explanation.allClear;
+  const shown = { ...explanation, advice };
+  return { "text/html": asHtml(shown, closing || null), "text/plain": asText(shown, closing || null) };
+}
+
+function headingsFor(jobs: readonly ExplainedJob[]): string[] {
+  const measured = jobs.some(({ stages }) => stages.some(({ steps }) => steps.some(({ work }) => work)));
+  return measured ? HEADINGS : HEADINGS.slice(0, 4);
+}
+
+function asText({ title, notes, jobs, advice }: Explanation, closing: string | null): string {
+  const headings = headingsFor(jobs);
+  const tables = jobs.map((job) => {
+    const rows = rowsOf(job);
+    const cells = [headings, ...rows.flatMap((row) => ("operator" in row ? [cellsOf(row)] : []))];
+    const widths = headings.map((_, column) => Math.max(...cells.map((line) => line[column].length)));
+    const line = (values: string[]): string =>
+      `    ${widths.map((width, column) => (column < 4 ? values[column].padEnd(width) : values[column].padStart(width))).join("  ")}`;
+    const lines = rows.map((row) => ("operator" in row ? line(cellsOf(row)) : `  ${row.title}  ${row.note}`));
+    return [`${job.title}  ${job.note}`, line(headings), ...lines].map((text) => text.trimEnd()).join("\n");
+  });
+  const tips = advice.map((one) => `Advice: ${one.rule} · ${adviceFacts(one)}\n  ${one.evidence}\n  ${one.change}`);
+  return [[title, ...notes].join("\n"), ...tables, ...tips, ...(closing ? [closing] : [])].join("\n\n");
+}
+
+function element(style: string, text: string, tag = "div"): string {
+  return `<${tag} style="${style}">${escapeHtml(text)}</${tag}>`;
+}
+
+function titled(title: string, note: string, weight: number): string {
+  return `${element(`font-weight:${weight};margin-right:8px`, title, "span")} ${element(MUTED, note, "span")}`;
+}
+
+function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | null): string {
+  const headings = headingsFor(jobs);
+  const longestMs = Math.max(1, ...jobs.flatMap(rowsOf).map((row) => ("work" in row ? (row.work?.ms ?? 0) : 0)));
+  const cell = (style: string, html: string, span = 1): string =>
+    `<td${span > 1 ? ` colspan="${span}"` : ""} style="padding:2px 8px;max-width:none;text-align:left;${style}">${html}</td>`;
+  const tr = (cells: string[]): string => `<tr style="background:none">${cells.join("")}</tr>`;
+  const wide = (style: string, html: string): string =>
+    tr([cell(`overflow-wrap:anywhere;${style}`, html, headings.length)]);
+  const styles = [
+    `padding-left:20px;${CODE};overflow-wrap:anywhere`,
+    "overflow-wrap:anywhere",
+    `white-space:nowrap;${MUTED}`,
+    "",
+    "text-align:right",
+    "white-space:nowrap",
+  ];
+  const stepRow = (step: Step): string => {
+    const values = cellsOf(step).map(escapeHtml);
+    if (step.work) values[5] = timeBar(step, step.work.ms / longestMs) + values[5];
+    return tr(headings.map((_, column) => cell(column === 3 ? TONES[step.tone] : styles[column], values[column])));
+  };
+  const head = tr(
+    headings.map((text, column) => cell(`${styles[column]};font-family:inherit;white-space:nowrap;${MUTED}`, text)),
+  );
+  const body = jobs.flatMap((job) => [
+    wide("padding:12px 0 2px;font-size:13px", titled(job.title, job.note, 700)),
+    head,
+    ...rowsOf(job).map((row) => ("operator" in row ? stepRow(row) : wide(BAND, titled(row.title, row.note, 600)))),
+  ]);
+  return [
+    '<div style="max-width:860px;font-size:13px;line-height:1.5">',
+    element("font-size:14px;font-weight:700;overflow-wrap:anywhere", title),
+    ...notes.map((note) => element(`white-space:pre-wrap;${MUTED}`, note)),
+    jobs.length > 0
+      ? `<table style="width:100%;margin:0;table-layout:auto;font-size:12px">${body.join("")}</table>`
+      : "",
+    ...advice.map(adviceHtml),
+    closing ? element(`margin-top:10px;${MUTED}`, closing) : "",
+    "</div>",
+  ].join("");
+}
+
+function timeBar({ tone }: Step, share: number): string {
+  const color = tone === "wasted" ? WARNING : "var(--jp-brand-color1,#1976d2)";
+  const bar = `<span style="display:block;height:8px;width:${Math.round(share * 100)}%;background:${color}"></span>`;
+  return `<span style="display:inline-block;width:60px;margin-right:6px">${bar}</span>`;
+}
+
+function adviceHtml(advice: Advice): string {
+  const prose = (text: string): string =>
+    text
+      .split("`")
+      .map((part, index) =>
+        index % 2 === 0 ? escapeHtml(part) : element("font-size:12px;padding:1px 4px", part, "code"),
+      )
+      .join("");
+  return [
+    `<div style="margin-top:12px;padding:2px 10px;border-left:3px solid ${WARNING};overflow-wrap:anywhere">`,
+    `<div>${titled(advice.rule, adviceFacts(advice), 700)}</div>`,
+    `<div>${prose(advice.evidence)}</div><div>${prose(advice.change)}</div></div>`,
+  ].join("");
+}

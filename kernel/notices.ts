@@ -1,0 +1,111 @@
+// One line in a cell for each kind of thing that happened to the cache, which Spark would leave to a log.
+
+import {
+  type CacheStatus,
+  type Driver,
+  type Eviction,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  type Losses,
+} from "../engine/host.js";
+import { groupBy, sum } from "./charts/collections.js";
+import type { CellOutput } from "./protocol/language.js";
+
+const MAX_ITEMS = 3;
+const MAX_ENGINE_NOTICES = 20;
+
+/** Watches a cell. The returned function, called at the cell's end, prints what there is to say. */
+export function showNotices(driver: Pick<Driver, "store" | "subscribe">, output: CellOutput): () => void {
+  const say = (line: string | null): void => {
+    if (line) output.stream("stderr", `${line}\n`);
+  };
+  const said = new Set<string>();
+  const stored = new Set<number>();
+  const refused = new Set<number>();
+  let evicted = false;
+  const unsubscribe = driver.subscribe((event) => {
+    if (event.type === "blockStored") stored.add(event.rdd);
+    else if (event.type === "blockRefused") refused.add(event.rdd);
+    else if (event.type === "blockEvicted") evicted = true;
+    else if (event.type === "notice" && said.size < MAX_ENGINE_NOTICES && !said.has(event.text)) {
+      said.add(event.text);
+      say(event.text);
+    }
+  });
+  return () => {
+    unsubscribe();
+    say(lossLine(driver.store.takeLosses()));
+    if (!evicted && stored.size + refused.size === 0) return;
+    const { caches, cells, evictions, executors } = driver.store.storage();
+    const live = executors.filter(({ lost }) => !lost).length;
+    if (evicted) say(evictionLine(evictions.filter(({ cell }) => cell === (cells.at(-1)?.cell ?? null))));
+    say(refusalLine(caches.filter(({ rdd }) => refused.has(rdd))));
+    say(
+      replicaLine(
+        caches.filter(({ rdd }) => stored.has(rdd)),
+        live,
+      ),
+    );
+  };
+}
+
+function listed(items: readonly string[], separator: string): string {
+  const more = items.length > MAX_ITEMS ? [`and ${formatCount(items.length - MAX_ITEMS)} more`] : [];
+  return [...items.slice(0, MAX_ITEMS), ...more].join(separator).replace(/\s+/g, " ");
+}
+
+function evictionLine(evictions: readonly Eviction[]): string | null {
+  const parts = [...groupBy(evictions, ({ rdd, cause, toDisk }) => `${rdd} ${toDisk} ${cause}`).values()].map(
+    (group) => {
+      const [{ label, cause, toDisk }] = group;
+      const blocks = formatCount(
+        sum(group, (eviction) => eviction.blocks),
+        "block",
+      );
+      const size = formatBytes(sum(group, ({ bytes }) => bytes));
+      return `${blocks} of ${label} (${size}, ${toDisk ? "moved to disk" : "dropped"})${cause ? ` ${cause}` : ""}`;
+    },
+  );
+  return parts.length > 0 ? `Evicted ${listed(parts, "; ")}. See %storage.` : null;
+}
+
+function refusalLine(caches: readonly CacheStatus[]): string | null {
+  const parts = caches.flatMap(({ label, partitions }) => {
+    const count = partitions.filter(({ state }) => state === "refused").length;
+    return count > 0 ? `${formatCount(count)} of ${formatCount(partitions.length, "partition")} of ${label}` : [];
+  });
+  if (parts.length === 0) return null;
+  const remedy = caches.every(({ level }) => level.useDisk)
+    ? "Free some disk space, or set spark.local.dir."
+    : "Persist with StorageLevel.MEMORY_AND_DISK, or raise spark.executor.memory.";
+  return `${listed(parts, ", ")} did not fit in the cache, and will be computed again when needed. ${remedy}`;
+}
+
+function replicaLine(caches: readonly CacheStatus[], executors: number): string | null {
+  const parts = caches
+    .filter(({ level, copies }) => copies > 0 && copies < level.replication && executors < level.replication)
+    .map(({ label, level, copies }) => `${label} has ${copies} of its ${level.replication} copies`);
+  if (parts.length === 0) return null;
+  const there = `there ${executors === 1 ? "is" : "are"} only ${formatCount(executors, "executor")}`;
+  return `${listed(parts, ", ")}, since ${there}. Raise spark.executor.instances for more.`;
+}
+
+function lossLine({ executors, reasons, mapOutputs, blocks, redone }: Losses): string | null {
+  const lost = blocks.map(({ label, blocks }) => `${formatCount(blocks, "block")} of ${label}`);
+  if (mapOutputs !== 0) lost.push(mapOutputs === null ? "any map output there" : formatCount(mapOutputs, "map output"));
+  const again = [
+    ...(redone.partitions > 0 ? [formatCount(redone.partitions, "cached partition")] : []),
+    ...(redone.mapTasks > 0 ? [formatCount(redone.mapTasks, "map task")] : []),
+  ].join(" and ");
+  const cost = again && `Recomputing ${again} took ${formatDuration(redone.ms)} of task time.`;
+  if (reasons.length === 0) return cost ? `Earlier results were lost. ${cost}` : null;
+  const why = `(${listed(reasons, "; ")})`;
+  const subject = executors === 1 ? "an executor" : formatCount(executors, "executor");
+  const what =
+    executors === 0 ? listed(lost, ", ") : `${subject}${lost.length > 0 ? ` with ${listed(lost, ", ")}` : ""}`;
+  const missing = sum(blocks, (entry) => entry.blocks - entry.replicated) - redone.partitions;
+  const rest = missing > 0 ? `${formatCount(missing, "partition")} will be recomputed when needed.` : "";
+  const unharmed = blocks.length > 0 ? "Replicas remain, so no block needs recomputing." : "Nothing cached was lost.";
+  return `Lost ${what} ${why}. ${[cost, rest].filter(Boolean).join(" ") || unharmed}`;
+}
