@@ -1,0 +1,29 @@
+import type { Backend, BackendFactory } from "../backend.js";
+import { Application } from "./application.js";
+import { hadoopFileSystem } from "./hadoop-file-system.js";
+
+/** Runs plans on Apache Spark. Its JVM starts at first use, and again at the next use if it fails or ends. */
+export const createSparkBackend: BackendFactory = (conf, post): Backend => {
+  let current: Application | null = null;
+  let stopped = false;
+
+  const application = (): Application => {
+    if (stopped) throw new Error("The SparkContext was stopped.");
+    if (current?.link.closedBecause !== null) current = new Application(conf, post);
+    return current as Application;
+  };
+
+  return {
+    get defaultParallelism(): number {
+      return application().link.call({ type: "parallelism" }).message.value as number;
+    },
+    fileSystem: hadoopFileSystem((request, parts) => application().link.call(request, parts)),
+    warmUp: () => void application(),
+    runJob: async (job, listener) => application().runJob(job, listener),
+    release: async (resources) => current?.release(resources),
+    async stop(): Promise<void> {
+      stopped = true;
+      await current?.stop();
+    },
+  };
+};

@@ -1,0 +1,119 @@
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { ENGINE_DIRECTORY, PACKAGE_ROOT } from "./layout.js";
+
+const PACKAGE_OF_FILE = /^.*\/node_modules\/(?:@[^/]+\/)?[^/.][^/]*(?=\/)/;
+const PACKAGE_OF_SPECIFIER = /^(?:@[^/]+\/)?[^/]+/;
+const SCRIPT = /\.[cm]?[jt]s$/;
+const NEVER_RUN = /\.d\.[cm]?ts$|\.[cm]?[jt]s\.map$/;
+
+function* ancestors(directory: string): Generator<string> {
+  yield directory;
+  if (dirname(directory) !== directory) yield* ancestors(dirname(directory));
+}
+
+/** A package's own files: its dependencies are found from its manifest. */
+function filesUnder(directory: string): string[] {
+  return readdirSync(directory, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(directory, entry.name);
+    if (entry.isDirectory())
+      return entry.name === ".git" || path === join(directory, "node_modules") ? [] : filesUnder(path);
+    return entry.isFile() && !NEVER_RUN.test(entry.name) ? [path] : [];
+  });
+}
+
+/** The specifiers that each script imports or requires. */
+function importsOf(scripts: string[]): [script: string, specifier: string][] {
+  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
+  const { metafile } = esbuild.buildSync({
+    entryPoints: scripts.map((script, index) => ({ in: script, out: String(index) })),
+    absWorkingDir: "/",
+    outdir: "/",
+    bundle: true,
+    external: ["*"],
+    format: "esm",
+    platform: "node",
+    metafile: true,
+    write: false,
+    logLevel: "silent",
+  });
+  return Object.entries(metafile.inputs).flatMap(([script, { imports }]) =>
+    imports.map(({ path }): [string, string] => [`/${script}`, path]),
+  );
+}
+
+/** The files that some modules need in order to load on another machine: whole packages, and local scripts. */
+export class ModuleFiles {
+  readonly files = new Set<string>();
+  /** The real path behind each symbolic link that an import goes through. */
+  readonly links = new Map<string, string>();
+  /** Kindling's own package counts as found, since workers need only its engine. */
+  private readonly packages = new Set([PACKAGE_ROOT]);
+
+  constructor() {
+    this.files.add(join(PACKAGE_ROOT, "package.json"));
+    this.addScripts(filesUnder(ENGINE_DIRECTORY));
+  }
+
+  /** `path` is a real path. */
+  addModule(path: string): void {
+    if (this.files.has(path)) return;
+    const root = PACKAGE_OF_FILE.exec(path)?.[0];
+    if (root) {
+      this.addPackage(root);
+      return;
+    }
+    // The nearest manifest says whether a script is an ES module.
+    const manifest = [...ancestors(dirname(path))].map((directory) => join(directory, "package.json")).find(existsSync);
+    if (manifest) this.files.add(manifest);
+    this.addScripts([path]);
+  }
+
+  private addScripts(paths: string[]): void {
+    for (const path of paths) this.files.add(path);
+    const scripts = paths.filter((path) => SCRIPT.test(path));
+    for (const [script, specifier] of scripts.length > 0 ? importsOf(scripts) : []) {
+      if (/^[.#]/.test(specifier)) this.addRelative(script, specifier);
+      else if (!isBuiltin(specifier))
+        this.addDependency(dirname(script), PACKAGE_OF_SPECIFIER.exec(specifier)?.[0] ?? "");
+    }
+  }
+
+  private addRelative(script: string, specifier: string): void {
+    const named = resolve(dirname(script), specifier);
+    if (this.files.has(named)) return;
+    let real: string;
+    try {
+      real = createRequire(script).resolve(specifier);
+    } catch {
+      // It cannot be loaded here either, so the script either expects that or fails by itself.
+      return;
+    }
+    if (existsSync(named) && realpathSync(named) === real && named !== real) this.links.set(named, real);
+    this.addModule(real);
+  }
+
+  private addDependency(from: string, name: string): void {
+    const found = [...ancestors(from)]
+      .map((directory) => join(directory, "node_modules", name))
+      .find((path) => existsSync(join(path, "package.json")));
+    if (!found) return;
+    const root = realpathSync(found);
+    if (root !== found) this.links.set(found, root);
+    this.addPackage(root);
+  }
+
+  private addPackage(root: string): void {
+    if (this.packages.has(root)) return;
+    this.packages.add(root);
+    for (const file of filesUnder(root)) this.files.add(file);
+    const manifest = join(root, "package.json");
+    const { dependencies, optionalDependencies, peerDependencies } = existsSync(manifest)
+      ? JSON.parse(readFileSync(manifest, "utf8"))
+      : ({} as Record<string, object>);
+    for (const name of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies })) {
+      this.addDependency(root, name);
+    }
+  }
+}
