@@ -45,6 +45,8 @@ export type Operator =
       readonly combined: boolean;
       readonly keysOnly: boolean;
     }
+  /** One level of a tree aggregation: the action's result, keyed by the group of `fanIn` partitions that it is in. */
+  | { readonly kind: "partial"; readonly action: Action; readonly fanIn: number }
   | { readonly kind: "cogroup" | "intersection" }
   | { readonly kind: "join"; readonly type: JoinType }
   | { readonly kind: "subtract"; readonly keysOnly: boolean }
@@ -73,10 +75,7 @@ export type Action =
   | { readonly kind: "aggregateByKey"; readonly aggregator: Aggregator; readonly step?: Step }
   /** The `count` first records in order; `fn` is a comparator. */
   | { readonly kind: "ordered"; readonly count: number; readonly ascending: boolean; readonly fn?: number }
-  | { readonly kind: "stats" }
-  | { readonly kind: "histogram"; readonly buckets: readonly number[] }
   /** The partition's size and a uniform sample of its keys. */
-  | { readonly kind: "sketch"; readonly size: number; readonly step?: Step }
-  | { readonly kind: "distinctSketch"; readonly precision: number }
+  | { readonly kind: "sketch"; readonly size: number }
   /** A file action, which `engine/io` defines. */
   | { readonly kind: "io"; readonly request: unknown };

@@ -4,6 +4,8 @@ import type { Split } from "../io/source.js";
 import type { Batch } from "../records/batch.js";
 import type { Action, MapSide, Operator, Placement } from "./operators.js";
 
+export const MAX_PARTITIONS = 100_000;
+
 /** The five fields of a storage level. */
 export interface Level {
   readonly useDisk: boolean;

@@ -1,0 +1,133 @@
+import { availableParallelism, tmpdir, totalmem } from "node:os";
+import { MAX_PARTITIONS } from "../plan/plan.js";
+import type { Conf } from "./conf.js";
+import { parseChoice, parseCount, parseFraction, parseSize } from "./values.js";
+
+export const MIB = 2 ** 20;
+
+/** What Spark keeps back from each executor's pool for everything else. */
+export const RESERVED_BYTES = 300 * MIB;
+
+const MAX_EXECUTORS = 1024;
+
+export interface Setting<T> {
+  readonly help: string;
+  /** The text that stands when the user gives none; null leaves the setting unset. */
+  readonly fallback: (conf: Conf) => string | null;
+  readonly parse: (text: string) => T;
+  /** Whether a change takes effect without new executors. */
+  readonly live?: true;
+}
+
+export type Master = { embedded: true; cores: number; maxFailures: number | null } | { embedded: false };
+
+function parseMaster(text: string): Master {
+  const local = /^local(?:\[(\*|\d+)(?:,\s*(\d+))?\])?$/.exec(text);
+  if (local) {
+    const [, cores = "*", failures] = local;
+    return {
+      embedded: true,
+      cores: cores === "*" ? availableParallelism() : parseCount(cores, MAX_EXECUTORS),
+      maxFailures: failures ? parseCount(failures, 100) : null,
+    };
+  }
+  if (text === "" || /^local\b(?!-cluster)/i.test(text))
+    throw new Error("local, local[N], spark://HOST:PORT, yarn or k8s://URL");
+  return { embedded: false };
+}
+
+function parseExecutorMemory(text: string): number {
+  const bytes = parseSize(text, "m");
+  if (bytes < 1.5 * RESERVED_BYTES) throw new Error("at least 450m; for a smaller cache, lower spark.memory.fraction");
+  return bytes;
+}
+
+/** Half the machine is shared among the executors. It is a limit: memory is taken as it is needed. */
+function defaultExecutorMemory(conf: Conf): string {
+  if (!conf.isEmbedded) return "1g";
+  const machine = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return `${Math.max(512, Math.min(4096, Math.floor(machine / 2 / conf.executors / MIB)))}m`;
+}
+
+export const SETTINGS = {
+  "spark.master": {
+    help: "local or local[N] runs on this machine; anything else names an Apache Spark cluster",
+    fallback: () => "local[*]",
+    parse: parseMaster,
+  },
+  "spark.executor.instances": {
+    help: "Executor processes; on this machine each runs one task at a time",
+    fallback: (conf: Conf): string | null => {
+      const master = parseMaster(conf.master);
+      return master.embedded ? String(master.cores) : null;
+    },
+    parse: (text: string) => parseCount(text, MAX_EXECUTORS),
+  },
+  "spark.executor.memory": {
+    help: "Memory for each executor",
+    fallback: defaultExecutorMemory,
+    parse: parseExecutorMemory,
+  },
+  "spark.memory.fraction": {
+    help: "The share of an executor's memory, less 300 MiB, that the cache and execution use",
+    fallback: () => "0.6",
+    parse: parseFraction,
+  },
+  "spark.memory.storageFraction": {
+    help: "The share of that pool that execution cannot take back from the cache",
+    fallback: () => "0.5",
+    parse: parseFraction,
+  },
+  "spark.memory.offHeap.size": {
+    help: "Each executor's own budget for OFF_HEAP blocks; with none they go to disk",
+    fallback: () => "0",
+    parse: parseSize,
+  },
+  "spark.default.parallelism": {
+    help: "Partitions for parallelize and shuffles when none are given",
+    fallback: () => null,
+    parse: (text: string) => parseCount(text, MAX_PARTITIONS),
+    live: true,
+  },
+  "spark.task.maxFailures": {
+    help: "Attempts at a task before its job fails",
+    fallback: (conf: Conf): string => {
+      const master = parseMaster(conf.master);
+      return String((master.embedded && master.maxFailures) || 4);
+    },
+    parse: (text: string) => parseCount(text, 100),
+  },
+  "spark.driver.maxResultSize": {
+    help: "The most that one job may send to the driver; 0 is no limit",
+    fallback: () => "1g",
+    parse: (text: string) => parseSize(text) || Number.POSITIVE_INFINITY,
+  },
+  "spark.local.dir": {
+    help: "Where shuffle, spill and cache files go",
+    fallback: () => tmpdir(),
+    parse: String,
+  },
+  "kindling.typecheck": {
+    help: "What a type error in a cell does: error, warn or off",
+    fallback: () => "error",
+    parse: (text: string) => parseChoice(text, ["error", "warn", "off"]),
+    live: true,
+  },
+  "kindling.node.path": {
+    help: "On Apache Spark, the Node that executors run",
+    fallback: () => "node",
+    parse: String,
+  },
+  "kindling.worker.memory": {
+    help: "On Apache Spark, the heap of each Node worker; an executor runs one for each of its cores",
+    fallback: () => "1g",
+    parse: (text: string) => parseSize(text, "m"),
+  },
+  "kindling.cluster.timeout": {
+    help: "On Apache Spark, the seconds to wait for it to start, to give a job an executor, or to reach a file",
+    fallback: () => "120",
+    parse: (text: string) => parseCount(text, 86_400),
+  },
+} satisfies Record<string, Setting<unknown>>;
+
+export type SettingKey = keyof typeof SETTINGS;

@@ -1,0 +1,36 @@
+import { type SaveFormat, save } from "../rdd/files/save.js";
+import type { ActionCall } from "./jobs.js";
+import { Lineage } from "./lineage.js";
+
+/** Saves an RDD as a directory of part files. */
+export async function saveLineage(
+  lineage: Lineage,
+  call: ActionCall,
+  path: string,
+  format: SaveFormat,
+  how: "run" | "runOnly" = "run",
+): Promise<void> {
+  const { driver } = lineage;
+  driver.jobs.stopIfDryRun(lineage, call);
+  const run = (on: Lineage, request: unknown): Promise<unknown[][]> =>
+    driver.jobs[how](on, call, { action: { kind: "io", request } });
+  const empty = (numPartitions: number): Lineage =>
+    new Lineage(
+      driver,
+      { operator: call.action, site: call.site, internal: true },
+      {
+        edges: [],
+        countPartitions: () => numPartitions,
+        body: () => ({ kind: "source", splits: Array(numPartitions).fill([]) }),
+      },
+    );
+  await save(
+    {
+      fs: driver.backend.fileSystem,
+      run: (request) => run(lineage, request),
+      runWithoutRecords: (request, numPartitions) => run(empty(numPartitions), request),
+    },
+    path,
+    format,
+  );
+}

@@ -1,0 +1,138 @@
+// The driver's record of one RDD: what it is made from and how. Each job turns lineage into a plan.
+
+import type { CallSite, Captured, Closure } from "../closure/closure.js";
+import type { MapSide, Placement } from "../plan/operators.js";
+import { MAX_PARTITIONS, type NodeBody } from "../plan/plan.js";
+import type { PartitionerLike } from "../rdd/partitioner.js";
+import type { RDD } from "../rdd/rdd.js";
+import type { StorageLevel } from "../rdd/storage-level.js";
+import { randomSeed } from "../records/random.js";
+import type { Driver } from "./driver.js";
+import type { Versions, WatchedFiles } from "./versions.js";
+
+/** Code or data that was copied for tasks to use. */
+export type Shipped = Pick<Captured, "classes" | "broadcasts"> & Partial<Captured>;
+
+export interface ShuffleEdge {
+  /** Changes when the map output goes out of date. */
+  id: number;
+  readonly numPartitions: number;
+  readonly placement: () => Placement;
+  readonly mapSide: MapSide;
+  readonly shipped: readonly Shipped[];
+  /** The files that its map output was made from. */
+  versions?: Versions;
+}
+
+export interface Edge {
+  readonly parent: Lineage;
+  readonly shuffle?: ShuffleEdge;
+}
+
+/** How an RDD is made from its parents. */
+export interface Recipe {
+  readonly edges: readonly Edge[];
+  readonly shipped?: readonly Shipped[];
+  readonly files?: WatchedFiles;
+  /** Called once, after the parents have been counted. */
+  countPartitions(): number;
+  /** Runs the jobs that must come before a job on this RDD, such as sampling for a sort. */
+  prepare?(self: Lineage): Promise<void>;
+  body(): NodeBody;
+}
+
+export interface Description {
+  readonly operator: string;
+  readonly site: CallSite;
+  readonly detail?: string;
+  readonly code?: string;
+  /** Made on the way to the RDD that the user's call gives. */
+  readonly internal?: true;
+  readonly partitioner?: PartitionerLike<never>;
+}
+
+export class Lineage {
+  readonly id: number;
+  readonly seed = randomSeed();
+  readonly operator: string;
+  readonly site: CallSite;
+  readonly partitioner: PartitionerLike<never> | undefined;
+  /** The classes that its records may be instances of. They outlast the lineage that a checkpoint cuts. */
+  readonly classes: ReadonlySet<Closure>;
+  handle: RDD<unknown> | undefined;
+  name: string | undefined;
+  level: StorageLevel | undefined;
+  checkpoint: { local: boolean; done: boolean; directory?: string } | undefined;
+  /** Set by the first job that involves it, after which marking it for a checkpoint does nothing. */
+  settling: Promise<void> | undefined;
+  /** The files that it would be made from now, and those that its blocks were made from. */
+  versions: Versions | undefined;
+  cachedVersions: Versions | undefined;
+  #numPartitions: number | undefined;
+
+  constructor(
+    readonly driver: Driver,
+    description: Description,
+    public recipe: Recipe,
+  ) {
+    if (recipe.edges.some(({ parent }) => parent.driver !== driver)) {
+      throw new Error(`${description.operator} was given RDDs from different SparkContexts`);
+    }
+    this.id = driver.nextId("rdd");
+    ({ operator: this.operator, site: this.site, partitioner: this.partitioner } = description);
+    const shipped = shippedBy(recipe);
+    this.classes = inheritClasses(recipe.edges, shipped);
+    driver.cleaner.track(this);
+    driver.post({
+      type: "rddCreated",
+      rdd: this.id,
+      operator: this.operator,
+      detail: description.detail ?? null,
+      code: description.code,
+      internal: description.internal,
+      site: this.site,
+      parents: recipe.edges.map(({ parent, shuffle }) => ({ rdd: parent.id, shuffle: shuffle?.id ?? null })),
+      closureBytes: shipped.reduce((sum, { closure }) => sum + (closure?.bytes.length ?? 0), 0),
+      largestCapture: shipped.flatMap(({ largest }) => largest ?? []).sort((a, b) => b.bytes - a.bytes)[0] ?? null,
+    });
+  }
+
+  /** Fixed once it is known. For files that is when they are first listed, which may throw. */
+  get numPartitions(): number {
+    if (this.#numPartitions !== undefined) return this.#numPartitions;
+    for (const node of ancestry([this], (known) => known.#numPartitions !== undefined)) {
+      if (node.#numPartitions !== undefined) continue;
+      const numPartitions = node.recipe.countPartitions();
+      if (numPartitions > MAX_PARTITIONS) {
+        throw new RangeError(
+          `${node.operator} would make ${numPartitions} partitions, over the limit of ${MAX_PARTITIONS}`,
+        );
+      }
+      node.#numPartitions = numPartitions;
+      this.driver.post({ type: "rddPartitioned", rdd: node.id, numPartitions });
+    }
+    return this.numPartitions;
+  }
+
+  get knownPartitions(): number | undefined {
+    return this.#numPartitions;
+  }
+}
+
+export function shippedBy({ shipped = [], edges }: Recipe): Shipped[] {
+  return [...shipped, ...edges.flatMap(({ shuffle }) => shuffle?.shipped ?? [])];
+}
+
+/** Shares a parent's set where it can, as most RDDs add no class. */
+function inheritClasses(edges: readonly Edge[], shipped: readonly Shipped[]): ReadonlySet<Closure> {
+  const first = edges[0]?.parent.classes ?? new Set();
+  const others = [...edges.slice(1).map(({ parent }) => parent), ...shipped].flatMap(({ classes }) => [...classes]);
+  return others.every((closure) => first.has(closure)) ? first : new Set([...first, ...others]);
+}
+
+/** `roots` and their ancestors, parents first, without going past the RDDs that `stopAt` accepts. */
+export function ancestry(roots: Iterable<Lineage>, stopAt: (node: Lineage) => boolean = () => false): Lineage[] {
+  const found = new Set(roots);
+  for (const node of found) if (!stopAt(node)) for (const { parent } of node.recipe.edges) found.add(parent);
+  return [...found].sort((a, b) => a.id - b.id);
+}

@@ -1,0 +1,86 @@
+// Turns lineage into the plain data that a backend runs.
+
+import type { Job } from "../backend.js";
+import type { Closure } from "../closure/closure.js";
+import type { NodeBody, PlanNode } from "../plan/plan.js";
+import { ancestry, type Lineage, type Shipped } from "./lineage.js";
+import { reviewVersions, type WatchedFiles } from "./versions.js";
+
+export type PlannedJob = Pick<Job, "plan" | "closures" | "broadcasts" | "classes" | "actionClosures"> & {
+  /** Held while the job runs, so that nothing it needs is taken for unreachable. */
+  readonly retained: readonly unknown[];
+};
+
+export async function planJob(root: Lineage, forAction: readonly Shipped[]): Promise<PlannedJob> {
+  const stale = reviewVersions(root);
+  for (const node of ancestry([root], (cache) => stale.has(cache))) {
+    if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node);
+  }
+
+  const closures = new Map<number, Closure>();
+  const broadcasts = new Set<number>();
+  const classes = new Set<number>();
+  const add = (closure: Closure): number => {
+    closures.set(closure.id, closure);
+    return closure.id;
+  };
+  const addBroadcasts = (shipped: Shipped): number[] => {
+    const ids = shipped.broadcasts().map(add);
+    for (const id of ids) broadcasts.add(id);
+    return ids;
+  };
+  const idsOf = (list: readonly Shipped[] = []): number[] =>
+    list.flatMap((shipped) => [...(shipped.closure ? [add(shipped.closure)] : []), ...addBroadcasts(shipped)]);
+
+  // The jobs above may have cut the lineage at a checkpoint, so it is walked again.
+  const nodes = ancestry([root], (cache) => stale.has(cache));
+  const plan = new Map<number, PlanNode>();
+  for (const node of nodes) {
+    const changed = stale.get(node);
+    const { edges, shipped } = changed ? { edges: [], shipped: [] } : node.recipe;
+    const body = changed ? snapshotBody(node, changed) : node.recipe.body();
+    if (body.kind === "held" && !node.level) throw new Error(body.whenLost);
+    plan.set(node.id, {
+      ...body,
+      id: node.id,
+      seed: node.seed,
+      numPartitions: node.numPartitions,
+      level: node.level ? { ...node.level } : null,
+      closures: idsOf(shipped),
+      dependencies: edges.map(({ parent, shuffle }) => {
+        if (!shuffle) return { rdd: parent.id };
+        const { id, numPartitions, mapSide } = shuffle;
+        const placement = shuffle.placement();
+        return {
+          rdd: parent.id,
+          shuffle: { id, numPartitions, placement, mapSide, owner: node.id, closures: idsOf(shuffle.shipped) },
+        };
+      }),
+    });
+  }
+
+  const actionClosures = idsOf(forAction);
+  for (const closure of root.classes) classes.add(add(closure));
+  for (const shipped of forAction) for (const closure of shipped.classes) classes.add(add(closure));
+  return {
+    plan,
+    closures,
+    broadcasts,
+    classes: [...classes],
+    actionClosures,
+    retained: [forAction, nodes, nodes.map(({ recipe }) => recipe)],
+  };
+}
+
+function snapshotBody(cache: Lineage, changed: WatchedFiles): NodeBody {
+  const { store } = cache.driver;
+  const name = store.label(cache.id);
+  const cause = `${changed.description} has changed since ${name} was cached`;
+  const remedy = `Unpersist ${name} to read the new version.`;
+  if (store.heldPartitions(cache.id) === cache.numPartitions)
+    cache.driver.notice(`${cause}, so the cache is stale. ${remedy}`);
+  return {
+    kind: "held",
+    whenLost: `${cause}, and computing its missing partitions would mix the two versions. ${remedy}`,
+  };
+}

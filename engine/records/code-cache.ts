@@ -1,0 +1,22 @@
+const MOST_ENTRIES = 512;
+
+let compiled = 0;
+
+/** Compiles a function expression. Its optimiser feedback is its own, even if the same text was compiled before. */
+export function compile<F>(source: string): F {
+  // V8 shares code and feedback between equal sources, which the serial number prevents.
+  return new Function(`"use strict"; /* ${compiled++} */ return ${source}`)();
+}
+
+/** Generated code by key. Keeping it keeps it optimised; the least recently used is dropped. */
+export class CodeCache<T> {
+  readonly #entries = new Map<string, T>();
+
+  get(key: string, generate: () => T): T {
+    const entry = this.#entries.get(key) ?? generate();
+    this.#entries.delete(key);
+    this.#entries.set(key, entry);
+    if (this.#entries.size > MOST_ENTRIES) this.#entries.delete(this.#entries.keys().next().value as string);
+    return entry;
+  }
+}

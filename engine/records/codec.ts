@@ -1,0 +1,109 @@
+// Records to a batch and back. docs/formats.md gives the layout, which object files and checkpoints store.
+
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Batch } from "./batch.js";
+import { ByteReader, ByteWriter } from "./bytes.js";
+import type { Column } from "./columns.js";
+import { type Shape, widen } from "./shape.js";
+import { readerFor } from "./shape-reader.js";
+import { type Append, type ShapeWriter, writerFor } from "./shape-writer.js";
+
+/** A batch starts with two 32-bit numbers: one of these, and the count of records. */
+const PLAIN = 0;
+const DEFLATED = 1;
+const HEAD_BYTES = 8;
+
+export const MAX_RECORD_BYTES = 256 * 2 ** 20;
+
+const scratch = new ByteWriter();
+
+/** Copies records into typed columns as they come, widening its shape when one does not fit. */
+export class BatchWriter {
+  count = 0;
+  /** About what the records take before their numbers are narrowed. */
+  bytes = 0;
+  #writer!: ShapeWriter;
+  #columns!: Column[];
+  #append!: Append;
+
+  /** `compact` trades time for space, as serialized storage levels do. */
+  constructor(
+    private readonly compact = false,
+    public shape: Shape = "never",
+  ) {
+    this.#open();
+  }
+
+  add(record: unknown): void {
+    const bytes = this.#append(record);
+    if (bytes < 0) this.#widenFor(record);
+    else if (bytes > MAX_RECORD_BYTES) throw tooLarge(bytes);
+    else {
+      this.bytes += bytes;
+      this.count++;
+    }
+  }
+
+  /** Gives the records added since the last call, in memory of their own. */
+  finish(): Batch {
+    scratch.clear();
+    const { text } = this.#writer;
+    scratch.section(0, Buffer.byteLength(text)).write(text);
+    for (const column of this.#columns) column.drain(scratch, this.compact);
+    const deflated = this.compact ? deflateRawSync(scratch.bytes, { level: 1 }) : null;
+    const body = deflated && deflated.length < scratch.bytes.length ? deflated : scratch.bytes;
+    const batch = Buffer.allocUnsafeSlow(HEAD_BYTES + body.length);
+    batch.writeUInt32LE(body === deflated ? DEFLATED : PLAIN, 0);
+    batch.writeUInt32LE(this.count, 4);
+    batch.set(body, HEAD_BYTES);
+    this.count = 0;
+    this.bytes = 0;
+    return batch;
+  }
+
+  #open(): void {
+    this.#writer = writerFor(this.shape);
+    ({ columns: this.#columns, append: this.#append } = this.#writer.open());
+  }
+
+  #widenFor(record: unknown): void {
+    const earlier = this.count === 0 ? [] : decodeBatch(this.finish());
+    const wider = widen(this.shape, record);
+    // A record that changes as it is read, through a getter, could otherwise never fit.
+    this.shape = JSON.stringify(wider) === this.#writer.text ? "any" : wider;
+    this.#open();
+    for (const kept of earlier) this.add(kept);
+    this.add(record);
+  }
+}
+
+function tooLarge(bytes: number): RangeError {
+  return new RangeError(
+    `A record of about ${Math.round(bytes / 2 ** 20)} MiB is over the limit of ${MAX_RECORD_BYTES / 2 ** 20} MiB. ` +
+      "Split it into smaller records; if it is one key's group, use reduceByKey or aggregateByKey.",
+  );
+}
+
+export function encodeBatch(records: Iterable<unknown>): Batch {
+  const writer = new BatchWriter();
+  for (const record of records) writer.add(record);
+  return writer.finish();
+}
+
+const headField = (batch: Batch, offset: number): number =>
+  new DataView(batch.buffer, batch.byteOffset, batch.length).getUint32(offset, true);
+
+export const recordCount = (batch: Batch): number => headField(batch, 4);
+
+/** Builds fresh records: they share nothing with the batch, or with an earlier read of it. */
+export function decodeBatch(batch: Batch): unknown[] {
+  const form = headField(batch, 0);
+  if (form !== PLAIN && form !== DEFLATED) throw new RangeError("unknown form of batch");
+  const body = batch.subarray(HEAD_BYTES);
+  const input = new ByteReader(form === DEFLATED ? inflateRawSync(body, { chunkSize: 1 << 18 }) : body);
+  return readerFor(input.section().body.toString())(input, recordCount(batch));
+}
+
+export function* decodeEach(batches: Iterable<Batch>): Generator<unknown[]> {
+  for (const batch of batches) yield decodeBatch(batch);
+}

@@ -1,0 +1,108 @@
+// The three kinds of column that every shape comes down to.
+
+import type { ByteReader, ByteWriter } from "./bytes.js";
+import { readNumbers, writeNumbers } from "./numbers.js";
+import { encodedSize } from "./size.js";
+import { decodeValues, encodeValues } from "./value-codec.js";
+
+export interface Column {
+  /** Writes what the column holds and empties it. */
+  drain(output: ByteWriter, compact: boolean): void;
+}
+
+export class NumberColumn implements Column {
+  values = new Float64Array(8);
+  length = 0;
+
+  grow(more: number): void {
+    const larger = new Float64Array(Math.max(this.length + more, this.length * 4));
+    larger.set(this.values.subarray(0, this.length));
+    this.values = larger;
+  }
+
+  pushAll(vector: ArrayLike<number>): void {
+    if (this.length + vector.length > this.values.length) this.grow(vector.length);
+    this.values.set(vector, this.length);
+    this.length += vector.length;
+  }
+
+  drain(output: ByteWriter, compact: boolean): void {
+    writeNumbers(output, this.values.subarray(0, this.length), compact);
+    this.length = 0;
+  }
+}
+
+/** A string section's tag is an index here, plus DICTIONARY if a column of indexes follows. */
+const ENCODINGS = ["latin1", "utf16le"] as const;
+const DICTIONARY = 2;
+const WIDE_CHARACTER = /[\u0100-\uffff]/;
+
+export class StringColumn implements Column {
+  values: string[] = [];
+
+  drain(output: ByteWriter): void {
+    const dictionary = dictionaryOf(this.values);
+    const strings = dictionary?.strings ?? this.values;
+    const text = strings.join("");
+    // UTF-16, unlike UTF-8, keeps lone surrogates.
+    const wide = WIDE_CHARACTER.test(text) ? 1 : 0;
+    output.section(wide + (dictionary ? DICTIONARY : 0), text.length * (wide + 1)).write(text, ENCODINGS[wide]);
+    const lengths = new Float64Array(strings.length);
+    for (let i = 0; i < strings.length; i++) lengths[i] = strings[i].length;
+    writeNumbers(output, lengths, false);
+    if (dictionary) writeNumbers(output, dictionary.indexes, false);
+    this.values = [];
+  }
+}
+
+/** Null, and early, unless the strings repeat enough to pay for a dictionary. */
+function dictionaryOf(values: readonly string[]): { strings: string[]; indexes: Float64Array } | null {
+  if (values.length < 32) return null;
+  const seen = new Map<string, number>();
+  const indexes = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    let index = seen.get(values[i]);
+    if (index === undefined) {
+      index = seen.size;
+      if (index > 64 + i / 2) return null;
+      seen.set(values[i], index);
+    }
+    indexes[i] = index;
+  }
+  return seen.size > values.length / 2 ? null : { strings: [...seen.keys()], indexes };
+}
+
+export function readStrings(input: ByteReader): string[] {
+  const { tag, body } = input.section();
+  const text = body.toString(ENCODINGS[tag & 1]);
+  const lengths = readNumbers(input);
+  const strings = new Array<string>(lengths.length);
+  for (let i = 0, start = 0; i < lengths.length; start += lengths[i++])
+    strings[i] = text.slice(start, start + lengths[i]);
+  if (!(tag & DICTIONARY)) return strings;
+  const indexes = readNumbers(input);
+  const values = new Array<string>(indexes.length);
+  for (let i = 0; i < indexes.length; i++) values[i] = strings[indexes[i]];
+  return values;
+}
+
+/** Whatever has no typed column: the general path. */
+export class ValueColumn implements Column {
+  #values: unknown[] = [];
+
+  /** Gives about the bytes that the value will take. */
+  push(value: unknown): number {
+    this.#values.push(value);
+    return encodedSize(value);
+  }
+
+  drain(output: ByteWriter): void {
+    const bytes = encodeValues(this.#values);
+    output.section(0, bytes.length).set(bytes);
+    this.#values = [];
+  }
+}
+
+export function readValues(input: ByteReader): unknown[] {
+  return decodeValues(input.section().body);
+}

@@ -1,0 +1,65 @@
+// Two hashes that agree with `compareKeys`: one to place a key in a partition, one for tables.
+
+import { itemsOf, partsOf, rankOf } from "./key-order.js";
+
+const double = new Float64Array(1);
+const words = new Int32Array(double.buffer);
+
+/** Integers, strings and booleans hash as on the JVM, so they land in the partitions that Spark gives them. */
+export function hashPartition(key: unknown, numPartitions: number): number {
+  const remainder = placementHash(key) % numPartitions;
+  return remainder < 0 ? remainder + numPartitions : remainder | 0;
+}
+
+function placementHash(key: unknown): number {
+  if (typeof key === "number" && (key | 0) === key) return key | 0;
+  if (typeof key === "string") {
+    let hash = 0;
+    for (let i = 0; i < key.length; i++) hash = (Math.imul(hash, 31) + key.charCodeAt(i)) | 0;
+    return hash;
+  }
+  if (typeof key === "boolean") return key ? 1231 : 1237;
+  if (typeof key === "bigint") return Number(BigInt.asIntN(32, key ^ (key >> 32n)));
+  // Mixed again, so that the keys of one partition do not share bits of their table hash.
+  return key === null || key === undefined ? 0 : mix(hashKey(key) + 1);
+}
+
+/** Spreads every input bit over the result. No two integers give the same one. */
+export function mix(value: number): number {
+  let hash = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return hash ^ (hash >>> 16);
+}
+
+export function hashString(key: string): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
+  return mix(hash);
+}
+
+/** A well-mixed 32-bit hash. */
+export function hashKey(key: unknown): number {
+  if (typeof key === "string") return hashString(key);
+  if (typeof key === "number") {
+    if ((key | 0) === key) return mix(key | 0);
+    if (Number.isNaN(key)) return 0x7ff80000;
+    double[0] = key;
+    return mix(mix(words[0]) ^ words[1]);
+  }
+  switch (rankOf(key)) {
+    case "array":
+      return hashList(itemsOf(key));
+    case "object":
+      return hashList(partsOf(key as object));
+    case "date":
+      return hashKey(Number(key));
+    default:
+      return hashString(String(key));
+  }
+}
+
+function hashList(items: ArrayLike<unknown>): number {
+  let hash = items.length;
+  for (let i = 0; i < items.length; i++) hash = mix((Math.imul(hash, 31) + hashKey(items[i])) | 0);
+  return hash;
+}

@@ -1,0 +1,72 @@
+// A column of numbers is stored in the narrowest type that gives every one of them back exactly.
+
+import type { ByteReader, ByteWriter } from "./bytes.js";
+
+/** A section's tag is an index here, plus 256 for each decimal place that the numbers were scaled by. */
+const TYPES = [Float64Array, Float32Array, Int32Array, Int16Array, Int8Array] as const;
+const [FLOAT64, FLOAT32, INT32, INT16, INT8] = TYPES.keys();
+const SCALES = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
+
+const view = (type: number, body: Buffer): InstanceType<(typeof TYPES)[number]> =>
+  new TYPES[type](body.buffer as ArrayBuffer, body.byteOffset, body.length / TYPES[type].BYTES_PER_ELEMENT);
+
+/** With `compact`, decimals are stored as scaled integers, which halves them but costs a pass to read. */
+export function writeNumbers(output: ByteWriter, values: Float64Array, compact: boolean): void {
+  let type = integerType(values);
+  let places = 0;
+  if (type === null && compact) {
+    places = decimalPlaces(values);
+    if (places > 0) {
+      const scale = SCALES[places];
+      for (let i = 0; i < values.length; i++) values[i] = Math.round(values[i] * scale);
+      type = integerType(values);
+    }
+  }
+  type ??= fitsFloat32(values) ? FLOAT32 : FLOAT64;
+  view(type, output.section(type + 256 * places, values.length * TYPES[type].BYTES_PER_ELEMENT)).set(values);
+}
+
+/** Gives one of two types only, so that the code that reads the column stays fast. */
+export function readNumbers(input: ByteReader): Float64Array | Int32Array {
+  const { tag, body } = input.section();
+  const type = tag & 255;
+  const places = tag >>> 8;
+  if (type >= TYPES.length || places >= SCALES.length) throw new RangeError("unknown kind of number");
+  const stored = view(type, body);
+  if (places > 0) {
+    const values = new Float64Array(stored);
+    const scale = SCALES[places];
+    for (let i = 0; i < values.length; i++) values[i] /= scale;
+    return values;
+  }
+  if (stored instanceof Float64Array || stored instanceof Int32Array) return stored;
+  return type === FLOAT32 ? new Float64Array(stored) : new Int32Array(stored);
+}
+
+function integerType(values: Float64Array): number | null {
+  let bits = 0;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    const integer = value | 0;
+    if (integer !== value || (integer === 0 && 1 / value < 0)) return null;
+    bits |= integer ^ (integer >> 31);
+  }
+  return bits < 0x80 ? INT8 : bits < 0x8000 ? INT16 : INT32;
+}
+
+function fitsFloat32(values: Float64Array): boolean {
+  for (let i = 0; i < values.length; i++) if (Math.fround(values[i]) !== values[i]) return false;
+  return true;
+}
+
+/** The fewest places at which all the values are 32-bit integers, or 0 if there are none. */
+function decimalPlaces(values: Float64Array): number {
+  nextScale: for (let places = 1; places < SCALES.length; places++) {
+    const scale = SCALES[places];
+    for (let i = 0; i < values.length; i++) {
+      if (!Object.is((Math.round(values[i] * scale) | 0) / scale, values[i])) continue nextScale;
+    }
+    return places;
+  }
+  return 0;
+}

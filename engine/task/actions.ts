@@ -1,0 +1,134 @@
+// What a result task makes of its partition.
+
+import { runIoAction } from "../io/write.js";
+import type { Action } from "../plan/operators.js";
+import type { Batch } from "../records/batch.js";
+import { inBatches } from "../records/batcher.js";
+import { recordCount } from "../records/codec.js";
+import { compareKeys } from "../records/key-order.js";
+import { seededRandom } from "../records/random.js";
+import { aggregate } from "./aggregation.js";
+import { restoreCombiners, zeroMaker } from "./combiners.js";
+import type { Flow } from "./flow.js";
+import type { Meter } from "./meter.js";
+import { asPair } from "./pairs.js";
+import { NO_RECORD, specialize, type TaskContext } from "./task-context.js";
+
+type Compare = (a: unknown, b: unknown) => number;
+
+export async function runAction(
+  context: TaskContext,
+  meter: Meter,
+  action: Action,
+  input: Flow,
+): Promise<Iterable<Batch>> {
+  const flow =
+    "step" in action && action.step
+      ? await input.through(action.step, context.meter("action", meter.rdd, meter.partition))
+      : input;
+  switch (action.kind) {
+    case "count":
+      return inBatches([[count(flow, meter)]]);
+    case "collect":
+      if (action.limit === undefined) return flow.encoded ?? flow.batches(meter);
+      return inBatches([take(flow.records(meter), action.limit)]);
+    case "foreach":
+    case "foreachPartition": {
+      const { fn, key } = await context.restore(action.fn);
+      meter.enter();
+      if (action.kind === "foreachPartition") await fn(flow.records(meter));
+      else flow.run({ key: `foreach ${key}`, meter, accept: specialize(callEach, key)(fn) });
+      context.scope.assertUnchanged(action.fn);
+      return [];
+    }
+    case "reduce":
+    case "fold": {
+      const { fn, key } = await context.restore(action.fn);
+      const state = { total: action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD };
+      flow.run({ key: `fold ${key}`, meter, accept: specialize(foldInto, key)(state, fn, NO_RECORD) });
+      return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
+    }
+    case "aggregateByKey": {
+      const { values, combiners } = await restoreCombiners(context, action.aggregator);
+      return inBatches(aggregate(context, meter, [{ flow, combine: values }], combiners));
+    }
+    case "ordered": {
+      const compare = action.fn === undefined ? compareKeys : (await context.restore<Compare>(action.fn)).fn;
+      return inBatches([smallest(flow, meter, action.count, action.ascending ? compare : (a, b) => compare(b, a))]);
+    }
+    case "sketch":
+      return inBatches([sketch(flow, meter, action.size)]);
+    case "io": {
+      const { environment, task } = context;
+      meter.enter();
+      return inBatches([await runIoAction(environment.fileSystem, action.request, flow.chunks(meter), task)]);
+    }
+  }
+}
+
+function count(flow: Flow, meter: Meter): number {
+  let total = 0;
+  const { encoded } = flow;
+  if (encoded) for (const batch of encoded) total += recordCount(batch);
+  else flow.run({ key: "count", meter, accept: () => total++ });
+  return total;
+}
+
+/** Pulls no record beyond the last that it gives. `limit` is at least 1. */
+function* take(records: Iterable<unknown>, limit: number): Generator<unknown> {
+  let taken = 0;
+  for (const record of records) {
+    yield record;
+    if (++taken === limit) return;
+  }
+}
+
+function callEach(fn: (record: unknown) => unknown) {
+  return (record: unknown): void => {
+    if (fn(record) instanceof Promise) {
+      throw new TypeError("foreach does not wait for promises. Use foreachPartition, whose function may be async.");
+    }
+  };
+}
+
+function foldInto(state: { total: unknown }, fn: (total: unknown, record: unknown) => unknown, none: symbol) {
+  return (record: unknown): void => {
+    state.total = state.total === none ? record : fn(state.total, record);
+  };
+}
+
+/** Keeps at most twice `limit` records, and lets in only those that beat the last cut. */
+function smallest(flow: Flow, meter: Meter, limit: number, compare: Compare): unknown[] {
+  // Boxed, since Array.prototype.sort never shows `undefined` to a comparator.
+  let best: [unknown][] = [];
+  let bar: [unknown] | undefined;
+  const cut = (): void => {
+    best = best.sort((a, b) => compare(a[0], b[0])).slice(0, limit);
+    bar = best[limit - 1];
+  };
+  const accept = (record: unknown): void => {
+    if ((!bar || compare(record, bar[0]) < 0) && best.push([record]) >= 2 * limit) cut();
+  };
+  flow.run({ key: "smallest", meter, accept });
+  cut();
+  return best.map(([record]) => record);
+}
+
+/** Gives the count of pairs, and then a uniform sample of their keys. It draws the gaps between the keys it takes. */
+function sketch(flow: Flow, meter: Meter, size: number): unknown[] {
+  const random = seededRandom(0, meter.partition);
+  const keys: unknown[] = [];
+  let seen = 0;
+  let next = size;
+  let odds = 1;
+  const accept = (record: unknown): void => {
+    const key = asPair(record)[0];
+    if (++seen <= size) keys.push(key);
+    if (seen !== next) return;
+    if (seen > size) keys[Math.floor(random() * size)] = key;
+    odds *= (1 - random()) ** (1 / size);
+    next += 1 + Math.floor(Math.log(1 - random()) / Math.log1p(-odds));
+  };
+  flow.run({ key: "sketch", meter, accept });
+  return [seen, ...keys];
+}

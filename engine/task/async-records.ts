@@ -1,0 +1,44 @@
+// Partitions are read through synchronous iterators. Whatever is asynchronous is awaited when it is opened.
+
+import { isFull } from "../records/batcher.js";
+import { BatchWriter } from "../records/codec.js";
+import { Flow } from "./flow.js";
+import type { Meter } from "./meter.js";
+import { preview } from "./pairs.js";
+import { BatchBuffer } from "./runs.js";
+import type { TaskContext } from "./task-context.js";
+
+const has = (value: unknown, method: symbol): boolean => typeof Object(value)[method] === "function";
+
+export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> => has(value, Symbol.asyncIterator);
+
+/** Takes what a partition function gave: records or a promise of them, synchronous or not. */
+export async function awaitRecords(context: TaskContext, meter: Meter, given: unknown): Promise<Flow> {
+  const records = await given;
+  if (isAsyncIterable(records)) return Flow.ofBatches(context, meter, await buffer(context, meter, records, false));
+  if (!has(records, Symbol.iterator)) {
+    throw new TypeError(`A partition function must give an array or another iterable, and gave ${preview(records)}`);
+  }
+  context.eagerOpens++;
+  return Flow.ofRecords(context, meter, records as Iterable<unknown>);
+}
+
+/** Reads an asynchronous stream of records, or of arrays of them, to its end. What does not fit is spilled. */
+export async function buffer(
+  context: TaskContext,
+  meter: Meter,
+  stream: AsyncIterable<unknown>,
+  inChunks: boolean,
+): Promise<BatchBuffer> {
+  const batches = new BatchBuffer(context, meter.rdd);
+  const writer = new BatchWriter();
+  meter.enter();
+  for await (const item of stream) {
+    for (const record of inChunks ? (item as unknown[]) : [item]) {
+      writer.add(record);
+      if (isFull(writer)) batches.add(writer.finish());
+    }
+  }
+  batches.add(writer.finish());
+  return batches;
+}

@@ -1,0 +1,107 @@
+// Turns a partition of a plan node into a flow, choosing at each node between its block and computing it.
+
+import { readSplit } from "../io/read.js";
+import type { Split } from "../io/source.js";
+import { narrowParents, type PartitionRef } from "../plan/partitions.js";
+import { type Level, nodeOf, type PlanNode, type Shuffle } from "../plan/plan.js";
+import type { Batch } from "../records/batch.js";
+import { decodeBatch, decodeEach, recordCount } from "../records/codec.js";
+import { buffer, isAsyncIterable } from "./async-records.js";
+import { Flow } from "./flow.js";
+import type { Meter } from "./meter.js";
+import { applyOperator, concat } from "./operators.js";
+import { BatchBuffer } from "./runs.js";
+import type { TaskContext } from "./task-context.js";
+
+export async function openPartition(context: TaskContext, { rdd, partition }: PartitionRef): Promise<Flow> {
+  // Unwinds the stack, which a long lineage would overflow.
+  await null;
+  const node = nodeOf(context.task.plan, rdd);
+  const { level } = node;
+  if (!level) return compute(context, node, partition);
+  const meter = context.meter("cache", rdd, partition);
+  meter.enter();
+  const block = await context.environment.readBlock(node, partition, async () => {
+    if (node.kind === "held") throw new Error(node.whenLost);
+    return toBlock(await compute(context, node, partition), meter, level);
+  });
+  return Flow.ofInput(context, meter, block);
+}
+
+export function toBlock(flow: Flow, meter: Meter, level: Level | null): Iterable<Batch> {
+  return flow.batches(meter, level?.deserialized === false);
+}
+
+async function compute(context: TaskContext, node: PlanNode, partition: number): Promise<Flow> {
+  const { environment, task } = context;
+  const meter = context.meter(node.kind === "held" ? "cache" : "compute", node.id, partition, node.seed);
+  const parents = narrowParents(task.plan, node, partition);
+  meter.enter();
+  switch (node.kind) {
+    case "collection":
+    case "held":
+      return Flow.ofBatches(context, meter, await environment.read(node, partition));
+    case "source":
+      return openSplits(context, meter, node.splits[partition]);
+    case "union":
+    case "coalesce":
+      return concat(context, meter, await openAll(context, meter, parents));
+    case "cartesian": {
+      const rights = new BatchBuffer(context, node.id).addAll(
+        (await openPartition(context, parents[1])).batches(meter),
+      );
+      const lefts = await openPartition(context, parents[0]);
+      return Flow.ofChunks(context, meter, cartesian(lefts.records(meter), rights));
+    }
+    case "pipe": {
+      const inputs: Flow[] = [];
+      for (const { rdd, shuffle } of node.dependencies) {
+        inputs.push(
+          await (shuffle ? openShuffle(context, meter, shuffle) : openPartition(context, { rdd, partition })),
+        );
+      }
+      meter.enter();
+      return applyOperator(context, meter, node.operator, inputs, node.numPartitions);
+    }
+  }
+}
+
+/** All are opened before any is read, so one that may hold its records in memory is moved to a buffer. */
+async function openAll(context: TaskContext, meter: Meter, parents: PartitionRef[]): Promise<Flow[]> {
+  const flows: Flow[] = [];
+  for (const parent of parents) {
+    const eagerOpens = context.eagerOpens;
+    const flow = await openPartition(context, parent);
+    if (parents.length === 1 || context.eagerOpens === eagerOpens) flows.push(flow);
+    else flows.push(Flow.ofInput(context, meter, new BatchBuffer(context, meter.rdd).addAll(flow.batches(meter))));
+  }
+  return flows;
+}
+
+async function openSplits(context: TaskContext, meter: Meter, splits: readonly Split[]): Promise<Flow> {
+  const opened: Iterable<unknown[]>[] = [];
+  for (const split of splits) {
+    const chunks = await readSplit(context.environment.fileSystem, split);
+    opened.push(isAsyncIterable(chunks) ? decodeEach(await buffer(context, meter, chunks, true)) : chunks);
+  }
+  function* all(): Generator<unknown[]> {
+    for (const chunks of opened) yield* chunks;
+  }
+  return Flow.ofChunks(context, meter, all());
+}
+
+async function openShuffle(context: TaskContext, meter: Meter, shuffle: Shuffle): Promise<Flow> {
+  const batches = await context.environment.readShuffle(shuffle, meter.partition);
+  function* counted(): Generator<Batch> {
+    for (const batch of batches) {
+      context.shuffle.readBytes += batch.length;
+      context.shuffle.readRecords += recordCount(batch);
+      yield batch;
+    }
+  }
+  return Flow.ofInput(context, meter, counted());
+}
+
+function* cartesian(lefts: Iterable<unknown>, rights: Iterable<Batch>): Generator<unknown[]> {
+  for (const left of lefts) for (const batch of rights) yield decodeBatch(batch).map((right) => [left, right]);
+}

@@ -1,0 +1,128 @@
+// Applies an operator to the flows of its inputs.
+
+import type { Operator } from "../plan/operators.js";
+import { sliceBounds } from "../plan/partitions.js";
+import { decodeBatch } from "../records/codec.js";
+import { compareKeys } from "../records/key-order.js";
+import { seededRandom } from "../records/random.js";
+import { runAction } from "./actions.js";
+import { aggregate } from "./aggregation.js";
+import { awaitRecords } from "./async-records.js";
+import { restoreCombiners } from "./combiners.js";
+import { pipeThrough } from "./command.js";
+import { Flow } from "./flow.js";
+import { cogroup, intersection, join, subtract } from "./joins.js";
+import type { Meter } from "./meter.js";
+import { asPair, type Pair } from "./pairs.js";
+import { restoreSampler, sample } from "./sampling.js";
+import { sortByKey } from "./sorting.js";
+import type { TaskContext } from "./task-context.js";
+
+export async function applyOperator(
+  context: TaskContext,
+  meter: Meter,
+  operator: Operator,
+  inputs: Flow[],
+  numPartitions: number,
+): Promise<Flow> {
+  const { partition } = meter;
+  const [input] = inputs;
+  const chunks = (made: Iterable<unknown[]>): Flow => Flow.ofChunks(context, meter, made);
+  const records = (made: Iterable<unknown>): Flow => Flow.ofRecords(context, meter, made);
+  switch (operator.kind) {
+    case "step":
+      return input.through(operator.step, meter);
+    case "mapPartitions": {
+      const { fn } = await context.restore(operator.fn);
+      const iterators = inputs.map((flow) => flow.records(meter));
+      meter.enter();
+      return awaitRecords(context, meter, operator.withIndex ? fn(partition, ...iterators) : fn(...iterators));
+    }
+    case "command":
+      return awaitRecords(context, meter, pipeThrough(context, input.chunks(meter), operator.command, operator.env));
+    case "concat":
+      return concat(context, meter, inputs);
+    case "glom":
+      return chunks(glom(input.records(meter)));
+    case "zip":
+      return records(zip(input.records(meter), inputs[1].records(meter)));
+    case "range":
+      return chunks(range(operator.start, operator.step, ...sliceBounds(operator.length, numPartitions, partition)));
+    case "number":
+      return records(number(input.records(meter), operator.starts[partition], operator.stride));
+    case "sample": {
+      const sampler = await restoreSampler(context, operator.sampling, seededRandom(operator.seed, partition));
+      return records(sample(input.records(meter), sampler));
+    }
+    case "keyRange": {
+      const [lower, upper] = decodeBatch(operator.bounds);
+      const within = (key: unknown): boolean => compareKeys(key, lower) >= 0 && compareKeys(key, upper) <= 0;
+      return records(sample(input.records(meter), (record) => Number(within(asPair(record)[0]))));
+    }
+    case "aggregate": {
+      const { values, combiners } = await restoreCombiners(context, operator.aggregator);
+      const entries = aggregate(
+        context,
+        meter,
+        [{ flow: input, combine: operator.combined ? combiners : values }],
+        combiners,
+      );
+      return chunks(operator.keysOnly ? project(entries, 0) : entries);
+    }
+    case "partial": {
+      const results = [...(await runAction(context, meter, operator.action, input))].flatMap(decodeBatch);
+      return records(results.map((result) => [Math.floor(partition / operator.fanIn), result]));
+    }
+    case "cogroup":
+      return chunks(cogroup(context, meter, inputs));
+    case "join":
+      return chunks(join(cogroup(context, meter, inputs), operator.type));
+    case "intersection":
+      return chunks(intersection(cogroup(context, meter, inputs)));
+    case "subtract":
+      return chunks(subtract(cogroup(context, meter, inputs), operator.keysOnly));
+    case "sort": {
+      const sorted = sortByKey(context, meter, input, operator.ascending);
+      return chunks(operator.valuesOnly ? project(sorted, 1) : sorted);
+    }
+  }
+}
+
+export function concat(context: TaskContext, meter: Meter, flows: readonly Flow[]): Flow {
+  if (flows.length === 1) return flows[0].countedBy(meter);
+  function* all(): Generator<unknown> {
+    for (const flow of flows) yield* flow.records(meter);
+  }
+  return Flow.ofRecords(context, meter, all());
+}
+
+function* glom(records: Iterable<unknown>): Generator<unknown[]> {
+  yield [[...records]];
+}
+
+function* zip(lefts: Iterable<unknown>, rights: Iterator<unknown>): Generator<Pair> {
+  const uneven = (): Error => new RangeError("zip needs the same number of records in each partition of both RDDs");
+  for (const left of lefts) {
+    const right = rights.next();
+    if (right.done) throw uneven();
+    yield [left, right.value];
+  }
+  if (!rights.next().done) throw uneven();
+}
+
+function* range(first: number, step: number, start: number, end: number): Generator<number[]> {
+  for (let at = start; at < end; ) {
+    const chunk = new Array<number>(Math.min(4096, end - at));
+    for (let i = 0; i < chunk.length; i++) chunk[i] = first + step * at++;
+    yield chunk;
+  }
+}
+
+function* number(records: Iterable<unknown>, start: number, stride: number): Generator<Pair> {
+  let count = 0;
+  for (const record of records) yield [record, start + stride * count++];
+}
+
+function* project(chunks: Iterable<Pair[]>, side: 0 | 1): Generator<unknown[]> {
+  for (const chunk of chunks) yield chunk.map((pair) => pair[side]);
+}

@@ -1,0 +1,122 @@
+// The task runtime's entry. Both backends run tasks through it, in a process of their own.
+
+import { GCProfiler } from "node:v8";
+import { userFrames } from "../closure/call-site.js";
+import { nodeOf } from "../plan/plan.js";
+import type { ComputeMetrics, PartitionWork } from "../status/events.js";
+import { runAction } from "./actions.js";
+import type { Meter } from "./meter.js";
+import { openPartition, toBlock } from "./open-partition.js";
+import { preview } from "./pairs.js";
+import { startSampling, stopSampling } from "./profiler.js";
+import { writeShuffle } from "./shuffle-writer.js";
+import type { Task, TaskEnvironment, TaskFailure, TaskOutcome } from "./task.js";
+import { redirectConsole } from "./task-console.js";
+import { NO_RECORD, TaskContext } from "./task-context.js";
+
+let running: { context: TaskContext; collections: GCProfiler } | undefined;
+
+const unseededRandom = Math.random;
+const taskRandom = (): number => running?.context.currentMeter?.random() ?? unseededRandom();
+
+export async function runTask(task: Task, environment: TaskEnvironment): Promise<TaskOutcome> {
+  const started = performance.now();
+  const context = new TaskContext(task, environment);
+  const { output, rdd, partition } = task;
+  const { seed } = nodeOf(task.plan, rdd);
+  const meter =
+    output.kind === "shuffle"
+      ? context.meter("mapSide", output.shuffle.owner, partition, seed + 1 + output.shuffle.owner)
+      : context.meter(output.kind === "batches" ? "cache" : "action", rdd, partition, seed + 1);
+  running = { context, collections: new GCProfiler() };
+  running.collections.start();
+  Math.random = taskRandom;
+  redirectConsole((stream, text) => environment.log(stream, text));
+  startSampling();
+  try {
+    await context.scope.installClasses(task.classes);
+    await writeOutput(context, meter);
+    const accumulated = context.scope.accumulatorUpdates();
+    const { shares, gcMs } = finish(context);
+    return { kind: "succeeded", metrics: metricsOf(context, shares, performance.now() - started, gcMs), accumulated };
+  } catch (cause) {
+    const failure = failureOf(context, cause);
+    finish(context);
+    return { kind: "failed", failure, cause };
+  }
+}
+
+/** Cleans up after a task that was terminated, or given up while it awaited. */
+export function abandonTask(): void {
+  if (running) finish(running.context);
+}
+
+async function writeOutput(context: TaskContext, meter: Meter): Promise<void> {
+  const { task, environment } = context;
+  const { output } = task;
+  const flow = await openPartition(context, task);
+  if (output.kind === "shuffle") return writeShuffle(context, meter, output.shuffle, flow);
+  const batches =
+    output.kind === "action"
+      ? await runAction(context, meter, output.action, flow)
+      : toBlock(flow, meter, output.level);
+  for (const batch of batches) environment.write(0, batch);
+}
+
+function finish(context: TaskContext): { shares: number[]; gcMs: number } {
+  context.close();
+  // An abandoned task may wake while another is running.
+  if (running?.context !== context) return { shares: [], gcMs: 0 };
+  const gcMicroseconds = running.collections.stop().statistics.reduce((sum, { cost }) => sum + cost, 0);
+  running = undefined;
+  redirectConsole(undefined);
+  return { shares: stopSampling(context.meters.length), gcMs: gcMicroseconds / 1000 };
+}
+
+function metricsOf(
+  { meters, shuffle, spill }: TaskContext,
+  shares: number[],
+  runMs: number,
+  gcMs: number,
+): ComputeMetrics {
+  const msOf = ({ slot }: Meter): number => shares[slot] * runMs;
+  const totalsOf = (work: Meter["work"]): Map<number, number> => {
+    const totals = new Map<number, number>();
+    for (const meter of meters)
+      if (meter.work === work) totals.set(meter.rdd, (totals.get(meter.rdd) ?? 0) + msOf(meter));
+    return totals;
+  };
+  const computed: PartitionWork[] = meters
+    .filter(({ work }) => work === "compute")
+    .map((meter) => ({
+      rdd: meter.rdd,
+      partition: meter.partition,
+      ms: msOf(meter),
+      records: meter.records,
+      bytes: meter.bytes,
+    }));
+  return {
+    runMs,
+    gcMs,
+    computed,
+    cacheMs: Array.from(totalsOf("cache"), ([rdd, ms]) => ({ rdd, ms })),
+    shuffleReadBytes: shuffle.readBytes,
+    shuffleReadRecords: shuffle.readRecords,
+    shuffleWriteBytes: shuffle.writeBytes,
+    shuffleWriteRecords: shuffle.writeRecords,
+    spillBytes: spill.bytes,
+  };
+}
+
+function failureOf(context: TaskContext, error: unknown): TaskFailure {
+  const { meter, record } = context.blame(error, context.lastPulled);
+  const { name, message } = error instanceof Error ? error : { name: "Error", message: `${preview(error)} was thrown` };
+  return {
+    name: String(name),
+    message: String(message),
+    frames: userFrames(error),
+    rdd: meter.rdd,
+    partition: meter.partition,
+    record: record === NO_RECORD ? null : preview(record),
+  };
+}

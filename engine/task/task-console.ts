@@ -1,0 +1,31 @@
+import { Console } from "node:console";
+import { Writable } from "node:stream";
+import type { TaskEnvironment } from "./task.js";
+
+const MOST_WRITES = 20;
+const MOST_CHARACTERS = 2000;
+
+let log: TaskEnvironment["log"] | undefined;
+let writes = 0;
+let installed = false;
+
+function streamTo(name: "stdout" | "stderr"): Writable {
+  return new Writable({
+    decodeStrings: false,
+    write(text: string, _encoding, done): void {
+      if (++writes <= MOST_WRITES)
+        log?.(name, text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…\n` : text);
+      else if (writes === MOST_WRITES + 1)
+        log?.(name, `… only the first ${MOST_WRITES} messages of a task are shown\n`);
+      done();
+    },
+  });
+}
+
+/** Sends `console` output to a task's log, up to a cap. With no log, it is dropped. */
+export function redirectConsole(target: TaskEnvironment["log"] | undefined): void {
+  if (!installed) Object.assign(console, new Console(streamTo("stdout"), streamTo("stderr"), false));
+  installed = true;
+  log = target;
+  writes = 0;
+}

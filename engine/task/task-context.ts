@@ -1,0 +1,80 @@
+import { TaskScope } from "../closure/task-scope.js";
+import { CodeCache, compile } from "../records/code-cache.js";
+import { Meter, type Work } from "./meter.js";
+import { current } from "./profiler.js";
+import { SpillFile } from "./spill-file.js";
+import type { Task, TaskEnvironment } from "./task.js";
+
+/** Stands for "no record", since `undefined` can be one. */
+export const NO_RECORD = Symbol("no record");
+
+/** A restored function, with a key that is equal for equal code. */
+export interface UserFunction<F = (...args: unknown[]) => unknown> {
+  readonly fn: F;
+  readonly key: string;
+}
+
+const copies = new CodeCache<unknown>();
+
+/**
+ * Gives a copy of `factory` for each `key`. V8 optimises a call for the targets that it has seen there, so a
+ * function that calls the user's code stays fast only if each user's function has its own copy of it.
+ * The factory must use nothing but its arguments and globals.
+ */
+export function specialize<F extends (...args: never[]) => unknown>(factory: F, key: string): F {
+  return copies.get(`${factory.name} ${key}`, () => compile(String(factory))) as F;
+}
+
+/** The state of one running task. */
+export class TaskContext {
+  readonly scope: TaskScope;
+  readonly meters: Meter[] = [];
+  readonly shuffle = { readBytes: 0, readRecords: 0, writeBytes: 0, writeRecords: 0 };
+  readonly spill: SpillFile;
+  /** The record last handed to a function that iterates over its partition. */
+  lastPulled: unknown = NO_RECORD;
+  /** Counts the partitions that were opened by running the user's code, and so may be held whole in memory. */
+  eagerOpens = 0;
+  #culprit: { error: unknown; meter: Meter; record: unknown } | undefined;
+  readonly #closers: (() => void)[] = [];
+
+  constructor(
+    readonly task: Task,
+    readonly environment: TaskEnvironment,
+  ) {
+    this.scope = new TaskScope((id) => environment.closure(id));
+    this.spill = new SpillFile(environment);
+    this.onClose(() => this.spill.close());
+  }
+
+  meter(work: Work, rdd: number, partition: number, seed = 0): Meter {
+    const meter = new Meter(this.meters.length, work, rdd, partition, seed);
+    this.meters.push(meter);
+    return meter;
+  }
+
+  get currentMeter(): Meter | undefined {
+    return this.meters[current[0]];
+  }
+
+  async restore<F = UserFunction["fn"]>(id: number): Promise<UserFunction<F>> {
+    return { fn: (await this.scope.restore(id)) as F, key: this.environment.closure(id).codeKey };
+  }
+
+  /** Notes where an error came from. The innermost loop that it passes through knows best. */
+  blame(error: unknown, record: unknown): { meter: Meter; record: unknown } {
+    if (!this.#culprit || this.#culprit.error !== error) {
+      this.#culprit = { error, meter: this.currentMeter ?? this.meters[0], record };
+    }
+    return this.#culprit;
+  }
+
+  /** For clean-up that must happen even if the task is terminated, which skips `finally`. */
+  onClose(closer: () => void): void {
+    this.#closers.push(closer);
+  }
+
+  close(): void {
+    for (const closer of this.#closers.splice(0).reverse()) closer();
+  }
+}
