@@ -1,0 +1,59 @@
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { CallSite } from "./closure.js";
+import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+
+const UNKNOWN: CallSite = { cell: null, file: "<unknown>", line: 0, column: 0 };
+const MAX_FRAMES = 100;
+
+/** A place in a script. The script of a cell is named `In[N]`, in any folder. */
+export function siteOf(script: string, line: number, column: number): CallSite {
+  const file = script.startsWith("file:") ? fileURLToPath(script) : script;
+  const cell = /^In\[(\d+)\]$/.exec(basename(file));
+  return { cell: cell ? Number(cell[1]) : null, file, line, column };
+}
+
+/** Such as "cell 3, line 2" or "job.js:2". */
+export function formatSite(site: CallSite): string {
+  return site.cell === null ? `${basename(site.file)}:${site.line}` : `cell ${site.cell}, line ${site.line}`;
+}
+
+function isUserScript(script: string): boolean {
+  const name = moduleName(script);
+  return !isNodeModule(name) && !isEngineModule(name);
+}
+
+/** The user's frames on the current stack, innermost first, with those that await it. */
+export function* userSites(): Generator<CallSite, void> {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder: { stack?: NodeJS.CallSite[] } = {};
+  Error.prepareStackTrace = (_error, frames): NodeJS.CallSite[] => frames;
+  Error.stackTraceLimit = MAX_FRAMES;
+  Error.captureStackTrace(holder);
+  const frames = holder.stack ?? [];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  for (const frame of frames) {
+    const script = frame.getFileName();
+    if (script && isUserScript(script)) yield siteOf(script, frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0);
+  }
+}
+
+/** The innermost frame outside the engine. */
+export function callSite(): CallSite {
+  return userSites().next().value ?? UNKNOWN;
+}
+
+/** The frames of an error that are in the user's code, such as "parse (cell 3, line 2)", innermost first. */
+export function userFrames(error: unknown): string[] {
+  if (!(error instanceof Error) || typeof error.stack !== "string") return [];
+  // A message may quote another stack.
+  const trace = error.stack.replace(`: ${error.message}\n`, "\n");
+  return trace.split("\n").flatMap((text) => {
+    const frame = /^ {4}at (?:async )?(?:(.+?) \((.+):(\d+):(\d+)\)|(.+):(\d+):(\d+))$/.exec(text);
+    const script = frame?.[2] ?? frame?.[5];
+    if (!frame || !script || script.startsWith("eval at ") || !isUserScript(script)) return [];
+    const site = formatSite(siteOf(script, Number(frame[3] ?? frame[6]), Number(frame[4] ?? frame[7])));
+    const name = frame[1]?.replace(/^(Object|Array|\$cell)\.| \[as .*\]$/g, "");
+    return name && !name.includes("<anonymous>") ? `${name} (${site})` : site;
+  });
+}

@@ -1,0 +1,158 @@
+// One call of `capture`. Each class gets a closure of its own, so that a worker defines it once and every closure
+// and record of a job agrees on it. Closures borrow the objects that they share with a class.
+
+import { createHash } from "node:crypto";
+import { localKey } from "../records/value-classes.js";
+import type { Class } from "../records/value-layout.js";
+import type { Named } from "../records/value-path.js";
+import type { Captured, Closure } from "./closure.js";
+import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type WriterContext } from "./closure-writer.js";
+import { type Code, codeOf } from "./code.js";
+import { type Header, joinClosure } from "./format.js";
+import { isNodeModule, modulePaths } from "./modules.js";
+
+/** Something was learnt that changes what should have been written. */
+class StartOver extends Error {}
+
+let nextId = 0;
+const moduleClosures = new Map<string, Closure>();
+/** A class that has not changed keeps its closure. */
+const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
+/** The classes and shared variables that must live as long as a closure does. */
+const retained = new WeakMap<Closure, unknown>();
+
+function newClosure(header: Header, bytes: Uint8Array): Closure {
+  const codeKey = createHash("sha1").update(JSON.stringify(header.units)).digest("base64url");
+  return { id: nextId++, bytes, codeKey, modules: modulePaths(header.modules) };
+}
+
+/** A closure that only imports a module, whose classes a task may then meet in records. */
+export function moduleClosure(name: string): Closure {
+  let closure = moduleClosures.get(name);
+  if (!closure) {
+    const header = { units: [], modules: [name], classes: [], broadcasts: [], classKeys: [] };
+    closure = newClosure(header, joinClosure(header, Uint8Array.of(0)));
+    moduleClosures.set(name, closure);
+  }
+  return closure;
+}
+
+/** Defined apart from the session, so that the result holds on to none of the user's variables. */
+function asCaptured(
+  closure: Closure,
+  classes: readonly Closure[],
+  parts: readonly (() => Closure[])[],
+  largest: Captured["largest"],
+): Captured {
+  return { closure, classes, largest, broadcasts: () => [...new Set(parts.flatMap((part) => part()))] };
+}
+
+function broadcastClosures(handle: { [BROADCAST_VALUE](): Captured }): () => Closure[] {
+  return () => {
+    const value = handle[BROADCAST_VALUE]();
+    return [value.closure, ...value.broadcasts()];
+  };
+}
+
+export class CaptureSession implements WriterContext {
+  readonly variables: Named[] = [];
+  private readonly codes = new Map<object, Code>();
+  private readonly copies = new Map<Class, ClassCopy>();
+  /** Classes that refer to each other share a closure. */
+  private readonly groups = new Map<Class, readonly Class[]>();
+  private readonly unfinished: (readonly Class[])[] = [];
+  private readonly narrowed = new Set<object>();
+  private readonly whole = new Set<object>();
+
+  constructor(readonly limit: number) {}
+
+  capture(value: unknown): Captured {
+    return this.persist(() => this.write(value, []).captured);
+  }
+
+  captureClass(type: Class): Captured {
+    return this.persist(() => this.copyOf(type).captured);
+  }
+
+  codeOf(fn: object): Code {
+    const code = this.codes.get(fn) ?? codeOf(fn);
+    this.codes.set(fn, code);
+    return code;
+  }
+
+  copyOf(type: Class): ClassCopy {
+    const known = this.copies.get(type);
+    if (known) return known;
+    const cycleStart = this.unfinished.findIndex((group) => group.includes(type));
+    if (cycleStart >= 0) {
+      const merged = this.unfinished.slice(cycleStart).flat();
+      merged.sort((a, b) => (localKey(a) < localKey(b) ? -1 : 1));
+      for (const member of merged) this.groups.set(member, merged);
+      throw new StartOver();
+    }
+    const group = this.groups.get(type) ?? [type];
+    for (const member of group) this.variables.push([member.name, member]);
+    this.unfinished.push(group);
+    const copy = this.write(group, group);
+    this.unfinished.pop();
+    for (const member of group) this.copies.set(member, copy);
+    return copy;
+  }
+
+  // An object is never sent both whole and in part, or a change to one would not show in the other.
+  narrow(object: object): boolean {
+    if (this.whole.has(object)) return false;
+    this.narrowed.add(object);
+    return true;
+  }
+
+  noteWhole(object: object): void {
+    this.whole.add(object);
+    if (this.narrowed.has(object)) throw new StartOver();
+  }
+
+  private persist<T>(attempt: () => T): T {
+    for (;;) {
+      try {
+        return attempt();
+      } catch (error) {
+        if (!(error instanceof StartOver)) throw error;
+        this.copies.clear();
+        this.narrowed.clear();
+        this.unfinished.length = 0;
+      }
+    }
+  }
+
+  private write(value: unknown, ownClasses: readonly Class[], lenders: Iterable<ClassCopy> = []): ClassCopy {
+    const writer = new ClosureWriter(this, ownClasses, lenders);
+    const { body, objects } = writer.write(value);
+    if (writer.duplicates) return this.write(value, ownClasses, writer.lenders);
+
+    const borrowed = [...writer.lenders].map((lender) => lender.captured);
+    const handles = [...writer.broadcasts];
+    const broadcasts = handles.map((handle) => handle[BROADCAST_VALUE]());
+    const header: Header = {
+      units: writer.units,
+      modules: [...writer.modules],
+      classes: borrowed.map(({ closure }) => closure.id),
+      broadcasts: broadcasts.map(({ closure }) => closure.id),
+      classKeys: ownClasses.map(localKey),
+    };
+    const bytes = joinClosure(header, body);
+    const latest = ownClasses.length > 0 ? latestClosures.get(ownClasses[0])?.deref() : undefined;
+    const closure = latest && Buffer.compare(latest.bytes, bytes) === 0 ? latest : newClosure(header, bytes);
+    if (ownClasses.length > 0) latestClosures.set(ownClasses[0], new WeakRef(closure));
+    retained.set(closure, [ownClasses, writer.accumulators, handles]);
+
+    const classes = new Set([
+      ...header.modules.filter((name) => !isNodeModule(name)).map(moduleClosure),
+      ...[...borrowed, ...broadcasts].flatMap((part) => part.classes),
+      ...(ownClasses.length > 0 ? [closure] : []),
+    ]);
+    const parts = [...borrowed.map((part) => part.broadcasts), ...handles.map(broadcastClosures)];
+    const sizes = [writer.largest, ...borrowed.map((part) => part.largest)].filter((size) => size !== null);
+    const largest = sizes.sort((a, b) => b.bytes - a.bytes)[0] ?? null;
+    return { captured: asCaptured(closure, [...classes], parts, largest), objects, lenders: writer.lenders };
+  }
+}

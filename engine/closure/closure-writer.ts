@@ -1,0 +1,221 @@
+import { types } from "node:util";
+import { type Class, classOf, driverOnlyReason, refuseDriverOnly } from "../records/value-layout.js";
+import { memberPath, type Named, Uncopyable } from "../records/value-path.js";
+import { ValueWriter } from "../records/value-writer.js";
+import { AccumulatorV2, accumulatorId } from "../shared/accumulator.js";
+import { builtInExport, type Export } from "./built-ins.js";
+import type { Captured } from "./closure.js";
+import { type Code, changedMembers, findExport, ownStatics } from "./code.js";
+import { exportOf } from "./exports.js";
+import { CELL_SCOPE, ClosureTag, displayName, SUPERCLASS, type Unit } from "./format.js";
+import type { Usage } from "./usage.js";
+import { type Binding, canNarrow } from "./variables.js";
+
+/** A broadcast gives its value under this key, and throws once it is destroyed. */
+export const BROADCAST_VALUE = Symbol("broadcast value");
+
+export interface BroadcastHandle {
+  [BROADCAST_VALUE](): Captured;
+}
+
+/** The closure of one class, or of several that refer to each other. */
+export interface ClassCopy {
+  readonly captured: Captured;
+  readonly objects: ReadonlyMap<object, number>;
+  /** The copies that it borrows from, directly or not. */
+  readonly lenders: ReadonlySet<ClassCopy>;
+}
+
+/** What the writers of one capture share. */
+export interface WriterContext {
+  readonly limit: number;
+  /** Every variable met so far, for the paths in errors. */
+  readonly variables: Named[];
+  codeOf(fn: object): Code;
+  copyOf(type: Class): ClassCopy;
+  /** Asks to send only some members of an object. */
+  narrow(object: object): boolean;
+  noteWhole(object: object): void;
+}
+
+const symbolIds = new Map<symbol, number>();
+
+/** Writes a value with the code and the variables that it reaches. */
+export class ClosureWriter extends ValueWriter {
+  readonly units: Unit[] = [];
+  readonly modules = new Set<string>();
+  readonly lenders = new Set<ClassCopy>();
+  readonly broadcasts = new Set<BroadcastHandle>();
+  readonly accumulators = new Set<object>();
+  largest: Captured["largest"] = null;
+  protected readonly keepsAccessors = true;
+  private readonly borrowable = new Map<object, ClassCopy>();
+  private readonly unitNumbers = new Map<string, number>();
+  /** The file of the function whose variables are being written. */
+  private file = "";
+
+  /** `ownClasses` are written in full. Any other class is borrowed from its own closure. */
+  constructor(
+    private readonly context: WriterContext,
+    private readonly ownClasses: readonly Class[],
+    lenders: Iterable<ClassCopy>,
+  ) {
+    super(context.limit);
+    for (const lender of lenders) this.borrowFrom(lender);
+  }
+
+  write(value: unknown): { body: Uint8Array; objects: ReadonlyMap<object, number> } {
+    this.root(value);
+    return { body: this.output.finish(), objects: this.objects };
+  }
+
+  /** Whether it copied an object before it learnt that a class has it too. */
+  get duplicates(): boolean {
+    return [...this.borrowable.keys()].some((object) => this.objects.has(object));
+  }
+
+  protected override object(object: object): void {
+    if (this.reference(object) || this.special(object)) return;
+    const owner = classOf(object);
+    if (owner) {
+      this.output.byte(ClosureTag.prototypeOf);
+      this.value(owner);
+    } else if (BROADCAST_VALUE in object) this.broadcast(object as BroadcastHandle);
+    else if (object instanceof AccumulatorV2) this.accumulator(object);
+    else {
+      this.context.noteWhole(object);
+      super.object(object);
+    }
+  }
+
+  protected function(fn: object): void {
+    if (this.reference(fn) || this.special(fn)) return;
+    if (Reflect.get(fn, "name") === "require" && "resolve" in fn && "cache" in fn) {
+      this.tagged(ClosureTag.require, this.file);
+      return;
+    }
+    const exported = findExport(fn);
+    if (exported) {
+      this.export(exported);
+      return;
+    }
+    const code = this.context.codeOf(fn);
+    if (code.isClass && !this.ownClasses.includes(fn as Class)) {
+      this.borrowFrom(this.context.copyOf(fn as Class));
+      this.special(fn);
+    } else this.code(fn, code);
+  }
+
+  protected prototype(prototype: object): void {
+    this.value(prototype);
+  }
+
+  protected uniqueSymbol(symbol: symbol): void {
+    if (!symbolIds.has(symbol)) symbolIds.set(symbol, symbolIds.size);
+    this.tagged(ClosureTag.symbol, `${symbolIds.get(symbol)} ${symbol.description ?? ""}`);
+  }
+
+  /** Writes the objects and functions that are named, not copied. */
+  private special(value: object): boolean {
+    const lender = this.borrowable.get(value);
+    if (lender) {
+      this.output.byte(ClosureTag.borrowed);
+      this.output.varint(lender.captured.closure.id);
+      this.output.varint(lender.objects.get(value) as number);
+      return true;
+    }
+    const reason = driverOnlyReason(value);
+    // A class is sent whole, and may well have methods that are meant only for the driver.
+    if (reason !== null && this.ownClasses.length > 0) {
+      this.tagged(ClosureTag.driverOnly, reason);
+      return true;
+    }
+    refuseDriverOnly(value);
+    const exported = builtInExport(value) ?? exportOf(value);
+    if (exported) this.export(exported);
+    else if (types.isProxy(value)) throw new Uncopyable(value, "is a Proxy, which cannot be copied");
+    return exported !== null;
+  }
+
+  private borrowFrom(copy: ClassCopy): void {
+    for (const lender of [...copy.lenders, copy]) {
+      if (this.lenders.has(lender)) continue;
+      this.lenders.add(lender);
+      for (const object of lender.objects.keys()) if (!this.borrowable.has(object)) this.borrowable.set(object, lender);
+    }
+  }
+
+  private export({ module, path }: Export): void {
+    this.modules.add(module);
+    this.tagged(ClosureTag.export, module);
+    this.output.varint(path.length);
+    for (const key of path) this.string(key);
+  }
+
+  private broadcast(handle: BroadcastHandle): void {
+    this.broadcasts.add(handle);
+    this.output.byte(ClosureTag.broadcast);
+    this.output.varint(handle[BROADCAST_VALUE]().closure.id);
+  }
+
+  private accumulator(accumulator: AccumulatorV2<unknown, unknown>): void {
+    this.accumulators.add(accumulator);
+    this.output.byte(ClosureTag.accumulator);
+    this.output.varint(accumulatorId(accumulator));
+    const zero = accumulator.copyAndReset();
+    this.context.variables.push([accumulator.name ?? "accumulator", zero]);
+    if (zero === accumulator || !zero.isZero()) {
+      throw new Uncopyable(
+        accumulator,
+        "must give a new accumulator from copy(), for which isZero() holds after reset()",
+      );
+    }
+    super.object(zero);
+  }
+
+  private code(fn: object, { unit, bindings, isClass }: Code): void {
+    const text = JSON.stringify(unit);
+    if (!this.unitNumbers.has(text)) this.unitNumbers.set(text, this.units.push(unit) - 1);
+    this.output.byte(ClosureTag.function);
+    this.output.varint(this.unitNumbers.get(text) as number);
+    this.output.byte(Number(isClass));
+    this.string(String(Object.getOwnPropertyDescriptor(fn, "name")?.value ?? ""));
+    this.value(unit.kind === "class" && unit.expression.includes(SUPERCLASS) ? Object.getPrototypeOf(fn) : null);
+    this.bindings(bindings, unit, true);
+    this.objects.set(fn, this.objects.size);
+
+    this.defer(() => {
+      this.bindings(bindings, unit, false);
+      this.properties(fn, ownStatics(fn));
+      if (!isClass) return;
+      const { prototype } = fn as Class;
+      this.value(unit.kind === "class" ? undefined : Object.getPrototypeOf(prototype));
+      this.properties(prototype, changedMembers(prototype, fn));
+    });
+  }
+
+  private bindings(bindings: readonly Binding[], unit: Unit, onlyEarly: boolean): void {
+    this.file = unit.file;
+    for (const { variable, value } of bindings) {
+      if (onlyEarly && !variable.early) this.value(undefined);
+      else this.variable(displayName(variable.name), value, variable, variable.name === CELL_SCOPE);
+    }
+  }
+
+  private variable(path: string, value: unknown, usage: Usage, isCellScope = false): void {
+    if (isCellScope || (canNarrow(value, usage) && this.context.narrow(value))) {
+      this.output.byte(ClosureTag.view);
+      this.output.varint(usage.members.size);
+      for (const [key, member] of usage.members) {
+        this.string(key);
+        this.variable(memberPath(path, key), Reflect.get(value as object, key), member);
+      }
+      return;
+    }
+    this.context.variables.push([path, value]);
+    const start = this.output.length;
+    this.value(value);
+    const bytes = this.output.length - start;
+    if (bytes > (this.largest?.bytes ?? 0)) this.largest = { path, bytes };
+  }
+}

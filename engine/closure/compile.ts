@@ -1,0 +1,39 @@
+import { compileFunction, constants } from "node:vm";
+import { SUPERCLASS, type Unit } from "./format.js";
+import { Recent } from "./recent.js";
+
+/** One set of a unit's variables, and the means to create the function that sees them. */
+export interface Instance {
+  bind(values: readonly unknown[]): void;
+  create(superclass: unknown): object;
+}
+
+export type Factory = () => Instance;
+
+/** V8 keeps what it has learnt about a function with its code, so reusing the code keeps tasks optimized. */
+const compiled = new Recent<string, readonly Factory[]>(1000);
+
+export function compileUnits(codeKey: string, units: readonly Unit[]): readonly Factory[] {
+  return compiled.obtain(codeKey, () => units.map(compile));
+}
+
+function compile({ kind, expression, strict, names, file, line }: Unit): Factory {
+  const body =
+    (strict ? '"use strict";' : "") +
+    names.map((name) => `var ${name};`).join("") +
+    `return [($values) => { [${names.join()}] = $values; }, (${SUPERCLASS}) => ${expression}];`;
+  const instantiate = compileFunction(body, [], {
+    filename: file,
+    lineOffset: line,
+    importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+  });
+  return () => {
+    const [bind, evaluate] = instantiate();
+    return { bind, create: kind === "method" ? () => onlyMember(evaluate()) : evaluate };
+  };
+}
+
+function onlyMember(holder: object): object {
+  const [{ value, get, set }] = Object.values(Object.getOwnPropertyDescriptors(holder));
+  return value ?? get ?? set;
+}

@@ -1,0 +1,68 @@
+// The bytes of a closure: a header, then a value in the record format with these further tags.
+// They never outlive the driver, so they may change freely.
+
+import { decodeValues, encodeValues } from "../records/value-codec.js";
+
+export const ClosureTag = {
+  /** A function or class. Its variables and properties follow the root value, since they may lead back to it. */
+  function: 64,
+  /** Stands in for an object of which only some members are used. */
+  view: 65,
+  export: 66,
+  /** An object that belongs to the closure of a class. */
+  borrowed: 67,
+  prototypeOf: 68,
+  symbol: 69,
+  broadcast: 70,
+  accumulator: 71,
+  require: 72,
+  driverOnly: 73,
+} as const;
+
+/** The object whose members are the top-level names of all cells. */
+export const CELL_SCOPE = "$cell";
+
+/** The name under which a class's code finds the class that it extends. */
+export const SUPERCLASS = "$superclass";
+
+/** The code of one function or class. */
+export interface Unit {
+  readonly kind: "function" | "method" | "class";
+  readonly expression: string;
+  readonly strict: boolean;
+  /** The variables that it takes from outside. */
+  readonly names: readonly string[];
+  readonly file: string;
+  /** Counted from 0. */
+  readonly line: number;
+}
+
+/** What must be ready before the value is read. */
+export interface Header {
+  readonly units: readonly Unit[];
+  readonly modules: readonly string[];
+  /** The closures that it borrows from. */
+  readonly classes: readonly number[];
+  readonly broadcasts: readonly number[];
+  /** In the closure of some classes, whose value is the list of them, their keys. */
+  readonly classKeys: readonly string[];
+}
+
+export function joinClosure(header: Header, body: Uint8Array): Uint8Array {
+  const head = encodeValues([header]);
+  const bytes = new Uint8Array(4 + head.length + body.length);
+  new DataView(bytes.buffer).setUint32(0, head.length);
+  bytes.set(head, 4);
+  bytes.set(body, 4 + head.length);
+  return bytes;
+}
+
+export function splitClosure(bytes: Uint8Array): { header: Header; body: Uint8Array } {
+  const end = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
+  return { header: decodeValues(bytes.subarray(4, end))[0] as Header, body: bytes.subarray(end) };
+}
+
+/** A variable as the user wrote it. The cell compiler adds `$cell`, and turns an arrow's `this` into `$this`. */
+export function displayName(name: string): string {
+  return name === CELL_SCOPE ? "" : name === "$this" ? "this" : name;
+}

@@ -1,0 +1,46 @@
+// A module is named in a way that means the same on every machine that runs a job: `node:fs`, a `kindling:` path
+// inside the engine, or the driver's file URL.
+
+import { isBuiltin } from "node:module";
+import { isAbsolute } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+/** The module whose exports are the standard globals. */
+export const GLOBALS = "node:globalThis";
+
+const ENGINE_URL = new URL("../", import.meta.url).href;
+const ENGINE = "kindling:";
+
+let relocate = (path: string): string => path;
+
+/** Tells a worker where to find each of the paths in `Closure.modules`, when it is not on the driver's machine. */
+export function relocateModules(mapping: (driverPath: string) => string): void {
+  relocate = mapping;
+}
+
+/** The name for a path, a URL or a Node module. */
+export function moduleName(location: string): string {
+  if (isBuiltin(location)) return `node:${location.replace(/^node:/, "")}`;
+  const url = isAbsolute(location) ? pathToFileURL(location).href : location;
+  return url.startsWith(ENGINE_URL) ? ENGINE + url.slice(ENGINE_URL.length) : url;
+}
+
+export function isEngineModule(name: string): boolean {
+  return name.startsWith(ENGINE);
+}
+
+export function isNodeModule(name: string): boolean {
+  return name.startsWith("node:");
+}
+
+/** The files among these modules that an executor would not otherwise have. */
+export function modulePaths(names: readonly string[]): string[] {
+  return names.filter((name) => name.startsWith("file:")).map((name) => fileURLToPath(name));
+}
+
+export async function importModule(name: string): Promise<object> {
+  if (name === GLOBALS) return globalThis;
+  if (isEngineModule(name)) return import(ENGINE_URL + name.slice(ENGINE.length));
+  if (!name.startsWith("file:")) return import(name);
+  return import(pathToFileURL(relocate(fileURLToPath(name))).href + new URL(name).search);
+}

@@ -1,0 +1,40 @@
+// The parser and the scope analysis. Only the driver needs them, so they load on first use.
+
+import { createRequire } from "node:module";
+import type { AnyNode, Options, Program } from "acorn";
+import type { ScopeManager } from "eslint-scope";
+
+const require = createRequire(import.meta.url);
+
+export function parse(text: string, options: Partial<Options> = {}): Program {
+  const acorn: typeof import("acorn") = require("acorn");
+  return acorn.parse(text, { ecmaVersion: "latest", ranges: true, ...options });
+}
+
+export function analyzeScopes(program: Program): ScopeManager {
+  const { analyze }: typeof import("eslint-scope") = require("eslint-scope");
+  // Analysing as a module gives top-level declarations a scope of their own.
+  return analyze(program as never, { ecmaVersion: 2026, sourceType: "module", optimistic: true });
+}
+
+/** Every node under `root`, with its parent. */
+export function parentsOf(root: AnyNode): Map<AnyNode, AnyNode | null> {
+  const parents = new Map<AnyNode, AnyNode | null>([[root, null]]);
+  for (const node of parents.keys()) {
+    for (const child of Object.values(node).flat()) {
+      if (typeof child?.type === "string") parents.set(child, node);
+    }
+  }
+  return parents;
+}
+
+let standardNames: ReadonlySet<string> | undefined;
+
+/** The globals that every worker has. */
+export function standardGlobals(): ReadonlySet<string> {
+  if (!standardNames) {
+    const { builtin, nodeBuiltin }: typeof import("globals") = require("globals");
+    standardNames = new Set([...Object.keys(builtin), ...Object.keys(nodeBuiltin)]);
+  }
+  return standardNames;
+}

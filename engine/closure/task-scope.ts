@@ -1,0 +1,159 @@
+// The closures of one task. Captured values are restored afresh for each task; code, classes and broadcasts last.
+
+import { forgetCopies, registerCopy } from "../records/value-classes.js";
+import { encodeValues, refuseLocalClasses } from "../records/value-codec.js";
+import type { Class } from "../records/value-layout.js";
+import { pathTo } from "../records/value-path.js";
+import type { AccumulatorV2 } from "../shared/accumulator.js";
+import type { Closure } from "./closure.js";
+import { ClosureReader, type KeptClass, type Restored } from "./closure-reader.js";
+import { compileUnits } from "./compile.js";
+import { registerModule } from "./exports.js";
+import { type Header, splitClosure } from "./format.js";
+import { importModule } from "./modules.js";
+import { Recent } from "./recent.js";
+import { Snapshot } from "./snapshot.js";
+
+interface Loaded extends Restored {
+  readonly header: Header;
+  readonly snapshot: Snapshot;
+  /** The classes that it borrows, or null if it holds anything else that belongs to one task. */
+  readonly borrowedClasses: readonly (readonly [closure: number, index: number, type: object])[] | null;
+}
+
+const namespaces = new Map<string, object>();
+const keptClasses = new Recent<number, Map<number, KeptClass>>(1000);
+const keptBroadcasts = new Map<number, Loaded>();
+
+/** Drops what the worker has kept of these broadcasts and classes. */
+export function forgetClosures(ids: Iterable<number>): void {
+  for (const id of ids) {
+    keptClasses.delete(id);
+    keptBroadcasts.delete(id);
+  }
+}
+
+/** A broadcast as a task sees it. */
+class BroadcastValue {
+  constructor(
+    readonly id: number,
+    readonly value: unknown,
+  ) {}
+}
+
+export class TaskScope {
+  private readonly loading = new Map<number, Promise<Loaded>>();
+  private readonly loaded = new Map<number, Loaded>();
+  private readonly accumulators = new Map<number, AccumulatorV2<unknown, unknown>>();
+
+  constructor(private readonly lookup: (id: number) => Closure) {
+    forgetCopies();
+    refuseLocalClasses();
+  }
+
+  /** Lets the task decode records that are instances of these classes. */
+  async installClasses(ids: readonly number[]): Promise<void> {
+    for (const id of ids.toSorted((a, b) => a - b)) await this.load(id);
+  }
+
+  /** Gives the same value each time within a task. */
+  async restore(id: number): Promise<unknown> {
+    return (await this.load(id)).value;
+  }
+
+  /** Throws if the task has changed a value that this closure captured. */
+  assertUnchanged(id: number): void {
+    const closure = this.loaded.get(id);
+    if (!closure) return;
+    for (const part of [id, ...closure.header.classes, ...closure.header.broadcasts]) {
+      const { snapshot, variables, value } = this.loaded.get(part) as Loaded;
+      const changed = snapshot.firstChanged();
+      if (!changed) continue;
+      const path = pathTo(changed, [...closure.variables, ...variables]) ?? pathTo(changed, [["value", value]]);
+      throw new Error(
+        `The function changed ${path ?? "a captured value"}, but each task has its own copy and the change would be lost. ` +
+          "Use an accumulator (sc.accumulator, sc.collectionAccumulator) or an action such as collect.",
+      );
+    }
+  }
+
+  /** What the task has added, for `mergeAccumulatorUpdates`. */
+  accumulatorUpdates(): Uint8Array | null {
+    const updates = [...this.accumulators].filter(([, accumulator]) => !accumulator.isZero());
+    return updates.length > 0 ? encodeValues(updates.flat()) : null;
+  }
+
+  private load(id: number, isBroadcast = false): Promise<Loaded> {
+    let loading = this.loading.get(id);
+    if (!loading) {
+      loading = (isBroadcast ? this.loadBroadcast(id) : this.read(id)).then((loaded) => {
+        this.loaded.set(id, loaded);
+        return loaded;
+      });
+      this.loading.set(id, loading);
+    }
+    return loading;
+  }
+
+  /** Reuses the value that an earlier task decoded, unless a task has changed it since. */
+  private async loadBroadcast(id: number): Promise<Loaded> {
+    const kept = keptBroadcasts.get(id);
+    if (kept) {
+      await this.prepare(kept.header);
+      const sameClasses = kept.borrowedClasses?.every(([from, index, type]) => this.borrow(from, index) === type);
+      if (sameClasses && !kept.snapshot.firstChanged()) return kept;
+      keptBroadcasts.delete(id);
+    }
+    const loaded = await this.read(id);
+    if (loaded.borrowedClasses) keptBroadcasts.set(id, loaded);
+    return loaded;
+  }
+
+  private async prepare({ modules, classes, broadcasts }: Header): Promise<void> {
+    for (const name of modules) {
+      if (namespaces.has(name)) continue;
+      const namespace = await importModule(name);
+      namespaces.set(name, namespace);
+      registerModule(name, namespace);
+    }
+    for (const id of classes) await this.load(id);
+    for (const id of broadcasts) await this.load(id, true);
+  }
+
+  private borrow(closure: number, index: number): object {
+    return (this.loaded.get(closure) as Loaded).objects[index];
+  }
+
+  private async read(id: number): Promise<Loaded> {
+    const { bytes, codeKey } = this.lookup(id);
+    const { header, body } = splitClosure(bytes);
+    await this.prepare(header);
+
+    const borrowed = new Map<object, [number, number, object]>();
+    let reusable = header.broadcasts.length === 0;
+    const restored = new ClosureReader(body, {
+      units: header.units,
+      factories: compileUnits(codeKey, header.units),
+      keptClasses: header.classKeys.length > 0 ? keptClasses.obtain(id, () => new Map()) : new Map(),
+      namespace: (module) => namespaces.get(module) as object,
+      borrow: (closure, index) => {
+        const object = this.borrow(closure, index);
+        if (!borrowed.has(object)) borrowed.set(object, [closure, index, object]);
+        return object;
+      },
+      broadcast: (broadcast) => new BroadcastValue(broadcast, this.loaded.get(broadcast)?.value),
+      accumulator: (accumulator, zero) => {
+        reusable = false;
+        if (!this.accumulators.has(accumulator))
+          this.accumulators.set(accumulator, zero as AccumulatorV2<unknown, unknown>);
+        return this.accumulators.get(accumulator) as object;
+      },
+    }).read();
+
+    header.classKeys.forEach((key, i) => {
+      registerCopy((restored.value as Class[])[i], `${key}@${id}`);
+    });
+    const snapshot = new Snapshot(restored.watched, restored.withAccessors);
+    return { ...restored, header, snapshot, borrowedClasses: reusable ? [...borrowed.values()] : null };
+  }
+}

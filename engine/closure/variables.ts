@@ -1,0 +1,77 @@
+// Reads the current values of the variables that a function takes from outside.
+
+import { types } from "node:util";
+import { driverOnlyReason } from "../records/value-layout.js";
+import { memberPath, Uncopyable } from "../records/value-path.js";
+import { builtInExport, isNative } from "./built-ins.js";
+import { CELL_SCOPE, displayName } from "./format.js";
+import { type FunctionLocation, scopesOf } from "./inspector.js";
+import { type Source, sourceOf } from "./source.js";
+import { standardGlobals } from "./syntax.js";
+import { isUninitialised } from "./uninitialised.js";
+import type { FreeVariable, Usage } from "./usage.js";
+
+export interface Binding {
+  readonly variable: FreeVariable;
+  readonly value: unknown;
+}
+
+function assignment(fn: object, name: string): Uncopyable {
+  return new Uncopyable(
+    fn,
+    `assigns to ${name}, but each task has its own copy of that variable and the change would be lost. ` +
+      "Use an accumulator (sc.accumulator) or an action such as reduce",
+  );
+}
+
+function unset(fn: object, name: string): Uncopyable {
+  return new Uncopyable(
+    fn,
+    `uses ${name}, which is not defined or not yet initialised. Variables are copied at the call, so declare it first`,
+  );
+}
+
+/** Leaves out the standard globals, which a worker has too. */
+export function bindingsOf(fn: object, source: Source, location: FunctionLocation): Binding[] {
+  const scopes = source.variables.length > 0 ? scopesOf(fn) : [];
+  const read = (owner: object, name: string): unknown => {
+    try {
+      if (name in owner) return Reflect.get(owner, name);
+    } catch (error) {
+      if (!(error instanceof ReferenceError)) throw error;
+    }
+    throw unset(fn, name);
+  };
+
+  return source.variables.flatMap((variable): Binding[] => {
+    const { name } = variable;
+    if (variable.assigned) throw assignment(fn, name);
+    const scope = scopes.find((candidate) => Object.hasOwn(candidate, name));
+    if (!scope && (standardGlobals().has(name) || (variable.probed && !(name in globalThis)))) return [];
+    const value = read(scope ?? globalThis, name);
+    if (value === undefined && isUninitialised(name, location)) throw unset(fn, name);
+    if (name === CELL_SCOPE) {
+      for (const [member, usage] of variable.members) {
+        if (usage.assigned) throw assignment(fn, memberPath(displayName(name), member));
+        read(value as object, member);
+      }
+    }
+    return [{ variable, value }];
+  });
+}
+
+/** Whether an object with only the used members of `value` would behave the same in this code. */
+export function canNarrow(value: unknown, usage: Usage): value is object {
+  if (usage.whole || typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  // Test runners and compilers stand in for a module with getters, or with a proxy.
+  const isModule = Reflect.get(value, Symbol.toStringTag) === "Module" || Object.hasOwn(value, "__esModule");
+  if (types.isProxy(value) && !isModule) return false;
+  if (driverOnlyReason(value) !== null || builtInExport(value)) return false;
+  return [...usage.members].every(([key, { called }]) => {
+    const descriptor = Object.getOwnPropertyDescriptor(value, key);
+    if (!isModule && !(descriptor && "value" in descriptor)) return false;
+    const member = Reflect.get(value, key);
+    if (!called || typeof member !== "function") return true;
+    return isNative(member) ? isModule : !sourceOf(member).usesThis;
+  });
+}

@@ -1,0 +1,123 @@
+// The general encoding of records, for whatever does not fit typed columns. docs/formats.md gives the bytes.
+
+import { corrupt, TooLarge } from "./value-bytes.js";
+import { classKey, isShared, resolveClass } from "./value-classes.js";
+import { type Class, classOf, refuseDriverOnly } from "./value-layout.js";
+import { pathTo, Uncopyable } from "./value-path.js";
+import { ValueReader } from "./value-reader.js";
+import { FORMAT_VERSION } from "./value-tags.js";
+import { ValueWriter } from "./value-writer.js";
+
+const MAX_BYTES = 2 ** 30;
+
+let keyOf: (type: Class) => string = classKey;
+
+/** Lets `hook` name the classes that `encode` meets, and so learn of them. */
+export function withClassKeys<T>(hook: (type: Class) => string, encode: () => T): T {
+  const outer = keyOf;
+  keyOf = hook;
+  try {
+    return encode();
+  } finally {
+    keyOf = outer;
+  }
+}
+
+/** From now on, refuses instances of a class that was declared in this process, since no other could read them. */
+export function refuseLocalClasses(): void {
+  keyOf = (type): string => {
+    if (isShared(type)) return classKey(type);
+    throw new Uncopyable(type, "was declared inside a task or is private to a module. Declare it outside the function");
+  };
+}
+
+class RecordWriter extends ValueWriter {
+  protected readonly keepsAccessors = false;
+  private readonly classes = new Map<object, number>();
+
+  write(records: readonly unknown[]): Uint8Array {
+    this.output.byte(FORMAT_VERSION);
+    this.output.varint(records.length);
+    for (const record of records) {
+      try {
+        this.root(record);
+      } catch (error) {
+        throw explain(error, record);
+      }
+      if (this.objects.size > 0) this.objects.clear();
+    }
+    return this.output.finish();
+  }
+
+  protected function(value: object): void {
+    refuseDriverOnly(value);
+    throw new Uncopyable(value, "is a function. Keep only data in records, or make it a method of a class");
+  }
+
+  protected uniqueSymbol(value: symbol): void {
+    throw new Uncopyable(value, "is a symbol that no other process knows. Use Symbol.for or a string");
+  }
+
+  protected prototype(prototype: object, instance: object): void {
+    const index = this.classes.get(prototype);
+    this.output.varint(index ?? this.classes.size);
+    if (index !== undefined) return;
+    const type = classOf(prototype);
+    if (!type) throw new Uncopyable(instance, "inherits from an object that belongs to no class");
+    this.classes.set(prototype, this.classes.size);
+    this.string(type.name);
+    try {
+      this.string(keyOf(type));
+    } catch (error) {
+      if (!(error instanceof Uncopyable)) throw error;
+      throw new Uncopyable(instance, `has the class ${type.name}, which ${error.reason}`);
+    }
+  }
+}
+
+function explain(error: unknown, record: unknown): unknown {
+  if (error instanceof TooLarge) return new RangeError("A record takes more than 1 GiB. Split it into smaller ones.");
+  if (!(error instanceof Uncopyable)) return error;
+  const path = pathTo(error.value, [["record", record]]) ?? "a part of it";
+  return new TypeError(`Cannot store or send a record: ${path} ${error.reason.replace(/\.$/, "")}.`);
+}
+
+class RecordReader extends ValueReader {
+  private readonly prototypes: object[] = [];
+
+  read(): unknown[] {
+    const version = this.input.byte();
+    if (version !== FORMAT_VERSION) throw corrupt(`format ${version} is unknown, or needs a newer Kindling`);
+    const records: unknown[] = [];
+    for (let count = this.input.varint(); count > 0; count--) {
+      records.push(this.root());
+      if (this.objects.length > 0) this.objects = [];
+    }
+    if (this.input.remaining > 0) throw corrupt("bytes follow the last record");
+    return records;
+  }
+
+  protected prototype(): object {
+    const index = this.input.varint();
+    if (index === this.prototypes.length) this.prototypes.push(resolveClass(this.string(), this.string()).prototype);
+    return this.pick(this.prototypes, index);
+  }
+
+  protected extension(tag: number): never {
+    throw corrupt(`tag ${tag} is unknown`);
+  }
+
+  protected accessor(): never {
+    throw corrupt("a record has a getter");
+  }
+}
+
+/** Throws, naming the path, if a value holds something that would not come back the same. */
+export function encodeValues(values: readonly unknown[]): Uint8Array {
+  return new RecordWriter(MAX_BYTES).write(values);
+}
+
+/** Gives fresh values, which share nothing with each other or with `bytes`. */
+export function decodeValues(bytes: Uint8Array): unknown[] {
+  return new RecordReader(bytes).read();
+}
