@@ -79,16 +79,16 @@ class EmbeddedBackend implements Backend {
     job.signal.throwIfAborted();
     if (this.stopping) throw new Error("The executors have been stopped");
     this.pool.start();
+    for (const rdd of this.blocks.adoptLevels(job.plan)) {
+      for (const executor of this.pool.executors) executor.allowDisk(rdd);
+    }
     await this.stayingAlive(this.dag.runJob(job, listener));
   }
 
   async release({ rdds = [], shuffles = [], broadcasts = [] }: Resources): Promise<void> {
     if (this.stopping) return;
     this.dag.unpersisted(rdds);
-    for (const rdd of rdds) {
-      this.blocks.removeRdd(rdd);
-      this.exchange.removeRdd(rdd);
-    }
+    for (const rdd of rdds) this.blocks.removeRdd(rdd);
     const dropped = this.pool.executors.map((executor) => executor.release(rdds, broadcasts));
     await Promise.all([this.mapOutputs.release(shuffles), withDeadline(Promise.all(dropped), RELEASE_WAIT_MS)]);
   }

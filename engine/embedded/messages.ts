@@ -60,6 +60,8 @@ export interface RunOrder {
   readonly forget: readonly number[];
   /** RDDs that were unpersisted after the job was planned. */
   readonly unpersisted: readonly number[];
+  /** RDDs whose level has gained disk since the executor's last task. */
+  readonly allowDisk: readonly number[];
   /** What the driver expects the task to read, by `inputKey`. The task asks for anything else. */
   readonly inputs: ReadonlyMap<string, readonly Piece[]>;
 }

@@ -24,8 +24,6 @@ export async function discardCopy(pieces: Pieces): Promise<void> {
 
 export class BlockExchange {
   private readonly claims = new Map<string, Claim>();
-  /** The levels of RDDs that ask for more than one copy. */
-  private readonly replicated = new Map<number, Level>();
 
   constructor(
     private readonly blocks: BlockTracker,
@@ -59,7 +57,7 @@ export class BlockExchange {
   /** Notes that the task on `executor` is about to compute a block and store it at `level`. */
   claim(block: BlockRef, level: Level, executor: ExecutorHandle): void {
     if (!this.claims.has(keyOf(block))) this.claims.set(keyOf(block), { executor, waiters: [] });
-    if (level.replication > 1) this.replicated.set(block.rdd, level);
+    if (!this.blocks.levels.has(block.rdd)) this.blocks.levels.set(block.rdd, level);
   }
 
   /** Ends the executor's claim on a block, and says whether it had one. */
@@ -73,10 +71,10 @@ export class BlockExchange {
 
   /** Copies a block to the executors after its holder, until it has as many copies as its level asks for. */
   async replicate(block: BlockRef): Promise<void> {
-    const level = this.replicated.get(block.rdd);
+    const level = this.blocks.levels.get(block.rdd);
     const [holder] = this.blocks.copies(block).keys();
     const wanted = (): boolean =>
-      this.replicated.get(block.rdd) === level &&
+      this.blocks.levels.has(block.rdd) &&
       this.blocks.copies(block).size < Math.min(level?.replication ?? 0, this.executors.length);
     if (!level || !holder || !wanted()) return;
     const pieces = await holder.exportBlock(block);
@@ -90,9 +88,5 @@ export class BlockExchange {
   /** Makes up for the copies that were lost with an executor, one at a time. */
   async restore(lost: readonly BlockRef[]): Promise<void> {
     for (const block of lost) await this.replicate(block);
-  }
-
-  removeRdd(rdd: number): void {
-    this.replicated.delete(rdd);
   }
 }

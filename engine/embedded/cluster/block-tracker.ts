@@ -1,3 +1,4 @@
+import type { Level, Plan } from "../../plan/plan.js";
 import type { BlockRef } from "../../status/events.js";
 import type { BlockEvent } from "../storage/block-store.js";
 import type { ExecutorHandle } from "./executor-handle.js";
@@ -10,6 +11,8 @@ const NONE: Copies = new Map();
 /** Where blocks are, as their executors last said. */
 export class BlockTracker {
   private readonly rdds = new Map<number, Map<number, Map<ExecutorHandle, number>>>();
+  /** The level at which each RDD's blocks were stored. */
+  readonly levels = new Map<number, Level>();
 
   copies({ rdd, partition }: BlockRef): Copies {
     return this.rdds.get(rdd)?.get(partition) ?? NONE;
@@ -38,6 +41,19 @@ export class BlockTracker {
 
   removeRdd(rdd: number): void {
     this.rdds.delete(rdd);
+    this.levels.delete(rdd);
+  }
+
+  /** Takes up the levels to which a local checkpoint has added disk, and gives their RDDs. */
+  adoptLevels(plan: Plan): number[] {
+    const changed: number[] = [];
+    for (const [rdd, stored] of this.levels) {
+      const level = plan.get(rdd)?.level;
+      if (stored.useDisk || !level?.useDisk) continue;
+      this.levels.set(rdd, level);
+      changed.push(rdd);
+    }
+    return changed;
   }
 
   private add(executor: ExecutorHandle, { rdd, partition }: BlockRef, bytes: number): void {

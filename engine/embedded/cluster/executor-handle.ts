@@ -32,6 +32,7 @@ export class ExecutorHandle {
   private readonly process: ExecutorProcess;
   private readonly ledger = new ClosureLedger();
   private readonly replies = new Map<number, (pieces: Pieces) => void>();
+  private gainedDisk: number[] = [];
   private requests = 0;
   private transfers = 0;
   private running = false;
@@ -65,7 +66,9 @@ export class ExecutorHandle {
 
   run({ job, stage, ...task }: Assignment, closureInUse: (closure: number) => boolean): void {
     const known = this.lastStage?.deref() === stage;
-    this.process.order({ type: "run", ...task, stage: known ? null : stage, ...this.ledger.supply(job, closureInUse) });
+    const closures = this.ledger.supply(job, closureInUse);
+    const allowDisk = this.gainedDisk.splice(0);
+    this.process.order({ type: "run", ...task, ...closures, allowDisk, stage: known ? null : stage });
     if (!known) this.lastStage = new WeakRef(stage);
     this.running = true;
   }
@@ -96,7 +99,13 @@ export class ExecutorHandle {
       broadcasts: [...(this.queuedRelease?.broadcasts ?? []), ...broadcasts],
     };
     for (const rdd of rdds) this.releasing.set(rdd, (this.releasing.get(rdd) ?? 0) + 1);
+    this.gainedDisk = this.gainedDisk.filter((rdd) => !rdds.includes(rdd));
     return this.flushRelease();
+  }
+
+  /** From its next task on, the RDD's blocks go to disk when they are evicted. */
+  allowDisk(rdd: number): void {
+    this.gainedDisk.push(rdd);
   }
 
   isReleasing(rdd: number): boolean {

@@ -89,17 +89,16 @@ export class ExecutorPool {
     this.executors[slot] = executor;
     this.post({ type: "executorAdded", executor: id, ...budget });
     void executor.ended.then((death) => {
-      if (this.stopped) return;
       void discard(options.directory);
-      // Map output is in the context's folder or with the driver, so none is lost with an executor.
-      this.post({ type: "executorLost", executor: id, reason: death.reason, mapOutputs: 0 });
-      const error = this.replace(executor, death);
+      const error = this.stopped ? null : this.replace(executor, death);
       this.listener.lost(executor, death);
       if (error) this.listener.cannotStart(error);
     });
   }
 
-  private replace({ slot, ready }: ExecutorHandle, { reason, stderr }: Death): Error | null {
+  private replace({ id, slot, ready }: ExecutorHandle, { reason, stderr }: Death): Error | null {
+    // Map output is in the context's folder or with the driver, so none is lost with an executor.
+    this.post({ type: "executorLost", executor: id, reason, mapOutputs: 0 });
     this.failedStarts[slot] = ready ? 0 : (this.failedStarts[slot] ?? 0) + 1;
     if (this.failedStarts[slot] >= MAX_FAILED_STARTS) {
       const output = stderr.trim().split("\n").slice(0, 10).join("\n");

@@ -91,6 +91,7 @@ export class Executor implements TaskHost {
     this.stage = stage;
     this.forget(order.forget);
     for (const closure of order.closures) this.closures.set(closure.id, { ...closure, bytes: ownCopy(closure.bytes) });
+    for (const rdd of order.allowDisk) this.store.allowDisk(rdd);
     this.uncaughtReports = 0;
     const task = new HostedTask(order, stage, this);
     this.task = task;

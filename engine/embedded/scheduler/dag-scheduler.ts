@@ -34,7 +34,7 @@ export class DagScheduler implements TaskListener {
       await new Promise<void>((resolve, reject) => {
         const run = new JobRun(job, listener, resolve, reject);
         // Later, since a job may be cancelled by whoever is being told of one of its events.
-        cancel = () => queueMicrotask(() => this.fail(run, job.signal.reason, "cancelled"));
+        cancel = () => queueMicrotask(() => this.fail(run, job.signal.reason));
         job.signal.addEventListener("abort", cancel);
         const result = this.planner.resultStage(run);
         const stages = this.planner.survey(result, (shuffle) => this.writers.has(shuffle));
@@ -74,9 +74,11 @@ export class DagScheduler implements TaskListener {
     this.submit([stage]);
   }
 
-  fail(run: JobRun, error: unknown, outcome: Outcome = "failed"): void {
+  fail(run: JobRun, error: unknown): void {
     if (!this.runs.has(run)) return;
-    void withDeadline(Promise.all(this.end(run, outcome)), STOP_WAIT_MS).then(() => run.reject(error));
+    const { aborted, reason } = run.job.signal;
+    const stopping = this.end(run, aborted ? "cancelled" : "failed");
+    void withDeadline(Promise.all(stopping), STOP_WAIT_MS).then(() => run.reject(aborted ? reason : error));
   }
 
   failAll(error: Error): void {

@@ -29,7 +29,7 @@ export interface BlockLease {
 }
 
 interface Block extends BlockRef, BlockContent {
-  readonly level: Level;
+  level: Level;
   /** What it takes while it is in memory. */
   readonly memoryBytes: number;
   readers: number;
@@ -134,6 +134,10 @@ export class BlockStore {
   discard(ref: BlockRef, reason: string): void {
     const block = this.find(ref);
     if (block) this.lose(block, reason);
+  }
+
+  allowDisk(rdd: number): void {
+    for (const block of this.rdds.get(rdd)?.values() ?? []) block.level = { ...block.level, useDisk: true };
   }
 
   /** Gives the bytes of memory that this freed. */

@@ -1,0 +1,86 @@
+// A real context, with its events and temporary files in view.
+
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { afterAll, vi } from "vitest";
+import { driverOf } from "#engine/host.js";
+import { SparkContext } from "#engine/index.js";
+
+export const range = (length) => Array.from({ length }, (_, i) => i);
+export const until = (check) => vi.waitUntil(check, { timeout: 30_000, interval: 5 });
+
+/** The settings for a pool of about this many bytes on each executor. */
+export const poolOf = (bytes) => ({ "spark.executor.memory": "556m", "spark.memory.fraction": bytes / 2 ** 28 });
+
+/** Changes one byte in every hundred. */
+export function corrupt(path) {
+  writeFileSync(
+    path,
+    readFileSync(path).map((byte, i) => (i % 100 === 0 ? ~byte : byte)),
+    { flag: "r+" },
+  );
+}
+
+/** Lasts until the file or suite that calls it ends. */
+export function startCluster(settings = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
+  const local = join(folder, "local");
+  const sc = new SparkContext({ "spark.master": "local[2]", "spark.local.dir": local, ...settings });
+  const driver = driverOf(sc);
+  let markers = 0;
+  afterAll(async () => {
+    await driver.stop();
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  /** Collects events until `stop` is called. */
+  function record() {
+    const events = [];
+    const of = (type) => events.filter((event) => event.type === type);
+    return {
+      of,
+      stop: driver.subscribe((event) => events.push(event)),
+      /** The partitions of an RDD that tasks computed, rather than read from a block. */
+      computed: ({ id }) =>
+        of("taskEnded")
+          .flatMap(({ metrics }) => metrics?.computed ?? [])
+          .filter(({ rdd }) => rdd === id)
+          .map(({ partition }) => partition)
+          .sort((a, b) => a - b),
+      reads: () => of("taskEnded").flatMap(({ blockReads }) => blockReads.map(({ from }) => from)),
+    };
+  }
+
+  /** What `body` gave or threw, and the events meanwhile. */
+  async function observe(body) {
+    const seen = record();
+    try {
+      return { ...seen, value: await body(seen), error: null };
+    } catch (error) {
+      return { ...seen, value: null, error };
+    } finally {
+      seen.stop();
+    }
+  }
+
+  return {
+    sc,
+    driver,
+    local,
+    observe,
+    /** A path that does not exist yet, by which a task and a test can signal each other. */
+    marker: () => join(folder, `marker-${markers++}`),
+    files: (prefix = "") =>
+      readdirSync(local, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map(({ parentPath, name }) => join(parentPath, name))
+        .filter((path) => basename(path).startsWith(prefix)),
+    /** Resolves once the driver has noticed. */
+    kill: (pid) =>
+      observe(({ of }) => {
+        process.kill(pid, "SIGKILL");
+        return until(() => of("executorLost").length > 0);
+      }),
+  };
+}
