@@ -1,0 +1,34 @@
+export function sum<T>(items: readonly T[], value: (item: T) => number): number {
+  return items.reduce((total, item) => total + value(item), 0);
+}
+
+/** The sum of the figures that are known, or null if none is. */
+export function sumKnown<T>(items: readonly T[], value: (item: T) => number | null | undefined): number | null {
+  const known = items.map(value).filter((figure) => typeof figure === "number");
+  return known.length === 0 ? null : sum(known, (figure) => figure);
+}
+
+/** The first of the items with the greatest value. There must be one. */
+export function maxBy<T>(items: readonly T[], value: (item: T) => number): T {
+  return items.reduce((best, item) => (value(item) > value(best) ? item : best));
+}
+
+/** Groups in the order of their first items. */
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** At most `count` runs of neighbours, all as long as the first but for the last. */
+export function chunks<T>(items: readonly T[], count: number): T[][] {
+  const size = Math.ceil(items.length / count);
+  return [...groupBy(items.keys(), (index) => Math.floor(index / size)).values()].map((run) =>
+    run.map((index) => items[index]),
+  );
+}

@@ -1,0 +1,76 @@
+import { formatCount, formatDuration, type JobProgress, type StageProgress } from "../../engine/host.js";
+import type { MimeBundle } from "../protocol/language.js";
+import { COLORS } from "./figure.js";
+import { escapeHtml } from "./table.js";
+
+/** The jobs of a cell that have ended. */
+export interface Finished {
+  jobs: number;
+  tasks: number;
+  ms: number;
+  /** The last that did not succeed, or else the last. */
+  last: JobProgress | null;
+}
+
+const MAX_JOBS = 4;
+const MAX_STAGES = 6;
+const TEXT_BAR = 20;
+const MUTED = "color:var(--jp-content-font-color2,#656d76)";
+
+/** A bar for each stage of the running jobs, under one line for those that have ended. */
+export function progressBundle(running: readonly JobProgress[], finished: Finished, now: number): MimeBundle {
+  const rows = [
+    ...(finished.last ? [summaryOf(finished, finished.last)] : []),
+    ...running.slice(0, MAX_JOBS).flatMap((job) => {
+      const stages = currentStages(job);
+      const done = job.stages.filter((stage) => stage.state === "succeeded" || stage.state === "skipped").length;
+      const count = stages.length < job.stages.length ? ` · ${done} of ${job.stages.length} stages done` : "";
+      const state = job.stages.length === 0 ? " · starting" : count;
+      return [`Job ${job.id}: ${jobName(job)} · ${formatDuration(now - job.start)}${state}`, ...stages];
+    }),
+    ...(running.length > MAX_JOBS ? [`and ${formatCount(running.length - MAX_JOBS, "more job")}`] : []),
+  ];
+  const html = rows.map((row) =>
+    typeof row === "string" ? `<div style="${MUTED}">${escapeHtml(row)}</div>` : htmlBar(row),
+  );
+  return {
+    "text/html": `<div style="font-size:12px;line-height:18px">${html.join("")}</div>`,
+    "text/plain": rows.map((row) => (typeof row === "string" ? row : textBar(row))).join("\n"),
+  };
+}
+
+export function jobName(job: JobProgress): string {
+  return `${job.label} → ${job.action}`;
+}
+
+/** The stages around the first that is not over, since a loop can make hundreds. */
+export function currentStages({ stages }: JobProgress): StageProgress[] {
+  const current = stages.findIndex((stage) => stage.state === "running" || stage.state === "pending");
+  const from = Math.max(0, Math.min(current - 1, stages.length - MAX_STAGES));
+  return stages.slice(from, from + MAX_STAGES);
+}
+
+/** Such as "12/16 tasks, 1 failed". */
+export function describeTasks({ state, succeededTasks, numTasks, failedTasks }: StageProgress): string {
+  if (state === "skipped") return "skipped";
+  return `${formatCount(succeededTasks)}/${formatCount(numTasks, "task")}${failedTasks > 0 ? `, ${failedTasks} failed` : ""}`;
+}
+
+function summaryOf({ jobs, tasks, ms }: Finished, last: JobProgress): string {
+  const facts = `${formatCount(tasks, "task")} · ${formatDuration(ms)}`;
+  const count = jobs > 1 ? `${formatCount(jobs)} jobs · ` : "";
+  if (last.state !== "succeeded") return `✗ ${jobName(last)} ${last.state} · ${count}${facts}`;
+  return `✓ ${count || `${jobName(last)} · `}${facts}`;
+}
+
+function textBar(stage: StageProgress): string {
+  const filled = Math.min(TEXT_BAR, Math.floor((TEXT_BAR * stage.succeededTasks) / Math.max(1, stage.numTasks)));
+  return `  [${"#".repeat(filled).padEnd(TEXT_BAR)}] ${describeTasks(stage)}  ${stage.label}`;
+}
+
+function htmlBar(stage: StageProgress): string {
+  const part = (tasks: number, color: string): string =>
+    `<div style="width:${((100 * tasks) / Math.max(1, stage.numTasks)).toFixed(1)}%;background:${color}"></div>`;
+  const bar = part(stage.succeededTasks, COLORS.memory) + part(stage.runningTasks, COLORS.disk);
+  return `<div style="display:flex;align-items:center;gap:10px;white-space:nowrap"><div style="display:flex;flex:none;width:240px;height:8px;border-radius:4px;overflow:hidden;background:var(--jp-layout-color2,#e6e9ed)">${bar}</div><div style="min-width:7em;${MUTED}">${describeTasks(stage)}</div><div style="overflow:hidden;text-overflow:ellipsis">${escapeHtml(stage.label)}</div></div>`;
+}

@@ -1,0 +1,75 @@
+// A bar for each executor: whose blocks fill its memory.
+
+import { type ExecutorStatus, formatBytes, formatCount } from "../../../engine/host.js";
+import { groupBy, sum } from "../collections.js";
+import { Drawing } from "../drawing.js";
+import { GUTTER, type Spec } from "../figure.js";
+import { capacityOf, describeExecutor, memoryOf, OTHERS, type StorageView } from "./view.js";
+
+const BAR_WIDTH = 400;
+const BAR_HEIGHT = 12;
+const ROW_HEIGHT = 19;
+const MAX_EXECUTORS = 32;
+
+export function executorRows(view: StorageView): Spec {
+  const { executors } = view.status;
+  const fullest = new Set(executors.toSorted((a, b) => memoryOf(b) - memoryOf(a)).slice(0, MAX_EXECUTORS));
+  const drawing = new Drawing();
+  const cut =
+    fullest.size < executors.length ? `, the ${fullest.size} fullest of ${formatCount(executors.length)}` : "";
+  drawing.heading("Executors", `memory by RDD, against capacity${cut}`);
+  const scale = BAR_WIDTH / Math.max(1, ...executors.map(capacityOf));
+  executors
+    .filter((executor) => fullest.has(executor))
+    .forEach((executor, row) => {
+      const y = row * ROW_HEIGHT;
+      const line = { y: y + BAR_HEIGHT / 2, limit: GUTTER - 14 };
+      drawing.label({ ...line, x: -GUTTER, text: `executor ${executor.id}`, color: executor.lost ? "muted" : "ink" });
+      if (executor.lost) {
+        drawing.label({
+          ...line,
+          x: 0,
+          text: describeExecutor(executor),
+          size: 10,
+          color: "warning",
+          limit: BAR_WIDTH,
+        });
+      } else {
+        drawing.label({ ...line, x: BAR_WIDTH + 24, text: describeExecutor(executor), size: 10 });
+        drawBar(drawing, view, executor, y, scale);
+      }
+    });
+  return drawing.section(fullest.size * ROW_HEIGHT - 6);
+}
+
+function drawBar(drawing: Drawing, view: StorageView, executor: ExecutorStatus, y: number, scale: number): void {
+  const tip = {
+    title: `Executor ${executor.id}`,
+    Cached: describeExecutor(executor),
+    "Safe from shuffles": formatBytes(executor.protectedBytes),
+    "Peak of a shuffle": formatBytes(executor.peakExecutionBytes),
+    "Off heap": `${formatBytes(executor.offHeapUsed)} of ${formatBytes(executor.offHeapBytes)}`,
+  };
+  drawing.box({ x: 0, y, width: capacityOf(executor) * scale, height: BAR_HEIGHT, fill: "track", tip });
+  const held = view.status.caches.flatMap(({ rdd, label, byExecutor }) =>
+    byExecutor
+      .filter((share) => share.executor === executor.id && share.memoryBytes > 0)
+      .map((share) => ({ label, color: view.colors.get(rdd), bytes: share.memoryBytes })),
+  );
+  const othersLast = held.toSorted((a, b) => Number(!a.color) - Number(!b.color));
+  let x = 0;
+  for (const [color, shares] of groupBy(othersLast, (share) => share.color)) {
+    const bytes = sum(shares, (share) => share.bytes);
+    const title = color ? shares[0].label : OTHERS.label;
+    const width = Math.max(1, bytes * scale);
+    drawing.box({
+      x,
+      y,
+      width,
+      height: BAR_HEIGHT,
+      fill: color ?? OTHERS.color,
+      tip: { title, Size: formatBytes(bytes) },
+    });
+    x += width;
+  }
+}

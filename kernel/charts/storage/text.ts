@@ -1,0 +1,104 @@
+// The storage chart in words, and the table that goes with it.
+
+import { type CacheStatus, formatBytes, formatCount, formatDuration } from "../../../engine/host.js";
+import type { MimeBundle } from "../../protocol/language.js";
+import { groupBy, maxBy } from "../collections.js";
+import { type Column, tableBundle } from "../table.js";
+import { storageSummary } from "./chart.js";
+import { describePartitions, rangeOf, runsOf, STATES } from "./partitions.js";
+import { memoryIn } from "./usage.js";
+import { describeEviction, describeExecutor, describeSize, type StorageView } from "./view.js";
+
+const MAX_RANGES = 12;
+const MAX_LINES = 30;
+
+export function storageText(view: StorageView): string {
+  const sections: [string, string[]][] = [
+    ["Partitions", view.drawn.flatMap(cacheLines)],
+    ["Executors", view.status.executors.map((executor) => `executor ${executor.id}: ${describeExecutor(executor)}`)],
+    ["Memory over time", latest(usageLines(view))],
+    [
+      "Evictions",
+      latest(
+        view.evictions.map(
+          (one) => `${one.cell === null ? "" : `cell ${one.cell}: `}${one.label}: ${describeEviction(one)}`,
+        ),
+      ),
+    ],
+  ];
+  const filled = sections.filter(([, lines]) => lines.length > 0);
+  return [storageSummary(view).join("\n"), ...filled.map(([name, lines]) => [name, ...lines].join("\n  "))].join(
+    "\n\n",
+  );
+}
+
+function latest(lines: string[]): string[] {
+  return lines.length > MAX_LINES ? [`… ${lines.length - MAX_LINES} earlier`, ...lines.slice(-MAX_LINES)] : lines;
+}
+
+function cacheLines(cache: CacheStatus): string[] {
+  const head = `${cache.label} (${cache.levelName}, ${describeSize(cache)}): ${describePartitions(cache)}`;
+  const states = [...groupBy(runsOf(cache.partitions), (run) => run.state)];
+  if (states.length < 2) return [head];
+  const ranges = states.map(([state, runs]) => {
+    const listed = runs.slice(0, MAX_RANGES).map(rangeOf);
+    return `  ${STATES[state].text}: ${listed.join(", ")}${runs.length > MAX_RANGES ? ", …" : ""}`;
+  });
+  return [head, ...ranges];
+}
+
+function usageLines({ status }: StorageView): string[] {
+  const since = status.usage.find((sample) => sample.rdds.length > 0)?.time ?? Number.POSITIVE_INFINITY;
+  return status.cells.flatMap(({ cell, start, end }) => {
+    const samples = status.usage.filter(({ time }) => time >= since && time > start && time <= (end ?? status.time));
+    const last = samples.at(-1);
+    if (!last) return [];
+    return `cell ${cell}: peak ${formatBytes(memoryIn(maxBy(samples, memoryIn)))}, then ${formatBytes(memoryIn(last))}`;
+  });
+}
+
+function fractionCached({ cachedPartitions, numPartitions }: CacheStatus): string {
+  if (!numPartitions) return "0%";
+  // Rounded down, so that 100% means all of it.
+  return `${Math.floor((100 * cachedPartitions) / numPartitions)}% (${cachedPartitions}/${numPartitions})`;
+}
+
+const COLUMNS: readonly Column<CacheStatus>[] = [
+  { name: "RDD", value: (cache) => cache.label },
+  { name: "Level asked", value: (cache) => cache.levelName },
+  { name: "Level held", value: (cache) => (cache.unpersisted ? "unpersisted" : (cache.held ?? "nothing")) },
+  { name: "Cached", help: "Partitions in memory or on disk", numeric: true, value: fractionCached },
+  { name: "Memory", numeric: true, value: (cache) => formatBytes(cache.memoryBytes) },
+  { name: "Disk", numeric: true, value: (cache) => formatBytes(cache.diskBytes) },
+  { name: "Hits", help: "Partitions read from the cache", numeric: true, value: (cache) => formatCount(cache.hits) },
+  {
+    name: "Misses",
+    help: "Partitions computed, the first time included",
+    numeric: true,
+    value: (cache) => formatCount(cache.misses),
+  },
+  {
+    name: "Evictions",
+    help: "Blocks that left memory",
+    numeric: true,
+    value: (cache) => formatCount(cache.evictions),
+    warn: (cache) => cache.evictions > 0,
+  },
+  {
+    name: "Time saved",
+    help: "Task time that the hits would have taken to compute",
+    numeric: true,
+    value: (cache) => formatDuration(cache.savedMs),
+  },
+  {
+    name: "Time lost",
+    help: "Task time spent on recomputing what was evicted, lost or did not fit",
+    numeric: true,
+    value: (cache) => formatDuration(cache.lostMs),
+    warn: (cache) => cache.recomputed > 0,
+  },
+];
+
+export function storageTable(view: StorageView): MimeBundle {
+  return tableBundle(COLUMNS, view.drawn);
+}

@@ -1,0 +1,81 @@
+import {
+  type CacheStatus,
+  type Eviction,
+  type ExecutorStatus,
+  formatBytes,
+  formatCount,
+  type StorageStatus,
+} from "../../../engine/host.js";
+import { sum } from "../collections.js";
+import { type Color, SERIES_COUNT, seriesColor } from "../figure.js";
+
+const MAX_CACHES = 40;
+
+/** What `%storage` is about: all caches, or one among the others. */
+export interface StorageView {
+  readonly status: StorageStatus;
+  /** The caches in question, persisted ones first. */
+  readonly caches: readonly CacheStatus[];
+  /** Those that get a row of the chart. */
+  readonly drawn: readonly CacheStatus[];
+  /** The evictions that these caches suffered or caused. */
+  readonly evictions: readonly Eviction[];
+  /** The RDDs that have a colour of their own: those that held most. The rest share `OTHERS`. */
+  readonly colors: ReadonlyMap<number, Color>;
+  readonly capacityBytes: number;
+}
+
+export const OTHERS = { label: "other RDDs", color: "line" } as const;
+
+export function storageView(status: StorageStatus, rdd: number | null = null): StorageView {
+  const caches = status.caches
+    .filter((cache) => rdd === null || cache.rdd === rdd)
+    .toSorted((a, b) => Number(a.unpersisted !== null) - Number(b.unpersisted !== null));
+  const peaks = new Map(status.caches.map((cache) => [cache.rdd, cache.memoryBytes + cache.diskBytes]));
+  for (const held of status.usage.flatMap((sample) => sample.rdds)) {
+    peaks.set(held.rdd, Math.max(peaks.get(held.rdd) ?? 0, held.memoryBytes + held.diskBytes));
+  }
+  const peak = (id: number): number => peaks.get(id) ?? 0;
+  const colored = [...peaks.keys()]
+    .filter((id) => peak(id) > 0 && (rdd === null || id === rdd))
+    .sort((a, b) => peak(b) - peak(a))
+    .slice(0, SERIES_COUNT)
+    .sort((a, b) => a - b);
+  const rank = (cache: CacheStatus): number => (cache.unpersisted ? -1 : peak(cache.rdd));
+  const largest = new Set(caches.toSorted((a, b) => rank(b) - rank(a)).slice(0, MAX_CACHES));
+  return {
+    status,
+    caches,
+    drawn: caches.filter((cache) => largest.has(cache)),
+    evictions: status.evictions.filter((eviction) => rdd === null || eviction.rdd === rdd || eviction.causeRdd === rdd),
+    colors: new Map(colored.map((id, index) => [id, seriesColor(index)])),
+    capacityBytes: sum(status.executors, (executor) => (executor.lost ? 0 : capacityOf(executor))),
+  };
+}
+
+export function capacityOf(executor: ExecutorStatus): number {
+  return executor.poolBytes + executor.offHeapBytes;
+}
+
+export function memoryOf(executor: ExecutorStatus): number {
+  return executor.memoryUsed + executor.offHeapUsed;
+}
+
+/** Such as "12 MB of 45 MB, 3.0 MB on disk". */
+export function describeExecutor(executor: ExecutorStatus): string {
+  if (executor.lost) return `lost: ${executor.lost.reason}`;
+  const disk = executor.diskUsed > 0 ? `, ${formatBytes(executor.diskUsed)} on disk` : "";
+  return `${formatBytes(memoryOf(executor))} of ${formatBytes(capacityOf(executor))}${disk}`;
+}
+
+/** Such as "12 MB + 3.0 MB on disk". */
+export function describeSize({ memoryBytes, diskBytes }: { memoryBytes: number; diskBytes: number }): string {
+  if (diskBytes === 0) return formatBytes(memoryBytes);
+  return `${memoryBytes > 0 ? `${formatBytes(memoryBytes)} + ` : ""}${formatBytes(diskBytes)} on disk`;
+}
+
+/** What follows the victim's name, such as "4 blocks (12 MB) moved to disk to make room for edges". */
+export function describeEviction({ blocks, bytes, toDisk, cause }: Eviction): string {
+  const fate = toDisk ? "moved to disk" : "dropped";
+  return `${formatCount(blocks, "block")} (${formatBytes(bytes)}) ${fate}${cause ? ` ${cause}` : ", cause unknown"}`;
+}
