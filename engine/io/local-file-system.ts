@@ -18,11 +18,23 @@ import type { FileStatus, FileSystem } from "./file-system.js";
 function status(path: string): FileStatus | null {
   try {
     const stats = statSync(path);
-    return { path, isDirectory: stats.isDirectory(), size: stats.size, modifiedMs: stats.mtimeMs };
+    // Whole milliseconds, as Hadoop gives them, so that a file is the same version on both backends.
+    return { path, isDirectory: stats.isDirectory(), size: stats.size, modifiedMs: Math.floor(stats.mtimeMs) };
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
     throw error;
   }
+}
+
+function list(directory: string): FileStatus[] {
+  return readdirSync(directory, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(directory, entry.name);
+    const found = status(path);
+    // Editors leave hidden links to nothing as locks. Any other stands for data that is missing.
+    if (!found && entry.isSymbolicLink() && !entry.name.startsWith("."))
+      throw new Error(`${path} is a link to nothing`);
+    return found ?? [];
+  });
 }
 
 function glob(pattern: string): FileStatus[] {
@@ -55,7 +67,7 @@ export const localFileSystem: FileSystem = {
     return path.startsWith("~/") ? join(homedir(), path.slice(2)) : resolve(path);
   },
   status,
-  list: (directory) => readdirSync(directory).flatMap((name) => status(join(directory, name)) ?? []),
+  list,
   glob,
   open(path) {
     const descriptor = openSync(path, "r");

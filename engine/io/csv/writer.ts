@@ -36,7 +36,7 @@ export function* csvBytes(
     const row = record as Record<string, string>;
     const cells = names.map((name) => (Object.hasOwn(row, name) ? row[name] : ""));
     // Bare separators would be read as an empty row, and the record lost.
-    if (cells.every((cell) => cell === "")) cells[0] = '""';
+    if (cells.every((cell) => cell.length === 0)) cells[0] = '""';
     return cells.join(separator);
   });
 }

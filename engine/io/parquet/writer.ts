@@ -1,6 +1,5 @@
 import { gzipSync } from "node:zlib";
-import type { CompressionCodec, SchemaElement } from "hyparquet";
-import { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import { heapSize } from "../../records/size.js";
 import { quoted } from "../errors.js";
 import type { ParquetWriteOptions } from "../options.js";
@@ -25,7 +24,7 @@ const LEAVES: Record<ParquetType, Omit<SchemaElement, "name">> = {
   binary: { type: "BYTE_ARRAY" },
 };
 
-const CODECS: Record<string, CompressionCodec> = { snappy: "SNAPPY", gzip: "GZIP", none: "UNCOMPRESSED" };
+const CODECS = { snappy: "SNAPPY", gzip: "GZIP", none: "UNCOMPRESSED" } as const;
 
 function elementsOf(name: string, { type, children }: Shape, required = false): SchemaElement[] {
   const self = { name, repetition_type: required ? "REQUIRED" : "OPTIONAL" } as const;

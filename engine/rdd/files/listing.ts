@@ -15,10 +15,9 @@ function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-function isHidden(file: FileStatus): boolean {
-  const name = baseName(file.path);
-  // A partition column may be called _1.
-  return /^[_.]/.test(name) && !(file.isDirectory && name.includes("="));
+/** A partition folder may be called `_1=a`. */
+function isHidden(name: string): boolean {
+  return name.startsWith(".") || (name.startsWith("_") && !name.includes("="));
 }
 
 function sorted(files: FileStatus[]): FileStatus[] {
@@ -33,12 +32,16 @@ function splitAtCommas(paths: string): string[] {
   return paths.match(/(?:\{[^}]*\}|[^,])+/g) ?? [];
 }
 
-/** The absolute pattern, in which only what the user typed is special, and not the working directory's name. */
-function absolutePattern(typed: string, absolute: string): string {
+/** What a pattern matches, but for the hidden files and folders that only a wildcard reaches. */
+function expand(fs: FileSystem, typed: string, absolute: string): FileStatus[] {
   const segments = absolute.split("/");
-  const typedSegments = typed.slice(typed.search(WILDCARD)).split("/").filter(Boolean).length;
-  const fixed = segments.slice(0, -typedSegments).map((segment) => segment.replace(/[*?[\]{}]/g, "\\$&"));
-  return [...fixed, ...segments.slice(-typedSegments)].join("/");
+  const wild = segments.splice(-typed.slice(typed.search(WILDCARD)).split("/").filter(Boolean).length);
+  // Only what the user typed is a pattern, and not the name of the working directory.
+  const fixed = segments.map((segment) => segment.replace(/[*?[\]{}]/g, "\\$&"));
+  return fs.glob([...fixed, ...wild].join("/")).filter((file) => {
+    const names = file.path.split("/").slice(-wild.length);
+    return !names.some((name) => isHidden(name) && !wild.includes(name));
+  });
 }
 
 /** Lists the files that some paths name, in a fixed order. Relative paths keep the meaning they first had. */
@@ -90,10 +93,15 @@ export class Listing {
 
   private matches(fs: FileSystem, path: string): FileStatus[] {
     const exact = this.exact(fs, path);
+    if (exact && !exact.isDirectory && isHidden(baseName(exact.path))) {
+      throw new Error(
+        `${exact.path} is hidden: as in Spark, a name that starts with "_" or "." is not data. Rename it.`,
+      );
+    }
     if (exact) return [exact];
     const absolute = this.resolve(fs, path);
     if (!WILDCARD.test(path)) throw new Error(`Input path does not exist: ${absolute}`);
-    const matches = fs.glob(absolutePattern(path, absolute)).filter((file) => !isHidden(file));
+    const matches = expand(fs, path, absolute);
     if (matches.length === 0) throw new Error(`Input pattern ${absolute} matches no files`);
     return sorted(matches);
   }
@@ -106,7 +114,7 @@ export class Listing {
         `${directory} is the output of a save that has not finished. Await the save, or delete the directory and save again.`,
       );
     }
-    return sorted(entries.filter((entry) => !isHidden(entry))).flatMap((entry) => {
+    return sorted(entries.filter((entry) => !isHidden(baseName(entry.path)))).flatMap((entry) => {
       const name = baseName(entry.path);
       if (!entry.isDirectory) {
         if (folders.length > 0) this.folders.set(entry.path, folders);

@@ -55,7 +55,7 @@ async function writeParts(target: SaveTarget, staging: string, format: SaveForma
   const request = (step: Step): IoRequest => ({ staging, step });
   const run = async (step: Step): Promise<WrittenFile[]> => (await target.run(request(step))).flat() as WrittenFile[];
   if (format.kind !== "csv" && format.kind !== "parquet") return run(format);
-  const options = structuredClone(format.options ?? {});
+  const options: CsvWriteOptions & ParquetWriteOptions = structuredClone(format.options ?? {});
   const staged = await run({ kind: format.kind === "csv" ? "stageCsv" : "stageParquet", options });
   if (staged.length === 0) return [];
   const step = format.kind === "csv" ? csvStep(options, staged) : parquetStep(options, staged);
