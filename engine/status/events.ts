@@ -98,6 +98,8 @@ export type DriverEvent =
   | { type: "rddUnpersisted"; rdd: number; site: CallSite | null }
   | { type: "rddCheckpointMarked"; rdd: number; local: boolean; site: CallSite }
   | { type: "rddCheckpointed"; rdd: number; local: boolean }
+  /** A source file changed, so the shuffle that `rdd` reads has a new id and no map output. */
+  | { type: "shuffleRenewed"; rdd: number; from: number; to: number }
   /** No later job can use these. */
   | { type: "released"; rdds: readonly number[]; shuffles: readonly number[] }
   | { type: "jobStarted"; job: number; action: string; site: CallSite; rdd: number; numPartitions: number }

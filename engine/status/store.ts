@@ -73,7 +73,7 @@ export class StatusStore {
         jobs.end(event, time);
         return;
       case "rddPersisted":
-        blocks.persist(event, time);
+        blocks.persist(event);
         return;
       case "rddUnpersisted":
         blocks.unpersist(event.rdd, event.site, time);

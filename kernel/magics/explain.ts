@@ -73,6 +73,7 @@ async function explainRun({ driver, cell, runBody }: MagicCall): Promise<Explana
 
 async function explainDryRun({ driver, cell, body, runBody }: MagicCall): Promise<Explanation> {
   const stop = await driver.dryRun(runBody);
+  driver.nameVariables();
   const status = driver.store.snapshot();
   const advice = status.advice.filter(({ cells }) => cells.includes(cell));
   if (!stop) return { title: "Dry run: the cell ran to its end and called no action", notes: [LAZY], jobs: [], advice };

@@ -7,7 +7,7 @@ export function checkpointWithoutCache(history: History): Finding[] {
   return repeatedWork(history.rdds, ({ cause }) => cause === "checkpoint").flatMap((work) => {
     const { record, records, repeats, wallMs, cells } = work;
     const savingMs = wallMs - cachingMs(history, records, repeats);
-    if (!record.checkpoint || savingMs < TRIVIAL_MS) return [];
+    if (!record.checkpoint || record.checkpoint.local || savingMs < TRIVIAL_MS) return [];
     const { site } = record.checkpoint;
     const levelName = levelFor(history, record);
     return {

@@ -48,12 +48,6 @@ export function longLineage(history: History): Finding[] {
 
 /** The nearest ancestor that a loop made, which is where to cut. */
 function latestStep({ lineage }: History, target: RddRecord): RddRecord {
-  const seen = new Set([target]);
-  let fallback: RddRecord | undefined;
-  for (const record of seen) {
-    if (record.origin.made > 1 && lineage.identifier(record) !== null) return record;
-    if (record.origin.made > 1) fallback ??= record;
-    for (const parent of lineage.parents(record)) seen.add(parent);
-  }
-  return fallback ?? target;
+  const looped = [...lineage.ancestry(target)].filter(({ origin, created }) => origin.made > 1 && !created.internal);
+  return looped.find((record) => lineage.identifier(record) !== null) ?? looped[0] ?? target;
 }

@@ -1,16 +1,8 @@
 import { formatBytes, formatCount, formatSite } from "../format.js";
-import type { RddRecord } from "../history/rdd-record.js";
 import { type Finding, groups, type History, last, nameOf, sum, TRIVIAL_BYTES } from "./rule.js";
 
 /** One old version is normal: a loop holds it until the next has been computed. */
 const MIN_VERSIONS = 2;
-
-/** The RDDs that `newest` descends from, or did until a checkpoint. */
-function ancestors({ lineage }: History, newest: RddRecord): Set<number> {
-  const found = new Set([newest.id]);
-  for (const id of found) for (const { rdd } of lineage.records.get(id)?.created.parents ?? []) found.add(rdd);
-  return found;
-}
 
 /** A variable went from one cached RDD to the next, as in a loop, and the old versions still hold their blocks. */
 export function missingUnpersist(history: History): Finding[] {
@@ -21,10 +13,10 @@ export function missingUnpersist(history: History): Finding[] {
   return groups(held, ({ record }) => lineage.identifier(record) ?? record.origin.key).flatMap((versions) => {
     if (versions.length <= MIN_VERSIONS) return [];
     const newest = last(versions);
-    const upstream = ancestors(history, newest.record);
+    const upstream = lineage.ancestry(newest.record);
     const stale = versions.slice(0, -1).filter(({ record, cache }, index) => {
       const idle = cache.lastUsedBy <= versions[index + 1].cache.firstFilledBy;
-      return idle && upstream.has(record.id) && record.variable === null && !record.checkpoint?.local;
+      return idle && upstream.has(record) && record.variable === null && !record.checkpoint?.local;
     });
     const bytes = sum(stale, ({ cache }) => cache.memoryBytes + cache.diskBytes);
     if (stale.length < MIN_VERSIONS || bytes < TRIVIAL_BYTES) return [];

@@ -39,19 +39,19 @@ export class BlockLedger {
     private readonly losses: LossLog,
   ) {}
 
-  persist(event: EventOf<"rddPersisted">, time: number): void {
+  persist(event: EventOf<"rddPersisted">): void {
     const record = this.lineage.get(event.rdd);
     const previous = record.cache;
-    // A local checkpoint adds disk to the level of a cache that may hold blocks already.
-    const copies = [...(record.persisted?.copies() ?? [])];
-    if (previous) {
-      this.empty(previous, time);
-      this.unlist(previous);
+    if (previous && !previous.ended) {
+      // A local checkpoint adds disk to the level of a cache that may hold blocks already.
+      previous.level = event.level;
+      previous.levelName = event.levelName;
+      return;
     }
-    if (previous?.ended && previous.levelName !== event.levelName) record.phase = "relevelled";
+    if (previous) this.unlist(previous);
+    if (previous && previous.levelName !== event.levelName) record.phase = "relevelled";
     record.cache = new CacheRecord(event, this.cells.current);
     this.caches.set(record.cache, record);
-    for (const { partition, executor, copy } of copies) this.put(record.cache, partition, executor, copy);
   }
 
   unpersist(rdd: number, site: CallSite | null, time: number): void {

@@ -39,8 +39,8 @@ function total(sizes: readonly Size[]): Size {
 /** One spell of an RDD being persisted: where its blocks are, and what they have saved and cost. */
 export class CacheRecord {
   readonly rdd: number;
-  readonly level: Level;
-  readonly levelName: string;
+  level: Level;
+  levelName: string;
   readonly site: CallSite;
   /** `site` is null when it was released because nothing could reach it. */
   ended: { readonly time: number; readonly cell: number | null; readonly site: CallSite | null } | null = null;

@@ -1,53 +1,79 @@
 import type { Node } from "@babel/types";
-import { descendants, parseCode } from "../syntax.js";
+import type { CallSite } from "../../closure/closure.js";
+import { descendants, type NodePath, parseCode } from "../syntax.js";
 
 /** Methods that return the RDD that they were called on. */
 const MARKERS = new Set(["cache", "persist", "setName", "localCheckpoint"]);
 
-/** A method call whose result goes to a variable. */
-interface Assignment {
-  readonly variable: string;
+interface MethodCall {
   readonly method: string;
   readonly line: number;
   readonly column: number;
+  /** How many functions it is inside. */
+  readonly depth: number;
+  /** The variable that takes its result. */
+  readonly variable: string | null;
 }
 
-function assignedParts(node: Node): [target: Node, value: Node] | null {
-  if (node.type === "VariableDeclarator" && node.init) return [node.id, node.init];
-  if (node.type === "AssignmentExpression") return [node.left, node.right];
-  return null;
+function variableFor({ node, parent }: NodePath): string | null {
+  if (!parent) return null;
+  const use = parent.node;
+  if (use.type === "TSAsExpression") return variableFor(parent);
+  if (use.type === "MemberExpression" && use.object === node && use.property.type === "Identifier") {
+    return MARKERS.has(use.property.name) && parent.parent ? variableFor(parent.parent) : null;
+  }
+  const target = use.type === "VariableDeclarator" ? use.id : use.type === "AssignmentExpression" ? use.left : null;
+  return target?.type === "Identifier" ? target.name : null;
 }
 
-function assignment(variable: string, value: Node): Assignment | null {
-  if (value.type === "TSAsExpression") return assignment(variable, value.expression);
-  if (value.type !== "CallExpression" || value.callee.type !== "MemberExpression") return null;
-  const { object, property } = value.callee;
-  if (property.type !== "Identifier" || !property.loc) return null;
-  if (MARKERS.has(property.name)) return assignment(variable, object);
-  return { variable, method: property.name, line: property.loc.start.line, column: property.loc.start.column + 1 };
+function depthOf(path: NodePath): number {
+  let depth = 0;
+  for (let outer = path.parent; outer; outer = outer.parent) depth += Number("params" in outer.node);
+  return depth;
 }
 
-function assignments(code: string): Assignment[] {
-  const withoutMagics = code.replace(/^%time /gm, "      ").replace(/^%.*/gm, "");
-  return descendants(parseCode(withoutMagics)).flatMap(({ node }) => {
-    const [target, value] = assignedParts(node) ?? [];
-    return (target?.type === "Identifier" && value && assignment(target.name, value)) || [];
+function methodOf(node: Node): Node | null {
+  return node.type === "CallExpression" && node.callee.type === "MemberExpression" ? node.callee.property : null;
+}
+
+function methodCalls(code: string): MethodCall[] {
+  return descendants(parseCode(code)).flatMap((path) => {
+    const name = methodOf(path.node);
+    if (name?.type !== "Identifier" || !name.loc) return [];
+    const { line, column } = name.loc.start;
+    return { method: name.name, line, column, depth: depthOf(path), variable: variableFor(path) };
   });
 }
 
 /** A cell's code, which may hold secrets. Only the names of variables ever leave it. */
 export class CellSource {
   readonly #code: string;
-  #assignments: Assignment[] | undefined;
+  #calls: MethodCall[] | undefined;
+  /** The columns at which each method has made RDDs on each line. */
+  readonly #columns = new Map<string, Set<number>>();
 
   constructor(code: string) {
     this.#code = code;
   }
 
-  /** The variable that takes the result of the call to `method` at this place. The code is parsed on first use. */
-  variableAt(method: string, line: number, column: number): string | null {
-    this.#assignments ??= assignments(this.#code);
-    const found = this.#assignments.find((call) => call.line === line && call.column === column);
-    return found?.method === method ? found.variable : null;
+  noteCall(method: string, { line, column }: CallSite): void {
+    const key = `${method} ${line}`;
+    this.#columns.set(key, (this.#columns.get(key) ?? new Set<number>()).add(column));
+  }
+
+  /**
+   * The variable that takes the result of a call. Compiling a cell keeps its lines and the order within each, but
+   * not its columns, so calls are matched by their order. The code is parsed on first use.
+   */
+  variableAt(method: string, { line, column }: CallSite): string | null {
+    this.#calls ??= methodCalls(this.#code);
+    const onLine = this.#calls.filter((call) => call.line === line && call.method === method);
+    // A deeper call is in a function that was passed to an RDD, such as an array's `map`.
+    const depth = Math.min(...onLine.map((call) => call.depth));
+    const written = onLine.filter((call) => call.depth === depth).sort((a, b) => a.column - b.column);
+    const seen = [...(this.#columns.get(`${method} ${line}`) ?? [])];
+    return written.length === seen.length
+      ? (written[seen.filter((other) => other < column).length]?.variable ?? null)
+      : null;
   }
 }

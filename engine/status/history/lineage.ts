@@ -12,7 +12,14 @@ const MAX_RDDS = 20_000;
 const UNKNOWN_SITE: CallSite = { cell: null, file: "unknown", line: 0, column: 0 };
 
 type LineageEvent = EventOf<
-  "rddCreated" | "rddPartitioned" | "rddBound" | "rddNamed" | "rddCheckpointMarked" | "rddCheckpointed" | "released"
+  | "rddCreated"
+  | "rddPartitioned"
+  | "rddBound"
+  | "rddNamed"
+  | "rddCheckpointMarked"
+  | "rddCheckpointed"
+  | "shuffleRenewed"
+  | "released"
 >;
 
 /** Equal for two calls from one place in the code. */
@@ -57,6 +64,9 @@ export class Lineage {
         record.checkpoint = { local: event.local, site: (record.checkpoint ?? record.created).site, done: true };
         break;
       }
+      case "shuffleRenewed":
+        this.renew(event);
+        break;
       case "released":
         for (const record of event.rdds.flatMap((rdd) => this.records.get(rdd) ?? [])) {
           this.bind(record, null);
@@ -71,10 +81,28 @@ export class Lineage {
     for (const shuffle of this.shuffles.keys()) this.shuffles.set(shuffle, false);
   }
 
+  /** An RDD and all that it descends from, the nearest first, even through checkpoints. */
+  ancestry(record: RddRecord): Set<RddRecord> {
+    const found = new Set([record]);
+    for (const { created } of found) {
+      for (const parent of created.parents.flatMap(({ rdd }) => this.records.get(rdd) ?? [])) found.add(parent);
+    }
+    return found;
+  }
+
+  private renew({ rdd, from, to }: EventOf<"shuffleRenewed">): void {
+    const owner = this.get(rdd);
+    const parents = owner.created.parents.map((edge) => (edge.shuffle === from ? { ...edge, shuffle: to } : edge));
+    owner.created = { ...owner.created, parents };
+    // What they compute next is new data.
+    for (const record of this.ancestry(owner)) record.forgetWork();
+  }
+
   private create(event: EventOf<"rddCreated">): RddRecord {
     if (this.records.size >= this.nextSweep) this.sweep();
-    const key = originKey(event.operator, event.site);
+    const key = originKey(event.internal ? `in ${event.operator}` : event.operator, event.site);
     const origin = this.origins.get(key) ?? { key, source: this.cells.source(event.site.cell), made: 0 };
+    if (origin.made === 0) origin.source?.noteCall(event.operator, event.site);
     this.origins.set(key, origin);
     const record = new RddRecord(event, origin);
     this.records.set(record.id, record);
@@ -122,8 +150,8 @@ export class Lineage {
 
   /** The variable that stands for an RDD in the code that made it. */
   identifier(record: RddRecord): string | null {
-    const { operator, site } = record.created;
-    return record.origin.source?.variableAt(operator, site.line, site.column) ?? record.firstVariable;
+    const { operator, site, internal } = record.created;
+    return internal ? null : (record.origin.source?.variableAt(operator, site) ?? record.firstVariable);
   }
 
   name(record: RddRecord): string | null {
@@ -136,7 +164,7 @@ export class Lineage {
     const { operator, site } = record.created;
     if (site === UNKNOWN_SITE) return operator;
     const name = this.identifier(record);
-    const ordinal = record.origin.made > 1 ? ` #${record.ordinal}` : "";
+    const ordinal = record.origin.made > 1 && !record.created.internal ? ` #${record.ordinal}` : "";
     if (name === null) return `${operator}${ordinal} (${formatSite(site)})`;
     const movedOn = record.firstVariable !== null || this.variables.has(name);
     return name + (ordinal || (movedOn ? ` (${formatSite(site)})` : ""));

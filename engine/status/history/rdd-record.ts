@@ -68,7 +68,7 @@ export class RddRecord {
   private seenBytes = 0;
 
   constructor(
-    readonly created: EventOf<"rddCreated">,
+    public created: EventOf<"rddCreated">,
     readonly origin: Origin,
   ) {
     this.id = created.rdd;
@@ -113,7 +113,7 @@ export class RddRecord {
     this.unpersistedAt = site;
   }
 
-  /** No cache could have outlived the executors, so what new ones compute is not a repeat. */
+  /** For when no cache could have helped, as after a restart: what is computed next is not a repeat. */
   forgetWork(): void {
     this.records = [];
     this.seenPartitions = 0;
