@@ -1,0 +1,103 @@
+import type TypeScript from "typescript";
+import type { CellDeclarations } from "./declarations.js";
+import type { Problem } from "./problem.js";
+import { GLOBALS, Project } from "./project.js";
+import { type CellModule, specifierOf, TypeScope } from "./type-scope.js";
+import { problemOf, ts } from "./typescript.js";
+
+/** Notebook code may leave types out. The option stays on, since without it `[]` could hold nothing. */
+const IMPLICIT_ANY = new Set([
+  2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034,
+  7051, 7052, 7053, 7055, 7057,
+]);
+const ASSIGNS_TO_IMPORT = 2632;
+
+/** A cell as the language service holds it: its code starts at `offset` in `file`. */
+export interface OpenCell {
+  readonly service: TypeScript.LanguageService;
+  readonly file: string;
+  readonly offset: number;
+}
+
+/** The types of a notebook. A cell is opened, perhaps checked and summarised, and after it has run, committed. */
+export class Checker {
+  readonly scope = new TypeScope();
+  readonly #project: Project;
+  #globals: string[] | undefined;
+  #cell = { text: "", offset: 0, end: 0, uses: [] as readonly CellModule[] };
+  #modules = 0;
+
+  constructor(directory: string) {
+    this.#project = new Project(directory);
+  }
+
+  open(code: string, declared: CellDeclarations): OpenCell {
+    if (declared.specifiers.includes("tslab")) this.#project.relax();
+    // All of them, so that a type such as RDD can be named in the cell's declarations.
+    const globals = this.#globalNames().filter((name) => !declared.names.has(name) && !this.scope.has(name));
+    const { text, uses } = this.scope.prelude(code, declared);
+    const prelude = `import { ${globals} } from ${JSON.stringify(GLOBALS)}; ${text}\n`;
+    const exports = [...declared.names.keys()].filter((name) => !declared.exported.has(name));
+    const end = prelude.length + code.length;
+    this.#cell = { text: `${prelude}${code}\n;export { ${exports} };`, offset: prelude.length, end, uses };
+    this.#project.open(this.#cell.text, uses);
+    return { service: this.#project.service, file: this.#project.current, offset: prelude.length };
+  }
+
+  /** The type errors of the open cell. */
+  check(cancellation?: TypeScript.CancellationToken): Problem[] {
+    const { program, current } = this.#project;
+    const { offset, end } = this.#cell;
+    return program
+      .getSemanticDiagnostics(program.getSourceFile(current), cancellation)
+      .filter(({ code, start = 0 }) => start >= offset && start <= end && !IMPLICIT_ANY.has(code))
+      .map((diagnostic) => {
+        const problem = problemOf("TypeError", diagnostic);
+        const message = problem.message.replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "");
+        const isEarlierConstant = problem.code === ASSIGNS_TO_IMPORT;
+        return {
+          ...problem,
+          line: problem.line - 1,
+          message: isEarlierConstant ? message.replace("an import", "a constant") : message,
+        };
+      });
+  }
+
+  /** The open cell as a module. With its types written out, it no longer needs the cells that they came from. */
+  summarise(writeTypes: boolean): CellModule {
+    const id = ++this.#modules;
+    const text = writeTypes ? this.#declarationFile() : null;
+    if (text === null) return { id, text: this.#cell.text, isSource: true, uses: this.#cell.uses };
+    return { id, text, isSource: false, uses: this.#project.modulesIn(text) };
+  }
+
+  commit(module: CellModule, declared: CellDeclarations, uninitialised: readonly string[]): void {
+    for (const [name, declaration] of declared.names) {
+      if (!uninitialised.includes(name)) this.scope.bind(name, declaration, module);
+    }
+    for (const specifier of declared.specifiers) this.#project.pin(specifier);
+    if (declared.augments) this.#project.pin(specifierOf(module), module);
+  }
+
+  /** Null for the few types that cannot be written down, such as an anonymous class with private members. */
+  #declarationFile(): string | null {
+    const { program, current } = this.#project;
+    let text: string | null = null;
+    const write = (_name: string, written: string): void => {
+      text = written;
+    };
+    const { diagnostics } = program.emit(program.getSourceFile(current), write, undefined, true);
+    return diagnostics.length === 0 ? text : null;
+  }
+
+  #globalNames(): string[] {
+    if (!this.#globals) {
+      this.#project.open("", []);
+      const { program } = this.#project;
+      const checker = program.getTypeChecker();
+      const module = checker.getSymbolAtLocation(program.getSourceFile(GLOBALS) as TypeScript.SourceFile);
+      this.#globals = checker.getExportsOfModule(module as TypeScript.Symbol).map(ts.symbolName);
+    }
+    return this.#globals;
+  }
+}

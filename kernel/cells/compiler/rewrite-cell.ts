@@ -1,0 +1,249 @@
+// Turns a cell's JavaScript into a function whose top-level names live on `$cell`, which all cells share.
+// Code inside the user's own functions refers to nothing else of ours, since it may be shipped to executors.
+
+import type * as Js from "acorn";
+import { analyze } from "eslint-scope";
+import MagicString from "magic-string";
+import { childrenOf, importMeta, replace } from "./edits.js";
+import { parseModule } from "./transpile.js";
+
+export type BindingKind = "const" | "let" | "var";
+
+export interface CellImport {
+  readonly specifier: string;
+  /** From 1. */
+  readonly line: number;
+  /** `imported` is null for the whole namespace. */
+  readonly names: readonly { readonly local: string; readonly imported: string | null }[];
+}
+
+export interface CompiledCode {
+  /** Evaluates to `($cell) => async ($run) => value`. */
+  readonly script: string;
+  readonly declares: ReadonlyMap<string, BindingKind>;
+  readonly imports: readonly CellImport[];
+}
+
+export interface CellSurroundings {
+  readonly filename: string;
+  /** Whether any cell has declared the name. */
+  isDeclared(name: string): boolean;
+  /** Enums and namespaces. TypeScript emits them as `var`, but they must not merge into an earlier cell's. */
+  readonly containers: ReadonlySet<string>;
+}
+
+interface Context {
+  readonly inFunction: boolean;
+  /** Null where `this` is undefined. In a derived constructor it is not ready until `super()` has run. */
+  readonly receiver: { ready: boolean } | null;
+  /** The outermost arrow function that shares this `this`. */
+  readonly arrow: { usesThis: boolean } | null;
+}
+
+export function rewriteCell(javascript: string, surroundings: CellSurroundings): CompiledCode {
+  return new CellRewriter(javascript, surroundings).rewrite();
+}
+
+class CellRewriter {
+  readonly #code: MagicString;
+  readonly #program: Js.Program;
+  readonly #declares = new Map<string, BindingKind>();
+  readonly #imports: CellImport[] = [];
+  /** The identifiers that become properties, each with the object that holds it. */
+  readonly #holders = new Map<object, "$cell" | "$run.init">();
+  readonly #declarations = new Set<object>();
+  #hoisted = "";
+
+  constructor(
+    javascript: string,
+    private readonly surroundings: CellSurroundings,
+  ) {
+    this.#code = new MagicString(javascript);
+    this.#program = parseModule(javascript);
+  }
+
+  rewrite(): CompiledCode {
+    this.#findNames();
+    const last = this.#program.body.findLast(
+      ({ type }) => type !== "EmptyStatement" && type !== "ExportNamedDeclaration",
+    );
+    for (const statement of this.#program.body) this.#statement(statement);
+    if (last?.type === "ExpressionStatement") {
+      this.#code.prependRight(last.start, `return await $run.at(${last.loc?.start.line}, (`);
+      this.#code.appendLeft(last.end - 1, "))");
+    }
+    const script = `"use strict"; ($cell) => async ($run) => { ${this.#hoisted}${this.#code.toString()}\n}`;
+    return { script, declares: this.#declares, imports: this.#imports };
+  }
+
+  #findNames(): void {
+    const [global, module] = analyze(this.#program as never, { ecmaVersion: 2022, sourceType: "module" }).scopes;
+    for (const { name, defs, identifiers, references } of module.variables) {
+      const [{ type, parent }] = defs;
+      const written = type === "Variable" ? (parent as Js.VariableDeclaration).kind : "let";
+      const isVar = written === "var" && !this.surroundings.containers.has(name);
+      this.#declares.set(name, isVar ? "var" : written === "const" || type === "ImportBinding" ? "const" : "let");
+      for (const { identifier } of references) this.#holders.set(identifier, "$cell");
+      if (type !== "Variable") continue;
+      for (const identifier of identifiers) this.#holders.set(identifier, isVar ? "$cell" : "$run.init");
+      for (const definition of defs) this.#declarations.add(definition.parent as object);
+    }
+    // A name that is nowhere yet may be declared by a later cell. Under `typeof` it must not throw meanwhile.
+    for (const { identifier } of global.through) {
+      const { name } = identifier;
+      const isGlobal = name in globalThis || this.#code.original.endsWith("typeof ", identifier.range?.[0]);
+      if (this.surroundings.isDeclared(name) || !isGlobal) this.#holders.set(identifier, "$cell");
+    }
+  }
+
+  #statement(node: Js.AnyNode): void {
+    if (node.type === "ImportDeclaration") this.#import(node);
+    else if (node.type.startsWith("Export")) this.#export(node as Js.ExportNamedDeclaration);
+    else {
+      this.#visit(node, this.#program, { inFunction: false, receiver: null, arrow: null });
+      if (node.type === "FunctionDeclaration" && node.id)
+        this.#hoisted += `$run.init.${node.id.name} = ${node.id.name}; `;
+      if (node.type === "ClassDeclaration" && node.id) this.#wrap(node, `$run.init.${node.id.name} = `, ";");
+    }
+  }
+
+  #import(node: Js.ImportDeclaration): void {
+    const names = node.specifiers.map((specifier) => ({
+      local: specifier.local.name,
+      imported: importedName(specifier),
+    }));
+    this.#imports.push({ specifier: String(node.source.value), line: node.loc?.start.line ?? 1, names });
+    replace(this.#code, node.start, node.end, ";");
+  }
+
+  /** Every top-level name is shared already, so `export` adds nothing. */
+  #export({ start, end, declaration }: Js.ExportNamedDeclaration): void {
+    const declares = declaration?.type === "VariableDeclaration" || Boolean(declaration?.id);
+    if (!declaration || !declares) replace(this.#code, start, end, ";");
+    else {
+      replace(this.#code, start, declaration.start, "");
+      this.#statement(declaration);
+    }
+  }
+
+  /** Children are edited first, so each wrapper goes outside theirs. */
+  #visit(node: Js.AnyNode, parent: Js.AnyNode, outer: Context): void {
+    const context = contextOf(node, parent, outer);
+    const children = node.type === "Property" && node.shorthand ? [node.value] : childrenOf(node);
+    for (const child of children) this.#visit(child, node, isFieldValue(child, node) ? OWN_THIS : context);
+
+    switch (node.type) {
+      case "Identifier":
+        this.#identifier(node, parent);
+        break;
+      case "Property":
+        if (node.shorthand && this.#holders.has(targetOf(node.value))) {
+          this.#code.prependRight(node.start, `${(node.key as Js.Identifier).name}: `);
+        }
+        break;
+      case "VariableDeclaration":
+        if (this.#declarations.has(node)) this.#declaration(node, parent);
+        break;
+      case "AwaitExpression": {
+        const guard = context.inFunction ? "$cell.$await(" : `$run.at(${node.loc?.start.line}, `;
+        this.#code.update(node.start, node.start + "await".length, `await ${guard}`).appendLeft(node.end, ")");
+        break;
+      }
+      case "ForOfStatement":
+        if (node.await) this.#wrap(node.right, "$cell.$each((", "))");
+        break;
+      case "ImportExpression":
+        this.#code.update(node.start, node.start + "import".length, "$cell.$import");
+        break;
+      case "MetaProperty":
+        if (node.meta.name === "import")
+          replace(this.#code, node.start, node.end, importMeta(this.surroundings.filename));
+        break;
+      case "CallExpression":
+        if (node.callee.type === "Super" && context.receiver) context.receiver.ready = true;
+        break;
+      case "ThisExpression":
+        if (!context.arrow) break;
+        context.arrow.usesThis = true;
+        this.#code.update(node.start, node.end, "$this");
+        break;
+      case "ArrowFunctionExpression":
+      case "FunctionExpression":
+      case "ClassExpression":
+        this.#function(node, parent, Boolean(!outer.arrow && context.arrow?.usesThis));
+    }
+  }
+
+  #identifier(node: Js.Identifier, parent: Js.AnyNode): void {
+    const holder = this.#holders.get(node);
+    if (!holder) return;
+    const isCalled =
+      (parent.type === "CallExpression" && parent.callee === node) ||
+      (parent.type === "TaggedTemplateExpression" && parent.tag === node);
+    this.#code.update(node.start, node.end, isCalled ? `(0, ${holder}.${node.name})` : `${holder}.${node.name}`);
+  }
+
+  /** `const a = 1, { b } = c` becomes `($run.init.a = 1, { b: $run.init.b } = c)`. */
+  #declaration(node: Js.VariableDeclaration, parent: Js.AnyNode): void {
+    const isLoopTarget = (parent.type === "ForInStatement" || parent.type === "ForOfStatement") && parent.left === node;
+    this.#code.update(node.start, node.start + node.kind.length, isLoopTarget ? "" : "(");
+    if (isLoopTarget) return;
+    for (const { id, init } of node.declarations) {
+      if (!init && this.#holders.get(id) === "$run.init") this.#code.appendLeft(id.end, " = void 0");
+    }
+    this.#code.appendLeft(node.declarations[node.declarations.length - 1].end, ")");
+  }
+
+  /** V8 hides an arrow's outer `this` from closure capture, so an arrow that uses it gets it as a variable. */
+  #function(node: Js.Function | Js.ClassExpression, parent: Js.AnyNode, capturesThis: boolean): void {
+    // Only assignment to a plain name names an anonymous function, and both rewrites would lose that.
+    const target = node.id ? undefined : assignedName(parent);
+    if (target && (capturesThis || this.#holders.has(target)))
+      this.#wrap(node, `({ ${target.name}: `, ` }).${target.name}`);
+    if (capturesThis) this.#wrap(node, "(($this) => ", ")(this)");
+  }
+
+  #wrap(node: Js.Node, before: string, after: string): void {
+    this.#code.prependRight(node.start, before).appendLeft(node.end, after);
+  }
+}
+
+const OWN_THIS: Context = { inFunction: true, receiver: { ready: true }, arrow: null };
+
+function contextOf(node: Js.AnyNode, parent: Js.AnyNode, outer: Context): Context {
+  if (node.type === "ArrowFunctionExpression") {
+    return { ...outer, inFunction: true, arrow: outer.arrow ?? (outer.receiver?.ready ? { usesThis: false } : null) };
+  }
+  if (parent.type === "MethodDefinition" && parent.kind === "constructor" && parent.value === node) {
+    return { ...OWN_THIS, receiver: { ready: !callsSuper(node) } };
+  }
+  const hasOwnThis = ["FunctionDeclaration", "FunctionExpression", "StaticBlock"].includes(node.type);
+  return hasOwnThis ? OWN_THIS : outer;
+}
+
+function callsSuper(node: Js.AnyNode): boolean {
+  return (node.type === "CallExpression" && node.callee.type === "Super") || childrenOf(node).some(callsSuper);
+}
+
+function isFieldValue(node: Js.AnyNode, parent: Js.AnyNode): boolean {
+  return parent.type === "PropertyDefinition" && parent.value === node;
+}
+
+function targetOf(pattern: Js.AnyNode): Js.AnyNode {
+  return pattern.type === "AssignmentPattern" ? pattern.left : pattern;
+}
+
+function assignedName(parent: Js.AnyNode): Js.Identifier | undefined {
+  let target: Js.AnyNode | undefined;
+  if (parent.type === "VariableDeclarator") target = parent.id;
+  else if (parent.type === "AssignmentExpression" || parent.type === "AssignmentPattern") target = parent.left;
+  else if ((parent.type === "Property" || parent.type === "PropertyDefinition") && !parent.computed)
+    target = parent.key;
+  return target?.type === "Identifier" ? target : undefined;
+}
+
+function importedName(specifier: Js.ImportDeclaration["specifiers"][number]): string | null {
+  if (specifier.type === "ImportNamespaceSpecifier") return null;
+  if (specifier.type === "ImportDefaultSpecifier") return "default";
+  return specifier.imported.type === "Identifier" ? specifier.imported.name : String(specifier.imported.value);
+}

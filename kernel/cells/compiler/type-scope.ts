@@ -1,0 +1,90 @@
+// What earlier cells mean to the type checker. Each cell is a module, and imports only the names that it mentions.
+// A cell's module lives as long as a name or a later module refers to it, so the work per cell stays flat.
+
+import type { CellDeclarations, Declaration } from "./declarations.js";
+
+export interface CellModule {
+  readonly id: number;
+  /** Its declarations alone if TypeScript could write them, and otherwise its source. */
+  readonly text: string;
+  readonly isSource: boolean;
+  readonly uses: readonly CellModule[];
+}
+
+interface Binding extends Declaration {
+  readonly module: CellModule;
+  /** The type of the same name as this value, or the value of the same name as this type, from an earlier cell. */
+  readonly twin?: Binding;
+}
+
+/** The line that goes before a cell, and the modules that it imports. */
+export interface Prelude {
+  readonly text: string;
+  readonly uses: readonly CellModule[];
+}
+
+const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+
+export const specifierOf = (module: CellModule): string => `./__cell${module.id}`;
+
+export function referencedIds(text: string): number[] {
+  return Array.from(text.matchAll(/"\.\/__cell(\d+)(?:\.[jt]s)?"/g), ([, id]) => Number(id));
+}
+
+export class TypeScope {
+  readonly #bindings = new Map<string, Binding>();
+
+  has(name: string): boolean {
+    return this.#bindings.has(name);
+  }
+
+  names(): string[] {
+    return [...this.#bindings.keys()];
+  }
+
+  /** Brings in the names that `code` mentions. */
+  prelude(code: string, declared: CellDeclarations): Prelude {
+    const uses = new Set<CellModule>();
+    let text = "";
+    const restate = (name: string, binding: Binding | undefined): void => {
+      if (!binding) return;
+      uses.add(binding.module);
+      text += restatement(name, binding);
+    };
+    for (const name of new Set(code.match(WORD))) {
+      const binding = this.#bindings.get(name);
+      const own = declared.names.get(name);
+      if (!binding) continue;
+      if (own) restate(name, twinOf(own, binding));
+      else if (binding.meaning === "let" || binding.twin?.meaning === "let") {
+        // An import could not be assigned to.
+        restate(name, binding);
+        restate(name, binding.twin);
+      } else {
+        uses.add(binding.module);
+        text += `import { ${name} } from "${specifierOf(binding.module)}"; `;
+      }
+    }
+    return { text, uses: [...uses] };
+  }
+
+  bind(name: string, declaration: Declaration, module: CellModule): void {
+    const earlier = this.#bindings.get(name);
+    const twin = earlier && twinOf(declaration, earlier);
+    this.#bindings.set(name, { ...declaration, module, twin: twin && { ...twin, twin: undefined } });
+  }
+}
+
+/** Declaring a type leaves a value of the same name in place, and the other way round. */
+function twinOf(declaration: Declaration, earlier: Binding): Binding | undefined {
+  if (declaration.meaning === "both" || earlier.meaning === "both") return undefined;
+  return (declaration.meaning === "type") === (earlier.meaning === "type") ? earlier.twin : earlier;
+}
+
+function restatement(name: string, { meaning, module, typeParameters }: Binding): string {
+  const original = `import("${specifierOf(module)}").${name}`;
+  if (meaning !== "type") return `declare ${meaning} ${name}: typeof ${original}; `;
+  const parameters = Array.from({ length: typeParameters }, (_, index) => `T${index}`);
+  if (parameters.length === 0) return `type ${name} = ${original}; `;
+  return `type ${name}<${parameters.map((parameter) => `${parameter} = any`)}> = ${original}<${parameters}>; `;
+}

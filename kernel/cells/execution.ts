@@ -1,0 +1,131 @@
+import { join } from "node:path";
+import { Script } from "node:vm";
+import { type CallSite, type Driver, siteOf } from "../../engine/host.js";
+import { bundleOf } from "../display/bundle.js";
+import { type CodeStep, codeSteps, type MagicStep, type ParsedCell, type Step } from "../magics/parser.js";
+import { findMagic } from "../magics/registry.js";
+import type { CellOutput, MimeBundle } from "../protocol/language.js";
+import type { CompilerClient } from "./compiler/client.js";
+import type { CellImport, CompiledCode } from "./compiler/rewrite-cell.js";
+import type { Modules } from "./modules.js";
+import { guard } from "./owner.js";
+import { CompileError, describeProblems } from "./problems.js";
+import type { Scope } from "./scope.js";
+
+/** What outlives a cell. */
+export interface Notebook {
+  readonly directory: string;
+  readonly driver: Driver;
+  readonly scope: Scope;
+  readonly modules: Modules;
+  readonly compiler: CompilerClient;
+}
+
+/** One run of one cell: its code and its magics, in order. */
+export class Execution {
+  /** The last line that the cell's top level waited on. */
+  waitingAt: CallSite | undefined;
+  readonly #filename: string;
+  readonly #interrupted: Promise<never>;
+  #compiled: Map<CodeStep, CompiledCode> | undefined;
+  readonly #started = new Set<CodeStep>();
+  /** Imported names with no value. */
+  readonly #types = new Set<string>();
+
+  constructor(
+    private readonly notebook: Notebook,
+    private readonly cell: ParsedCell,
+    private readonly count: number,
+    private readonly output: CellOutput,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#filename = join(notebook.directory, `In[${count}]`);
+    this.#interrupted = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    this.#interrupted.catch(() => {});
+  }
+
+  /** Gives the cell's value, fit to show. Rejects at once on an interrupt. */
+  async run(): Promise<MimeBundle | undefined> {
+    try {
+      return await this.#unlessInterrupted(this.#steps(this.cell.steps));
+    } finally {
+      this.#commit();
+    }
+  }
+
+  #unlessInterrupted<T>(work: Promise<T>): Promise<T> {
+    return Promise.race([work, this.#interrupted]);
+  }
+
+  async #steps(steps: readonly Step[]): Promise<MimeBundle | undefined> {
+    let value: unknown;
+    for (const step of steps) {
+      // Not sooner, since a magic ahead of the code may change kindling.typecheck.
+      if (!this.#compiled && codeSteps([step]).length > 0) await this.#compile();
+      this.signal.throwIfAborted();
+      value = step.kind === "code" ? await this.#code(step) : await this.#magic(step);
+    }
+    return value === undefined ? undefined : bundleOf(value, this.output);
+  }
+
+  async #compile(): Promise<void> {
+    const { compiler, driver } = this.notebook;
+    const { script, steps } = this.cell;
+    const { typecheck } = driver.conf;
+    const pieces = codeSteps(steps);
+    const source = { filename: this.#filename, script, pieces, check: typecheck !== "off" };
+    const { output, problems } = await compiler.call("compileCell", source);
+    if (!output || (problems.length > 0 && typecheck === "error"))
+      throw new CompileError(problems, this.#filename, script);
+    if (problems.length > 0) this.output.stream("stderr", `${describeProblems(problems, this.#filename, script)}\n`);
+    this.#compiled = new Map(pieces.map((piece, index) => [piece, output[index]]));
+  }
+
+  async #code(step: CodeStep): Promise<unknown> {
+    const { scope } = this.notebook;
+    const { script, declares, imports } = this.#compiled?.get(step) as CompiledCode;
+    const start = new Script(script, { filename: this.#filename, lineOffset: step.line }).runInThisContext();
+    const at = (line: number, value: unknown): Promise<unknown> => {
+      this.waitingAt = siteOf(this.#filename, step.line + line, 0);
+      return guard(value);
+    };
+    this.#started.add(step);
+    scope.declare(declares);
+    for (const declaration of imports) {
+      const exports = await at(declaration.line, this.notebook.modules.import(declaration.specifier));
+      this.#bind(declaration, exports as Record<string, unknown>);
+    }
+    this.waitingAt = undefined;
+    return start(scope.members)({ init: scope.initialiser, at });
+  }
+
+  /** A name that the module lacks is taken for a type: the type check has refused any other. */
+  #bind({ names }: CellImport, exports: Record<string, unknown>): void {
+    for (const { local, imported } of names) {
+      if (imported === null) this.notebook.scope.initialise(local, exports);
+      else if (imported in exports) this.notebook.scope.initialise(local, exports[imported]);
+      else this.#types.add(local);
+    }
+  }
+
+  async #magic({ name, args, body, steps }: MagicStep): Promise<undefined> {
+    const { driver, scope } = this.notebook;
+    const { output } = this;
+    const runBody = async (): Promise<void> => {
+      const value = await this.#unlessInterrupted(this.#steps(steps));
+      if (value) output.display(value);
+    };
+    this.waitingAt = undefined;
+    const variables = new Map(scope.variables());
+    await findMagic(name).run({ args, body, cell: this.count, driver, output, variables, runBody });
+  }
+
+  /** Later cells get the types of just those names that got a value. */
+  #commit(): void {
+    const unset = this.notebook.scope.settle().filter((name) => !this.#types.has(name));
+    if (this.#started.size === 0) return;
+    for (const [step, { declares }] of this.#compiled ?? [])
+      if (!this.#started.has(step)) unset.push(...declares.keys());
+    this.notebook.compiler.tell("commit", unset);
+  }
+}

@@ -1,0 +1,15 @@
+// The types of the names that every cell starts with. Only the type checker reads this file.
+
+import type { SparkContext } from "../../engine/index.js";
+import type { CellDisplay } from "../display/display.js";
+
+export * from "../../engine/index.js";
+
+/** The notebook's SparkContext. It lives as long as the kernel, and so does what it has cached. */
+export declare const sc: SparkContext;
+
+/** Shows a value as if it ended a cell. Its methods show HTML, Markdown, images and Vega-Lite charts. */
+export declare const display: CellDisplay;
+
+/** Asks the user for a line of text, and waits for it. With `password`, the text is hidden as it is typed. */
+export declare function prompt(message?: string, options?: { password?: boolean }): string;

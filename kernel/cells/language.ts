@@ -1,0 +1,157 @@
+import { driverOf, registerCellScope } from "../../engine/host.js";
+import * as engine from "../../engine/index.js";
+import { chartsDrawn, display } from "../display/display.js";
+import { completeMagic, inspectMagic } from "../magics/editing.js";
+import { type ParsedCell, parseCell } from "../magics/parser.js";
+import { isMagic } from "../magics/registry.js";
+import { showNotices } from "../notices.js";
+import { PANEL_TARGET, rememberCell, servePanel } from "../panel.js";
+import { showProgress } from "../progress.js";
+import type { CellRequest, CellResult, Completions, Language, MimeBundle } from "../protocol/language.js";
+import { CompilerClient } from "./compiler/client.js";
+import { Execution, type Notebook } from "./execution.js";
+import { HOOKS, installHooks } from "./hooks.js";
+import { LocalModules } from "./local-modules.js";
+import { Modules } from "./modules.js";
+import { currentOwner, guard, startOwner, traceTimers } from "./owner.js";
+import { Scope } from "./scope.js";
+import { Secrets } from "./secrets.js";
+import { captureStreams } from "./streams.js";
+import { showTaskLogs } from "./task-logs.js";
+import { type Failure, Tracebacks } from "./traceback.js";
+
+/** A cell such as `sc.parallelize?`. */
+const HELP_REQUEST = /^\s*(%{0,2}[\p{ID_Start}$_][\p{ID_Continue}$.]*)\?\s*$/u;
+
+const INTERRUPTED: Failure = {
+  name: "Interrupted",
+  message: "The cell was interrupted. Variables and the cache are kept.",
+  traceback: ["Interrupted: The cell was interrupted. Variables and the cache are kept."],
+};
+
+/** Makes this process a notebook: it takes over the console, timers and uncaught errors. Call it once. */
+export function createLanguage(options: { settings: Record<string, string> }): Language {
+  return new TypeScriptLanguage(options.settings);
+}
+
+class TypeScriptLanguage implements Language {
+  readonly commTargets: Language["commTargets"];
+  readonly #notebook: Notebook;
+  readonly #local: LocalModules;
+  readonly #secrets: Secrets;
+  readonly #tracebacks = new Tracebacks();
+
+  constructor(settings: Record<string, string>) {
+    const directory = process.cwd();
+    const sc = new engine.SparkContext(settings);
+    const driver = driverOf(sc);
+    const compiler = new CompilerClient(directory);
+    if (driver.conf.typecheck !== "off") compiler.tell("warmUp");
+    driver.warmUp();
+
+    const scope = new Scope();
+    this.#local = new LocalModules(compiler, () => driver.conf.localDirectory);
+    const modules = new Modules(directory, this.#local);
+    scope.provide({ ...engine, ...HOOKS, sc });
+    scope.provide({
+      display: driverOnly(display, "a task has no cell to show it in; collect the data and display that"),
+      prompt: driverOnly(prompt, "a task cannot ask the user; ask first and use the answer"),
+      require: driverOnly(modules.require, "a task cannot call require; load the module at the top of a cell"),
+    });
+    registerCellScope(scope.members);
+    driver.variables = () => scope.variables();
+    this.#notebook = { directory, driver, scope, modules, compiler };
+    this.#secrets = new Secrets(driver);
+    this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
+
+    // Room for the user's frames below those of the engine.
+    Error.stackTraceLimit = 50;
+    installHooks({ guard, import: (specifier) => modules.import(specifier) });
+    traceTimers();
+    captureStreams();
+    showTaskLogs(driver);
+    process.on("uncaughtException", (error) => this.#report("Uncaught", error));
+    process.on("unhandledRejection", (error) => this.#report("Uncaught (in a promise that nothing awaits)", error));
+  }
+
+  async execute({ code, count, cellId, signal, ...request }: CellRequest): Promise<CellResult> {
+    const topic = HELP_REQUEST.exec(code)?.[1];
+    if (topic)
+      return {
+        status: "ok",
+        page: (await this.inspect(topic, topic.length)) ?? { "text/plain": `Nothing is known about ${topic}.` },
+      };
+
+    const { driver, compiler } = this.#notebook;
+    const output = this.#secrets.masking(request.output);
+    const cell = this.#parse(code);
+    const execution = new Execution(this.#notebook, cell, count, output, signal);
+    startOwner({ output, signal });
+    this.#tracebacks.remember(count, cell.script);
+    signal.addEventListener("abort", () => {
+      compiler.cancel();
+      driver.cancelJobs();
+    });
+    rememberCell(driver, count, cellId);
+    driver.startCell(count, cell.script);
+    const watchers = [showProgress(driver, output), showNotices(driver, output)];
+
+    let result: CellResult;
+    try {
+      result = { status: "ok", value: await execution.run() };
+    } catch (error) {
+      result = {
+        status: "error",
+        ...(signal.aborted ? INTERRUPTED : this.#tracebacks.describe(error, execution.waitingAt)),
+      };
+    }
+    if (!signal.aborted) await chartsDrawn();
+    await driver.releaseUnreachable();
+    driver.endCell(count);
+    for (const stop of watchers) stop();
+    return this.#secrets.mask(result);
+  }
+
+  async complete(code: string, position: number): Promise<Completions> {
+    const cell = this.#parse(code);
+    return (
+      completeMagic(code, cell, position, this.#notebook.driver) ??
+      this.#notebook.compiler.call("complete", cell.script, position)
+    );
+  }
+
+  async inspect(code: string, position: number): Promise<MimeBundle | null> {
+    const cell = this.#parse(code);
+    return inspectMagic(cell, position) ?? this.#notebook.compiler.call("inspect", cell.script, position);
+  }
+
+  async isComplete(code: string): Promise<"complete" | "incomplete" | "invalid"> {
+    // In a console, a blank line ends the body of a cell magic.
+    if (code.trimStart().startsWith("%%") && !/\n\s*$/.test(code)) return "incomplete";
+    return this.#notebook.compiler.call("isComplete", this.#parse(code).script);
+  }
+
+  async shutdown(): Promise<void> {
+    await Promise.all([this.#notebook.driver.stop(), this.#notebook.compiler.stop()]);
+    this.#local.discard();
+  }
+
+  #parse(code: string): ParsedCell {
+    return parseCell(code, { isMagic, isVariable: (name) => this.#notebook.scope.has(name) });
+  }
+
+  #report(heading: string, error: unknown): void {
+    // The interrupt that cancelled the job has said so.
+    if (error instanceof engine.JobCancelled && currentOwner()?.signal.aborted) return;
+    process.stderr.write(`${heading} ${this.#tracebacks.describe(error).traceback.join("\n")}\n`);
+  }
+}
+
+function prompt(message = "", options: { password?: boolean } = {}): string | undefined {
+  return currentOwner()?.output.prompt(String(message), Boolean(options.password));
+}
+
+/** Gives closure capture the reason to show when a lambda uses `value`. */
+function driverOnly<T extends object>(value: T, reason: string): T {
+  return Object.defineProperty(value, Symbol.for("kindling.driverOnly"), { value: reason });
+}

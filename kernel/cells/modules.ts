@@ -1,0 +1,57 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { registerModule } from "../../engine/host.js";
+import { routeTslab } from "../display/tslab.js";
+import type { LocalModules } from "./local-modules.js";
+import { isOurs, resolveImport } from "./resolve.js";
+
+type Exports = Record<string, unknown>;
+
+/** A cell's `import` and `require`. Both tell the engine what they loaded, so that executors can load it too. */
+export class Modules {
+  readonly require: NodeJS.Require;
+  readonly #importer: string;
+
+  constructor(
+    directory: string,
+    private readonly local: LocalModules,
+  ) {
+    this.#importer = join(directory, "notebook");
+    const native = createRequire(this.#importer);
+    this.require = Object.assign((specifier: string) => this.#require(native, specifier), native);
+  }
+
+  /** Gives the module's exports. For CommonJS they are those that TypeScript's types promise, not only Node's. */
+  async import(specifier: string): Promise<Exports> {
+    const url = await this.local.prepare(specifier, resolveImport(specifier, this.#importer));
+    if (specifier === "tslab") routeTslab();
+    const namespace: Exports = await import(url);
+    registerModule(url, namespace);
+    const isJson = specifier.endsWith(".json");
+    const commonJs = url.startsWith("file:") && this.require.cache[fileURLToPath(url)]?.exports === namespace.default;
+    if (!(isJson || commonJs) || !namespace.default) return namespace;
+    const exports = namespace.default as Exports;
+    const ownDefault = exports.__esModule && "default" in exports;
+    if (!ownDefault && Object.keys(exports).every((name) => name in namespace)) return namespace;
+    return { ...namespace, ...exports, default: ownDefault ? exports.default : exports };
+  }
+
+  #require(native: NodeJS.Require, specifier: string): unknown {
+    if (specifier === "tslab") routeTslab();
+    const url = resolveImport(isOurs(specifier) ? specifier : resolveRequire(native, specifier), this.#importer);
+    const exports = native(url.startsWith("file:") ? fileURLToPath(url) : url);
+    if (!url.endsWith(".json"))
+      registerModule(url, exports?.[Symbol.toStringTag] === "Module" ? exports : { default: exports });
+    return exports;
+  }
+}
+
+/** A package may give `require` another file than it gives `import`. */
+function resolveRequire(native: NodeJS.Require, specifier: string): string {
+  try {
+    return native.resolve(specifier);
+  } catch {
+    return specifier;
+  }
+}

@@ -1,0 +1,32 @@
+import { RDD } from "../../engine/index.js";
+import { chartBundle } from "../charts/bundle.js";
+import type { CellOutput, MimeBundle } from "../protocol/language.js";
+import { type Chart, chartOf } from "./chart.js";
+import { tableOf } from "./table.js";
+import { textOf } from "./text.js";
+
+/** A value as cell output. */
+export async function bundleOf(value: unknown, output: CellOutput): Promise<MimeBundle> {
+  const chart = chartOf(value);
+  return chart ? drawChart(chart, output) : plainBundle(value);
+}
+
+/** Output for what is not a chart. It runs no job. */
+export function plainBundle(value: unknown): MimeBundle {
+  if (value instanceof RDD) return { "text/plain": value.toString() };
+  const table = tableOf(value);
+  return { "text/plain": textOf(value), ...(table === null ? {} : { "text/html": table }) };
+}
+
+/** A spec that does not compile is shown as the data that it is, after the reason. */
+export async function drawChart({ spec, text }: Chart, output: CellOutput): Promise<MimeBundle> {
+  try {
+    return await chartBundle(spec, text);
+  } catch (error) {
+    output.stream(
+      "stderr",
+      `This is not a valid Vega-Lite 5 chart: ${String((error as Error).message).slice(0, 500)}\n`,
+    );
+    return plainBundle(spec);
+  }
+}

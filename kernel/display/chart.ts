@@ -1,0 +1,31 @@
+export interface Chart {
+  readonly spec: object;
+  readonly text: string;
+}
+
+const OWN_CHART = Symbol.for("kindling.vegaLite");
+
+/** The chart that a value stands for: it is a Vega-Lite spec, or it has a method that gives one. */
+export function chartOf(value: unknown): Chart | null {
+  if (typeof value !== "object" || value === null) return null;
+  if (OWN_CHART in value && typeof value[OWN_CHART] === "function")
+    return { spec: value[OWN_CHART](), text: String(value) };
+  return isSpec(value as Record<string, unknown>) ? chartFor(value) : null;
+}
+
+export function chartFor(spec: object): Chart {
+  const { title } = spec as { title?: string | { text?: string } };
+  const name = typeof title === "object" ? title?.text : title;
+  return { spec, text: name ? `Vega-Lite chart: ${name}` : "Vega-Lite chart" };
+}
+
+function isSpec(spec: Record<string, unknown>): boolean {
+  if (typeof spec.$schema === "string") return spec.$schema.includes("/vega-lite/");
+  if ("mark" in spec) return typeof spec.data === "object" && typeof spec.encoding === "object";
+  const views = [spec.layer, spec.hconcat, spec.vconcat, spec.concat, [spec.spec]].find(Array.isArray);
+  const isView = (view: unknown): boolean =>
+    typeof view === "object" &&
+    view !== null &&
+    ["mark", "layer", "hconcat", "vconcat", "spec"].some((key) => key in view);
+  return views !== undefined && views.length > 0 && views.every(isView);
+}

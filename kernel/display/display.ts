@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import { currentOwner } from "../cells/owner.js";
+import { VEGA_LITE } from "../charts/bundle.js";
+import { drawChart, plainBundle } from "./bundle.js";
+import { type Chart, chartFor, chartOf } from "./chart.js";
+
+export interface CellDisplay {
+  /** Shows a value as if it ended a cell: rows as a table, a Vega-Lite spec as a chart. */
+  (value: unknown): void;
+  /** Draws a Vega-Lite 5 spec, with a static image for viewers that lack Vega. */
+  vegaLite(spec: object): void;
+  /** Shows HTML. */
+  html(source: string): void;
+  /** Shows Markdown. */
+  markdown(source: string): void;
+  /** Shows LaTeX. */
+  latex(source: string): void;
+  /** Shows an SVG image. */
+  svg(source: string): void;
+  /** Runs JavaScript in the browser. */
+  javascript(source: string): void;
+  /** Shows plain text. */
+  text(text: string): void;
+  /** Shows a PNG image. */
+  png(bytes: Uint8Array): void;
+  /** Shows a JPEG image. */
+  jpeg(bytes: Uint8Array): void;
+  /** Shows a GIF image. */
+  gif(bytes: Uint8Array): void;
+  /** Shows a PDF document. */
+  pdf(bytes: Uint8Array): void;
+  /** Shows content of any MIME type. A JSON type takes an object. */
+  raw(contentType: string, content: string | Uint8Array | object): void;
+  /** Clears the cell's output. With `wait`, not until there is new output, which avoids flicker. */
+  clear(wait?: boolean): void;
+}
+
+const drawing = new Set<Promise<void>>();
+
+/** Resolves when every chart shown so far has its image. */
+export async function chartsDrawn(): Promise<void> {
+  await Promise.allSettled(drawing);
+}
+
+/** The chart takes its place in the output at once, and its image follows as an update. */
+function showChart({ spec: live, text }: Chart): void {
+  const output = currentOwner()?.output;
+  if (!output) return;
+  const spec = JSON.parse(JSON.stringify(live, (_key, value) => (typeof value === "bigint" ? Number(value) : value)));
+  const displayId = randomUUID();
+  output.display({ [VEGA_LITE]: spec, "text/plain": text }, { displayId });
+  const drawn = drawChart({ spec, text }, output)
+    .then((bundle) => output.update(displayId, bundle))
+    .finally(() => drawing.delete(drawn));
+  drawing.add(drawn);
+}
+
+function show(value: unknown): void {
+  const chart = chartOf(value);
+  if (chart) showChart(chart);
+  else currentOwner()?.output.display(plainBundle(value));
+}
+
+function raw(contentType: string, content: string | Uint8Array | object): void {
+  const data = content instanceof Uint8Array ? Buffer.from(content).toString("base64") : content;
+  currentOwner()?.output.display({ [contentType]: data });
+}
+
+const showing = (contentType: string) => (content: string | Uint8Array) => raw(contentType, content);
+
+export const display: CellDisplay = Object.assign(show, {
+  vegaLite: (spec: object) => showChart(chartOf(spec) ?? chartFor(spec)),
+  html: showing("text/html"),
+  markdown: showing("text/markdown"),
+  latex: showing("text/latex"),
+  svg: showing("image/svg+xml"),
+  javascript: showing("text/javascript"),
+  text: showing("text/plain"),
+  png: showing("image/png"),
+  jpeg: showing("image/jpeg"),
+  gif: showing("image/gif"),
+  pdf: showing("application/pdf"),
+  raw,
+  clear: (wait = false) => currentOwner()?.output.clear(wait),
+});

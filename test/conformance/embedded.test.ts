@@ -1,0 +1,3 @@
+import { conformanceTests } from "./suite.js";
+
+conformanceTests(() => ({ settings: { "spark.master": "local[2]" } }));
