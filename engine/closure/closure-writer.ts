@@ -5,7 +5,7 @@ import { ValueWriter } from "../records/value-writer.js";
 import { AccumulatorV2, accumulatorId } from "../shared/accumulator.js";
 import { builtInExport, type Export } from "./built-ins.js";
 import type { Captured } from "./closure.js";
-import { type Code, changedMembers, findExport, ownStatics } from "./code.js";
+import { type Code, changedMembers, findExport, isRequire, ownStatics } from "./code.js";
 import { exportOf } from "./exports.js";
 import { CELL_SCOPE, ClosureTag, displayName, SUPERCLASS, type Unit } from "./format.js";
 import type { Usage } from "./usage.js";
@@ -90,7 +90,7 @@ export class ClosureWriter extends ValueWriter {
 
   protected function(fn: object): void {
     if (this.reference(fn) || this.special(fn)) return;
-    if (Reflect.get(fn, "name") === "require" && "resolve" in fn && "cache" in fn) {
+    if (isRequire(fn)) {
       this.tagged(ClosureTag.require, this.file);
       return;
     }

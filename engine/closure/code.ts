@@ -2,10 +2,12 @@
 
 import { Uncopyable } from "../records/value-path.js";
 import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.js";
+import { callSite } from "./call-site.js";
 import { discoverFile, exportOf } from "./exports.js";
 import type { Unit } from "./format.js";
-import { boundParts, locationOf } from "./inspector.js";
+import { boundParts, type FunctionLocation, locationOf } from "./inspector.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+import { Recent } from "./recent.js";
 import { sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
 import { type Binding, bindingsOf } from "./variables.js";
@@ -20,9 +22,23 @@ export interface Code {
 
 const INTRINSIC_KEYS = new Set<PropertyKey>(["length", "name", "prototype", "arguments", "caller"]);
 
+const knownLocations = new Recent<string, FunctionLocation | null>(1000);
+
+/**
+ * A loop makes a new lambda from the same text in each round. If it takes nothing from outside, only its line
+ * matters, and that is not worth asking the inspector for again.
+ */
+function locate(fn: object): FunctionLocation | null {
+  if (Object.hasOwn(fn, "prototype") || isNative(fn)) return locationOf(fn);
+  const { variables, expression } = sourceOf(fn);
+  if (variables.length > 0) return locationOf(fn);
+  const { file, line, column } = callSite();
+  return knownLocations.obtain(`${file}:${line}:${column} ${expression}`, () => locationOf(fn));
+}
+
 /** Looks for a function among the exports of the module that defines it. */
 export function findExport(fn: object): Export | null {
-  const file = locationOf(fn)?.script.file;
+  const file = locate(fn)?.script.file;
   if (file !== undefined && !isNodeModule(file)) {
     discoverFile(file);
     return exportOf(fn);
@@ -32,8 +48,13 @@ export function findExport(fn: object): Export | null {
   return builtInExport(fn);
 }
 
+/** Every module, and every notebook, has a `require` of its own. */
+export function isRequire(fn: object): boolean {
+  return ["resolve", "cache", "extensions"].every((key) => Object.hasOwn(fn, key));
+}
+
 export function codeOf(fn: object): Code {
-  const location = locationOf(fn);
+  const location = locate(fn);
   const parts = isNative(fn) ? boundParts(fn) : null;
   if (parts) return boundCode(parts);
   if (!location || isNative(fn) || isNodeModule(location.script.file)) {
@@ -48,6 +69,7 @@ export function codeOf(fn: object): Code {
     expression: source.expression,
     // Only sloppy functions have a `caller` of their own.
     strict: !Object.hasOwn(fn, "caller"),
+    mayMutate: source.mayMutate,
     names: bindings.map(({ variable }) => variable.name),
     file: isEngineModule(module) ? module : location.script.file,
     line: location.line - source.headLines,
@@ -63,7 +85,7 @@ function boundCode(parts: readonly unknown[]): Code {
   const expression = "((...rest) => boundFunction.call(boundThis, ...boundArguments, ...rest))";
   const usage = { whole: true, called: false, assigned: false, members: new Map(), probed: false, early: false };
   return {
-    unit: { kind: "function", expression, strict: true, names, file: "kindling:bound", line: 0 },
+    unit: { kind: "function", expression, strict: true, mayMutate: false, names, file: "kindling:bound", line: 0 },
     bindings: names.map((name, i) => ({ variable: { ...usage, name }, value: parts[i] })),
     isClass: false,
   };

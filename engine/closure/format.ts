@@ -30,6 +30,7 @@ export interface Unit {
   readonly kind: "function" | "method" | "class";
   readonly expression: string;
   readonly strict: boolean;
+  readonly mayMutate: boolean;
   /** The variables that it takes from outside. */
   readonly names: readonly string[];
   readonly file: string;

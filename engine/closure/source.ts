@@ -4,7 +4,7 @@ import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program
 import { SUPERCLASS } from "./format.js";
 import { Recent } from "./recent.js";
 import { parentsOf, parse } from "./syntax.js";
-import { type FreeVariable, freeVariables } from "./usage.js";
+import { type FreeVariable, freeVariables, mayMutate } from "./usage.js";
 
 export interface Source {
   /** For a method, the expression is an object with that one member. */
@@ -15,6 +15,7 @@ export interface Source {
   readonly headLines: number;
   readonly variables: readonly FreeVariable[];
   readonly usesThis: boolean;
+  readonly mayMutate: boolean;
   /** Why it would not work elsewhere, in words that follow the function's name. */
   readonly obstacle: string | null;
 }
@@ -50,7 +51,7 @@ function analyze(text: string): Source {
     }
   }
   const obstacle = `cannot be compiled apart from the code around it: ${failure}`;
-  return { kind: "function", expression: text, headLines: 0, variables: [], usesThis: true, obstacle };
+  return { kind: "function", expression: text, headLines: 0, variables: [], usesThis: true, mayMutate: true, obstacle };
 }
 
 function isolate(original: string, node: Expression): Source {
@@ -76,6 +77,7 @@ function isolate(original: string, node: Expression): Source {
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,
     usesThis: owned.some((inner) => inner.type === "ThisExpression"),
+    mayMutate: mayMutate(parents),
     obstacle: obstacleIn(self, owned, [...parents.keys()], variables, staticPrivateField(node)),
   };
 }

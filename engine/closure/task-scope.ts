@@ -17,13 +17,18 @@ import { Snapshot } from "./snapshot.js";
 interface Loaded extends Restored {
   readonly header: Header;
   readonly snapshot: Snapshot;
-  /** The classes that it borrows, or null if it holds anything else that belongs to one task. */
-  readonly borrowedClasses: readonly (readonly [closure: number, index: number, type: object])[] | null;
+  /** What it took from the closures of classes, or null if it holds state that lasts for one task. */
+  readonly borrowed: readonly (readonly [closure: number, index: number, object: object])[] | null;
+}
+
+/** Whether a task has loaded any code that could change a broadcast. */
+interface Conduct {
+  mayMutate: boolean;
 }
 
 const namespaces = new Map<string, object>();
 const keptClasses = new Recent<number, Map<number, KeptClass>>(1000);
-const keptBroadcasts = new Map<number, Loaded>();
+const keptBroadcasts = new Map<number, { loaded: Loaded; lastUse: Conduct }>();
 
 /** Drops what the worker has kept of these broadcasts and classes. */
 export function forgetClosures(ids: Iterable<number>): void {
@@ -45,6 +50,7 @@ export class TaskScope {
   private readonly loading = new Map<number, Promise<Loaded>>();
   private readonly loaded = new Map<number, Loaded>();
   private readonly accumulators = new Map<number, AccumulatorV2<unknown, unknown>>();
+  private readonly conduct: Conduct = { mayMutate: false };
 
   constructor(private readonly lookup: (id: number) => Closure) {
     forgetCopies();
@@ -98,18 +104,19 @@ export class TaskScope {
   /** Reuses the value that an earlier task decoded, unless a task has changed it since. */
   private async loadBroadcast(id: number): Promise<Loaded> {
     const kept = keptBroadcasts.get(id);
-    if (kept) {
-      await this.prepare(kept.header);
-      const sameClasses = kept.borrowedClasses?.every(([from, index, type]) => this.borrow(from, index) === type);
-      if (sameClasses && !kept.snapshot.firstChanged()) return kept;
-      keptBroadcasts.delete(id);
-    }
-    const loaded = await this.read(id);
-    if (loaded.borrowedClasses) keptBroadcasts.set(id, loaded);
+    const loaded = kept && (await this.isIntact(kept.loaded, kept.lastUse)) ? kept.loaded : await this.read(id);
+    if (loaded.borrowed) keptBroadcasts.set(id, { loaded, lastUse: this.conduct });
     return loaded;
   }
 
-  private async prepare({ modules, classes, broadcasts }: Header): Promise<void> {
+  private async isIntact({ header, borrowed, snapshot }: Loaded, lastUse: Conduct): Promise<boolean> {
+    await this.prepare(header);
+    if (!borrowed?.every(([closure, index, object]) => this.borrow(closure, index) === object)) return false;
+    return !lastUse.mayMutate || !snapshot.firstChanged();
+  }
+
+  private async prepare({ units, modules, classes, broadcasts }: Header): Promise<void> {
+    this.conduct.mayMutate ||= modules.length > 0 || units.some((unit) => unit.mayMutate);
     for (const name of modules) {
       if (namespaces.has(name)) continue;
       const namespace = await importModule(name);
@@ -153,7 +160,9 @@ export class TaskScope {
     header.classKeys.forEach((key, i) => {
       registerCopy((restored.value as Class[])[i], `${key}@${id}`);
     });
+    // Merely using such an expression moves its lastIndex.
+    reusable &&= !restored.objects.some((object) => object instanceof RegExp && (object.global || object.sticky));
     const snapshot = new Snapshot(restored.watched, restored.withAccessors);
-    return { ...restored, header, snapshot, borrowedClasses: reusable ? [...borrowed.values()] : null };
+    return { ...restored, header, snapshot, borrowed: reusable ? [...borrowed.values()] : null };
   }
 }

@@ -36,7 +36,8 @@ export function bindingsOf(fn: object, source: Source, location: FunctionLocatio
   const scopes = source.variables.length > 0 ? scopesOf(fn) : [];
   const read = (owner: object, name: string): unknown => {
     try {
-      if (name in owner) return Reflect.get(owner, name);
+      const value = Reflect.get(owner, name);
+      if (value !== undefined || name in owner) return value;
     } catch (error) {
       if (!(error instanceof ReferenceError)) throw error;
     }

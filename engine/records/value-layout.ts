@@ -71,7 +71,9 @@ function examine(object: object, prototype: object): Layout {
   if (hidden.length > 0) {
     throw refuse(`whose private ${hidden.join(", ")} cannot be copied. Use TypeScript's \`private\` in place of #`);
   }
-  const derived = link !== prototype;
+  // Node's own errors have a hidden class, whose `constructor` getter passes it off as the standard one.
+  const disguised = object instanceof Error && Object.getOwnPropertyDescriptor(prototype, "constructor")?.get;
+  const derived = link !== prototype && !disguised;
   if (derived && (BINARY_TYPES as readonly string[]).includes(base)) {
     throw refuse(`and a subclass of ${base} cannot be copied`);
   }

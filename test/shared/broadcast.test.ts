@@ -35,7 +35,14 @@ test("a worker decodes it once, until it is released", async () => {
 
 test("a task that changes it changes nothing for later tasks", async () => {
   const shared = broadcast({ list: [1.5], rows: new Map([[1, { n: 1 }]]), bytes: new Int32Array(1) });
-  for (const change of [(v) => v.list[0]++, (v) => v.rows.get(1).n++, (v) => v.bytes[0]++, (v) => v.list.push(0)]) {
+  const indirect = [(v) => Object.assign(v.list, [v.list[0] + 1])[0], (v) => v.list[["un", "shift"].join("")](0)];
+  for (const change of [
+    ...indirect,
+    (v) => v.list[0]++,
+    (v) => v.rows.get(1).n++,
+    (v) => v.bytes[0]++,
+    (v) => v.list.push(0),
+  ]) {
     const fn = () => change(shared.value);
     expect(await run(fn)).toBe(await run(fn));
   }
