@@ -75,9 +75,7 @@ export class ExecutorHandle {
 
   cancel(task: number): void {
     this.process.signal({ type: "cancel", task });
-    // The driver may itself have been busy, so it reads what has arrived before it judges.
-    const deadline = setTimeout(() => setImmediate(() => this.expire(deadline)), CANCEL_DEADLINE_MS).unref();
-    this.deadline = deadline;
+    this.setDeadline();
   }
 
   answer(task: number, question: number, pieces: Pieces): void {
@@ -120,6 +118,7 @@ export class ExecutorHandle {
     switch (report.type) {
       case "ready":
         this.ready = true;
+        if (this.deadline) this.setDeadline();
         break;
       case "reply":
         this.replies.get(report.request)?.(report.pieces);
@@ -181,9 +180,14 @@ export class ExecutorHandle {
     });
   }
 
-  private expire(deadline: NodeJS.Timeout): void {
-    if (this.deadline !== deadline) return;
-    this.unresponsive = true;
-    this.kill();
+  private setDeadline(): void {
+    const expire = (): void => {
+      if (this.deadline !== deadline || !this.ready) return;
+      this.unresponsive = true;
+      this.kill();
+    };
+    // The driver may itself have been busy, so it reads what has arrived before it judges.
+    const deadline = setTimeout(() => setImmediate(expire), CANCEL_DEADLINE_MS).unref();
+    this.deadline = deadline;
   }
 }

@@ -14,7 +14,7 @@ export interface PoolListener extends ExecutorListener {
 }
 
 /** Deaths in a row before the engine had loaded, after which a slot stays empty until the next job. */
-const MAX_FAILED_STARTS = 4;
+const MAX_FAILED_STARTS = 8;
 /** What a process may take beyond its heap and pools: Node itself, the young generation, buffers not yet freed. */
 const MIN_OVERHEAD_BYTES = 512 * 1024 * 1024;
 
