@@ -1,6 +1,7 @@
 import type { Backend, Resources } from "../backend.js";
 import { Conf, type Settings } from "../conf/conf.js";
 import { createEmbeddedBackend } from "../embedded/backend.js";
+import type { SparkContext } from "../rdd/context.js";
 import type { RDD } from "../rdd/rdd.js";
 import { createSparkBackend } from "../spark/backend.js";
 import type { EngineEvent, TimedEvent } from "../status/events.js";
@@ -30,7 +31,11 @@ export class Driver {
   /** What the running cell has been told. */
   #notices: Set<string> | undefined;
 
-  constructor(settings: Settings) {
+  constructor(
+    /** @internal */
+    readonly context: SparkContext,
+    settings: Settings,
+  ) {
     this.conf = new Conf(settings);
   }
 

@@ -29,7 +29,7 @@ export class SparkContext extends FileReaders {
   /** Takes settings such as `{ "spark.master": "local[2]" }`. Executors start with the first job. */
   constructor(settings: Settings = {}) {
     super();
-    this.#driver = new Driver(settings);
+    this.#driver = new Driver(this, settings);
   }
 
   /** The value of `spark.master`. */

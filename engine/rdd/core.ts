@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { callSite } from "../closure/call-site.js";
 import type { ActionCall, JobRequest } from "../driver/jobs.js";
 import type { Lineage } from "../driver/lineage.js";
+import type { SparkContext } from "./context.js";
 import { debugString } from "./debug-string.js";
 import type { PartitionerLike } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
@@ -22,6 +23,11 @@ export abstract class RDDCore<out T> {
   /** Unique in its SparkContext. */
   get id(): number {
     return this.#lineage.id;
+  }
+
+  /** The SparkContext that made it. */
+  get context(): SparkContext {
+    return this.#lineage.driver.context;
   }
 
   /** The name that `setName` gave it. */

@@ -19,7 +19,8 @@ export const randomSeed = (): number => Math.floor(Math.random() * 2 ** 53);
 /** Counts the arrivals of a Poisson process in `mean` units of time. */
 export function poisson(random: () => number, mean: number): number {
   let count = 0;
-  for (let time = -Math.log(1 - random()); time < mean; time -= Math.log(1 - random())) count++;
+  const wait = (): number => -Math.log(1 - random());
+  for (let time = wait(); time < mean; time += wait()) count++;
   return count;
 }
 

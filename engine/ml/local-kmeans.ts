@@ -1,0 +1,63 @@
+// Weighted k-means++ on the driver, for the few candidates that k-means|| draws.
+
+import { nearestCenter, squaredDistance } from "./points.js";
+
+const MOST_ITERATIONS = 30;
+const MOST_TRIES = 8;
+/** Multiplications in one pass over the candidates, summed over the tries. */
+const WORK_BUDGET = 2e6;
+
+/** An index, with a chance in proportion to its weight. */
+export function pickWeighted(weights: readonly number[], random: () => number): number {
+  let left = random() * weights.reduce((sum, weight) => sum + weight, 0);
+  const last = weights.findLastIndex((weight) => weight > 0);
+  for (let i = 0; i < last; i++) {
+    left -= weights[i];
+    if (left < 0) return i;
+  }
+  return Math.max(0, last);
+}
+
+/** The best of a few tries. The points are distinct, and more than `k`. */
+export function clusterLocally(points: number[][], weights: number[], k: number, random: () => number): number[][] {
+  const tries = Math.max(1, Math.min(MOST_TRIES, Math.floor(WORK_BUDGET / (points.length * k * points[0].length))));
+  const results = Array.from({ length: tries }, () => refine(points, weights, seedCenters(points, weights, k, random)));
+  return results.reduce((best, result) => (result.cost < best.cost ? result : best)).centers;
+}
+
+function seedCenters(points: number[][], weights: number[], k: number, random: () => number): number[][] {
+  const centers = [points[pickWeighted(weights, random)]];
+  let distances = points.map(() => Infinity);
+  while (centers.length < k) {
+    distances = distances.map((least, i) => Math.min(least, squaredDistance(points[i], centers[centers.length - 1])));
+    centers.push(
+      points[
+        pickWeighted(
+          distances.map((distance, i) => distance * weights[i]),
+          random,
+        )
+      ],
+    );
+  }
+  return centers;
+}
+
+function refine(points: number[][], weights: number[], start: number[][]): { centers: number[][]; cost: number } {
+  let centers = start;
+  let cost = Infinity;
+  for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+    const sums = centers.map((center) => center.map(() => 0));
+    const totals = centers.map(() => 0);
+    const before = cost;
+    cost = 0;
+    for (const [i, point] of points.entries()) {
+      const c = nearestCenter(point, centers);
+      cost += weights[i] * squaredDistance(point, centers[c]);
+      totals[c] += weights[i];
+      for (let j = 0; j < point.length; j++) sums[c][j] += weights[i] * point[j];
+    }
+    if (cost >= before) break;
+    centers = centers.map((center, c) => (totals[c] > 0 ? sums[c].map((sum) => sum / totals[c]) : center));
+  }
+  return { centers, cost };
+}
