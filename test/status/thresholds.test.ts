@@ -70,10 +70,11 @@ describe("missing-persist", () => {
     const script = new Script();
     const rdd = script.rdd();
     for (let i = 0; i < 2; i++) script.job([rdd], [{ work: { [rdd]: 1000 } }]);
-    script.post({ type: "released", rdds: [rdd], shuffles: [] });
+    script.post({ type: "rddBound", rdd, variable: "a" });
     script.nextCell();
-    expect(script.rules()).toEqual(["missing-persist"]);
     script.job([script.rdd()], [{}]);
+    expect(script.rules()).toEqual(["missing-persist"]);
+    script.post({ type: "rddBound", rdd, variable: null });
     expect(script.rules()).toEqual([]);
   });
 });

@@ -35,14 +35,31 @@ const RULES: Record<RuleName, Rule> = {
   "large-collect": largeCollect,
 };
 
-/** Runs every rule. Advice on an RDD that nothing can reach lapses when another cell runs a job. */
+/**
+ * The RDDs that advice may be about: those that a variable or a cache leads to, and those of the last cell that ran
+ * jobs. Waiting for the collector to release the rest would leave advice on code that has since been corrected.
+ */
+function relevant(lineage: Lineage, { lastWithJobs }: CellLog): RddRecord[] {
+  const listed = lineage.listed();
+  const inUse = new Set<number>();
+  for (const { id, variable, persisted, created } of listed.toReversed()) {
+    if (variable !== null || persisted) inUse.add(id);
+    if (inUse.has(id)) for (const { rdd } of created.parents) inUse.add(rdd);
+  }
+  return listed.filter(({ id, lastCell, created }) => {
+    return inUse.has(id) || lastCell === lastWithJobs || (created.site.cell ?? -1) >= (lastWithJobs ?? 0);
+  });
+}
+
+/** Runs every rule, and gives the most valuable advice first. */
 export function advise(cells: CellLog, lineage: Lineage, jobs: JobLog, blocks: BlockLedger): Advice[] {
-  const matters = ({ released, lastCell }: RddRecord): boolean => !released || lastCell === cells.lastWithJobs;
+  const rdds = relevant(lineage, cells);
+  const targets = new Set(rdds);
   const history: History = {
     lineage,
     blocks,
-    rdds: lineage.listed().filter(matters),
-    jobs: [...jobs.records.values()].filter(({ state, target }) => state === "succeeded" && matters(target)),
+    rdds,
+    jobs: [...jobs.records.values()].filter(({ state, target }) => state === "succeeded" && targets.has(target)),
   };
   const advice = (Object.keys(RULES) as RuleName[]).flatMap((rule) =>
     RULES[rule](history).map(({ record, site, evidence, change, levelName = null, savingMs = null, cells }) => ({

@@ -59,7 +59,7 @@ export function missingPersist(history: History): Finding[] {
 
 function describe(history: History, { record, records, repeats, wallMs, cells }: Repeated, savingMs: number): Finding {
   const levelName = levelFor(history, record);
-  const inLoop = records.length > 1 ? " Unpersist each one once the next has been computed." : "";
+  const inLoop = records.length > 1 ? " In a loop, unpersist each one after its last use." : "";
   return {
     record,
     site: record.created.site,

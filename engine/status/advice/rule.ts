@@ -4,7 +4,7 @@ import type { CallSite } from "../../closure/closure.js";
 import { formatCount, formatSite } from "../format.js";
 import type { BlockLedger } from "../history/block-ledger.js";
 import type { JobRecord } from "../history/job-log.js";
-import type { Lineage } from "../history/lineage.js";
+import { type Lineage, originKey } from "../history/lineage.js";
 import type { RddRecord, Repeats } from "../history/rdd-record.js";
 
 export const MB = 1024 * 1024;
@@ -52,6 +52,15 @@ export function last<T>(items: readonly T[]): T {
   return items[items.length - 1];
 }
 
+/**
+ * The RDDs that one call in the code made, and that one call persisted. Those that a helper function made for
+ * different variables are not a loop, and stay apart.
+ */
+export function byCall(records: readonly RddRecord[]): RddRecord[][] {
+  const calls = groups(records, ({ origin, cache }) => (cache ? originKey(origin.key, cache.site) : origin.key));
+  return calls.flatMap((group) => (group.every(({ variable }) => variable) ? group.map((one) => [one]) : [group]));
+}
+
 /** The RDDs that one call made, and their work that was done again. */
 export interface Repeated {
   /** The newest of them. */
@@ -70,7 +79,7 @@ export function repeatedWork(
   const picked = (record: RddRecord): Repeats[] =>
     [...(record.repeats?.values() ?? [])].filter((repeats) => accept(repeats, record));
   const affected = rdds.filter((record) => picked(record).length > 0);
-  return groups(affected, ({ origin }) => origin.key).map((records) => {
+  return byCall(affected).map((records) => {
     const repeats = records.flatMap(picked);
     const cells = repeats.flatMap(({ actions }) => actions.map(({ cell }) => cell));
     return { record: last(records), records, repeats, wallMs: sum(repeats, ({ wallMs }) => wallMs), cells };

@@ -1,6 +1,6 @@
 import { formatBytes, formatDuration, formatSite } from "../format.js";
 import type { CacheRecord } from "../history/cache-record.js";
-import { type Finding, groups, type History, last, nameOf, sum, TRIVIAL_BYTES } from "./rule.js";
+import { byCall, type Finding, type History, last, nameOf, sum, TRIVIAL_BYTES } from "./rule.js";
 
 /** A cache that is released in a later cell belongs to a cell that was run again, and might have been read. */
 function endedByDesign({ ended, cell }: CacheRecord): boolean {
@@ -9,8 +9,8 @@ function endedByDesign({ ended, cell }: CacheRecord): boolean {
 
 /** A cache was filled and then dropped without ever being read. While it lasts, a later cell may still read it. */
 export function unnecessaryPersist(history: History): Finding[] {
-  const spells = history.rdds.flatMap((record) => (record.cache ? { record, cache: record.cache } : []));
-  return groups(spells, ({ record }) => record.origin.key).flatMap((group) => {
+  return byCall(history.rdds.filter(({ cache }) => cache)).flatMap((records) => {
+    const group = records.flatMap((record) => (record.cache ? { record, cache: record.cache } : []));
     const unread = group.every(({ record, cache }) => {
       return endedByDesign(cache) && cache.hits === 0 && !record.repeats && !record.checkpoint;
     });

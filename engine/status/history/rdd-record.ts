@@ -18,7 +18,7 @@ export type Phase = "initial" | "unpersisted" | "relevelled";
 
 /** Work on an RDD that was done again, because the same descendant, or the RDD itself, was needed again. */
 export interface Repeats {
-  /** The origin of the RDD that was needed again. */
+  /** Stands for the RDD that was needed again, and for its like in other iterations of a loop. */
   readonly needed: string;
   readonly phase: Phase;
   readonly cause: RepeatCause;
@@ -60,7 +60,7 @@ export class RddRecord {
   totalRecords = 0;
   /** Whether a job has asked for all the records of a partition, as `take` does not. */
   readInFull = false;
-  /** One for each cause, phase and origin of the RDD that was needed again. */
+  /** One for each cause, phase and RDD that was needed again. */
   repeats: Map<string, Repeats> | null = null;
   /** The most records that each partition has given. */
   private records: number[] = [];

@@ -126,7 +126,7 @@ export class StageWork {
       const once = `${need.record.id} ${record.origin.key}`;
       if (credited.has(once)) continue;
       credited.add(once);
-      const repeats = record.repeatsFor(need.cause, need.record.origin.key);
+      const repeats = record.repeatsFor(need.cause, `${need.record.origin.key} ${need.record.variable}`);
       const passes = pending.partitions / (record.numPartitions ?? pending.partitions);
       repeats.passes += passes;
       repeats.wallMs += pending.ms * serial;
