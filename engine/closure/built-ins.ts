@@ -50,6 +50,7 @@ function add(value: unknown, module: string, path: readonly string[], depth: num
 /** Only `names` count, since the program may have added globals of its own. */
 export function indexGlobals(names: Iterable<string>): void {
   add(globalThis, GLOBALS, [], 0);
+  add(process.env, GLOBALS, ["process", "env"], 0);
   for (const name of names) {
     const { value, get } = Object.getOwnPropertyDescriptor(globalThis, name) ?? {};
     add(get && CHEAP_GETTERS.has(name) ? Reflect.get(globalThis, name) : value, GLOBALS, [name], 2);

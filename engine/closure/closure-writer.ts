@@ -38,7 +38,8 @@ export interface WriterContext {
   noteWhole(object: object): void;
 }
 
-const symbolIds = new Map<symbol, number>();
+const symbolIds = new WeakMap<symbol, number>();
+let nextSymbolId = 0;
 
 /** Writes a value with the code and the variables that it reaches. */
 export class ClosureWriter extends ValueWriter {
@@ -111,7 +112,7 @@ export class ClosureWriter extends ValueWriter {
   }
 
   protected uniqueSymbol(symbol: symbol): void {
-    if (!symbolIds.has(symbol)) symbolIds.set(symbol, symbolIds.size);
+    if (!symbolIds.has(symbol)) symbolIds.set(symbol, nextSymbolId++);
     this.tagged(ClosureTag.symbol, `${symbolIds.get(symbol)} ${symbol.description ?? ""}`);
   }
 

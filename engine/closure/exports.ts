@@ -43,7 +43,7 @@ export function exportedClass(name: string, key: string): Class | undefined {
     .find((value): value is Class => typeof value === "function" && value.name === name && "prototype" in value);
 }
 
-function isPackageFile(file: string): boolean {
+export function isPackageFile(file: string): boolean {
   return file.includes(`${sep}node_modules${sep}`) && /\.[cm]?js$/.test(file);
 }
 

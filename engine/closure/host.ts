@@ -4,3 +4,4 @@ export { registerCellScope } from "../records/value-classes.js";
 export { formatSite, siteOf, userFrames } from "./call-site.js";
 export type { CallSite } from "./closure.js";
 export { registerModule } from "./exports.js";
+export { registerScript } from "./inspector.js";

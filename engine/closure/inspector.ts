@@ -106,11 +106,21 @@ function withDebugger<T>(use: () => T): T {
 
 const locations = new WeakMap<object, FunctionLocation | null>();
 
+function rawLocation(fn: object): Debugger.Location | undefined {
+  return inspect(fn, (properties) => slot(properties, "[[FunctionLocation]]")?.value);
+}
+
+/** Names the script that defines `fn`. Otherwise the first closure from each new script has all scripts listed. */
+export function registerScript(fn: object, file: string, lineOffset: number): void {
+  const id = rawLocation(fn)?.scriptId;
+  if (id !== undefined) scripts.set(id, { id, file, startLine: lineOffset, startColumn: 0 });
+}
+
 /** Null for a native or bound function. */
 export function locationOf(fn: object): FunctionLocation | null {
   let location = locations.get(fn);
   if (location === undefined) {
-    const raw: Debugger.Location | undefined = inspect(fn, (all) => slot(all, "[[FunctionLocation]]")?.value);
+    const raw = rawLocation(fn);
     const script = raw && (scripts.get(raw.scriptId) ?? withDebugger(() => scripts.get(raw.scriptId)));
     location = raw && script ? { script, line: raw.lineNumber, column: raw.columnNumber ?? 0 } : null;
     locations.set(fn, location);

@@ -2,9 +2,10 @@
 
 import { types } from "node:util";
 import { driverOnlyReason } from "../records/value-layout.js";
-import { memberPath, Uncopyable } from "../records/value-path.js";
+import { Uncopyable } from "../records/value-path.js";
 import { builtInExport, isNative } from "./built-ins.js";
-import { CELL_SCOPE, displayName } from "./format.js";
+import { isPackageFile } from "./exports.js";
+import { CELL_SCOPE } from "./format.js";
 import { type FunctionLocation, scopesOf } from "./inspector.js";
 import { type Source, sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
@@ -16,7 +17,13 @@ export interface Binding {
   readonly value: unknown;
 }
 
-function assignment(fn: object, name: string): Uncopyable {
+function assignment(fn: object, name: string, { script }: FunctionLocation): Uncopyable {
+  if (isPackageFile(script.file)) {
+    return new Uncopyable(
+      fn,
+      `was made by a package and keeps state in its variable ${name}. Create it inside the task`,
+    );
+  }
   return new Uncopyable(
     fn,
     `assigns to ${name}, but each task has its own copy of that variable and the change would be lost. ` +
@@ -29,6 +36,14 @@ function unset(fn: object, name: string): Uncopyable {
     fn,
     `uses ${name}, which is not defined or not yet initialised. Variables are copied at the call, so declare it first`,
   );
+}
+
+/** A task has the executor's global object, where such a member would be undefined. */
+function refuseDriverGlobals(fn: object, { name, members }: FreeVariable): void {
+  for (const [member, { assigned }] of members) {
+    if (assigned || standardGlobals().has(member) || !Object.hasOwn(globalThis, member)) continue;
+    throw new Uncopyable(fn, `reads ${name}.${member}, which executors lack. Write just ${member} to send its value`);
+  }
 }
 
 /** Leaves out the standard globals, which a worker has too. */
@@ -46,14 +61,15 @@ export function bindingsOf(fn: object, source: Source, location: FunctionLocatio
 
   return source.variables.flatMap((variable): Binding[] => {
     const { name } = variable;
-    if (variable.assigned) throw assignment(fn, name);
+    if (variable.assigned) throw assignment(fn, name, location);
     const scope = scopes.find((candidate) => Object.hasOwn(candidate, name));
+    if (!scope && (name === "globalThis" || name === "global")) refuseDriverGlobals(fn, variable);
     if (!scope && (standardGlobals().has(name) || (variable.probed && !(name in globalThis)))) return [];
     const value = read(scope ?? globalThis, name);
     if (value === undefined && isUninitialised(name, location)) throw unset(fn, name);
     if (name === CELL_SCOPE) {
       for (const [member, usage] of variable.members) {
-        if (usage.assigned) throw assignment(fn, memberPath(displayName(name), member));
+        if (usage.assigned) throw assignment(fn, member, location);
         read(value as object, member);
       }
     }

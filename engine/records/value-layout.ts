@@ -62,7 +62,7 @@ function examine(object: object, prototype: object): Layout {
       break;
     }
     if (owner ? isNative(owner) || isBuiltIn(owner) : Object.hasOwn(link, Symbol.toStringTag)) {
-      throw refuse("which cannot be copied");
+      throw refuse("which cannot be copied. Create it inside the task, and keep it out of records");
     }
     mayHide ||= owner !== null && Function.prototype.toString.call(owner).includes("#");
   }

@@ -1,5 +1,7 @@
+import { runInThisContext } from "node:vm";
 import { expect, test } from "vitest";
 import { callSite, formatSite, userFrames } from "#engine/closure/call-site.js";
+import { registerScript } from "#engine/closure/host.js";
 import { cell, startWorker } from "./worker.js";
 
 const { run } = startWorker();
@@ -36,6 +38,12 @@ test("the same text in two cells is blamed on the right one", async () => {
     const { frames } = await run(cell(number, "return (x) => x.a.b")).catch((error) => error);
     expect(frames[0]).toBe(`cell ${number}, line 1`);
   }
+});
+
+test("a script that its host has named keeps its lines", async () => {
+  const fn = runInThisContext("(x) => x.a.b.c", { filename: "/notebook/In[7]", lineOffset: 2 });
+  registerScript(fn, "/notebook/In[8]", 2);
+  expect((await run(fn).catch((error) => error)).frames[0]).toBe("cell 8, line 3");
 });
 
 test("what is not an error has no frames", () => {

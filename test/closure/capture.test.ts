@@ -40,6 +40,7 @@ describe("variables", () => {
     const fn = cell(1, "const Math = { abs: () => 'mine' }; return () => [Math.abs(), tuning, typeof window]");
     globalThis.tuning = 7;
     expect(await run(fn)).toEqual(["mine", 7, "undefined"]);
+    expect(refusal(() => globalThis.tuning)).toContain("reads globalThis.tuning, which executors lack");
     delete globalThis.tuning;
   });
 
@@ -131,6 +132,8 @@ describe("functions", () => {
     expect(await run(() => [basename("/a/b"), path.posix.join("a", "b"), os.EOL])).toEqual(["b", "a/b", os.EOL]);
     expect(await run((x) => createHash("md5").update(x).digest("hex"), "")).toMatch(/^d41d8cd9/);
     expect(await run(() => process.pid)).not.toBe(process.pid);
+    const { env } = process;
+    expect(await run(() => env === process.env)).toBe(true);
     expect(await run(() => wait(1, "woke"))).toBe("woke");
   });
 
@@ -168,7 +171,8 @@ describe("refuses at the call", () => {
   test("what cannot be copied, by its path", () => {
     const settings = { inner: { seen: new WeakSet() }, jobs: new Map([["a b", [Promise.resolve()]]]) };
     expect(refusal((x) => settings.inner.seen.has(x))).toBe(
-      "map cannot send its argument to the executors: settings.inner.seen is a WeakSet, which cannot be copied.",
+      "map cannot send its argument to the executors: settings.inner.seen is a WeakSet, which cannot be copied. " +
+        "Create it inside the task, and keep it out of records.",
     );
     expect(refusal(() => Object.keys(settings))).toContain("settings.inner.seen is a WeakSet");
     expect(refusal(() => settings.jobs)).toContain('settings.jobs.get("a b")[0] is a Promise');

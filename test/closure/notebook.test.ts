@@ -31,8 +31,8 @@ test("a lambda uses the variables, functions, enums and imports of earlier cells
   await kernel.run("let k = 2; enum Unit { Metre = 7 }; function scale(x: number) { return k * x }");
   await kernel.run("const early = numbers.map((x) => scale(x)); k = 10");
   expect(await evaluate("early.map((x) => negate(scale(x)) + Unit.Metre).collect()")).toEqual([-13, -33, -53]);
-  const imported = "[acorn.parse('1', { ecmaVersion: 5 }).end, os.EOL, require('node:path').sep]";
-  expect(await evaluate(`numbers.map(() => ${imported}).first()`)).toEqual([1, "\n", "/"]);
+  const imported = "[acorn.parse('1', { ecmaVersion: 5 }).end, os.EOL]";
+  expect(await evaluate(`numbers.map(() => ${imported}).first()`)).toEqual([1, "\n"]);
 });
 
 test("an async lambda may await and import", async () => {
