@@ -38,9 +38,10 @@ export function panelView(
       "Nothing is persisted. Call cache() on an RDD, then run an action.",
     ),
     section("Executors", items(state.executors, executorView), "They start with the first job."),
-    section("Jobs", items(state.jobs, jobView), "None is running."),
     section("Evictions", items(state.evictions, evictionView), "None so far."),
     section("Advice", items(state.advice, adviceView), "Nothing to change."),
+    // Last, so that no button moves under the pointer when a job starts or ends.
+    section("Jobs", items(state.jobs, jobView), "None is running."),
   ];
 }
 
@@ -60,7 +61,8 @@ function cacheView(cache: CacheItem, actions: Actions): VirtualElement {
     row(link(cache.label, cache.place, actions, "kd-name"), h.span(cache.value)),
     bar(cache),
     muted(cache.partitions),
-    row(muted(`${cache.level} · ${cache.use}`), cache.recomputable ? unpersist : muted("checkpoint")),
+    cache.use ? muted(cache.use) : null,
+    row(muted(cache.level), cache.recomputable ? unpersist : muted("checkpoint")),
   );
 }
 

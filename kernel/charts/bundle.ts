@@ -1,12 +1,15 @@
 import type { Loader } from "vega";
 import type { TopLevelSpec } from "vega-lite";
-import type { MimeBundle } from "../protocol/language.js";
+import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import { textWidth } from "./text-width.js";
 
 export const VEGA_LITE = "application/vnd.vegalite.v5+json";
 
 /** A larger image would weigh the notebook down for the sake of a fallback. */
 const MAX_SVG_CHARACTERS = 2_000_000;
+
+/** What one chart should add to a saved notebook, at most. */
+const CHART_BYTES = 270_000;
 
 /**
  * A Vega-Lite spec as cell output, with an image for viewers that lack Vega and a text for terminals.
@@ -17,6 +20,17 @@ export async function chartBundle(spec: object, text: string): Promise<MimeBundl
   const svg = await renderSvg(JSON.parse(json));
   const image = svg !== null && svg.length <= MAX_SVG_CHARACTERS ? { "image/svg+xml": svg } : {};
   return { [VEGA_LITE]: JSON.parse(json), ...image, "text/plain": text };
+}
+
+/**
+ * Displays one of Kindling's own charts. JupyterLab saves a PNG of each chart that it draws, at about five times
+ * the size of the SVG, so for a large chart it is asked for a smaller one.
+ */
+export async function displayChart(output: CellOutput, spec: object, text: string): Promise<void> {
+  const bundle = await chartBundle(spec, text);
+  const room = Math.max(0, CHART_BYTES - JSON.stringify(bundle).length);
+  const png = Math.max(0.5, Math.min(1, room / (5 * String(bundle["image/svg+xml"]).length)));
+  output.display(bundle, { metadata: { [VEGA_LITE]: { embed_options: { scaleFactor: { png } } } } });
 }
 
 /** Gives null for a spec that needs a URL or a file, which only the viewer may load. */

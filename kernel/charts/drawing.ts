@@ -1,5 +1,5 @@
 import { type Color, colorOf, GUTTER, inline, type Spec, WIDTH } from "./figure.js";
-import { fit, textWidth } from "./text-width.js";
+import { shorten, textWidth } from "./text-width.js";
 
 /** The lines of a tooltip, by name. `title` is its heading. */
 export type Tip = Record<string, string>;
@@ -70,7 +70,7 @@ export class Drawing {
   /** Returns the width that it takes. */
   label({ limit = Number.POSITIVE_INFINITY, ...label }: Label): number {
     const size = (label.size ?? FONT_SIZE) * (label.bold ? BOLD_WIDENING : 1);
-    const text = fit(label.text.replace(/[\p{Cc}\p{Cs}]/gu, " "), limit, size);
+    const text = shorten(label.text.replace(/[\p{Cc}\p{Cs}]/gu, " "), limit, size);
     this.#labels.push({ ...label, text, tip: label.tip ?? (text === label.text ? undefined : { title: label.text }) });
     return textWidth(text, size);
   }

@@ -89,10 +89,9 @@ function cacheMeter(cache: CacheStatus): Meter {
   return { label: cache.label, value: describeSize(cache), bar };
 }
 
-/** Such as "12 hits · saved 3.1 s · lost 400 ms". */
+/** Such as "12 hits saved 3.1 s · lost 400 ms". */
 function describeUse({ hits, savedMs, recomputed, lostMs }: CacheStatus): string {
-  const facts = [formatCount(hits, "hit")];
-  if (hits > 0) facts.push(`saved ${formatDuration(savedMs)}`);
+  const facts = hits > 0 ? [`${formatCount(hits, "hit")} saved ${formatDuration(savedMs)}`] : [];
   if (recomputed > 0) facts.push(`lost ${formatDuration(lostMs)}`);
   return facts.join(" · ");
 }

@@ -1,6 +1,8 @@
 // Tables and notes, each as HTML and as plain text.
 
 import type { MimeBundle } from "../protocol/language.js";
+import { GUTTER, WIDTH } from "./figure.js";
+import { shorten } from "./text-width.js";
 
 export interface Column<Row> {
   readonly name: string;
@@ -12,12 +14,19 @@ export interface Column<Row> {
   warn?(row: Row): boolean;
 }
 
-export function escapeHtml(text: string): string {
-  // JupyterLab typesets what lies between dollar signs, unless an element parts them.
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`).replaceAll("$", "<span>$</span>");
+/** A longer word is cut, since it cannot wrap. */
+const MAX_WORD_WIDTH = 150;
+
+function escapeAttribute(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
+export function escapeHtml(text: string): string {
+  // JupyterLab typesets what lies between dollar signs, unless an element parts them.
+  return escapeAttribute(text).replaceAll("$", "<span>$</span>");
+}
+
+function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
   const cells = [columns.map(({ name }) => name), ...rows.map((row) => columns.map((column) => column.value(row)))];
   const widths = columns.map((_, index) => Math.max(...cells.map((line) => line[index].length)));
   const pad = (cell: string, index: number): string =>
@@ -26,20 +35,20 @@ export function textTable<Row>(columns: readonly Column<Row>[], rows: readonly R
 }
 
 export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): MimeBundle {
-  const style = ({ numeric }: Column<Row>): string =>
-    numeric ? "text-align:right;white-space:nowrap" : "text-align:left";
-  const head = columns.map(
-    (column) =>
-      `<th style="text-align:${column.numeric ? "right" : "left"}" title="${column.help ?? ""}">${column.name}</th>`,
-  );
-  const cell = (column: Column<Row>, row: Row, first: boolean): string => {
-    const name = first ? ";overflow-wrap:anywhere;min-width:8em" : "";
+  const align = ({ numeric }: Column<Row>): string => `text-align:${numeric ? "right" : "left"}`;
+  const head = columns.map((column) => `<th style="${align(column)}" title="${column.help ?? ""}">${column.name}</th>`);
+  const cell = (column: Column<Row>, row: Row): string => {
+    const value = column.value(row);
+    const shown = value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11));
+    const title = shown === value ? "" : ` title="${escapeAttribute(value)}"`;
     const warning = column.warn?.(row) ? ";font-weight:bold;color:var(--jp-warn-color0,#b84a00)" : "";
-    return `<td style="${style(column)}${name}${warning}">${escapeHtml(column.value(row))}</td>`;
+    const style = align(column) + (column.numeric ? ";white-space:nowrap" : "") + warning;
+    return `<td style="${style}"${title}>${escapeHtml(shown)}</td>`;
   };
-  const body = rows.map((row) => `<tr>${columns.map((column, index) => cell(column, row, index === 0)).join("")}</tr>`);
+  const body = rows.map((row) => `<tr>${columns.map((column) => cell(column, row)).join("")}</tr>`);
+  const style = `width:${GUTTER + WIDTH + 28}px;max-width:100%;margin-left:0;table-layout:auto;font-size:11px`;
   return {
-    "text/html": `<table style="width:778px;max-width:100%;margin-left:0;table-layout:auto;font-size:11px"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`,
+    "text/html": `<table style="${style}"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`,
     "text/plain": textTable(columns, rows),
   };
 }
@@ -48,9 +57,8 @@ export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly
 export function sparkUiBundle(backend: { readonly uiUrl: string | null } | null, page: string): MimeBundle | null {
   if (!backend?.uiUrl || !/^https?:\/\//.test(backend.uiUrl)) return null;
   const url = `${backend.uiUrl.replace(/\/$/, "")}/${page}`;
-  const href = escapeHtml(url.replaceAll("$", "%24"));
   return {
-    "text/html": `<a href="${href}" target="_blank" rel="noopener">Open in the Spark UI</a>`,
+    "text/html": `<a href="${escapeAttribute(url)}" target="_blank" rel="noopener">Open in the Spark UI</a>`,
     "text/plain": `Spark UI: ${url}`,
   };
 }

@@ -21,7 +21,7 @@ export function textWidth(text: string, fontSize: number): number {
 }
 
 /** Cuts the middle out of a text that is too wide, since long names tend to differ at their ends. */
-export function fit(text: string, width: number, fontSize: number): string {
+export function shorten(text: string, width: number, fontSize: number): string {
   if (textWidth(text, fontSize) <= width) return text;
   const characters = [...text];
   let room = width / fontSize - characterWidth("…");

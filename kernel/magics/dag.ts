@@ -1,5 +1,5 @@
 import type { Status } from "../../engine/host.js";
-import { chartBundle } from "../charts/bundle.js";
+import { displayChart } from "../charts/bundle.js";
 import { type DagView, jobsView, lineageView } from "../charts/dag/flow.js";
 import { sparkUiBundle } from "../charts/table.js";
 import { type Magic, type MagicCall, UsageError } from "./magic.js";
@@ -24,7 +24,7 @@ export const dagMagic: Magic = {
     if (!view) return output.display({ "text/plain": NO_JOBS });
     // The layout library is loaded on first use, to keep the kernel's start quick.
     const { dagChart, dagText, stageTable } = await import("../charts/dag/chart.js");
-    output.display(await chartBundle(dagChart(view), dagText(view)));
+    await displayChart(output, dagChart(view), dagText(view));
     for (const more of [stageTable(view), sparkUiBundle(status.backend, "jobs/")]) if (more) output.display(more);
   },
 };

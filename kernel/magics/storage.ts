@@ -1,4 +1,4 @@
-import { chartBundle } from "../charts/bundle.js";
+import { displayChart } from "../charts/bundle.js";
 import { storageChart } from "../charts/storage/chart.js";
 import { storageTable, storageText } from "../charts/storage/text.js";
 import { storageView } from "../charts/storage/view.js";
@@ -23,7 +23,7 @@ NAME is an RDD's variable or its setName, and narrows the chart to that RDD.`,
       output.display({ "text/plain": `${state} ${next}` });
       return;
     }
-    output.display(await chartBundle(storageChart(view), storageText(view)));
+    await displayChart(output, storageChart(view), storageText(view));
     output.display(storageTable(view));
     const link = sparkUiBundle(view.status.backend, "storage/");
     if (link) output.display(link);

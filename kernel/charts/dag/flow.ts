@@ -38,6 +38,8 @@ export interface DagView {
   readonly notes: readonly string[];
   readonly time: number;
   readonly rdds: ReadonlyMap<number, RddStatus>;
+  /** The RDD that reads each shuffle. */
+  readonly readers: ReadonlyMap<number | null, RddStatus>;
   /** Equal for the RDDs that are one node of a graph. */
   readonly foldKey: (rdd: number) => string;
   readonly flows: readonly Flow[];
@@ -61,11 +63,9 @@ export function jobsView(status: Status, scope: string, jobs: readonly JobStatus
       sum(stages, (stage) => stage.succeededTasks),
       "task",
     ),
-    `${formatCount(
-      sum(stages, (stage) => sum(stage.rdds, (rdd) => rdd.hits)),
-      "partition",
-    )} read from the cache`,
   ];
+  const hits = sum(stages, (stage) => sum(stage.rdds, (rdd) => rdd.hits));
+  if (hits > 0) facts.push(`${formatCount(hits, "partition")} read from the cache`);
   const again = sum(stages, (stage) =>
     Math.min(
       stage.succeededTasks,
@@ -89,7 +89,7 @@ export function jobsView(status: Status, scope: string, jobs: readonly JobStatus
   const time = formatDuration(sum(jobs, (job) => durationOf(job, status.time)));
   return {
     ...view,
-    title: `${scope}: ${jobs.length > 1 ? `${formatCount(jobs.length, "job")} in ` : ""}${time}`,
+    title: `${scope}: ${formatCount(jobs.length, "job")} in ${time}`,
     notes,
     flows,
   };
@@ -100,17 +100,11 @@ export function lineageView(status: Status, rdd: RddStatus): DagView {
   const view = emptyView(status);
   const stages = lineageStages(status, rdd.id);
   const toRun = stages.filter((stage) => stage.state !== "skipped").length;
-  const flows: Flow[] = [{ title: "Lineage", note: "", jobs: [], stages: foldStages(view, stages, 0, false) }];
+  const flows: Flow[] = [{ title: "Lineage", note: "", jobs: [], stages: foldStages(view, stages, null, 0) }];
   const users = status.jobs.filter((job) => job.stages.some((stage) => stage.rdds.some((used) => used.rdd === rdd.id)));
   const last = users.at(-1);
-  if (last)
-    flows.push(
-      jobFlow(
-        view,
-        users.filter((job) => job.cell === last.cell && job.origin === last.origin),
-        0,
-      ),
-    );
+  const loop = users.filter((job) => job.cell === last?.cell && job.origin === last.origin);
+  if (last) flows.push(jobFlow(view, loop, 0));
   const skipped = toRun < stages.length ? ` and skip ${formatCount(stages.length - toRun)}` : "";
   const note = `An action would now run ${formatCount(toRun, "stage")}${skipped}.${last ? "" : " No recent job has used it."}`;
   return { ...view, title: `${rdd.label}: defined in ${formatSite(rdd.site)}`, notes: [note], flows };
@@ -121,10 +115,15 @@ function emptyView(status: Status): DagView {
   for (const [origin, made] of groupBy(status.rdds, (rdd) => rdd.origin)) {
     // What a helper function made for two variables is not a loop.
     const apart = new Set(made.flatMap((rdd) => rdd.variable ?? [])).size > 1;
-    for (const rdd of made) keys.set(rdd.id, `${origin} ${rdd.operator} ${apart ? rdd.variable : ""}`);
+    for (const rdd of made) keys.set(rdd.id, `${origin} ${apart ? rdd.variable : ""}`);
   }
   const rdds = new Map(status.rdds.map((rdd) => [rdd.id, rdd]));
-  return { title: "", notes: [], time: status.time, rdds, foldKey: (rdd) => keys.get(rdd) ?? `${rdd}`, flows: [] };
+  const readers = new Map<number | null, RddStatus>();
+  for (const rdd of status.rdds) {
+    for (const { shuffle } of rdd.parents) if (shuffle !== null) readers.set(shuffle, rdd);
+  }
+  const foldKey = (rdd: number): string => keys.get(rdd) ?? `${rdd}`;
+  return { title: "", notes: [], time: status.time, rdds, readers, foldKey, flows: [] };
 }
 
 function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number): Flow {
@@ -139,34 +138,59 @@ function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number):
     formatDuration(sum(jobs, (job) => durationOf(job, view.time))),
     ...[...troubled].map(([state, some]) => (jobs.length > 1 ? `${some.length} ${state}` : state)),
   ];
+  const stages = jobs.flatMap((job) => job.stages);
+  const subject = shortName(
+    view,
+    jobs.map((job) => job.rdd),
+  );
   return {
-    title: `${last.label} → ${last.action}${jobs.length > 1 ? ` ×${formatCount(jobs.length)}` : ""}`,
+    title: `${subject} → ${last.action}${times(jobs)}`,
     note: facts.join(" · "),
     jobs,
-    stages: foldStages(
-      view,
-      jobs.flatMap((job) => job.stages),
-      firstColor,
-      true,
-    ),
+    stages: foldStages(view, stages, last.action, firstColor),
   };
 }
 
-function foldStages(view: DagView, stages: readonly StageStatus[], firstColor: number, real: boolean): FoldedStage[] {
-  const readers = new Map<number | null, string>();
-  for (const rdd of view.rdds.values()) {
-    for (const { shuffle } of rdd.parents) if (shuffle !== null) readers.set(shuffle, view.foldKey(rdd.id));
-  }
-  const keyOf = ({ rdds, shuffle }: StageStatus): string =>
-    `${view.foldKey(rdds[0]?.rdd)}>${shuffle === null ? "" : (readers.get(shuffle) ?? "?")}`;
-  const groups = [...groupBy(stages, keyOf).values()];
-  return groups.map((instances, index) => ({
-    name: `${real ? `Stage ${instances[0].id}` : `Step ${index + 1}`}${instances.length > 1 ? ` ×${formatCount(instances.length)}` : ""}`,
-    label: instances[instances.length - 1].label,
-    color: real ? seriesColor(firstColor + index) : "line",
-    instances,
-    runs: instances.filter((stage) => stage.state !== "skipped"),
-  }));
+/** `action` is null for a lineage, whose stages have no ids yet. */
+function foldStages(
+  view: DagView,
+  stages: readonly StageStatus[],
+  action: string | null,
+  firstColor: number,
+): FoldedStage[] {
+  const keyOf = ({ rdds, shuffle }: StageStatus): string => {
+    const reader = view.readers.get(shuffle);
+    return `${view.foldKey(rdds[0]?.rdd)}>${reader ? view.foldKey(reader.id) : shuffle === null}`;
+  };
+  return [...groupBy(stages, keyOf).values()].map((instances, index) => {
+    const [{ id, shuffle }] = instances;
+    const source = shortName(
+      view,
+      instances.map(({ rdds }) => rdds[0]?.rdd),
+    );
+    return {
+      name: (action === null ? `Step ${index + 1}` : `Stage ${id}`) + times(instances),
+      label: `${source} → ${shuffle === null ? action : (view.readers.get(shuffle)?.operator ?? "shuffle")}`,
+      color: action === null ? "line" : seriesColor(firstColor + index),
+      instances,
+      runs: instances.filter((stage) => stage.state !== "skipped"),
+    };
+  });
+}
+
+function times(repeats: readonly unknown[]): string {
+  return repeats.length > 1 ? ` ×${formatCount(repeats.length)}` : "";
+}
+
+/** The user's name for the RDDs of a loop, unless they have none or several. */
+export function commonName(rdds: readonly RddStatus[]): string | null {
+  const [name = null, other] = new Set(rdds.flatMap((rdd) => rdd.name ?? []));
+  return other === undefined ? name : null;
+}
+
+function shortName(view: DagView, ids: readonly number[]): string {
+  const rdds = ids.flatMap((id) => view.rdds.get(id) ?? []);
+  return commonName(rdds) ?? rdds.at(0)?.operator ?? "RDD";
 }
 
 /** The stages that computing the RDD from its sources takes, as those of a job that has not started. */

@@ -7,7 +7,7 @@ import { COLORS, type Color, GUTTER, type Spec, WIDTH } from "../figure.js";
 import { textWidth } from "../text-width.js";
 import type { DagView, Flow } from "./flow.js";
 import type { Cluster, Graph, GraphNode } from "./graph.js";
-import { LINE_HEIGHT, layOut, type Route, STAGE_PADDING } from "./layout.js";
+import { ARROW, LINE_HEIGHT, layOut, type Route, STAGE_PADDING } from "./layout.js";
 import { describeSkip, describeTrouble, metricOf, stageTip, timeOf } from "./stage-facts.js";
 
 const NODE_STYLES: Record<GraphNode["kind"], { fill?: Color; stroke: Color; dash?: number[] }> = {
@@ -16,8 +16,6 @@ const NODE_STYLES: Record<GraphNode["kind"], { fill?: Color; stroke: Color; dash
   checkpointed: { fill: "card", stroke: "ink" },
   elided: { stroke: "line", dash: [2, 2] },
 };
-
-const ARROW = 6;
 
 export function graphSection(view: DagView, flow: Flow, graph: Graph): Spec {
   const drawing = new Drawing();
@@ -37,7 +35,7 @@ export function graphSection(view: DagView, flow: Flow, graph: Graph): Spec {
 }
 
 /** The lines under a stage's name. */
-function captionOf(view: DagView, { stage }: Cluster): { text: string; color: Color }[] {
+function captionOf(view: DagView, { stage, feedsItself }: Cluster): { text: string; color: Color }[] {
   const lines: { text: string; color: Color }[] = [];
   const trouble = describeTrouble(stage);
   if (stage.runs.some((run) => run.start !== null)) {
@@ -52,6 +50,7 @@ function captionOf(view: DagView, { stage }: Cluster): { text: string; color: Co
     const tasks = sum(stage.runs, (run) => run.numTasks);
     lines.push({ text: tasks > 0 ? `${formatCount(tasks, "task")} to run` : "not started", color: "muted" });
   }
+  if (feedsItself) lines.push({ text: "each repeat feeds the next", color: "muted" });
   if (trouble) lines.push({ text: trouble, color: "warning" });
   const skip = describeSkip(stage);
   if (skip) {

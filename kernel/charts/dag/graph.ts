@@ -3,7 +3,7 @@
 import { formatCount, formatDuration, formatSite, type RddStatus, type StageRdd } from "../../../engine/host.js";
 import { groupBy, sum } from "../collections.js";
 import type { Tip } from "../drawing.js";
-import type { DagView, Flow, FoldedStage } from "./flow.js";
+import { commonName, type DagView, type Flow, type FoldedStage } from "./flow.js";
 
 /** An RDD with its repeats in a loop, or the RDDs of a stage that there is no room for. */
 export interface GraphNode {
@@ -26,6 +26,8 @@ export interface Cluster {
   /** Parents first. */
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly GraphEdge[];
+  /** A repeat of the stage reads the shuffle of an earlier one. */
+  readonly feedsItself: boolean;
 }
 
 export interface Graph {
@@ -62,7 +64,9 @@ export function graphOf(view: DagView, flow: Flow): Graph {
         to,
       })),
     );
-    return { stage, nodes, edges: distinct(edges) };
+    const own = new Set(stage.instances.map(({ id }) => id));
+    const feedsItself = stage.instances.some(({ parents }) => parents.some((id) => own.has(id)));
+    return { stage, nodes, edges: distinct(edges), feedsItself };
   });
   return { clusters, shuffles: shufflesOf(view, stages, nodeIds), elidedStages: flow.stages.length - stages.length };
 }
@@ -121,6 +125,7 @@ function nodeOf(view: DagView, flow: Flow, id: string, uses: readonly StageRdd[]
     const subtitle = [...new Set(rdds.map((one) => one.name ?? one.operator))].slice(0, 12).join(", ");
     return { id, kind: "elided", title, subtitle, remarks: [], tip: { title, Including: subtitle } };
   }
+  const name = commonName(rdds);
   const level = uses.findLast((use) => use.levelName !== null)?.levelName;
   const checkpoint = rdds.findLast((one) => one.checkpoint)?.checkpoint;
   const tip: Tip = { title: rdd.label, Operator: rdd.operator, Defined: formatSite(rdd.site) };
@@ -141,8 +146,8 @@ function nodeOf(view: DagView, flow: Flow, id: string, uses: readonly StageRdd[]
   return {
     id,
     kind: checkpoint ? "checkpointed" : level ? "persisted" : "plain",
-    title: `${rdd.name ?? rdd.operator}${rdds.length > 1 ? ` ×${formatCount(rdds.length)}` : ""}`,
-    subtitle: `${rdd.name === null ? "" : `${rdd.operator} · `}${formatSite(rdd.site)}`,
+    title: `${name ?? rdd.operator}${rdds.length > 1 ? ` ×${formatCount(rdds.length)}` : ""}`,
+    subtitle: `${name === null ? "" : `${rdd.operator} · `}${formatSite(rdd.site)}`,
     remarks,
     tip,
   };

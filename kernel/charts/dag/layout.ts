@@ -8,6 +8,9 @@ import type { Cluster, Graph, GraphEdge, GraphNode } from "./graph.js";
 export const NODE_WIDTH = 152;
 export const STAGE_PADDING = 9;
 export const LINE_HEIGHT = 13;
+export const ARROW = 6;
+
+const NODE_GAP = 20;
 
 type Direction = "TB" | "LR";
 
@@ -16,7 +19,7 @@ interface Size {
   readonly height: number;
 }
 
-/** From the border of one box to the border of another. It starts and ends along `direction`. */
+/** From the border of one box to the border of another. It passes each point along `direction`. */
 export interface Route {
   readonly points: readonly Point[];
   readonly direction: Direction;
@@ -31,21 +34,20 @@ export interface Layout extends Size {
 
 interface Placement extends Size {
   readonly boxes: ReadonlyMap<string, Rect>;
-  /** The bends that take an edge around other boxes. */
+  /** Dagre's way for an edge: by turns a point in a gap between two ranks, and one beside the boxes of a rank. */
   via(edge: GraphEdge): Point[];
 }
 
-/** The lowest of the layouts that fit in `width`, else the narrowest. */
+/** The lowest layout, where going past `width` counts against it, since the reader may have to scroll. */
 export function layOut(graph: Graph, width: number, headerOf: (cluster: Cluster) => number): Layout {
   const layouts = (["TB", "LR"] as const).flatMap((inner) => {
     const insides = graph.clusters.map(({ nodes, edges }) =>
-      place(new Map(nodes.map((node) => [node.id, sizeOf(node)])), edges, inner, 18),
+      place(new Map(nodes.map((node) => [node.id, sizeOf(node)])), edges, inner, NODE_GAP),
     );
     const outers: Direction[] = inner === "TB" ? ["LR", "TB"] : ["TB"];
     return outers.map((outer) => assemble(graph, insides, graph.clusters.map(headerOf), inner, outer));
   });
-  const fitting = layouts.filter((layout) => layout.width <= width);
-  return fitting.length > 0 ? maxBy(fitting, (layout) => -layout.height) : maxBy(layouts, (layout) => -layout.width);
+  return maxBy(layouts, (layout) => -layout.height - 4 * Math.max(0, layout.width - width));
 }
 
 function sizeOf(node: GraphNode): Size {
@@ -71,7 +73,7 @@ function place(
     width: sizes.size > 0 ? graph.graph().width : NODE_WIDTH,
     height: sizes.size > 0 ? graph.graph().height : 0,
     boxes: new Map(boxes),
-    via: ({ from, to }) => graph.edge(from, to).points.slice(2, -2),
+    via: ({ from, to }) => graph.edge(from, to).points.slice(1, -1),
   };
 }
 
@@ -88,7 +90,8 @@ function assemble(
     return [`${index}`, { width: width + 2 * STAGE_PADDING, height: headers[index] + height + STAGE_PADDING }] as const;
   });
   const links = graph.shuffles.map(between).filter(({ from, to }) => from !== to);
-  const stages = place(new Map(sizes), links, outer, outer === "LR" ? 23 + (links.length < 3 ? 30 : 0) : 30);
+  const gap = outer === "LR" && insides.length < 4 ? 56 : 36;
+  const stages = place(new Map(sizes), links, outer, gap);
 
   const clusters = [...stages.boxes.values()];
   const nodes = new Map<string, Rect>();
@@ -101,30 +104,41 @@ function assemble(
     });
     for (const [id, box] of inside.boxes) nodes.set(id, move(box));
     return graph.clusters[index].edges.map((edge) =>
-      route(boxOf(edge.from), inside.via(edge).map(move), boxOf(edge.to), inner),
+      route(boxOf(edge.from), inside.via(edge).map(move), boxOf(edge.to), inner, NODE_GAP),
     );
   });
   const shuffles = graph.shuffles.flatMap((edge) => {
     const link = between(edge);
-    // A stage that feeds its own next repeat says so in its heading.
+    // A stage that feeds its own next repeat says so in its caption.
     if (link.from === link.to) return [];
     // From above, the way to a node leads through the stage's heading, so the edge ends at the stage.
     const [from, to] = [edge.from, edge.to].map((id) => {
       const { y, height } = clusters[Number(clusterOf(id))];
       return outer === "TB" ? { ...boxOf(id), y, height } : boxOf(id);
     });
-    return route(from, stages.via(link), to, outer);
+    return route(from, stages.via(link), to, outer, gap);
   });
   return { width: stages.width, height: stages.height, clusters, nodes, edges, shuffles };
 }
 
-function route(from: Rect, via: readonly Point[], to: Rect, direction: Direction): Route {
-  const forward = direction === "TB" ? from.y < to.y : from.x < to.x;
-  // The way back in a loop keeps to one side of the way there.
-  const across = forward ? 0.5 : 0.8;
-  const port = ({ x, y, width, height }: Rect, far: boolean): Point =>
-    direction === "TB"
-      ? { x: x + width * across, y: far ? y + height : y }
-      : { x: far ? x + width : x, y: y + height * across };
-  return { points: [port(from, forward), ...via, port(to, !forward)], direction };
+/** An edge runs straight past the boxes of a rank, and bends only in the gaps between ranks. */
+function route(from: Rect, via: readonly Point[], to: Rect, direction: Direction, gap: number): Route {
+  // Worked out from top to bottom, and mirrored for left to right.
+  const turn = ({ x, y }: Point): Point => (direction === "TB" ? { x, y } : { x: y, y: x });
+  const sign = Math.sign(turn(to).y - turn(from).y);
+  const port = (box: Rect, far: boolean): Point => {
+    const [corner, size] = [turn(box), turn({ x: box.width, y: box.height })];
+    // The way back in a loop keeps to one side of the way there.
+    return { x: corner.x + size.x * (sign > 0 ? 0.5 : 0.8), y: corner.y + (far ? size.y : 0) };
+  };
+  const stops = [port(from, sign > 0), ...via.map(turn), port(to, sign < 0)];
+  const bends = stops.flatMap(({ y }, index) =>
+    index % 2 === 0
+      ? []
+      : [
+          { x: stops[index - 1].x, y: y - (sign * gap) / 2 },
+          { x: stops[index + 1].x, y: y + sign * (gap / 2 - ARROW) },
+        ],
+  );
+  return { points: [stops[0], ...bends, stops[stops.length - 1]].map(turn), direction };
 }

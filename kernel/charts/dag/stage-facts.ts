@@ -1,7 +1,7 @@
 // What a stage did, in words: the columns of the stage table, which are also the lines of its tooltip.
 
 import { formatBytes, formatCount, formatDuration, type StageMetrics } from "../../../engine/host.js";
-import { maxBy, sum, sumKnown } from "../collections.js";
+import { sum, sumKnown } from "../collections.js";
 import type { Tip } from "../drawing.js";
 import type { Column } from "../table.js";
 import { durationOf, type FoldedStage } from "./flow.js";
@@ -9,7 +9,7 @@ import { durationOf, type FoldedStage } from "./flow.js";
 const SKIP_REASONS = { shuffle: "shuffle output reused", cache: "result is cached" };
 
 /** Below this, a slow task is start-up noise. */
-const SKEW_FLOOR_MS = 200;
+const SKEW_FLOOR_MS = 500;
 
 export function metricOf(stage: FoldedStage, name: keyof StageMetrics): number | null {
   return sumKnown(stage.runs, (run) => run.metrics?.[name]);
@@ -32,16 +32,24 @@ export function timeOf(stage: FoldedStage, now: number): number {
   return sum(stage.runs, (run) => durationOf(run, now));
 }
 
-/** The slowest task of any repeat, against the median of that repeat. */
-function skewOf(stage: FoldedStage): { ratio: number; maxMs: number } | null {
+/** The slowest task against the median, over all repeats. It matters when the stage waited long for that task. */
+function skewOf(stage: FoldedStage, now: number): { ratio: number; matters: boolean } | null {
   const durations = stage.runs.flatMap((run) => run.durations ?? []);
   if (durations.length === 0) return null;
-  const { maxMs, medianMs } = maxBy(durations, (duration) => duration.maxMs);
-  return { ratio: Math.max(1, maxMs) / Math.max(1, medianMs), maxMs };
+  const slowest = sum(durations, ({ maxMs }) => Math.max(1, maxMs));
+  const ratio = slowest / sum(durations, ({ medianMs }) => Math.max(1, medianMs));
+  return {
+    ratio,
+    matters: ratio >= 4 && slowest >= Math.max(SKEW_FLOOR_MS * durations.length, timeOf(stage, now) / 2),
+  };
 }
 
 export function stageColumns(now: number): Column<FoldedStage>[] {
-  const figure = (name: string, value: (stage: FoldedStage) => string, more = {}): Column<FoldedStage> => ({
+  const figure = (
+    name: string,
+    value: (stage: FoldedStage) => string,
+    more: Partial<Column<FoldedStage>> = {},
+  ): Column<FoldedStage> => ({
     name,
     numeric: true,
     value: (stage) => (stage.runs.some((run) => run.start !== null) ? value(stage) : "–"),
@@ -55,7 +63,7 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
       ? "cached"
       : formatCount(metricOf(stage, "records"));
   const skew = (stage: FoldedStage): string => {
-    const ratio = skewOf(stage)?.ratio;
+    const ratio = skewOf(stage, now)?.ratio;
     return ratio === undefined ? "unknown" : `${ratio.toFixed(1)}×`;
   };
   return [
@@ -71,15 +79,12 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
     figure("Records", records, { help: "Records of the last RDD of the stage" }),
     figure("Shuffle read", bytes("shuffleReadBytes")),
     figure("Shuffle write", bytes("shuffleWriteBytes")),
-    figure("Spill", bytes("spillBytes"), { warn: (stage: FoldedStage) => (metricOf(stage, "spillBytes") ?? 0) > 0 }),
+    figure("Spill", bytes("spillBytes"), { warn: (stage) => (metricOf(stage, "spillBytes") ?? 0) > 0 }),
     figure("GC", (stage) => formatDuration(metricOf(stage, "gcMs")), { help: "Time in garbage collection" }),
-    figure("Retries", (stage) => formatCount(retries(stage)), { warn: (stage: FoldedStage) => retries(stage) > 0 }),
+    figure("Retries", (stage) => formatCount(retries(stage)), { warn: (stage) => retries(stage) > 0 }),
     figure("Skew", skew, {
       help: "The slowest task against the median",
-      warn: (stage: FoldedStage) => {
-        const found = skewOf(stage);
-        return found !== null && found.ratio >= 4 && found.maxMs >= SKEW_FLOOR_MS;
-      },
+      warn: (stage) => skewOf(stage, now)?.matters === true,
     }),
   ];
 }

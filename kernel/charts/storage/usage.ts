@@ -26,10 +26,8 @@ export function memoryIn(sample: UsageSample): number {
 
 export function usageChart(view: StorageView): Spec {
   const { status } = view;
-  // The history starts just before the first block, when all executors have joined.
-  const firstHeld = status.usage.findIndex((sample) => sample.rdds.length > 0);
-  const usage = status.usage.slice(Math.max(0, firstHeld - 1));
-  const since = status.usage[firstHeld].time;
+  const usage = status.usage.slice(status.usage.findIndex((sample) => sample.rdds.length > 0));
+  const since = usage[0].time;
   const cells = status.cells
     .map((cell) => ({ ...cell, end: cell.end ?? status.time }))
     .filter((cell) => cell.end >= since);
@@ -40,7 +38,7 @@ export function usageChart(view: StorageView): Spec {
 
   const samples = thin(usage, xOf);
   const peak = Math.max(1, ...samples.map(memoryIn));
-  const capacity = Math.max(...samples.map((sample) => sample.capacityBytes));
+  const capacity = Math.max(...usage.map((sample) => sample.capacityBytes));
   // A cache far below capacity would be a flat line at the bottom.
   const showCapacity = peak >= capacity / 5;
   const top = (showCapacity ? Math.max(peak, capacity) : peak) * HEADROOM;
@@ -60,6 +58,7 @@ export function usageChart(view: StorageView): Spec {
   drawEvictions(drawing, marksOf(view.evictions, xOf));
 
   const steps = [
+    { ms: 0, sample: { ...usage[0], rdds: [] } },
     ...samples.map((sample) => ({ ms: clock(sample.time), sample })),
     { ms: span, sample: samples[samples.length - 1] },
   ];

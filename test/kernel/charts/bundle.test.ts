@@ -6,7 +6,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { chartBundle, VEGA_LITE } from "#kernel/charts/bundle.js";
-import { fit, textWidth } from "#kernel/charts/text-width.js";
+import { shorten, textWidth } from "#kernel/charts/text-width.js";
 
 const bars = (data: object) => ({ data, mark: "bar", encoding: { y: { field: "name", type: "nominal" } } });
 
@@ -48,7 +48,7 @@ test("a text that is cut fits, and splits no character", () => {
     fc.string({ unit: "grapheme", maxLength: 60 }),
     fc.integer({ min: 20, max: 300 }),
     (text, width) => {
-      const cut = fit(text, width, 11);
+      const cut = shorten(text, width, 11);
       expect(textWidth(cut, 11)).toBeLessThanOrEqual(width + 1e-9);
       expect(cut).not.toMatch(/\p{Cs}/u);
       expect(cut === text).toBe(textWidth(text, 11) <= width);
