@@ -69,6 +69,23 @@ describe("reading", () => {
     expect(await read(parquetSource(path, { timestamps: "micros" }))).toEqual([{ v: 1001n }, { v: 9n * 10n ** 18n }]);
   });
 
+  test("reads Spark's INT96 timestamps, even one whose sum wrapped around", async () => {
+    const int96 = (nanos: bigint, day: number) => {
+      const bytes = Buffer.alloc(12);
+      bytes.writeInt32LE(day, bytes.writeBigInt64LE(nanos));
+      return bytes;
+    };
+    const wrapped = BigInt.asIntN(64, 92n * 10n ** 17n + 2440588n * 86_400_000_000n);
+    const data = [int96(5000n, 2440589), int96((wrapped % 86_400_000_000n) * 1000n, Number(wrapped / 86_400_000_000n))];
+    const bytes = Buffer.from(oneColumn({ type: "FIXED_LEN_BYTE_ARRAY", type_length: 12 }, data));
+    // The writer has no INT96, which is laid out as 12 fixed bytes are: change the type's number in the schema.
+    bytes[bytes.lastIndexOf("150e1518", undefined, "hex") + 1] = 0x06;
+    expect(await read(parquetSource(file(bytes), { timestamps: "micros" }))).toEqual([
+      { v: 86_400_000_005n },
+      { v: 92n * 10n ** 17n },
+    ]);
+  });
+
   test("gives each row values of its own", async () => {
     const path = file(oneColumn({ type: "INT32", converted_type: "DATE" }, Array(50).fill(new Date(0))));
     const dates = (await read(parquetSource(path))).map((row) => (row as { v: Date }).v);
@@ -118,7 +135,11 @@ describe("writing", () => {
   });
 
   test("pairs, lone values, maps and stated types", async () => {
-    expect(await read(parquetSource(await save([[["a", new Map([["k", 1]])]]])))).toEqual([{ _1: "a", _2: { k: 1 } }]);
+    const map = new Map([
+      [{ x: 1 }, [new Map([["__proto__", 1]])]],
+      [{ x: 2 }, []],
+    ]);
+    expect(await read(parquetSource(await save([[["a", map]]])))).toEqual([{ _1: "a", _2: map }]);
     const path = await save([[0.1]], { types: { value: "float" } });
     expect(await read(parquetSource(path))).toEqual([{ value: Math.fround(0.1) }]);
   });

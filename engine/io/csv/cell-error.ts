@@ -1,9 +1,9 @@
 /** Why a cell does not convert, as the rest of a sentence about it. The reader adds where the cell is. */
 export class CellError extends Error {
-  /** `maybeNull` is set when no option would make the text a value, so that it may be a file's way to say null. */
+  /** `needsAdvice` is set when the problem names no option, since none would make a value of the text. */
   constructor(
     problem: string,
-    readonly maybeNull = false,
+    readonly needsAdvice = false,
   ) {
     super(problem);
   }

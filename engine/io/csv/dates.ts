@@ -13,6 +13,9 @@ const DATE = new RegExp(
   `^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?${PART}${GAP}${PART}${GAP}${PART}\\.?(?:(?:t|,? )${TIME})?$`,
 );
 
+/** The usual spelling, on the days that every month has, which `Date` reads both rightly and quickly. */
+const PLAIN_ISO = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?:T(?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d{3})?Z)?$/;
+
 function fieldsOf(text: string): RegExpExecArray | null {
   const spaced = text.toLowerCase().replace(/\s+/g, " ");
   return DATE.exec(spaced.replace(/^((?:19|20)\d\d)(\d\d)(\d\d)(?=$|[t ])/, "$1-$2-$3"));
@@ -67,6 +70,7 @@ function millisOfDay([hours = "0", minutes = "0", seconds = "0", fraction = "", 
 
 /** A date with no time is midnight, and a time with no zone is UTC, so every machine reads the same instant. */
 export function toDate(text: string, column: DateOrder | null): Date {
+  if (PLAIN_ISO.test(text)) return new Date(text);
   const fields = fieldsOf(text);
   if (!fields && /^\d{5}([.,]\d+)?$/.test(text)) {
     throw new CellError(

@@ -104,8 +104,13 @@ function widthProblem(row: readonly string[], { columns, dialect }: CsvLayout): 
 }
 
 function cellProblem(cell: string, column: string, error: CellError): string {
-  const advice = `. If it stands for a missing value, pass { nullValues: [${quoted(cell.trim())}] }; or read the column as "string"`;
-  return `${quoted(cell)} in column ${quoted(column)} ${error.message}${error.maybeNull ? advice : ""}.`;
+  const problem = `${quoted(cell)} in column ${quoted(column)} ${error.message}.`;
+  if (!error.needsAdvice) return problem;
+  if (/^\W*(grand |sub)?totals?\W*$/i.test(cell))
+    return `${problem} If this is a row of totals, remove it from the file.`;
+  // Calling "$12" or "(3.5)" missing would lose a value.
+  const asNull = /^#|^\D*$/.test(cell) ? `Pass { nullValues: [${quoted(cell.trim())}] } if it means "missing". ` : "";
+  return `${problem} ${asNull}To convert it yourself, read the column as "string".`;
 }
 
 function* records(file: TextInput, split: CsvSplit): Generator<unknown[]> {

@@ -15,7 +15,8 @@ import { FileFormatError, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
 import type { ParquetSplit } from "../source.js";
 import { readFooter } from "./footer.js";
-import { leafReading, parsersOf } from "./values.js";
+import { hasMaps, withMaps, withMapsAsEntries } from "./maps.js";
+import { leafReading, PARSERS } from "./values.js";
 
 const CHUNK_ROWS = 2048;
 const CHUNK_BYTES = 1024 * 1024;
@@ -41,13 +42,21 @@ function openLeaf(input: InputFile, split: ParquetSplit, schema: SchemaTree, chu
   const bytes = readAt(input, start, Math.min(Number(chunk.total_compressed_size), split.size - start));
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   checkPages(bytes, view);
-  const { path_in_schema: pathInSchema, type, codec } = chunk;
+  const { path_in_schema: pathInSchema, codec } = chunk;
   const schemaPath = getTreePath(schema, pathInSchema);
-  const parsers = parsersOf(split);
-  const { element, finish } = leafReading(schemaPath[schemaPath.length - 1].element, split, parsers);
+  const { element, finish } = leafReading(schemaPath[schemaPath.length - 1].element, split);
   return {
     reader: { view, offset: 0 },
-    decoder: { pathInSchema, type, element, schemaPath, codec, parsers, compressors, utf8: false },
+    decoder: {
+      pathInSchema,
+      type: element.type ?? chunk.type,
+      element,
+      schemaPath,
+      codec,
+      parsers: PARSERS,
+      compressors,
+      utf8: false,
+    },
     finished(values) {
       const result = new Array(values.length);
       for (let index = 0; index < values.length; index++) {
@@ -65,7 +74,8 @@ function* flatPages({ reader, decoder, finished }: Leaf): Generator<unknown[]> {
     const header = parquetHeader(reader);
     const { data = [] } = readPage(reader, header, decoder, dictionary, 0);
     if (header.type === "DICTIONARY_PAGE") dictionary = convert(data, decoder);
-    else yield finished(data);
+    // A page may hold a million values, and objects made long before their rows would be costly to collect.
+    else for (let at = 0; at < data.length; at += CHUNK_ROWS) yield finished(data.slice(at, at + CHUNK_ROWS));
   }
 }
 
@@ -74,7 +84,8 @@ function nestedValues(column: SchemaTree, leaves: readonly Leaf[], rows: number)
     const leaf = readColumn(reader, { groupStart: 0, selectStart: 0, selectEnd: rows, groupRows: rows }, decoder);
     return [decoder.pathInSchema.join("."), { ...leaf, data: leaf.data.map(finished) }];
   });
-  return assembleColumn(column, new Map(pages), leaves[0].decoder.parsers, 0, rows);
+  const values = assembleColumn(withMapsAsEntries(column), new Map(pages), PARSERS, 0, rows);
+  return hasMaps(column) ? values.map(withMaps) : values;
 }
 
 /** A top-level column of a row group, in runs of values. It fails if it is asked for more than there are. */

@@ -9,71 +9,78 @@ type Style = Pick<ParquetSplit, "int64" | "timestamps">;
 /** How to read one leaf column: the element that hyparquet decodes it as, and what then happens to each value. */
 export interface LeafReading {
   readonly element: SchemaElement;
-  readonly finish: (value: unknown) => unknown;
+  finish(value: unknown): unknown;
 }
 
+const DAY_MILLIS = 86_400_000;
+const JULIAN_DAY_OF_1970 = 2440588;
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-function floorDivide(dividend: bigint, divisor: bigint): bigint {
-  return dividend / divisor - (dividend % divisor < 0n ? 1n : 0n);
+export const PARSERS: ParquetParsers = { ...DEFAULT_PARSERS, stringFromBytes: (bytes) => bytes && utf8.decode(bytes) };
+
+function thousandths(value: bigint): bigint {
+  return (value < 0n ? value - 999n : value) / 1000n;
 }
 
-export function parsersOf({ timestamps }: Style): ParquetParsers {
-  const fromMicros = (micros: bigint): Date | bigint => {
-    if (timestamps === "micros") return micros;
-    const date = new Date(Number(floorDivide(micros, 1000n)));
-    if (!Number.isNaN(date.getTime())) return date;
-    throw new RangeError('a timestamp is beyond the range of a Date. Pass { timestamps: "micros" }');
-  };
-  return {
-    ...DEFAULT_PARSERS,
-    stringFromBytes: (bytes) => bytes && utf8.decode(bytes),
-    timestampFromMilliseconds: (millis) => fromMicros(millis * 1000n),
-    timestampFromMicroseconds: fromMicros,
-    timestampFromNanoseconds: (nanos) => fromMicros(floorDivide(nanos, 1000n)),
-  };
+function timestamp(micros: bigint, { timestamps }: Style): Date | bigint {
+  if (timestamps === "micros") return micros;
+  const date = new Date(Number(thousandths(micros)));
+  if (!Number.isNaN(date.getTime())) return date;
+  throw new RangeError('a timestamp is beyond the range of a Date. Pass { timestamps: "micros" }');
 }
 
 function integer(value: bigint, { int64 }: Style): number | bigint {
   if (int64 === "bigint") return value;
-  if (Number.isSafeInteger(Number(value))) return Number(value);
+  const number = Number(value);
+  if (Number.isSafeInteger(number)) return number;
   throw new RangeError(`${value} has more digits than a number can hold. Pass { int64: "bigint" }`);
 }
 
-function unscaled(value: unknown): bigint {
-  if (!(value instanceof Uint8Array)) return BigInt(value as number | bigint);
-  return BigInt.asIntN(value.length * 8, BigInt(`0x0${Buffer.from(value).toString("hex")}`));
+function decimal(value: Uint8Array | number | bigint, scale: number, style: Style): number | bigint {
+  const digits =
+    value instanceof Uint8Array
+      ? BigInt.asIntN(value.length * 8, BigInt(`0x0${Buffer.from(value).toString("hex")}`))
+      : BigInt(value);
+  return scale === 0 ? integer(digits, style) : Number(`${digits}e${-scale}`);
 }
 
-/** Spark's arithmetic, which wraps around for years past 287,000 in the same way when it writes and when it reads. */
-function int96Micros(value: bigint): bigint {
-  const days = BigInt.asIntN(32, value >> 64n) - 2440588n;
-  return BigInt.asIntN(64, days * 86_400_000_000n + BigInt.asIntN(64, value) / 1000n);
+/** Nanoseconds, then a Julian day. Spark's sum wraps around for years past 287,000, when it writes as when it reads. */
+function int96Micros(bytes: Uint8Array): bigint {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  const days = BigInt(view.getInt32(8, true) - JULIAN_DAY_OF_1970);
+  return BigInt.asIntN(64, days * 86_400_000_000n + view.getBigInt64(0, true) / 1000n);
 }
 
-export function leafReading(element: SchemaElement, style: Style, parsers: ParquetParsers): LeafReading {
-  const { converted_type: converted, logical_type: logical, type } = element;
+/** The rows of a page share the objects of its dictionary, and bytes are views of the whole page. */
+function ownValue(value: unknown, style: Style): unknown {
+  if (typeof value === "bigint") return integer(value, style);
+  if (typeof value !== "object") return value;
+  return value instanceof Uint8Array ? new Uint8Array(value) : structuredClone(value);
+}
+
+export function leafReading(element: SchemaElement, style: Style): LeafReading {
+  const { converted_type: converted, logical_type: logical } = element;
   const bare = { ...element, converted_type: undefined, logical_type: undefined };
-  if (converted === "DECIMAL" || logical?.type === "DECIMAL") {
-    const scale = logical?.type === "DECIMAL" ? logical.scale : (element.scale ?? 0);
-    return {
-      element: bare,
-      finish: (value) => (scale ? Number(`${unscaled(value)}e${-scale}`) : integer(unscaled(value), style)),
-    };
+  if (element.type === "INT96") {
+    const bytes: SchemaElement = { ...bare, type: "FIXED_LEN_BYTE_ARRAY", type_length: 12 };
+    return { element: bytes, finish: (value: Uint8Array) => timestamp(int96Micros(value), style) };
   }
-  if (type === "INT96") {
-    // Any annotation stops hyparquet from converting the value itself.
-    const raw: SchemaElement = { ...bare, converted_type: "INT_64" };
-    return { element: raw, finish: (value) => parsers.timestampFromMicroseconds(int96Micros(value as bigint)) };
+  switch (logical?.type === "TIMESTAMP" ? `TIMESTAMP_${logical.unit}` : (logical?.type ?? converted)) {
+    case "DECIMAL": {
+      const scale = logical?.type === "DECIMAL" ? logical.scale : (element.scale ?? 0);
+      return { element: bare, finish: (value: Uint8Array | number | bigint) => decimal(value, scale, style) };
+    }
+    case "TIMESTAMP_MILLIS":
+      return { element: bare, finish: (millis: bigint) => timestamp(millis * 1000n, style) };
+    case "TIMESTAMP_MICROS":
+      return { element: bare, finish: (micros: bigint) => timestamp(micros, style) };
+    case "TIMESTAMP_NANOS":
+      return { element: bare, finish: (nanos: bigint) => timestamp(thousandths(nanos), style) };
+    case "DATE":
+      return { element: bare, finish: (days: number) => new Date(days * DAY_MILLIS) };
+    case "ENUM":
+      return { element: { ...bare, converted_type: "UTF8" }, finish: (name) => name };
+    default:
+      return { element, finish: (value) => ownValue(value, style) };
   }
-  const isTimestamp = logical?.type === "TIMESTAMP" || converted?.startsWith("TIMESTAMP");
-  const finish = (value: unknown): unknown => {
-    if (typeof value === "bigint") return isTimestamp ? value : integer(value, style);
-    // The rows of a page share the objects of its dictionary, and bytes are views of the whole page.
-    if (typeof value !== "object") return value;
-    if (value instanceof Date) return new Date(value.getTime());
-    return value instanceof Uint8Array ? new Uint8Array(value) : structuredClone(value);
-  };
-  if (converted === "ENUM" || logical?.type === "ENUM") return { element: { ...bare, converted_type: "UTF8" }, finish };
-  return { element: logical?.type === "DATE" ? { ...element, converted_type: "DATE" } : element, finish };
 }
