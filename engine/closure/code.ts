@@ -2,7 +2,7 @@
 
 import { Uncopyable } from "../records/value-path.js";
 import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.js";
-import { callSite } from "./call-site.js";
+import { userSites } from "./call-site.js";
 import { discoverFile, exportOf } from "./exports.js";
 import type { Unit } from "./format.js";
 import { boundParts, type FunctionLocation, locationOf } from "./inspector.js";
@@ -25,15 +25,15 @@ const INTRINSIC_KEYS = new Set<PropertyKey>(["length", "name", "prototype", "arg
 const knownLocations = new Recent<string, FunctionLocation | null>(1000);
 
 /**
- * A loop makes a new lambda from the same text in each round. If it takes nothing from outside, only its line
+ * A loop makes a new lambda from the same text and stack in each round. If it takes nothing from outside, only its line
  * matters, and that is not worth asking the inspector for again.
  */
 function locate(fn: object): FunctionLocation | null {
   if (Object.hasOwn(fn, "prototype") || isNative(fn)) return locationOf(fn);
   const { variables, expression } = sourceOf(fn);
   if (variables.length > 0) return locationOf(fn);
-  const { file, line, column } = callSite();
-  return knownLocations.obtain(`${file}:${line}:${column} ${expression}`, () => locationOf(fn));
+  const stack = Array.from(userSites(), ({ file, line, column }) => `${file}:${line}:${column}`);
+  return knownLocations.obtain(`${stack} ${expression}`, () => locationOf(fn));
 }
 
 /** Looks for a function among the exports of the module that defines it. */

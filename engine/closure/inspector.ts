@@ -24,6 +24,8 @@ interface Properties extends Runtime.GetPropertiesReturnType {
 }
 
 const OBJECT_GROUP = "kindling";
+/** Forgetting scripts is safe, since the debugger can list the live ones again. */
+const MAX_SCRIPTS = 2000;
 
 /** Values cross between this code and the inspector through this object, so that nothing is serialized. */
 const mailbox: { value?: unknown } = {};
@@ -112,6 +114,7 @@ function rawLocation(fn: object): Debugger.Location | undefined {
 
 /** Names the script that defines `fn`. Otherwise the first closure from each new script has all scripts listed. */
 export function registerScript(fn: object, file: string, lineOffset: number): void {
+  if (scripts.size > MAX_SCRIPTS) scripts.clear();
   const id = rawLocation(fn)?.scriptId;
   if (id !== undefined) scripts.set(id, { id, file, startLine: lineOffset, startColumn: 0 });
 }

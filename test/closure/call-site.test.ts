@@ -35,7 +35,7 @@ test("a task's error has the cell and line of each of the user's frames, and no 
 
 test("the same text in two cells is blamed on the right one", async () => {
   for (const number of [5, 6]) {
-    const { frames } = await run(cell(number, "return (x) => x.a.b")).catch((error) => error);
+    const { frames } = await cell(number, "return $cell.run((x) => x.a.b)", { run }).catch((error) => error);
     expect(frames[0]).toBe(`cell ${number}, line 1`);
   }
 });
