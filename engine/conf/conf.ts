@@ -136,6 +136,10 @@ export class Conf {
     return this.#value("kindling.worker.memory");
   }
 
+  get executorTimeoutMs(): number {
+    return this.#value("kindling.cluster.executorTimeout") * 1000;
+  }
+
   get clusterTimeoutMs(): number {
     return this.#value("kindling.cluster.timeout") * 1000;
   }

@@ -124,7 +124,12 @@ export const SETTINGS = {
     parse: (text: string) => parseSize(text, "m"),
   },
   "kindling.cluster.timeout": {
-    help: "On Apache Spark, the seconds to wait for it to start, to give a job an executor, or to reach a file",
+    help: "On Apache Spark, the seconds to wait for it to start or to reach a file",
+    fallback: () => "120",
+    parse: (text: string) => parseCount(text, 86_400),
+  },
+  "kindling.cluster.executorTimeout": {
+    help: "On Apache Spark, the seconds that a job waits while the cluster gives it no executor",
     fallback: () => "120",
     parse: (text: string) => parseCount(text, 86_400),
   },

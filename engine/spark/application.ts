@@ -113,35 +113,47 @@ export class Application {
       case "ready":
         this.ready = true;
         this.post({ type: "backendStarted", master: this.conf.master, uiUrl: event.uiUrl });
-        return this.reconsider();
+        this.reconsider();
+        break;
       case "closed":
-        return this.closed(event.reason);
+        this.closed(event.reason);
+        break;
       case "executorAdded":
         this.cluster.addExecutor(event);
-        return this.reconsider();
+        this.reconsider();
+        break;
       case "executorRemoved":
         this.cluster.removeExecutor(event.executor, event.reason);
-        return this.reconsider();
+        this.reconsider();
+        break;
       case "block":
-        return this.blockUpdated(event);
+        this.blockUpdated(event);
+        break;
       case "jobStarted":
-        return this.runs.get(event.job)?.started(event);
+        this.runs.get(event.job)?.started(event);
+        break;
       case "jobEnded":
-        return this.jobEnded(event);
+        this.jobEnded(event);
+        break;
       case "stageStarted":
-        return this.runOf(event.stage)?.stageStarted(event);
+        this.runOf(event.stage)?.stageStarted(event);
+        break;
       case "stageEnded":
-        return this.runOf(event.stage)?.stageEnded(event);
+        this.runOf(event.stage)?.stageEnded(event);
+        break;
       case "taskStarted":
         this.attempt(event.task).start = event;
-        return this.runOf(event.stage)?.taskStarted(event);
+        this.runOf(event.stage)?.taskStarted(event);
+        break;
       case "report":
         this.attempt(event.task).reports.push(deserialize(parts[0]));
-        return;
+        break;
       case "taskEnded":
-        return this.taskEnded(event);
+        this.taskEnded(event);
+        break;
       case "result":
-        return this.runs.get(event.job)?.result(event.partition, parts);
+        this.runs.get(event.job)?.result(event.partition, parts);
+        break;
       case "log":
         if (this.runs.has(event.job)) this.post({ ...event, type: "taskLogged" });
     }
@@ -149,7 +161,8 @@ export class Application {
 
   private blockUpdated(event: EventOf<"block">): void {
     const rdd = this.lineage.persistedRdd(event.handle);
-    if (rdd !== undefined) this.cluster.updateBlock(rdd, event);
+    const storing = (): number[] => [...this.runs.values()].flatMap((run) => run.storingOn(event.executor));
+    if (rdd !== undefined) this.cluster.updateBlock(rdd, event, storing);
   }
 
   private taskEnded(event: EventOf<"taskEnded">): void {

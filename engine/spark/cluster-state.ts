@@ -56,7 +56,9 @@ export class ClusterState {
     this.post({ type: "executorLost", executor, reason, mapOutputs: null });
   }
 
-  updateBlock(rdd: number, { partition, executor, memoryBytes, diskBytes }: EventOf<"block">): void {
+  /** `storing` gives the RDDs that tasks on the executor may be storing. */
+  updateBlock(rdd: number, event: EventOf<"block">, storing: () => number[]): void {
+    const { partition, executor, memoryBytes, diskBytes } = event;
     if (!this.executors.has(executor)) return;
     const block = { rdd, partition };
     const before = this.blocks.get(rdd)?.get(partition)?.get(executor);
@@ -64,7 +66,10 @@ export class ClusterState {
     else entry(entry(this.blocks, rdd), partition).set(executor, { inMemory: memoryBytes !== null });
 
     if (memoryBytes === null && before?.inMemory) {
-      this.post({ type: "blockEvicted", ...block, executor, diskBytes: diskBytes ?? 0, cause: null });
+      // Spark does not say why, so the cause is named only when there is one candidate.
+      const rivals = [...new Set(storing())].filter((other) => other !== rdd);
+      const cause = rivals.length === 1 ? ({ kind: "block", rdd: rivals[0] } as const) : null;
+      this.post({ type: "blockEvicted", ...block, executor, diskBytes: diskBytes ?? 0, cause });
     } else if (memoryBytes !== null || diskBytes !== null) {
       this.justStored.add(blockKey(block, executor));
       this.post({ type: "blockStored", ...block, executor, memoryBytes: memoryBytes ?? 0, diskBytes: diskBytes ?? 0 });

@@ -55,6 +55,12 @@ export class JobRun {
     return !this.settled && this.stages?.has(stage) === true;
   }
 
+  /** The persisted RDDs that this job's tasks on an executor may be storing now. */
+  storingOn(executor: string): number[] {
+    const tasks = [...this.openTasks.values()].filter((task) => task.executor === executor);
+    return tasks.flatMap(({ stage }) => (this.stages as JobStages).unfilledCaches(stage));
+  }
+
   started({ stages }: EventOf<"jobStarted">): void {
     if (this.settled) return;
     const targets = stages.flatMap(([handle, stage]) => {

@@ -59,6 +59,12 @@ export class JobStages {
     };
   }
 
+  /** The persisted RDDs that a stage's tasks may have to store. */
+  unfilledCaches(stage: number): number[] {
+    const nodes = [...this.cutAtCaches(stage).nodes.values()];
+    return nodes.filter((node) => node.level?.useMemory && !this.cluster.isCached(node)).map(({ id }) => id);
+  }
+
   private partitionsOf(stage: number): number {
     return nodeOf(this.job.plan, this.rddOf(stage)).numPartitions;
   }

@@ -17,17 +17,17 @@ export class ResourceWatch {
   set(starved: boolean): void {
     if (!starved) for (const timer of this.timers.splice(0)) clearTimeout(timer);
     if (!starved || this.timers.length > 0) return;
-    const { master, clusterTimeoutMs } = this.conf;
+    const { master, executorTimeoutMs } = this.conf;
     const message =
-      `${master} gave this application no executor in ${clusterTimeoutMs / 1000} s. Other applications may hold its ` +
+      `${master} gave this application no executor in ${executorTimeoutMs / 1000} s. Other applications may hold its ` +
       "cores, or no worker may be as large as spark.executor.memory and spark.executor.cores ask. " +
-      "Free the cluster, lower those, or raise kindling.cluster.timeout to wait longer.";
+      "Free the cluster, lower those, or raise kindling.cluster.executorTimeout to wait longer.";
     this.timers = [
       setTimeout(
         () => this.post({ type: "notice", text: `Waiting for ${master} to give an executor` }),
         NOTICE_AFTER_MS,
       ),
-      setTimeout(() => this.giveUp(new Error(message)), clusterTimeoutMs),
+      setTimeout(() => this.giveUp(new Error(message)), executorTimeoutMs),
     ];
   }
 }
