@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Script } from "node:vm";
-import { type CallSite, type Driver, siteOf } from "../../engine/host.js";
+import { type CallSite, type Driver, registerScript, siteOf } from "../../engine/host.js";
 import { bundleOf } from "../display/bundle.js";
-import { type CodeStep, codeSteps, type MagicStep, type ParsedCell, type Step } from "../magics/parser.js";
+import { allSteps, type CodeStep, codeSteps, type MagicStep, type ParsedCell, type Step } from "../magics/parser.js";
 import { findMagic } from "../magics/registry.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import type { CompilerClient } from "./compiler/client.js";
@@ -11,6 +11,7 @@ import type { Modules } from "./modules.js";
 import { guard } from "./owner.js";
 import { CompileError, describeProblems } from "./problems.js";
 import type { Scope } from "./scope.js";
+import { RDD_METHODS, UnawaitedActions } from "./unawaited.js";
 
 /** What outlives a cell. */
 export interface Notebook {
@@ -27,7 +28,8 @@ export class Execution {
   waitingAt: CallSite | undefined;
   readonly #filename: string;
   readonly #interrupted: Promise<never>;
-  #compiled: Map<CodeStep, CompiledCode> | undefined;
+  readonly #compiled = new Map<CodeStep, CompiledCode>();
+  readonly #unawaited = new UnawaitedActions();
   readonly #started = new Set<CodeStep>();
   /** Imported names with no value. */
   readonly #types = new Set<string>();
@@ -46,6 +48,8 @@ export class Execution {
 
   /** Gives the cell's value, fit to show. Rejects at once on an interrupt. */
   async run(): Promise<MimeBundle | undefined> {
+    // Refused before anything runs, and before the body of such as %%bash is taken for TypeScript.
+    for (const step of allSteps(this.cell.steps)) if (step.kind === "magic") findMagic(step.name);
     try {
       return await this.#unlessInterrupted(this.#steps(this.cell.steps));
     } finally {
@@ -58,33 +62,36 @@ export class Execution {
   }
 
   async #steps(steps: readonly Step[]): Promise<MimeBundle | undefined> {
-    let value: unknown;
+    let value: MimeBundle | undefined;
     for (const step of steps) {
       // Not sooner, since a magic ahead of the code may change kindling.typecheck.
-      if (!this.#compiled && codeSteps([step]).length > 0) await this.#compile();
+      if (this.#compiled.size === 0 && codeSteps([step]).length > 0) await this.#compile();
       this.signal.throwIfAborted();
-      value = step.kind === "code" ? await this.#code(step) : await this.#magic(step);
+      value = await (step.kind === "code" ? this.#code(step, step === steps.at(-1)) : this.#magic(step));
     }
-    return value === undefined ? undefined : bundleOf(value, this.output);
+    return value;
   }
 
   async #compile(): Promise<void> {
-    const { compiler, driver } = this.notebook;
+    const { compiler, driver, scope } = this.notebook;
     const { script, steps } = this.cell;
     const { typecheck } = driver.conf;
     const pieces = codeSteps(steps);
-    const source = { filename: this.#filename, script, pieces, check: typecheck !== "off" };
+    const names = { provided: scope.provided, methods: RDD_METHODS };
+    const source = { filename: this.#filename, script, pieces, check: typecheck !== "off", ...names };
     const { output, problems } = await compiler.call("compileCell", source);
-    if (!output || (problems.length > 0 && typecheck === "error"))
+    if (!output || (problems.length > 0 && typecheck === "error")) {
       throw new CompileError(problems, this.#filename, script);
+    }
     if (problems.length > 0) this.output.stream("stderr", `${describeProblems(problems, this.#filename, script)}\n`);
-    this.#compiled = new Map(pieces.map((piece, index) => [piece, output[index]]));
+    for (const [index, piece] of pieces.entries()) this.#compiled.set(piece, output[index]);
   }
 
-  async #code(step: CodeStep): Promise<unknown> {
+  async #code(step: CodeStep, showValue: boolean): Promise<MimeBundle | undefined> {
     const { scope } = this.notebook;
-    const { script, declares, imports } = this.#compiled?.get(step) as CompiledCode;
+    const { script, declares, imports } = this.#compiled.get(step) as CompiledCode;
     const start = new Script(script, { filename: this.#filename, lineOffset: step.line }).runInThisContext();
+    registerScript(start, this.#filename, step.line);
     const at = (line: number, value: unknown): Promise<unknown> => {
       this.waitingAt = siteOf(this.#filename, step.line + line, 0);
       return guard(value);
@@ -96,7 +103,9 @@ export class Execution {
       this.#bind(declaration, exports as Record<string, unknown>);
     }
     this.waitingAt = undefined;
-    return start(scope.members)({ init: scope.initialiser, at });
+    const value = await start(scope.members)({ init: scope.initialiser, at, unawaited: this.#unawaited.add });
+    await this.#unawaited.finished();
+    return showValue && value !== undefined ? bundleOf(value, this.output) : undefined;
   }
 
   /** A name that the module lacks is taken for a type: the type check has refused any other. */
@@ -108,24 +117,27 @@ export class Execution {
     }
   }
 
-  async #magic({ name, args, body, steps }: MagicStep): Promise<undefined> {
+  async #magic({ name, args, body, steps }: MagicStep): Promise<MimeBundle | undefined> {
     const { driver, scope } = this.notebook;
     const { output } = this;
+    const evaluateBody = (): Promise<MimeBundle | undefined> => this.#unlessInterrupted(this.#steps(steps));
     const runBody = async (): Promise<void> => {
-      const value = await this.#unlessInterrupted(this.#steps(steps));
+      const value = await evaluateBody();
       if (value) output.display(value);
     };
     this.waitingAt = undefined;
     const variables = new Map(scope.variables());
-    await findMagic(name).run({ args, body, cell: this.count, driver, output, variables, runBody });
+    const call = { args, body, cell: this.count, driver, output, variables, runBody, evaluateBody };
+    return (await findMagic(name).run(call)) ?? undefined;
   }
 
   /** Later cells get the types of just those names that got a value. */
   #commit(): void {
     const unset = this.notebook.scope.settle().filter((name) => !this.#types.has(name));
     if (this.#started.size === 0) return;
-    for (const [step, { declares }] of this.#compiled ?? [])
+    for (const [step, { declares }] of this.#compiled) {
       if (!this.#started.has(step)) unset.push(...declares.keys());
+    }
     this.notebook.compiler.tell("commit", unset);
   }
 }

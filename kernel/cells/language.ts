@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { types } from "node:util";
 import { driverOf, registerCellScope } from "../../engine/host.js";
 import * as engine from "../../engine/index.js";
 import { chartsDrawn, display } from "../display/display.js";
@@ -22,6 +24,8 @@ import { type Failure, Tracebacks } from "./traceback.js";
 
 /** A cell such as `sc.parallelize?`. */
 const HELP_REQUEST = /^\s*(%{0,2}[\p{ID_Start}$_][\p{ID_Continue}$.]*)\?\s*$/u;
+/** In tslab, a cell that starts so is not run: later cells import it as "./NAME". */
+const TSLAB_MODULE = /^\s*\/\*\*[\s*]*@module[ \t]+(\w+)[\s*]*\*\//;
 
 const INTERRUPTED: Failure = {
   name: "Interrupted",
@@ -40,23 +44,27 @@ class TypeScriptLanguage implements Language {
   readonly #local: LocalModules;
   readonly #secrets: Secrets;
   readonly #tracebacks = new Tracebacks();
+  readonly #contexts = new WeakSet<engine.SparkContext>();
+  #count = 0;
 
   constructor(settings: Record<string, string>) {
     const directory = process.cwd();
     const sc = new engine.SparkContext(settings);
     const driver = driverOf(sc);
+    this.#contexts.add(sc);
     const compiler = new CompilerClient(directory);
     if (driver.conf.typecheck !== "off") compiler.tell("warmUp");
     driver.warmUp();
 
-    const scope = new Scope();
     this.#local = new LocalModules(compiler, () => driver.conf.localDirectory);
     const modules = new Modules(directory, this.#local);
-    scope.provide({ ...engine, ...HOOKS, sc });
-    scope.provide({
+    const scope = new Scope({
+      ...engine,
+      ...HOOKS,
+      sc,
       display: driverOnly(display, "a task has no cell to show it in; collect the data and display that"),
       prompt: driverOnly(prompt, "a task cannot ask the user; ask first and use the answer"),
-      require: driverOnly(modules.require, "a task cannot call require; load the module at the top of a cell"),
+      require: modules.require,
     });
     registerCellScope(scope.members);
     driver.variables = () => scope.variables();
@@ -74,19 +82,33 @@ class TypeScriptLanguage implements Language {
     process.on("unhandledRejection", (error) => this.#report("Uncaught (in a promise that nothing awaits)", error));
   }
 
-  async execute({ code, count, cellId, signal, ...request }: CellRequest): Promise<CellResult> {
+  async execute(request: CellRequest): Promise<CellResult> {
+    const { code, count, signal } = request;
     const topic = HELP_REQUEST.exec(code)?.[1];
-    if (topic)
-      return {
-        status: "ok",
-        page: (await this.inspect(topic, topic.length)) ?? { "text/plain": `Nothing is known about ${topic}.` },
-      };
+    if (topic) {
+      const page = (await this.inspect(topic, topic.length)) ?? { "text/plain": `Nothing is known about ${topic}.` };
+      return { status: "ok", page };
+    }
+    const moduleName = TSLAB_MODULE.exec(code)?.[1];
+    if (moduleName) {
+      this.#local.define(join(this.#notebook.directory, `${moduleName}.ts`), code);
+      return { status: "ok" };
+    }
 
-    const { driver, compiler } = this.#notebook;
+    // A silent request repeats the count. Its output is thrown away, so stray output must not stay with it.
+    const shown = count === this.#count ? currentOwner() : undefined;
+    this.#count = count;
     const output = this.#secrets.masking(request.output);
+    startOwner({ output, signal });
+    const result = await this.#run({ ...request, output });
+    if (shown) startOwner(shown);
+    return this.#secrets.mask(result);
+  }
+
+  async #run({ code, count, cellId, output, signal }: CellRequest): Promise<CellResult> {
+    const { driver, compiler } = this.#notebook;
     const cell = this.#parse(code);
     const execution = new Execution(this.#notebook, cell, count, output, signal);
-    startOwner({ output, signal });
     this.#tracebacks.remember(count, cell.script);
     signal.addEventListener("abort", () => {
       compiler.cancel();
@@ -100,16 +122,27 @@ class TypeScriptLanguage implements Language {
     try {
       result = { status: "ok", value: await execution.run() };
     } catch (error) {
-      result = {
-        status: "error",
-        ...(signal.aborted ? INTERRUPTED : this.#tracebacks.describe(error, execution.waitingAt)),
-      };
+      const failure = signal.aborted ? INTERRUPTED : this.#tracebacks.describe(error, execution.waitingAt);
+      result = { status: "error", ...failure };
     }
     if (!signal.aborted) await chartsDrawn();
     await driver.releaseUnreachable();
     driver.endCell(count);
     for (const stop of watchers) stop();
-    return this.#secrets.mask(result);
+    this.#pointOutOtherContexts();
+    return result;
+  }
+
+  /** Spark programs start by making a context, and here one is there already. */
+  #pointOutOtherContexts(): void {
+    for (const [name, value] of this.#notebook.scope.variables()) {
+      if (types.isProxy(value) || !(value instanceof engine.SparkContext) || this.#contexts.has(value)) continue;
+      this.#contexts.add(value);
+      console.error(
+        `${name} is a second SparkContext, with its own executors. Magics and interrupts act only on the kernel's, ` +
+          "which %config configures.",
+      );
+    }
   }
 
   async complete(code: string, position: number): Promise<Completions> {

@@ -3,7 +3,7 @@
 
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { join, parse, relative, sep } from "node:path";
+import { dirname, join, parse, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createContextDirectory, discardSync } from "../../engine/host.js";
 import type { CompilerClient } from "./compiler/client.js";
@@ -15,6 +15,8 @@ import { isOurs, resolveImport } from "./resolve.js";
 type Linked = (string | { readonly url: string })[];
 
 export class LocalModules {
+  /** The sources of tslab's `@module` cells, by the path that each stands at. */
+  readonly #defined = new Map<string, string>();
   #directory: string | undefined;
 
   constructor(
@@ -22,8 +24,14 @@ export class LocalModules {
     private readonly temporaryRoot: () => string,
   ) {}
 
-  /** The URL to import for `specifier`, which resolved to `url`. */
-  async prepare(specifier: string, url: string): Promise<string> {
+  define(path: string, source: string): void {
+    this.#defined.set(path, source);
+    this.compiler.tell("defineModule", path, source);
+  }
+
+  /** The URL to import for `specifier`: that of a copy for a local file, and otherwise the module's own. */
+  async prepare(specifier: string, importer: string): Promise<string> {
+    const url = this.#resolve({ specifier, dynamic: false }, importer);
     const files = new Map<string, Linked>();
     await this.#read(specifier, url, files);
     if (!files.has(url)) return url;
@@ -51,17 +59,29 @@ export class LocalModules {
   async #read(specifier: string, url: string, files: Map<string, Linked>): Promise<void> {
     if (files.has(url) || isOurs(specifier) || !needsCopy(specifier, url)) return;
     const path = fileURLToPath(url);
-    const parts = await this.#compile(path, readFileSync(path, "utf8"));
+    const parts = await this.#compile(path, this.#defined.get(path) ?? readFileSync(path, "utf8"));
     if (parts.length === 0) return;
     const linked: Linked = [];
     files.set(url, linked);
     for (const part of parts) {
       if (typeof part === "string") linked.push(part);
       else {
-        const target = resolvePart(part, path);
+        const target = this.#resolve(part, path);
         linked.push({ url: target });
         await this.#read(part.specifier, target, files);
       }
+    }
+  }
+
+  #resolve({ specifier, dynamic }: Exclude<ModuleParts[number], string>, importer: string): string {
+    const path = join(dirname(importer), `${specifier.replace(/\.[jt]s$/, "")}.ts`);
+    if (specifier.startsWith(".") && this.#defined.has(path)) return pathToFileURL(path).href;
+    try {
+      return resolveImport(specifier, importer);
+    } catch (error) {
+      // An `import()` fails only if it runs.
+      if (dynamic) return specifier;
+      throw error;
     }
   }
 
@@ -78,16 +98,6 @@ function needsCopy(specifier: string, url: string): boolean {
   if (!url.startsWith("file:")) return false;
   const isByPath = /^[./]|^file:/.test(specifier) && !url.includes("/node_modules/");
   return /\.(m?ts|json)$/.test(url) || (isByPath && /\.m?js$/.test(url));
-}
-
-function resolvePart({ specifier, dynamic }: Exclude<ModuleParts[number], string>, importer: string): string {
-  try {
-    return resolveImport(specifier, importer);
-  } catch (error) {
-    // An `import()` fails only if it runs.
-    if (dynamic) return specifier;
-    throw error;
-  }
 }
 
 function copyName(url: string, files: ReadonlyMap<string, Linked>): string {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { types } from "node:util";
 import { registerModule } from "../../engine/host.js";
 import { routeTslab } from "../display/tslab.js";
 import type { LocalModules } from "./local-modules.js";
@@ -24,13 +25,13 @@ export class Modules {
 
   /** Gives the module's exports. For CommonJS they are those that TypeScript's types promise, not only Node's. */
   async import(specifier: string): Promise<Exports> {
-    const url = await this.local.prepare(specifier, resolveImport(specifier, this.#importer));
+    const url = await this.local.prepare(specifier, this.#importer);
     if (specifier === "tslab") routeTslab();
     const namespace: Exports = await import(url);
     registerModule(url, namespace);
     const isJson = specifier.endsWith(".json");
     const commonJs = url.startsWith("file:") && this.require.cache[fileURLToPath(url)]?.exports === namespace.default;
-    if (!(isJson || commonJs) || !namespace.default) return namespace;
+    if (!(isJson || commonJs) || !namespace.default || Array.isArray(namespace.default)) return namespace;
     const exports = namespace.default as Exports;
     const ownDefault = exports.__esModule && "default" in exports;
     if (!ownDefault && Object.keys(exports).every((name) => name in namespace)) return namespace;
@@ -42,7 +43,7 @@ export class Modules {
     const url = resolveImport(isOurs(specifier) ? specifier : resolveRequire(native, specifier), this.#importer);
     const exports = native(url.startsWith("file:") ? fileURLToPath(url) : url);
     if (!url.endsWith(".json"))
-      registerModule(url, exports?.[Symbol.toStringTag] === "Module" ? exports : { default: exports });
+      registerModule(url, types.isModuleNamespaceObject(exports) ? exports : { default: exports });
     return exports;
   }
 }

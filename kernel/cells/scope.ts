@@ -6,20 +6,19 @@ export class Scope {
   readonly members: Record<string, unknown>;
   /** Assigning to a property of this initialises the name. */
   readonly initialiser: object;
+  readonly provided: string[];
   /** Declared by the running code and not yet initialised, each with what it would replace. */
   readonly #pending = new Map<string, { kind: BindingKind; previous: PropertyDescriptor | undefined }>();
 
-  constructor() {
+  /** `values` are there from the start. They are not the user's variables, though a cell may declare them again. */
+  constructor(values: Record<string, unknown>) {
     const outside: ProxyHandler<object> = {
       get: (_, name) => Reflect.get(globalThis, this.#global(name)),
       set: (_, name, value) => Reflect.set(globalThis, this.#global(name), value),
     };
     this.members = Object.create(new Proxy(Object.create(null), outside));
     this.initialiser = new Proxy({}, { set: (_, name: string, value) => this.initialise(name, value) });
-  }
-
-  /** Adds names that are not the user's variables, though a cell may declare them again. */
-  provide(values: Record<string, unknown>): void {
+    this.provided = Object.keys(values);
     for (const [name, value] of Object.entries(values)) {
       Object.defineProperty(this.members, name, { value, configurable: true });
     }

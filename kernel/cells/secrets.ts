@@ -15,7 +15,7 @@ export class Secrets {
   /** Masks the strings in JSON-like data. */
   mask<T>(data: T): T {
     this.#learn();
-    if (this.#values.size === 0 || data === undefined) return data;
+    if (this.#values.size === 0) return data;
     const secrets = [...this.#values].sort((a, b) => b.length - a.length);
     const json = JSON.stringify(data, (_key, value) => {
       if (typeof value === "bigint") return Number(value);

@@ -33,7 +33,16 @@ export class Tracebacks {
   }
 
   /** `fallback` is where the cell was waiting, for an error whose stack names no cell. */
-  describe(thrown: unknown, fallback?: CallSite, causes = 0): Failure {
+  describe(thrown: unknown, fallback?: CallSite): Failure {
+    try {
+      return this.#describe(thrown, fallback, 0);
+    } catch {
+      // A getter or a proxy threw in turn. Inside the handler for uncaught errors, that would end the kernel.
+      return this.#describe(new Error("Something was thrown that cannot be read."), fallback, 0);
+    }
+  }
+
+  #describe(thrown: unknown, fallback: CallSite | undefined, causes: number): Failure {
     if (!isError(thrown)) {
       const message = inspect(thrown).slice(0, MAX_MESSAGE_CHARACTERS);
       return {
@@ -55,7 +64,7 @@ export class Tracebacks {
     const reasons = thrown instanceof AggregateError ? thrown.errors.slice(0, MAX_CAUSES) : [thrown.cause];
     for (const reason of causes < MAX_CAUSES ? reasons : []) {
       if (reason === undefined) continue;
-      const [first, ...rest] = this.describe(reason, undefined, causes + 1).traceback;
+      const [first, ...rest] = this.#describe(reason, undefined, causes + 1).traceback;
       traceback.push(`Caused by: ${first}`, ...rest);
     }
     return { name, message, traceback };

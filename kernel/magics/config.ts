@@ -1,13 +1,18 @@
-import type { Driver, SettingRow } from "../../engine/host.js";
+import { type Driver, redact, type SettingRow } from "../../engine/host.js";
 import { type Magic, UsageError } from "./magic.js";
 import { didYouMean } from "./nearest.js";
+
+/** Spark's way to name an environment variable in a setting. */
+const FROM_ENVIRONMENT = `\${env:NAME}`;
+const REFERENCE = /\$\{env:(\w+)\}/g;
 
 export const configMagic: Magic = {
   name: "%config",
   usage: "%config [KEY[=VALUE] ...]",
   help: [
     "Lists the settings, or changes them.",
-    "A key alone shows that setting. Quote a value that holds spaces. Secrets are never shown.",
+    "A key alone shows that setting. Quote a value that holds spaces.",
+    `Secrets are never shown. To keep one out of the cell's source too, write KEY=${FROM_ENVIRONMENT}.`,
     "A setting that needs new executors drops the cache; RDD variables keep working and compute again.",
   ].join("\n"),
 
@@ -23,7 +28,8 @@ export const configMagic: Magic = {
         "Write each setting as KEY=VALUE, with no space around = and quotes around a value that has spaces.",
       );
     }
-    const settings = Object.fromEntries(changes.map((word) => word.split(/=(.*)/s, 2)));
+    const typed = changes.map((word) => word.split(/=(.*)/s, 2));
+    const settings = Object.fromEntries(typed.map(([key, value]) => [key, value.replace(REFERENCE, readVariable)]));
     const before = driver.conf.list().map(({ key }) => key);
     const { restarted } = await driver.configure(settings).catch((error: Error) => {
       throw error instanceof RangeError ? new UsageError(error.message) : error;
@@ -31,6 +37,9 @@ export const configMagic: Magic = {
     for (const { key, value, help } of select(driver, Object.keys(settings))) {
       const remark = before.includes(key) ? "" : `  (${help}.${didYouMean(key, before)})`;
       output.stream("stdout", `${key}=${value}${remark}\n`);
+    }
+    if (typed.some(([key, value]) => !value.includes("${env:") && redact(key, value) !== value)) {
+      output.stream("stderr", `A secret typed in a cell is saved with it. Write KEY=${FROM_ENVIRONMENT} instead.\n`);
     }
     if (restarted) {
       output.stream(
@@ -40,6 +49,12 @@ export const configMagic: Magic = {
     }
   },
 };
+
+function readVariable(_reference: string, name: string): string {
+  const value = process.env[name];
+  if (value === undefined) throw new UsageError(`The kernel has no environment variable ${name}.`);
+  return value;
+}
 
 function select(driver: Driver, keys: readonly string[]): SettingRow[] {
   const rows = driver.conf.list();

@@ -1,5 +1,5 @@
 import type { Driver } from "../../engine/host.js";
-import type { CellOutput } from "../protocol/language.js";
+import type { CellOutput, MimeBundle } from "../protocol/language.js";
 
 /** A mistake in how a magic was called. It is shown without a stack. */
 export class UsageError extends Error {
@@ -18,6 +18,8 @@ export interface MagicCall {
   readonly variables: ReadonlyMap<string, unknown>;
   /** Runs `body` as part of this cell, and shows its value. Rejects with what the code threw. */
   runBody(): Promise<void>;
+  /** As `runBody`, but gives the value in place of showing it. */
+  evaluateBody(): Promise<MimeBundle | undefined>;
 }
 
 export interface Magic {
@@ -26,5 +28,6 @@ export interface Magic {
   readonly usage: string;
   /** The first line is the summary that `%help` lists. */
   readonly help: string;
-  run(call: MagicCall): void | Promise<void>;
+  /** What it gives is the cell's value, if the magic comes last. */
+  run(call: MagicCall): void | Promise<void> | Promise<MimeBundle | undefined>;
 }

@@ -1,7 +1,8 @@
 import { formatCount, formatDuration } from "../../engine/host.js";
+import type { MimeBundle } from "../protocol/language.js";
 import { type Magic, type MagicCall, UsageError } from "./magic.js";
 
-async function time({ args, body, driver, output, runBody }: MagicCall): Promise<void> {
+async function time({ args, body, driver, output, evaluateBody }: MagicCall): Promise<MimeBundle | undefined> {
   if (args.length > 0 || !body.trim()) {
     throw new UsageError("Put the code to time after %time on its line, or on the lines below %%time.");
   }
@@ -12,9 +13,10 @@ async function time({ args, body, driver, output, runBody }: MagicCall): Promise
     if (type === "taskEnded") tasks++;
   });
   const start = performance.now();
-  await runBody().finally(unsubscribe);
+  const value = await evaluateBody().finally(unsubscribe);
   const work = jobs > 0 ? ` (${formatCount(jobs, "job")}, ${formatCount(tasks, "task")})` : "";
   output.stream("stdout", `Wall time: ${formatDuration(performance.now() - start)}${work}\n`);
+  return value;
 }
 
 export const timeLineMagic: Magic = {

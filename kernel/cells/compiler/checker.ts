@@ -22,17 +22,17 @@ export interface OpenCell {
 /** The types of a notebook. A cell is opened, perhaps checked and summarised, and after it has run, committed. */
 export class Checker {
   readonly scope = new TypeScope();
-  readonly #project: Project;
+  readonly project: Project;
   #globals: string[] | undefined;
   #cell = { text: "", offset: 0, end: 0, uses: [] as readonly CellModule[] };
   #modules = 0;
 
   constructor(directory: string) {
-    this.#project = new Project(directory);
+    this.project = new Project(directory);
   }
 
   open(code: string, declared: CellDeclarations): OpenCell {
-    if (declared.specifiers.includes("tslab")) this.#project.relax();
+    if (declared.specifiers.includes("tslab")) this.project.relax();
     // All of them, so that a type such as RDD can be named in the cell's declarations.
     const globals = this.#globalNames().filter((name) => !declared.names.has(name) && !this.scope.has(name));
     const { text, uses } = this.scope.prelude(code, declared);
@@ -40,13 +40,13 @@ export class Checker {
     const exports = [...declared.names.keys()].filter((name) => !declared.exported.has(name));
     const end = prelude.length + code.length;
     this.#cell = { text: `${prelude}${code}\n;export { ${exports} };`, offset: prelude.length, end, uses };
-    this.#project.open(this.#cell.text, uses);
-    return { service: this.#project.service, file: this.#project.current, offset: prelude.length };
+    this.project.open(this.#cell.text, uses);
+    return { service: this.project.service, file: this.project.current, offset: prelude.length };
   }
 
   /** The type errors of the open cell. */
   check(cancellation?: TypeScript.CancellationToken): Problem[] {
-    const { program, current } = this.#project;
+    const { program, current } = this.project;
     const { offset, end } = this.#cell;
     return program
       .getSemanticDiagnostics(program.getSourceFile(current), cancellation)
@@ -63,25 +63,28 @@ export class Checker {
       });
   }
 
-  /** The open cell as a module. With its types written out, it no longer needs the cells that they came from. */
-  summarise(writeTypes: boolean): CellModule {
-    const id = ++this.#modules;
-    const text = writeTypes ? this.#declarationFile() : null;
-    if (text === null) return { id, text: this.#cell.text, isSource: true, uses: this.#cell.uses };
-    return { id, text, isSource: false, uses: this.#project.modulesIn(text) };
+  /** The open cell as a module. */
+  asSource(): CellModule {
+    return { id: ++this.#modules, text: this.#cell.text, isSource: true, uses: this.#cell.uses };
+  }
+
+  /** That module with its types written out, so that it no longer needs the cells that they were inferred from. */
+  summarise(source: CellModule): CellModule {
+    const text = this.#declarationFile();
+    return text === null ? source : { id: source.id, text, isSource: false, uses: this.project.modulesIn(text) };
   }
 
   commit(module: CellModule, declared: CellDeclarations, uninitialised: readonly string[]): void {
     for (const [name, declaration] of declared.names) {
       if (!uninitialised.includes(name)) this.scope.bind(name, declaration, module);
     }
-    for (const specifier of declared.specifiers) this.#project.pin(specifier);
-    if (declared.augments) this.#project.pin(specifierOf(module), module);
+    for (const specifier of declared.specifiers) this.project.pin(specifier);
+    if (declared.augments) this.project.pin(specifierOf(module), module);
   }
 
   /** Null for the few types that cannot be written down, such as an anonymous class with private members. */
   #declarationFile(): string | null {
-    const { program, current } = this.#project;
+    const { program, current } = this.project;
     let text: string | null = null;
     const write = (_name: string, written: string): void => {
       text = written;
@@ -92,8 +95,8 @@ export class Checker {
 
   #globalNames(): string[] {
     if (!this.#globals) {
-      this.#project.open("", []);
-      const { program } = this.#project;
+      this.project.open("", []);
+      const { program } = this.project;
       const checker = program.getTypeChecker();
       const module = checker.getSymbolAtLocation(program.getSourceFile(GLOBALS) as TypeScript.SourceFile);
       this.#globals = checker.getExportsOfModule(module as TypeScript.Symbol).map(ts.symbolName);

@@ -17,6 +17,9 @@ export interface CellSource {
   /** The runs of code between magics, each with the line that it starts on, from 0. */
   readonly pieces: readonly { readonly text: string; readonly line: number }[];
   readonly check: boolean;
+  /** The names that every cell starts with, and the methods of an RDD. */
+  readonly provided: readonly string[];
+  readonly methods: readonly string[];
 }
 
 /** `output` is null after a syntax error. */
@@ -43,12 +46,12 @@ export class Compiler {
     this.#checker.open("", declarationsOf(parse("")));
   }
 
-  compileCell({ filename, script, pieces, check }: CellSource): Compiled<CompiledCode[]> {
+  compileCell({ filename, script, pieces, check, provided, methods }: CellSource): Compiled<CompiledCode[]> {
     this.#running = undefined;
     const code = parenthesiseObject(script);
     const declared = declarationsOf(parse(code));
     const isDeclared = (name: string): boolean =>
-      declared.names.has(name) || this.#checker.scope.has(name) || name === "require";
+      declared.names.has(name) || this.#checker.scope.has(name) || provided.includes(name);
     const output: CompiledCode[] = [];
     for (const { text, line } of pieces) {
       const javascript = attempt(() => transpile(parenthesiseObject(text), true));
@@ -58,7 +61,7 @@ export class Compiler {
           problems: javascript.problems.map((problem) => ({ ...problem, line: problem.line + line })),
         };
       }
-      output.push(rewriteCell(javascript.output, { filename, isDeclared, containers: declared.containers }));
+      output.push(rewriteCell(javascript.output, { filename, isDeclared, methods, containers: declared.containers }));
     }
     this.#checker.open(code, declared);
     const problems = check ? this.#checker.check(this.cancellation) : [];
@@ -71,13 +74,20 @@ export class Compiler {
     const running = this.#running;
     if (!running || running.module) return;
     const { names, augments } = running.declared;
-    running.module = this.#checker.summarise(running.checked && (names.size > 0 || augments));
+    // The source stands if writing its types throws.
+    running.module = this.#checker.asSource();
+    if (running.checked && (names.size > 0 || augments)) running.module = this.#checker.summarise(running.module);
   }
 
   /** Gives later cells the names of the last one compiled, but for those that it failed to initialise. */
   commit(uninitialised: readonly string[]): void {
     if (this.#running?.module) this.#checker.commit(this.#running.module, this.#running.declared, uninitialised);
     this.#running = undefined;
+  }
+
+  /** Adds a module that a cell, not a file, holds. */
+  defineModule(filename: string, source: string): void {
+    this.#checker.project.define(filename, source);
   }
 
   /** Gives no parts for CommonJS, which runs where it is. */

@@ -46,8 +46,14 @@ export class Project {
   /** Modules that every program holds: they may add globals, and are slow to parse again. */
   readonly #pinned = new Map<string, CellModule | null>();
   readonly #texts = new Map<string, string>();
+  readonly #defined = new Map<string, string>();
+  readonly #installed = new Map<string, string>();
   readonly #modules = new Map<number, CellModule>();
   readonly #resolutions: TypeScript.ModuleResolutionCache;
+  readonly #disk = {
+    ...ts.sys,
+    fileExists: (file: string): boolean => this.#texts.has(file) || ts.sys.fileExists(file),
+  };
   #options = OPTIONS;
   #version = 0;
 
@@ -68,6 +74,7 @@ export class Project {
     this.#version++;
     this.#texts.clear();
     this.#modules.clear();
+    for (const [file, source] of this.#defined) this.#texts.set(file, source);
     const modules = new Set([...uses, ...this.#pinned.values()].filter((module) => module !== null));
     for (const module of modules) {
       this.#modules.set(module.id, module);
@@ -86,6 +93,10 @@ export class Project {
     return [...new Set(referencedIds(text))].flatMap((id) => this.#modules.get(id) ?? []);
   }
 
+  define(file: string, source: string): void {
+    this.#defined.set(slashed(file), source);
+  }
+
   pin(specifier: string, module: CellModule | null = null): void {
     this.#pinned.set(specifier, module);
   }
@@ -99,7 +110,7 @@ export class Project {
     return posix.join(this.#directory, `__cell${module.id}${module.isSource ? ".ts" : ".d.ts"}`);
   }
 
-  #host(): TypeScript.LanguageServiceHost {
+  #host(): TypeScript.LanguageServiceHost & Pick<TypeScript.CompilerHost, "getModuleResolutionCache"> {
     const readFile = (file: string): string | undefined => this.#texts.get(file) ?? ts.sys.readFile(file);
     return {
       getCompilationSettings: () => this.#options,
@@ -110,11 +121,15 @@ export class Project {
       getScriptVersion: (file) =>
         this.#texts.get(file) ?? (isInstalled(file) ? "" : String(ts.sys.getModifiedTime?.(file)?.getTime())),
       getScriptSnapshot: (file) => {
-        const text = readFile(file);
-        return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
+        // The service asks for every file's text on every change.
+        const text = this.#installed.get(file) ?? readFile(file);
+        if (text === undefined) return undefined;
+        if (isInstalled(file) && !this.#texts.has(file)) this.#installed.set(file, text);
+        return ts.ScriptSnapshot.fromString(text);
       },
+      getModuleResolutionCache: () => this.#resolutions,
       readFile,
-      fileExists: (file) => this.#texts.has(file) || ts.sys.fileExists(file),
+      fileExists: this.#disk.fileExists,
       directoryExists: ts.sys.directoryExists,
       getDirectories: ts.sys.getDirectories,
       readDirectory: ts.sys.readDirectory,
@@ -133,7 +148,7 @@ export class Project {
     }
     // Nothing is cached for the user's own files, since a package may be installed between two cells.
     const from = (file: string): TypeScript.ResolvedModuleWithFailedLookupLocations =>
-      ts.resolveModuleName(specifier, file, OPTIONS, ts.sys, isInstalled(file) ? this.#resolutions : undefined);
+      ts.resolveModuleName(specifier, file, OPTIONS, this.#disk, isInstalled(file) ? this.#resolutions : undefined);
     if (isOurs(specifier)) return from(GLOBALS);
     const found = from(importer);
     return found.resolvedModule || ts.isExternalModuleNameRelative(specifier) ? found : from(GLOBALS);

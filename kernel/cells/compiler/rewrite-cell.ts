@@ -5,6 +5,7 @@ import type * as Js from "acorn";
 import { analyze } from "eslint-scope";
 import MagicString from "magic-string";
 import { childrenOf, importMeta, replace } from "./edits.js";
+import { assignedName, type Context, calledMethod, contextOf, importedName, TOP_LEVEL, targetOf } from "./syntax.js";
 import { parseModule } from "./transpile.js";
 
 export type BindingKind = "const" | "let" | "var";
@@ -26,18 +27,12 @@ export interface CompiledCode {
 
 export interface CellSurroundings {
   readonly filename: string;
-  /** Whether any cell has declared the name. */
+  /** Whether the kernel provides the name, or a cell has declared it. */
   isDeclared(name: string): boolean;
+  /** The methods of an RDD. */
+  readonly methods: readonly string[];
   /** Enums and namespaces. TypeScript emits them as `var`, but they must not merge into an earlier cell's. */
   readonly containers: ReadonlySet<string>;
-}
-
-interface Context {
-  readonly inFunction: boolean;
-  /** Null where `this` is undefined. In a derived constructor it is not ready until `super()` has run. */
-  readonly receiver: { ready: boolean } | null;
-  /** The outermost arrow function that shares this `this`. */
-  readonly arrow: { usesThis: boolean } | null;
 }
 
 export function rewriteCell(javascript: string, surroundings: CellSurroundings): CompiledCode {
@@ -67,10 +62,9 @@ class CellRewriter {
     const last = this.#program.body.findLast(
       ({ type }) => type !== "EmptyStatement" && type !== "ExportNamedDeclaration",
     );
-    for (const statement of this.#program.body) this.#statement(statement);
-    if (last?.type === "ExpressionStatement") {
-      this.#code.prependRight(last.start, `return await $run.at(${last.loc?.start.line}, (`);
-      this.#code.appendLeft(last.end - 1, "))");
+    for (const statement of this.#program.body) {
+      if (statement === last && last.type === "ExpressionStatement") this.#value(last);
+      else this.#statement(statement);
     }
     const script = `"use strict"; ($cell) => async ($run) => { ${this.#hoisted}${this.#code.toString()}\n}`;
     return { script, declares: this.#declares, imports: this.#imports };
@@ -96,11 +90,18 @@ class CellRewriter {
     }
   }
 
+  #value(node: Js.ExpressionStatement): void {
+    this.#visit(node.expression, node, TOP_LEVEL);
+    this.#code
+      .prependRight(node.start, `return await $run.at(${node.loc?.start.line}, (`)
+      .appendLeft(node.end - 1, "))");
+  }
+
   #statement(node: Js.AnyNode): void {
     if (node.type === "ImportDeclaration") this.#import(node);
     else if (node.type.startsWith("Export")) this.#export(node as Js.ExportNamedDeclaration);
     else {
-      this.#visit(node, this.#program, { inFunction: false, receiver: null, arrow: null });
+      this.#visit(node, this.#program, TOP_LEVEL);
       if (node.type === "FunctionDeclaration" && node.id)
         this.#hoisted += `$run.init.${node.id.name} = ${node.id.name}; `;
       if (node.type === "ClassDeclaration" && node.id) this.#wrap(node, `$run.init.${node.id.name} = `, ";");
@@ -130,7 +131,7 @@ class CellRewriter {
   #visit(node: Js.AnyNode, parent: Js.AnyNode, outer: Context): void {
     const context = contextOf(node, parent, outer);
     const children = node.type === "Property" && node.shorthand ? [node.value] : childrenOf(node);
-    for (const child of children) this.#visit(child, node, isFieldValue(child, node) ? OWN_THIS : context);
+    for (const child of children) this.#visit(child, node, context);
 
     switch (node.type) {
       case "Identifier":
@@ -149,6 +150,11 @@ class CellRewriter {
         this.#code.update(node.start, node.start + "await".length, `await ${guard}`).appendLeft(node.end, ")");
         break;
       }
+      case "ExpressionStatement":
+        if (!context.inFunction && this.surroundings.methods.includes(calledMethod(node.expression))) {
+          this.#code.prependRight(node.start, "$run.unawaited(").appendLeft(node.end - 1, ")");
+        }
+        break;
       case "ForOfStatement":
         if (node.await) this.#wrap(node.right, "$cell.$each((", "))");
         break;
@@ -170,7 +176,7 @@ class CellRewriter {
       case "ArrowFunctionExpression":
       case "FunctionExpression":
       case "ClassExpression":
-        this.#function(node, parent, Boolean(!outer.arrow && context.arrow?.usesThis));
+        this.#function(node, parent, context.arrow !== outer.arrow && Boolean(context.arrow?.usesThis));
     }
   }
 
@@ -206,44 +212,4 @@ class CellRewriter {
   #wrap(node: Js.Node, before: string, after: string): void {
     this.#code.prependRight(node.start, before).appendLeft(node.end, after);
   }
-}
-
-const OWN_THIS: Context = { inFunction: true, receiver: { ready: true }, arrow: null };
-
-function contextOf(node: Js.AnyNode, parent: Js.AnyNode, outer: Context): Context {
-  if (node.type === "ArrowFunctionExpression") {
-    return { ...outer, inFunction: true, arrow: outer.arrow ?? (outer.receiver?.ready ? { usesThis: false } : null) };
-  }
-  if (parent.type === "MethodDefinition" && parent.kind === "constructor" && parent.value === node) {
-    return { ...OWN_THIS, receiver: { ready: !callsSuper(node) } };
-  }
-  const hasOwnThis = ["FunctionDeclaration", "FunctionExpression", "StaticBlock"].includes(node.type);
-  return hasOwnThis ? OWN_THIS : outer;
-}
-
-function callsSuper(node: Js.AnyNode): boolean {
-  return (node.type === "CallExpression" && node.callee.type === "Super") || childrenOf(node).some(callsSuper);
-}
-
-function isFieldValue(node: Js.AnyNode, parent: Js.AnyNode): boolean {
-  return parent.type === "PropertyDefinition" && parent.value === node;
-}
-
-function targetOf(pattern: Js.AnyNode): Js.AnyNode {
-  return pattern.type === "AssignmentPattern" ? pattern.left : pattern;
-}
-
-function assignedName(parent: Js.AnyNode): Js.Identifier | undefined {
-  let target: Js.AnyNode | undefined;
-  if (parent.type === "VariableDeclarator") target = parent.id;
-  else if (parent.type === "AssignmentExpression" || parent.type === "AssignmentPattern") target = parent.left;
-  else if ((parent.type === "Property" || parent.type === "PropertyDefinition") && !parent.computed)
-    target = parent.key;
-  return target?.type === "Identifier" ? target : undefined;
-}
-
-function importedName(specifier: Js.ImportDeclaration["specifiers"][number]): string | null {
-  if (specifier.type === "ImportNamespaceSpecifier") return null;
-  if (specifier.type === "ImportDefaultSpecifier") return "default";
-  return specifier.imported.type === "Identifier" ? specifier.imported.name : String(specifier.imported.value);
 }

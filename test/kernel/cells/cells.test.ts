@@ -75,6 +75,12 @@ describe("names", () => {
     expect(await value("const nothing = 1")).toBeUndefined();
   });
 
+  test("typeof knows the kernel's names, and does not throw for others", async () => {
+    expect(await value("// @ts-ignore\n[typeof sc, typeof display, typeof window].join()")).toBe(
+      "'object,function,undefined'",
+    );
+  });
+
   test("lambdas may use this, await and for await in a task", async () => {
     await kernel.run("class Scaler { factor = 3; scale(rdd: RDD<number>) { return rdd.map((x) => x * this.factor) } }");
     expect(await value("new Scaler().scale(sc.range(1, 3)).collect()")).toBe("[ 3, 6 ]");
@@ -185,8 +191,8 @@ describe("imports", () => {
       import { double } from "modern"; import classic, { triple } from "classic"; import * as all from "classic";
       import { basename } from "path"; const required = require("classic")`);
     const lambda =
-      "(x) => [double(x), triple(x), classic.triple(x), all.triple(x), required.triple(x), basename('a/b')]";
-    expect(await value(`sc.range(1, 2).flatMap(${lambda}).collect()`)).toBe("[ 2, 3, 3, 3, 3, 'b' ]");
+      "(x) => [double(x), triple(x), classic.triple(x), all.triple(x), require('classic').triple(x), required.triple(x), basename('a/b')]";
+    expect(await value(`(await sc.range(1, 2).flatMap(${lambda}).collect()).join()`)).toBe("'2,3,3,3,3,3,b'");
   });
 
   test("a local TypeScript file has its types, runs in tasks and keeps its lines", async () => {
@@ -195,7 +201,7 @@ describe("imports", () => {
     expect(await value('(await import("./lib/unit.ts")).Length === Length')).toBe("true");
     expect((await failure("grow('a')"))?.name).toBe("TypeError");
     expect((await failure("grow({ x: 9 })"))?.traceback).toContain("at grow (geo.ts, line 7)");
-    expect((await failure("sc.parallelize([{ x: 9 }]).map(grow).count()"))?.traceback).toContain("geo.ts, line 7");
+    expect((await failure("sc.parallelize([{ x: 9 }]).map(grow).count()"))?.traceback).toMatch(/geo.ts(:|, line )7/);
   });
 
   test("importing again sees an edit, on executors too", async () => {
@@ -262,6 +268,23 @@ describe("errors and output", () => {
     expect(cell.stderr).toContain(`Uncaught Error: in a timer\n    at cell ${cell.count}, line 1`);
     expect(cell.stderr).toContain("'rejected'");
     expect(await value("1")).toBe("1");
+  });
+
+  test("a cell waits for an action that it forgot to await, and shows its failure", async () => {
+    const cell = await kernel.run(`const seen = sc.longAccumulator()
+      sc.range(0, 3).foreach(() => seen.add(1))
+      for (const _ of [1]) sc.range(0, 1).map(() => { throw new Error("unawaited") }).count().then(console.log)
+      console.log("end")`);
+    expect([cell.stdout, cell.stderr]).toEqual(["end\n", expect.stringContaining("TaskError: unawaited")]);
+    expect(await value("seen.value")).toBe("3");
+  });
+
+  test("an error that cannot be read kills nothing", async () => {
+    const thrown = "Object.defineProperty(new Error(), 'name', { get() { throw 1 } })";
+    const cell = await kernel.execute(
+      `await new Promise((done) => setTimeout(() => { done(1); throw ${thrown} })); throw ${thrown}`,
+    );
+    expect([cell.stderr, cell.error?.message]).toEqual(Array(2).fill(expect.stringContaining("cannot be read")));
   });
 
   test("what tasks log is labelled and capped", async () => {

@@ -69,13 +69,19 @@ describe("display", () => {
       const bar = tslab.newDisplay(); bar.text("1"); bar.text("2")`);
     expect(cell.displays).toEqual([{ "text/markdown": "# a" }, { "text/plain": "2" }]);
   });
+
+  test("tslab's @module cells can be imported, with their types", async () => {
+    await kernel.run("/** @module maths */\nexport const square = (x: number) => x * x");
+    expect((await kernel.run('import { square } from "./maths"; sc.range(3, 4).map(square).first()')).text).toBe("9");
+    expect((await failure("square('a')"))?.traceback).toContain("TS2345");
+  });
 });
 
 describe("magics", () => {
   test("%time awaits its line, shows its value and keeps its names", async () => {
     const cell = await kernel.run("%time const total = await sc.range(0, 4, 1, 2).sum()\n%time total");
     expect(cell.stdout).toMatch(/^Wall time: .*s \(1 job, 2 tasks\)\nWall time: .*s\n$/);
-    expect(cell.displays).toEqual([{ "text/plain": "6" }]);
+    expect(cell.text).toBe("6");
   });
 
   test("%%time passes an error through, on its line", async () => {
@@ -127,8 +133,16 @@ describe("magics", () => {
     }
   });
 
+  test("a secret can come from the environment, and so stay out of the cell", async () => {
+    await kernel.run('process.env.STORE_KEY = "from" + "outside"; 1');
+    const cell = await kernel.run(`%config spark.ssl.keyPassword=\${env:STORE_KEY}\nconsole.log("from" + "outside")`);
+    expect([cell.stdout.includes("fromoutside"), cell.stderr]).toEqual([false, ""]);
+    expect((await failure(`%config spark.ssl.keyPassword=\${env:ABSENT}`))?.message).toContain("variable ABSENT");
+  });
+
   test("a mistyped magic suggests the nearest, and %help lists them", async () => {
     expect((await failure("%stroage"))?.message).toContain("Did you mean %storage?");
+    expect((await failure("%%bash\nls *"))?.message).toContain("There is no magic %%bash");
     expect((await failure("%%dag"))?.message).toContain("Did you mean %dag?");
     const help = (await kernel.run("%help")).displays[0]["text/plain"];
     expect(help.match(/^%%?\w+/gm)).toEqual(

@@ -76,7 +76,7 @@ test("any word survives quoting as JSON", () => {
 });
 
 test("any text parses, and the script is that text with only magics blanked", () => {
-  const fragments = "%|%%|%time|%%time|%storage|%x|\n|\n|\r\n| |`|${|}|(|)|'|\"|/|/*|*/|\\|a|;|@|#|😀".split("|");
+  const fragments = [..."%\n\n `$}()'\"/\\a;@#😀", ..."%% %time %%time %storage %x \r\n `${ /* */".split(" ")];
   const text = fc.array(fc.oneof(fc.constantFrom(...fragments), fc.constant("\n%storage ")), { size: "medium" });
   const property = fc.property(text, (parts) => {
     const code = parts.join("");
