@@ -68,7 +68,11 @@ export class ServerKernel implements KernelClient {
   }
 
   async shutdown(): Promise<void> {
-    const { id, serverSettings } = this.connection;
+    const { id, serverSettings, status, connectionStatus, connectionStatusChanged } = this.connection;
+    // The library reconnects to a kernel that the server restarted, and crashes if it is disposed meanwhile.
+    if (status === "autorestarting" && connectionStatus === "connecting") {
+      await new Promise((resolve) => connectionStatusChanged.connect(resolve));
+    }
     this.connection.dispose();
     await KernelAPI.shutdownKernel(id, serverSettings);
   }
