@@ -44,6 +44,11 @@ const SKIP_REASONS = {
   cache: "what needs it is cached",
 };
 
+/** Groups in the order of their last items, since the first iteration of a loop often starts from something else. */
+function folded<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  return [...groupBy(items.toReversed(), keyOf).values()].map((group) => group.reverse()).reverse();
+}
+
 function identify(rdds: readonly RddStatus[]): Pick<Step, "name" | "operator" | "where"> {
   const { name, operator, detail, site } = rdds[rdds.length - 1];
   const count = new Set(rdds).size;
@@ -94,7 +99,7 @@ function stageFacts({ instances, runs }: FoldedStage, now: number): string[] {
 
 function stepsRun(view: DagView, { runs }: FoldedStage): Step[] {
   const uses = runs.flatMap((stage) => stage.rdds).sort((a, b) => a.rdd - b.rdd);
-  return [...groupBy(uses, ({ rdd }) => view.foldKey(rdd)).values()].flatMap((group) => {
+  return folded(uses, ({ rdd }) => view.foldKey(rdd)).flatMap((group) => {
     const rdds = group.flatMap(({ rdd }) => view.rdds.get(rdd) ?? []);
     if (rdds.length === 0) return [];
     const work = { records: sum(group, ({ records }) => records), ms: sum(group, ({ ms }) => ms) };
@@ -126,8 +131,8 @@ export function explainPlan(status: Status, rdd: RddStatus, action: string | nul
   );
   const readerOf = ({ shuffle }: PlannedStage): RddStatus | undefined =>
     shuffle === null ? undefined : readers.get(shuffle);
-  const folded = groupBy(planned, (stage) => `${stage.rdds[0].origin} ${readerOf(stage)?.origin} ${stage.skipped}`);
-  const stages = [...folded.values()].map((repeats, index) => {
+  const loops = groupBy(planned, (stage) => `${stage.rdds[0].origin} ${readerOf(stage)?.origin} ${stage.skipped}`);
+  const stages = [...loops.values()].map((repeats, index) => {
     const stage = repeats[repeats.length - 1];
     const count = repeats.length > 1 ? ` ×${formatCount(repeats.length)}` : "";
     const tasks = sumKnown(repeats, ({ rdds }) => rdds[0].numPartitions);
@@ -155,7 +160,7 @@ export function explainPlan(status: Status, rdd: RddStatus, action: string | nul
 }
 
 function stepsPlanned(rdds: readonly RddStatus[]): Step[] {
-  return [...groupBy(rdds, (rdd) => `${rdd.origin} ${isMaterialized(rdd)}`).values()].map((group) => {
+  return folded(rdds, (rdd) => `${rdd.origin} ${isMaterialized(rdd)}`).map((group) => {
     const rdd = group[group.length - 1];
     const tone = rdd.cachedPartitions > 0 || isMaterialized(rdd) ? "saved" : "plain";
     return { ...identify(group), outcome: prospectOf(rdd), tone, work: null };

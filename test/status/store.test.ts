@@ -181,6 +181,21 @@ describe("history", () => {
     expect([script.store.heldPartitions(kept), script.store.label(5)]).toEqual([1, "RDD 5"]);
   });
 
+  test("a long, steady fill keeps its shape from start to end", () => {
+    const script = new Script();
+    const start = script.time;
+    const rdd = script.rdd([], { partitions: 3000 });
+    script.persist(rdd);
+    for (let partition = 0; partition < 3000; partition++) {
+      script.time += 30;
+      script.block(rdd, 1000, partition);
+    }
+    const times = script.store.storage().usage.map(({ time }) => time - start);
+    expect(times.length).toBeLessThanOrEqual(240);
+    expect(Math.max(...times.slice(1).map((time, i) => time - times[i]))).toBeLessThan(90_000 / 50);
+    expect([times[0], times.at(-1)]).toEqual([0, 90_000]);
+  });
+
   test("an RDD that a very long lineage pushed out can still be cached", () => {
     const script = new Script();
     for (let i = 0; i < 40_000; i++) script.rdd([], { line: 1 });

@@ -127,14 +127,15 @@ test.each([
 });
 
 test.each([
-  [99, 2, []],
-  [100, 2, ["long-lineage"]],
-  [299, 0, []],
-  [300, 0, ["long-lineage"]],
-])("%i steps of %i ms give %j", (steps, ms, rules) => {
+  [99, 1, 2, []],
+  [100, 2, 2, ["long-lineage"]],
+  [150, 5, 2, []],
+  [299, 1, 0, []],
+  [300, 1, 0, ["long-lineage"]],
+])("%i steps, %i to an iteration, of %i ms give %j", (steps, lines, ms, rules) => {
   const script = new Script();
   const chain: number[] = [];
-  for (let i = 0; i < steps; i++) chain.unshift(script.rdd(chain.slice(0, 1), { line: 1 }));
+  for (let i = 0; i < steps; i++) chain.unshift(script.rdd(chain.slice(0, 1), { line: i % lines }));
   script.job(chain, [{ work: Object.fromEntries(chain.map((rdd) => [rdd, ms])) }]);
   expect(script.rules()).toEqual(rules);
 });

@@ -5,11 +5,15 @@ import { type Finding, groups, type History, last, nameOf, TRIVIAL_MS } from "./
 /** A lineage is long from here if replaying it has a cost, and from `VERY_LONG` for the cost of planning alone. */
 const LONG = 100;
 const VERY_LONG = 300;
+/** A few dozen iterations of several steps each, as in PageRank, are not yet long. */
+const MANY_ITERATIONS = 50;
 
 /** The longest way back from an RDD to a source or a checkpoint. */
 interface Chain {
   readonly root: number;
   readonly steps: number;
+  /** The most RDDs that one call in it has made. */
+  readonly iterations: number;
   readonly replayMs: number;
 }
 
@@ -19,14 +23,20 @@ export function longLineage(history: History): Finding[] {
   const chains = new Map<RddRecord, Chain>();
   for (const record of history.rdds) {
     const upstream = lineage.parents(record).flatMap((parent) => chains.get(parent) ?? []);
-    const start = { root: record.id, steps: 0, replayMs: 0 };
-    const { root, steps, replayMs } = upstream.reduce((a, b) => (b.steps > a.steps ? b : a), start);
-    chains.set(record, { root, steps: steps + Number(!record.created.internal), replayMs: replayMs + record.ownMs });
+    const start = { root: record.id, steps: 0, iterations: 0, replayMs: 0 };
+    const { root, steps, iterations, replayMs } = upstream.reduce((a, b) => (b.steps > a.steps ? b : a), start);
+    chains.set(record, {
+      root,
+      steps: steps + Number(!record.created.internal),
+      iterations: Math.max(iterations, record.created.internal ? 0 : record.ordinal),
+      replayMs: replayMs + record.ownMs,
+    });
   }
   const long = history.jobs.flatMap((job) => {
     const chain = chains.get(job.target);
-    const tooLong = chain && chain.steps >= (chain.replayMs >= TRIVIAL_MS ? LONG : VERY_LONG);
-    return tooLong ? { job, chain } : [];
+    if (!chain) return [];
+    const costly = chain.replayMs >= TRIVIAL_MS && chain.iterations >= MANY_ITERATIONS;
+    return chain.steps >= (costly ? LONG : VERY_LONG) ? { job, chain } : [];
   });
   return groups(long, ({ chain }) => chain.root).map((group) => {
     const { job, chain } = last(group.sort((a, b) => a.chain.steps - b.chain.steps));

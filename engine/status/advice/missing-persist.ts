@@ -66,7 +66,7 @@ function describe(history: History, { record, records, repeats, wallMs, cells }:
     evidence:
       `${nameOf(history, record)} was computed ${describeRepeats(repeats)}, which took ${formatDuration(wallMs)}. ` +
       `It would take about ${formatBytes(record.bytes)} of the executors' ${formatBytes(poolBytes(history))}.`,
-    change: persistAtDefinition(record, levelName) + inLoop,
+    change: persistAtDefinition(history, record, levelName) + inLoop,
     levelName,
     savingMs,
     cells,

@@ -99,7 +99,7 @@ export function describeRepeats(repeats: readonly Repeats[]): string {
 
 /** The name of the RDDs that one call made, without the number that tells one iteration's from another's. */
 export function nameOf({ lineage }: History, record: RddRecord): string {
-  return lineage.name(record) ?? `the ${record.created.operator} at ${formatSite(record.created.site)}`;
+  return lineage.name(record) ?? `${record.created.operator} (${formatSite(record.created.site)})`;
 }
 
 export function persistCall(levelName: string): string {
@@ -107,7 +107,9 @@ export function persistCall(levelName: string): string {
 }
 
 /** Tells the user to persist an RDD where it is defined. */
-export function persistAtDefinition(record: RddRecord, levelName: string): string {
+export function persistAtDefinition({ lineage }: History, record: RddRecord, levelName: string): string {
   const { operator, site } = record.created;
-  return `Add \`${persistCall(levelName)}\` after \`${operator}(…)\` at ${formatSite(site)}.`;
+  const variable = lineage.identifier(record);
+  const call = variable === null ? `\`${operator}(…)\`` : `the \`${operator}(…)\` that defines \`${variable}\``;
+  return `Add \`${persistCall(levelName)}\` after ${call} at ${formatSite(site)}.`;
 }

@@ -146,14 +146,14 @@ export class JobLog {
     readers.set(null, action);
     const stages = ordered.map((stage) => {
       const [last] = stage.work.tallies.values();
-      const source = last ? this.lineage.label(last.record) : `stage ${stage.info.id}`;
+      const source = last ? this.lineage.outerLabel(last.record) : `stage ${stage.info.id}`;
       return view(stage, `${source} → ${readers.get(stage.info.shuffle) ?? "shuffle"}`);
     });
     return {
       id,
       action,
       rdd,
-      label: this.lineage.label(job.target),
+      label: this.lineage.outerLabel(job.target),
       site: { ...site },
       cell,
       state,

@@ -170,6 +170,12 @@ export class Lineage {
     return name + (ordinal || (movedOn ? ` (${formatSite(site)})` : ""));
   }
 
+  /** The label of the RDD that the user's code handed over, where this is a step inside an operator. */
+  outerLabel(record: RddRecord): string {
+    const parent = record.created.internal && this.records.get(record.created.parents[0]?.rdd);
+    return parent ? this.outerLabel(parent) : this.label(record);
+  }
+
   /** The RDDs that are in use, or that a listed job or cache refers to, parents before children. */
   listed(): RddRecord[] {
     const oldestJob = this.oldestJob();

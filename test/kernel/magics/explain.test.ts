@@ -90,7 +90,7 @@ after = true;`);
   expect(text).toMatch(/stopped at collect \(cell \d+, line 3\)/);
   expect(text).toContain("line 3: await sums.collect();\n  line 4: after = true;");
   expect(text).toContain("would run 2 stages · 4 partitions from cache");
-  expect((await kernel.run("`${calls.value} ${after}`")).text).toContain("0 false");
+  expect((await kernel.run("[calls.value, after]")).text).toBe("[ 0, false ]");
 });
 
 test("%explain shows what an action would compute, read from the cache and skip", async () => {
