@@ -90,7 +90,7 @@ class EmbeddedBackend implements Backend {
     this.dag.unpersisted(rdds);
     for (const rdd of rdds) this.blocks.removeRdd(rdd);
     const dropped = this.pool.executors.map((executor) => executor.release(rdds, broadcasts));
-    await Promise.all([this.mapOutputs.release(shuffles), withDeadline(Promise.all(dropped), RELEASE_WAIT_MS)]);
+    await Promise.all([this.dag.releaseShuffles(shuffles), withDeadline(Promise.all(dropped), RELEASE_WAIT_MS)]);
   }
 
   stop(): Promise<void> {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { range, startCluster, until } from "./cluster.js";
 
@@ -52,6 +52,27 @@ test.each(Object.keys(stuck))("a task that %s is stopped, and the cache is kept"
   expect([seen.error, seen.value, seen.computed(cached), seen.of("executorLost")]).toEqual([null, 45, [], []]);
   const logged = await observe(() => sc.parallelize([0, 1], 2).foreach((x) => console.log(x)));
   expect(logged.of("taskLogged")).toHaveLength(2);
+});
+
+test("a task cancelled while it awaits is given no more records", async () => {
+  const [log, gate] = [marker(), marker()];
+  const job = sc.parallelize(range(100), 1).foreachPartition(async (records) => {
+    const fs = process.getBuiltinModule("node:fs");
+    try {
+      for (const record of records) {
+        fs.appendFileSync(log, `${record} `);
+        while (!fs.existsSync(gate)) await new Promise((resolve) => setTimeout(resolve, 5));
+      }
+    } finally {
+      fs.appendFileSync(log, "closed");
+    }
+  });
+  await until(() => existsSync(log));
+  driver.cancelJobs();
+  await expect(job).rejects.toThrow(/cancel/i);
+  writeFileSync(gate, "");
+  await until(() => readFileSync(log, "utf8").endsWith("closed"));
+  expect(readFileSync(log, "utf8")).toBe("0 closed");
 });
 
 test("a task that nothing can interrupt costs its executor, and later jobs run", async () => {

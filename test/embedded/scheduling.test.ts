@@ -41,6 +41,14 @@ describe("stages", () => {
     ]);
   });
 
+  test("parents are numbered before their children", async () => {
+    const inner = sums(sc.parallelize(range(10), 2)).map(([key, sum]) => [sum, key]);
+    const seen = await observe(() => inner.groupByKey(3).join(inner, 2).count());
+    const [{ stages }] = seen.of("stagesPlanned");
+    expect(stages.map(({ id }) => id - stages[0].id)).toEqual(range(5));
+    for (const { id, parents } of stages) expect(Math.max(-1, ...parents)).toBeLessThan(id);
+  });
+
   test("a shuffle of no partitions needs no stage", async () => {
     expect(await sums(sc.emptyRDD()).collect()).toEqual([]);
   });

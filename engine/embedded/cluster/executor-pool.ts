@@ -41,9 +41,11 @@ export class ExecutorPool {
 
   get directory(): string {
     if (this.contextDirectory === null) {
-      this.contextDirectory = createContextDirectory(this.conf.localDirectory);
+      // Spark's setting may list several folders, one for each disk.
+      const [parent] = this.conf.localDirectory.split(",");
+      this.contextDirectory = createContextDirectory(parent);
       pools.add(this);
-      void sweepAbandoned(this.conf.localDirectory);
+      void sweepAbandoned(parent);
     }
     return this.contextDirectory;
   }

@@ -1,11 +1,25 @@
 import { discard } from "../local-directory.js";
-import { appendShare, type MapOutput } from "../storage/map-output.js";
+import { appendShare, type MapOutput, reducersOf } from "../storage/map-output.js";
 import type { Piece } from "../storage/pieces.js";
 
 interface ShuffleStatus {
   /** By map partition. */
   readonly outputs: (MapOutput | null)[];
   missing: number;
+  /** Which outputs hold something for each reducer, so that a sparse shuffle does not cost maps times reducers. */
+  byReducer: Map<number, MapOutput[]> | null;
+}
+
+function transpose(outputs: readonly MapOutput[]): Map<number, MapOutput[]> {
+  const byReducer = new Map<number, MapOutput[]>();
+  for (const output of outputs) {
+    for (const reducer of reducersOf(output)) {
+      const sources = byReducer.get(reducer);
+      if (sources) sources.push(output);
+      else byReducer.set(reducer, [output]);
+    }
+  }
+  return byReducer;
 }
 
 /** The output of every finished map task, until its shuffle is released. */
@@ -14,7 +28,7 @@ export class MapOutputTracker {
 
   declare(shuffle: number, numMaps: number): void {
     if (this.shuffles.has(shuffle)) return;
-    this.shuffles.set(shuffle, { outputs: new Array(numMaps).fill(null), missing: numMaps });
+    this.shuffles.set(shuffle, { outputs: new Array(numMaps).fill(null), missing: numMaps, byReducer: null });
   }
 
   isComplete(shuffle: number): boolean {
@@ -40,7 +54,8 @@ export class MapOutputTracker {
     const status = this.shuffles.get(shuffle);
     if (status?.missing !== 0) return null;
     const pieces: Piece[] = [];
-    for (const output of status.outputs) appendShare(output as MapOutput, reducer, pieces);
+    status.byReducer ??= transpose(status.outputs as MapOutput[]);
+    for (const output of status.byReducer.get(reducer) ?? []) appendShare(output, reducer, pieces);
     return pieces;
   }
 
@@ -51,6 +66,7 @@ export class MapOutputTracker {
       if (!output?.path || !files.has(output.path)) return;
       status.outputs[partition] = null;
       status.missing++;
+      status.byReducer = null;
       void discard(output.path);
     });
   }

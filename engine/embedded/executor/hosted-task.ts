@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import type { Closure } from "../../closure/closure.js";
 import { localFileSystem } from "../../io/local-file-system.js";
-import type { PlanNode, Shuffle } from "../../plan/plan.js";
+import { nodeOf, type PlanNode, type Shuffle } from "../../plan/plan.js";
 import type { Batch } from "../../records/batch.js";
 import { formatBytes } from "../../status/format.js";
 import type { ExecutionMemory, TaskEnvironment, TaskOutcome } from "../../task/task.js";
@@ -33,7 +33,7 @@ export class HostedTask implements TaskEnvironment {
   readonly inputs: TaskInputs;
   readonly fileSystem = localFileSystem;
   private readonly partition: number;
-  private readonly mapOutput: MapOutputWriter | null;
+  private readonly mapOutput: MapOutputWriter | null = null;
   private output: Batch[] = [];
   private outputBytes = 0;
   private sentBytes = 0;
@@ -61,14 +61,15 @@ export class HostedTask implements TaskEnvironment {
     this.id = order.task;
     this.partition = order.partition;
     this.inputs = new TaskInputs(order, host, this);
-    const { contextDirectory } = host.options;
-    this.mapOutput =
-      stage.output.kind === "shuffle" ? new MapOutputWriter(mapOutputPath(contextDirectory, this.id)) : null;
+    if (stage.output.kind !== "shuffle") return;
+    const path = mapOutputPath(host.options.contextDirectory, this.id);
+    this.mapOutput = new MapOutputWriter(path, nodeOf(stage.plan, stage.rdd).numPartitions);
   }
 
   get spillDirectory(): string {
-    mkdirSync(this.host.options.directory, { recursive: true, mode: 0o700 });
-    return this.host.options.directory;
+    const { directory } = this.host.options;
+    this.enter(() => mkdirSync(directory, { recursive: true, mode: 0o700 }));
+    return directory;
   }
 
   closure(id: number): Closure {

@@ -19,7 +19,8 @@ function report(message: Report): void {
     writeFileSync(REPORT_FD, frame);
   } catch (error) {
     // If the driver is gone, the watchdog is about to clean up and end the process.
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "EPIPE" && code !== "ECONNRESET") throw error;
   }
 }
 

@@ -57,6 +57,13 @@ async function cancel(task: number): Promise<void> {
   }
 }
 
+async function cleanUpAndDie(): Promise<void> {
+  // Once claimed, the main thread can make no more files.
+  for (let waited = 0; waited < GRACE_MS && !handshake.beginTermination(); waited++) await sleep(1);
+  discardSync(options.contextDirectory);
+  signalGroup(process.pid, "SIGKILL");
+}
+
 function receive(signal: Signal): void {
   if (signal.type === "cancel") {
     void cancel(signal.task);
@@ -70,12 +77,8 @@ function receive(signal: Signal): void {
 new Socket({ fd: SIGNAL_FD, writable: false })
   .on("data", frameDecoder(receive))
   .on("error", () => {})
-  .on("close", () => {
-    // The driver closes this pipe only by dying. The shield keeps a task from making another file meanwhile.
-    handshake.beginTermination();
-    discardSync(options.contextDirectory);
-    signalGroup(process.pid, "SIGKILL");
-  });
+  // The driver closes this pipe only by dying.
+  .on("close", cleanUpAndDie);
 
 setInterval(() => {
   if (process.memoryUsage.rss() <= options.residentLimit) return;

@@ -97,6 +97,15 @@ export class DagScheduler implements TaskListener {
     }
   }
 
+  releaseShuffles(shuffles: readonly number[]): Promise<void> {
+    const runs = [...this.runs.keys()];
+    const unused: number[] = [];
+    for (const shuffle of shuffles) {
+      (runs.find(({ mapStages }) => mapStages.has(shuffle))?.releasedShuffles ?? unused).push(shuffle);
+    }
+    return this.mapOutputs.release(unused);
+  }
+
   /** Starts each stage, or else has it wait for its missing parents, which are submitted in turn. */
   private submit(stages: Stage[]): void {
     for (const stage of stages) {
@@ -158,6 +167,7 @@ export class DagScheduler implements TaskListener {
     const stopping = this.tasks.cancel(run);
     this.submit(stages.flatMap((stage) => this.retire(stage, outcome)).filter((stage) => stage.run !== run));
     this.tasks.dispatch();
+    if (run.releasedShuffles.length > 0) void this.releaseShuffles(run.releasedShuffles);
     return stopping;
   }
 }

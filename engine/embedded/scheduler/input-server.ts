@@ -6,7 +6,8 @@ import { type InputRef, inputKey, type Pieces } from "../messages.js";
 import type { Piece } from "../storage/pieces.js";
 import type { Attempt } from "./attempt.js";
 import type { Stage } from "./stage.js";
-import { preferredSlot, type TaskReads, traceReads } from "./task-reads.js";
+import type { Preference } from "./task-queue.js";
+import { preferenceOf, type TaskReads, traceReads } from "./task-reads.js";
 
 /** Gets tasks what they read: by placing them near it, by sending it along, or when they ask. */
 export class InputServer {
@@ -16,8 +17,8 @@ export class InputServer {
     private readonly mapOutputs: MapOutputTracker,
   ) {}
 
-  preferredSlot(stage: Stage, partition: number, slots: number): number | null {
-    return preferredSlot(this.trace(stage, partition), partition, slots);
+  preferenceOf(stage: Stage, partition: number, slots: number): Preference {
+    return preferenceOf(this.trace(stage, partition), partition, slots);
   }
 
   inputsOf({ stage, partition }: Attempt): Map<string, readonly Piece[]> {

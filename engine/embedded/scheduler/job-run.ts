@@ -7,6 +7,8 @@ export class JobRun {
   readonly mapStages = new Map<number, Stage>();
   /** RDDs released since it was planned, which its tasks must not store again. */
   readonly unpersisted: number[] = [];
+  /** Shuffles released while it uses them, which go when it ends. */
+  readonly releasedShuffles: number[] = [];
   /** Replicas on their way, which it waits for before it succeeds. */
   readonly replicas = new Set<Promise<void>>();
 

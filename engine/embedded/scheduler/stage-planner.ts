@@ -9,6 +9,7 @@ import { Stage } from "./stage.js";
 /** Makes a job's stages, and works out from the blocks and map output that exist which of them must run. */
 export class StagePlanner {
   private stages = 0;
+  private readonly nextId = (): number => this.stages++;
 
   constructor(
     private readonly blocks: BlockTracker,
@@ -16,7 +17,7 @@ export class StagePlanner {
   ) {}
 
   resultStage(run: JobRun): Stage {
-    const stage = new Stage(this.stages++, run, run.job.rdd, null);
+    const stage = new Stage(this.nextId, run, run.job.rdd, null);
     stage.remaining = new Set(run.job.partitions);
     return stage;
   }
@@ -32,17 +33,11 @@ export class StagePlanner {
 
   /** A stage that is about to run. */
   describe(stage: Stage, numTasks: number): StageInfo {
-    return {
-      id: stage.id,
-      rdds: [...this.uncachedCut(stage).nodes.keys()],
-      shuffle: stage.shuffle?.id ?? null,
-      parents: [...new Set(stage.cut.inputs.map((input) => this.mapStage(stage.run, input).id))],
-      numTasks,
-      skipped: null,
-    };
+    const parents = new Set(stage.cut.inputs.map((input) => this.mapStage(stage.run, input).id));
+    return this.infoOf(stage, { parents: [...parents], numTasks, skipped: null });
   }
 
-  /** Every stage of a job as things stand, parents mostly first. `isTaken` tells what another job is computing. */
+  /** Every stage of a job as things stand, parents first. `isTaken` tells what another job is computing. */
   survey(result: Stage, isTaken: (shuffle: number) => boolean): StageInfo[] {
     const { run } = result;
     const toRun = new Set([result]);
@@ -58,27 +53,30 @@ export class StagePlanner {
         else toRun.add(parent);
       }
     }
-    const infos = [...toRun].map((stage) => this.describe(stage, this.partitionsToRun(stage).length));
-    for (const [stage, reason] of skipped) {
-      if (toRun.has(stage)) continue;
-      infos.push({
-        id: stage.id,
-        rdds: [...this.uncachedCut(stage).nodes.keys()],
-        shuffle: stage.shuffle?.id ?? null,
-        parents: [],
-        numTasks: nodeOf(run.job.plan, stage.rdd).numPartitions,
-        skipped: reason,
-      });
-    }
-    return infos.reverse();
+    // An RDD is made after its parents, so this order is topological.
+    const stages = [result, ...run.mapStages.values()].sort((a, b) => a.rdd - b.rdd);
+    return stages.map((stage) => {
+      if (toRun.has(stage)) return this.describe(stage, this.partitionsToRun(stage).length);
+      const { numPartitions } = nodeOf(run.job.plan, stage.rdd);
+      return this.infoOf(stage, { parents: [], numTasks: numPartitions, skipped: skipped.get(stage) ?? null });
+    });
   }
 
   partitionsToRun(stage: Stage): number[] {
     return stage.shuffle ? this.mapOutputs.missingPartitions(stage.shuffle.id) : [...stage.remaining];
   }
 
+  private infoOf(stage: Stage, rest: Pick<StageInfo, "parents" | "numTasks" | "skipped">): StageInfo {
+    return {
+      id: stage.id,
+      rdds: [...this.uncachedCut(stage).nodes.keys()],
+      shuffle: stage.shuffle?.id ?? null,
+      ...rest,
+    };
+  }
+
   private mapStage(run: JobRun, { rdd, shuffle }: StageCut["inputs"][number]): Stage {
-    const stage = run.mapStages.get(shuffle.id) ?? new Stage(this.stages++, run, rdd, shuffle);
+    const stage = run.mapStages.get(shuffle.id) ?? new Stage(this.nextId, run, rdd, shuffle);
     run.mapStages.set(shuffle.id, stage);
     this.mapOutputs.declare(shuffle.id, nodeOf(run.job.plan, rdd).numPartitions);
     return stage;

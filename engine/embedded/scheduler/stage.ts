@@ -25,15 +25,22 @@ export class Stage {
   /** The shuffles whose map stages it is waiting for. */
   readonly awaited = new Set<number>();
   private readonly histories = new Map<number, TaskHistory>();
+  private cachedId: number | undefined;
   private cachedCut: StageCut | undefined;
   private cachedDefinition: StageDefinition | undefined;
 
   constructor(
-    readonly id: number,
+    private readonly nextId: () => number,
     readonly run: JobRun,
     readonly rdd: number,
     readonly shuffle: Shuffle | null,
   ) {}
+
+  /** Given when it is first shown, so that parents can be numbered before their children. */
+  get id(): number {
+    this.cachedId ??= this.nextId();
+    return this.cachedId;
+  }
 
   /** All that it could have to compute, whatever is cached. */
   get cut(): StageCut {

@@ -4,6 +4,7 @@ import { narrowParents, type PartitionRef } from "../../plan/partitions.js";
 import { nodeOf, type Plan } from "../../plan/plan.js";
 import type { BlockTracker, Copies } from "../cluster/block-tracker.js";
 import type { InputRef } from "../messages.js";
+import { ANYWHERE, type Preference } from "./task-queue.js";
 
 export interface TaskReads {
   readonly inputs: InputRef[];
@@ -43,10 +44,10 @@ export function traceReads(plan: Plan, start: PartitionRef, blocks: BlockTracker
 
 /**
  * The slot that holds most of what a task reads. Failing that, partition i of every persisted RDD has the same
- * home, so that co-partitioned RDDs line up and caches fill evenly. Null if any slot will do.
+ * home, so that co-partitioned RDDs line up and caches fill evenly.
  */
-export function preferredSlot({ cached, stored }: TaskReads, partition: number, slots: number): number | null {
-  if (cached.length === 0) return stored === null ? null : stored % slots;
+export function preferenceOf({ cached, stored }: TaskReads, partition: number, slots: number): Preference {
+  if (cached.length === 0) return stored === null ? ANYWHERE : { slot: stored % slots, bytes: 0 };
   const bytes = new Map<number, number>();
   for (const copies of cached) {
     const [size] = copies.values();
@@ -54,5 +55,5 @@ export function preferredSlot({ cached, stored }: TaskReads, partition: number, 
   }
   let best = partition % slots;
   for (const [slot, held] of bytes) if (held > (bytes.get(best) ?? 0)) best = slot;
-  return best;
+  return { slot: best, bytes: bytes.get(best) ?? 0 };
 }

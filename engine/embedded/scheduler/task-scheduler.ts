@@ -15,7 +15,7 @@ import type { InputServer } from "./input-server.js";
 import type { JobRun } from "./job-run.js";
 import { afterDeath, afterFailure, afterLostInput } from "./retry-policy.js";
 import type { Stage } from "./stage.js";
-import { LOCALITY_WAIT_MS, TaskQueue } from "./task-queue.js";
+import { ANYWHERE, LOCALITY_WAIT_MS, TaskQueue } from "./task-queue.js";
 
 export interface TaskListener {
   succeeded(stage: Stage, partition: number, success: TaskSuccess, output: Batch[]): void;
@@ -47,7 +47,7 @@ export class TaskScheduler {
     const queue = new TaskQueue();
     for (const partition of [...stage.remaining].reverse()) {
       if (running.has(partition)) continue;
-      queue.push(partition, persists ? this.inputs.preferredSlot(stage, partition, this.conf.executors) : null);
+      queue.push(partition, persists ? this.inputs.preferenceOf(stage, partition, this.conf.executors) : ANYWHERE);
     }
     const next = this.queues.findIndex((entry) => entry.stage.run.job.id > stage.run.job.id);
     this.queues.splice(next < 0 ? this.queues.length : next, 0, { stage, queue });
@@ -169,7 +169,7 @@ export class TaskScheduler {
   /** In the same slot, so that a task that kills executors costs one cache and not all of them. */
   private retry({ stage, partition, executor }: Attempt, refusal: Error | null): void {
     if (refusal) this.listener.fail(stage.run, refusal);
-    else this.queues.find((entry) => entry.stage === stage)?.queue.push(partition, executor.slot);
+    else this.queues.find((entry) => entry.stage === stage)?.queue.push(partition, { slot: executor.slot, bytes: 0 });
   }
 
   private discardOutput({ id, stage }: Attempt): void {

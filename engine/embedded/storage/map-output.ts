@@ -11,10 +11,17 @@ export type MapOutput =
 
 const ROW = 4;
 const BUFFER_BYTES = 4 * 1024 * 1024;
+/** The most of one shuffle that the driver holds in place of files. */
+const INLINE_SHUFFLE_BYTES = 1024 * 1024;
 
 /** Named after the attempt, so that the driver can remove what a dead executor left half written. */
 export function mapOutputPath(contextDirectory: string, task: number): string {
   return `${contextDirectory}${sep}shuffle-${task}`;
+}
+
+/** The reducers for which it holds anything. */
+export function reducersOf(output: MapOutput): Iterable<number> {
+  return output.path === null ? output.buckets.keys() : new Set(output.index.filter((_, at) => at % ROW === 0));
 }
 
 /** Adds one reducer's share to `pieces`, in the order written. */
@@ -40,9 +47,11 @@ export class MapOutputWriter {
   private readonly written: { reducer: number; extent: Extent }[] = [];
   private readonly buckets = new Map<number, Batch[]>();
   private bufferedBytes = 0;
+  private readonly inlineBytes: number;
 
-  constructor(path: string) {
+  constructor(path: string, numMaps: number) {
     this.file = new ExtentFile(path);
+    this.inlineBytes = Math.min(INLINE_BYTES, INLINE_SHUFFLE_BYTES / numMaps);
   }
 
   add(reducer: number, batch: Batch): void {
@@ -54,7 +63,8 @@ export class MapOutputWriter {
   }
 
   finish(): MapOutput {
-    if (this.written.length === 0 && this.bufferedBytes <= INLINE_BYTES) return { path: null, buckets: this.buckets };
+    if (this.written.length === 0 && this.bufferedBytes <= this.inlineBytes)
+      return { path: null, buckets: this.buckets };
     this.flush();
     this.file.close();
     const index = new Float64Array(this.written.length * ROW);

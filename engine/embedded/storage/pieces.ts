@@ -21,6 +21,7 @@ export type Piece = Batch | Extent;
 export const INLINE_BYTES = 16 * 1024;
 
 const EXTENT_BYTES = 1024 * 1024;
+const MAX_SCRATCH_BYTES = 8 * 1024 * 1024;
 /** Each batch follows its length. Both are padded, so that a decoder can view 64-bit columns in place. */
 const ALIGNMENT = 8;
 
@@ -35,6 +36,15 @@ export class DamagedFile extends Error {
 
 function packedLength(batchLength: number): number {
   return ALIGNMENT + Math.ceil(batchLength / ALIGNMENT) * ALIGNMENT;
+}
+
+let scratch = Buffer.alloc(0);
+
+/** Reused, since fresh memory costs more to touch than a batch does to copy. */
+function packingBuffer(length: number): Buffer {
+  if (length > MAX_SCRATCH_BYTES) return Buffer.alloc(length);
+  if (length > scratch.length) scratch = Buffer.alloc(Math.min(2 * length, MAX_SCRATCH_BYTES));
+  return scratch.subarray(0, length);
 }
 
 /** Throws `DamagedFile` unless it can give exactly what was written. */
@@ -84,7 +94,7 @@ export class ExtentFile {
   append(groups: readonly (readonly Batch[])[]): Extent[] {
     let total = 0;
     for (const group of groups) for (const batch of group) total += packedLength(batch.length);
-    const bytes = Buffer.alloc(total);
+    const bytes = packingBuffer(total);
     let end = 0;
     const extents = groups.map((group) => {
       const start = end;

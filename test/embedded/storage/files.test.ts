@@ -15,7 +15,7 @@ test("each reducer gets its batches in the order written, from a file or inline"
   let files = 0;
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(5), length), { maxLength: 40, size: "max" }), (writes) => {
-      const writer = new MapOutputWriter(join(folder, String(files++)));
+      const writer = new MapOutputWriter(join(folder, String(files++)), 1);
       const batches = writes.map(([, bytes], i) => filled(bytes, i));
       for (const [i, [reducer]] of writes.entries()) writer.add(reducer, batches[i]);
       const output = writer.finish();
