@@ -20,6 +20,7 @@ export function serverSettings(address: string): ServerConnection.ISettings {
 export class ServerKernel implements KernelClient {
   info: Content = {};
   readonly #lost: Promise<never>;
+  #restarted = false;
 
   static async start(address: string): Promise<ServerKernel> {
     const settings = serverSettings(address);
@@ -40,7 +41,8 @@ export class ServerKernel implements KernelClient {
   private constructor(private readonly connection: Kernel.IKernelConnection) {
     this.#lost = new Promise((_, reject) => {
       connection.statusChanged.connect((_, status) => {
-        if (["restarting", "autorestarting", "dead"].includes(status)) reject(new Error("The kernel died."));
+        this.#restarted ||= status === "restarting";
+        if (this.#restarted || status === "dead") reject(new Error("The kernel died."));
       });
       // Messages sent meanwhile are gone, so a run cannot go on after reconnecting.
       connection.connectionStatusChanged.connect((_, status) => {
@@ -68,9 +70,9 @@ export class ServerKernel implements KernelClient {
   }
 
   async shutdown(): Promise<void> {
-    const { id, serverSettings, status, connectionStatus, connectionStatusChanged } = this.connection;
+    const { id, serverSettings, connectionStatus, connectionStatusChanged } = this.connection;
     // The library reconnects to a kernel that the server restarted, and crashes if it is disposed meanwhile.
-    if (status === "autorestarting" && connectionStatus === "connecting") {
+    if (this.#restarted && connectionStatus === "connecting") {
       await new Promise((resolve) => connectionStatusChanged.connect(resolve));
     }
     this.connection.dispose();
