@@ -172,7 +172,7 @@ export interface RddStatus {
   readonly released: boolean;
 }
 
-/** What one stage did with one RDD. */
+/** What one stage did with one RDD. In an old job, one entry may hold the sums for several RDDs of its origin. */
 export interface StageRdd {
   readonly rdd: number;
   /** The level at which it was persisted when the stage was planned. */

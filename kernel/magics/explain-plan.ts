@@ -138,7 +138,7 @@ export function explainPlan(status: Status, rdd: RddStatus, action: string | nul
     const tasks = sumKnown(repeats, ({ rdds }) => rdds[0].numPartitions);
     const rdds = repeats.flatMap((repeat) => repeat.rdds).sort((a, b) => a.id - b.id);
     return {
-      title: `Step ${index + 1}${count}: ${stage.rdds[0].label} → ${readerOf(stage)?.operator ?? action ?? "action"}`,
+      title: `Step ${index + 1}${count}: ${stage.rdds[0].name ?? stage.rdds[0].operator} → ${readerOf(stage)?.operator ?? action ?? "action"}`,
       note: stage.skipped ? `skipped: ${SKIP_REASONS.shuffle}` : tasks === null ? "" : formatCount(tasks, "task"),
       steps: stage.skipped ? [] : stepsPlanned(rdds),
     };

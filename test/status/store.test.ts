@@ -158,6 +158,20 @@ describe("history", () => {
     expect([metrics?.records, durations]).toEqual([9_999_000, { medianMs: 2, maxMs: 5000, slowestPartition: 77 }]);
   });
 
+  test("500 iterations over a growing lineage all stay listed, with their totals", () => {
+    const script = new Script();
+    const chain: number[] = [];
+    for (let i = 0; i < 500; i++) {
+      chain.unshift(script.rdd(chain.slice(0, 1), { line: 1 }));
+      script.job([...chain], [{ work: Object.fromEntries(chain.map((rdd) => [rdd, 1])) }]);
+    }
+    const { jobs } = script.store.snapshot();
+    const uses = jobs.flatMap(({ stages }) => stages[0].rdds);
+    expect(jobs).toHaveLength(500);
+    expect(uses.length).toBeLessThanOrEqual(60_000);
+    expect(uses.reduce((sum, { computed }) => sum + computed, 0)).toBe((500 * 501) / 2);
+  });
+
   test("levels off over thousands of cells, and keeps what is still cached", () => {
     const script = new Script();
     const kept = script.rdd();

@@ -40,6 +40,15 @@ describe("missing-persist", () => {
     expect(script.rules()).toEqual(["late-persist"]);
   });
 
+  test("passes over an RDD that a library made, for the user's own", () => {
+    const script = new Script();
+    script.nextCell("const points = lines.map(parse);\nawait KMeans.train(points, { k: 2 });");
+    const points = script.rdd([], { line: 1 });
+    const inner = script.rdd([points], { line: 2 });
+    for (let i = 0; i < 2; i++) script.job([inner, points], [{ work: { [points]: 500, [inner]: 500 } }]);
+    expect(script.store.advice()).toMatchObject([{ label: "points", savingMs: 500 }]);
+  });
+
   test("asks for disk when the RDD would not fit", () => {
     const script = new Script(100 * MB);
     const rdd = script.rdd();

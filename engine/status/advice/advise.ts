@@ -62,17 +62,19 @@ export function advise(cells: CellLog, lineage: Lineage, jobs: JobLog, blocks: B
     jobs: [...jobs.records.values()].filter(({ state, target }) => state === "succeeded" && targets.has(target)),
   };
   const advice = (Object.keys(RULES) as RuleName[]).flatMap((rule) =>
-    RULES[rule](history).map(({ record, site, evidence, change, levelName = null, savingMs = null, cells }) => ({
-      rule,
-      rdd: record.id,
-      label: lineage.label(record),
-      site,
-      evidence,
-      change,
-      levelName,
-      savingMs,
-      cells: [...new Set(cells)].filter((cell) => cell !== null).sort((a, b) => a - b),
-    })),
+    RULES[rule](history)
+      .filter(({ record }) => !record.madeByLibrary)
+      .map(({ record, site, evidence, change, levelName = null, savingMs = null, cells }) => ({
+        rule,
+        rdd: record.id,
+        label: lineage.name(record) ?? lineage.label(record),
+        site,
+        evidence,
+        change,
+        levelName,
+        savingMs,
+        cells: [...new Set(cells)].filter((cell) => cell !== null).sort((a, b) => a - b),
+      })),
   );
   return advice.sort((a, b) => (b.savingMs ?? 0) - (a.savingMs ?? 0));
 }

@@ -1,4 +1,5 @@
 import { formatBytes, formatDuration } from "../format.js";
+import type { RddRecord } from "../history/rdd-record.js";
 import { cachingMs, levelFor, poolBytes } from "./cache-costs.js";
 import {
   describeRepeats,
@@ -19,6 +20,11 @@ const NAMED_PREFERENCE = 1.1;
 /** For each RDD that was needed again, the wall time that a cache somewhere in its lineage already accounts for. */
 type Covered = Map<string, number>;
 
+/** Persisting an RDD of which only a few records were ever read would compute far more than it saved. */
+function canPersist(record: RddRecord): boolean {
+  return record.readInFull && !record.created.internal && !record.madeByLibrary;
+}
+
 function byNeed({ repeats }: Repeated): [needed: string, wallMs: number][] {
   return groups(repeats, ({ needed }) => needed).map((group) => [group[0].needed, sum(group, ({ wallMs }) => wallMs)]);
 }
@@ -37,7 +43,7 @@ export function missingPersist(history: History): Finding[] {
   for (const work of repeatedWork(history.rdds, ({ cause }) => cause === "reuse")) {
     if (work.records.some(({ cache, checkpoint }) => cache || checkpoint)) {
       cover(covered, work);
-    } else if (work.wallMs >= TRIVIAL_MS && work.record.readInFull && !work.record.created.internal) {
+    } else if (work.wallMs >= TRIVIAL_MS && canPersist(work.record)) {
       const weight = history.lineage.name(work.record) === null ? 1 : NAMED_PREFERENCE;
       candidates.push({ work, costMs: cachingMs(history, work.records, work.repeats), weight });
     }

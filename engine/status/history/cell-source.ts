@@ -61,13 +61,17 @@ export class CellSource {
     this.#columns.set(key, (this.#columns.get(key) ?? new Set<number>()).add(column));
   }
 
+  /** Whether the line calls other methods but not this one, so that a library must have called it. */
+  hides(method: string, { line }: CallSite): boolean {
+    return this.#callsTo(method, line).length === 0 && this.#allCalls().some((call) => call.line === line);
+  }
+
   /**
    * The variable that takes the result of a call. Compiling a cell keeps its lines and the order within each, but
-   * not its columns, so calls are matched by their order. The code is parsed on first use.
+   * not its columns, so calls are matched by their order.
    */
   variableAt(method: string, { line, column }: CallSite): string | null {
-    this.#calls ??= methodCalls(this.#code);
-    const onLine = this.#calls.filter((call) => call.line === line && call.method === method);
+    const onLine = this.#callsTo(method, line);
     // A deeper call is in a function that was passed to an RDD, such as an array's `map`.
     const depth = Math.min(...onLine.map((call) => call.depth));
     const written = onLine.filter((call) => call.depth === depth).sort((a, b) => a.column - b.column);
@@ -75,5 +79,15 @@ export class CellSource {
     return written.length === seen.length
       ? (written[seen.filter((other) => other < column).length]?.variable ?? null)
       : null;
+  }
+
+  #callsTo(method: string, line: number): MethodCall[] {
+    return this.#allCalls().filter((call) => call.line === line && call.method === method);
+  }
+
+  /** The code is parsed on first use. */
+  #allCalls(): MethodCall[] {
+    this.#calls ??= methodCalls(this.#code);
+    return this.#calls;
   }
 }

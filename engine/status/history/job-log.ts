@@ -11,7 +11,7 @@ const MAX_JOBS = 1000;
 /** The latest cell may keep more, so that a long loop can be drawn whole. */
 const MAX_JOBS_OF_ONE_CELL = 2500;
 /** A bound on the listed stages' RDDs and task spans together. */
-const MAX_ENTRIES = 200_000;
+const MAX_ENTRIES = 60_000;
 
 export interface JobRecord {
   readonly started: EventOf<"jobStarted">;
@@ -33,6 +33,8 @@ export class JobLog {
   dropped = 0;
   /** The finished jobs in the order in which they ended. */
   private readonly finished: JobRecord[] = [];
+  /** How many of them, from the first, have lost their detail. */
+  private compacted = 0;
   private entries = 0;
 
   constructor(
@@ -107,9 +109,8 @@ export class JobLog {
     for (const stage of job.stages.values()) {
       if (stage.state === "running") stage.finish(outcome, time);
       if (stage.state === "pending") stage.state = outcome === "succeeded" ? "skipped" : "cancelled";
-      job.entries += stage.work.tallies.size + stage.timeline.spans.length;
     }
-    this.entries += job.entries;
+    this.recount(job);
     this.finished.push(job);
     this.trim(job.cell);
   }
@@ -163,7 +164,23 @@ export class JobLog {
     };
   }
 
+  private recount(job: JobRecord): void {
+    this.entries -= job.entries;
+    job.entries = 0;
+    for (const { work, timeline } of job.stages.values()) job.entries += work.tallies.size + timeline.spans.length;
+    this.entries += job.entries;
+  }
+
+  /** Old jobs first lose their detail, and only then their place. */
   private trim(cell: number | null): void {
+    while (this.entries > MAX_ENTRIES && this.compacted < this.finished.length - 1) {
+      const job = this.finished[this.compacted++];
+      for (const { work, timeline } of job.stages.values()) {
+        work.compact();
+        timeline.compact();
+      }
+      this.recount(job);
+    }
     while (this.finished.length > 1) {
       const [oldest] = this.finished;
       const limit = cell !== null && oldest.cell === cell ? MAX_JOBS_OF_ONE_CELL : MAX_JOBS;
@@ -171,6 +188,7 @@ export class JobLog {
       this.finished.shift();
       this.records.delete(oldest.started.job);
       this.entries -= oldest.entries;
+      this.compacted = Math.max(0, this.compacted - 1);
       this.dropped++;
     }
   }

@@ -80,6 +80,11 @@ export class RddRecord {
     return this.cache?.ended ? null : this.cache;
   }
 
+  /** Whether a library such as KMeans made it, so that the user has no line of it to change. */
+  get madeByLibrary(): boolean {
+    return this.origin.source?.hides(this.created.operator, this.created.site) ?? false;
+  }
+
   /** What it would take in a deserialized cache, going by the partitions that have been computed. */
   get bytes(): number {
     return this.seenPartitions && (this.seenBytes * (this.numPartitions ?? this.seenPartitions)) / this.seenPartitions;

@@ -2,7 +2,7 @@
 
 import type { BlockRead, ComputeMetrics, EventOf } from "../events.js";
 import type { LossLog } from "./loss-log.js";
-import type { RddRecord, RepeatCause } from "./rdd-record.js";
+import type { Origin, RddRecord, RepeatCause } from "./rdd-record.js";
 
 const MAX_ACTIONS = 4;
 /** These stop reading a partition as soon as they have enough records. */
@@ -39,6 +39,7 @@ interface Share {
   ownMs: number;
   /** With its ancestors in the task. */
   costMs: number;
+  hits: number;
   computed: number;
   /** How many of those partitions had been computed before, in whole or in part. */
   repeated: number;
@@ -92,20 +93,13 @@ export class StageWork {
       share.ownMs += work.ms;
       share.bytes += work.bytes;
     }
+    for (const { rdd } of reads) {
+      const tally = this.tallies.get(rdd);
+      if (tally) shareOf(tally).hits++;
+    }
     for (const { rdd, partition } of reads) {
       const tally = this.tallies.get(rdd);
-      if (!tally) continue;
-      const count = reads.filter((read) => read.rdd === rdd).length;
-      const readMs = metrics && cacheMs(metrics, rdd) / count;
-      tally.hits++;
-      shareOf(tally).ownMs += readMs ?? 0;
-      const cache = tally.record.persisted;
-      if (!cache) continue;
-      cache.hit(partition, readMs, this.job.job);
-      if (readMs === null) continue;
-      cache.read.ms += readMs;
-      cache.read.bytes += tally.record.bytes / (tally.record.numPartitions ?? 1);
-      this.pendingOf(tally.record).readMs += readMs;
+      if (tally) this.read(tally, shareOf(tally), partition, metrics);
     }
     if (
       metrics &&
@@ -136,6 +130,34 @@ export class StageWork {
       repeats.actions = [...repeats.actions, { action, site, cell: this.cell }].slice(-MAX_ACTIONS);
     }
     this.pending = null;
+  }
+
+  /** Of the RDDs that a loop made, keeps the first and the last, and one that stands for all between. */
+  compact(): void {
+    const loops = new Map<Origin, RddTally[]>();
+    for (const tally of this.tallies.values()) {
+      const { origin, variable } = tally.record;
+      const kept = loops.get(origin) ?? [];
+      loops.set(origin, kept);
+      if (variable !== null || kept.push(tally) <= 3) continue;
+      const [between, [merged]] = [kept[1], kept.splice(2, 1)];
+      for (const figure of ["computed", "recomputed", "hits", "ms", "records"] as const)
+        between[figure] += merged[figure];
+      this.tallies.delete(merged.record.id);
+    }
+  }
+
+  private read(tally: RddTally, share: Share, partition: number, metrics: ComputeMetrics | null): void {
+    const { record } = tally;
+    const cache = record.persisted;
+    const readMs = metrics && cacheMs(metrics, record.id) / (share.hits + share.computed);
+    tally.hits++;
+    share.ownMs += readMs ?? 0;
+    cache?.hit(partition, readMs, this.job.job);
+    if (!cache || readMs === null) return;
+    cache.read.ms += readMs;
+    cache.read.bytes += record.bytes / (record.numPartitions ?? 1);
+    this.pendingOf(record).readMs += readMs;
   }
 
   /** Adds up each RDD's cost with its ancestors', and traces repeated work to the RDD that was needed again. */
@@ -191,7 +213,7 @@ export class StageWork {
 }
 
 function newShare(): Share {
-  return { ownMs: 0, costMs: 0, computed: 0, repeated: 0, consumers: 0, need: null, bytes: 0 };
+  return { ownMs: 0, costMs: 0, hits: 0, computed: 0, repeated: 0, consumers: 0, need: null, bytes: 0 };
 }
 
 function cacheMs(metrics: ComputeMetrics, rdd: number): number {

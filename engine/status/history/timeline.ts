@@ -1,6 +1,7 @@
 import type { TaskSpan } from "../snapshot.js";
 
 const MAX_SPANS = 256;
+const COMPACT_SPANS = 8;
 
 function add(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : a + b;
@@ -36,6 +37,14 @@ export class Timeline {
     const lengthOf = (a: TaskSpan, b: TaskSpan): number => a.end - a.start + b.end - b.start;
     this.mergeNeighbours((a, b) => a.outcome === b.outcome && lengthOf(a, b) <= longestMs);
     if (this.spans.length > 0.9 * MAX_SPANS) this.mergeNeighbours(() => true);
+  }
+
+  /** Leaves a few spans, or one for each executor. */
+  compact(): void {
+    for (let before = Number.POSITIVE_INFINITY; this.spans.length > COMPACT_SPANS && this.spans.length < before; ) {
+      before = this.spans.length;
+      this.mergeNeighbours(() => true);
+    }
   }
 
   /** Merges each span with at most one other. */
