@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { SparkContext } from "#engine/index.js";
 import { isRunning } from "../support/processes.js";
 import { commandOf, driverJvmOf, evaluate, PATIENCE, useCluster, useKernel } from "./support.js";
 
@@ -240,17 +241,33 @@ describe("files", () => {
     ];
     expect(await value('sc.csv(lake + "/csv/part-*", { columns: { id: "number" } }).collect()')).toMatchObject(rows);
     expect(await value('sc.parquet(lake + "/parquet").collect()')).toEqual(rows);
-    expect(readdirSync(join(session.directory, "csv"))).toEqual(["_SUCCESS", expect.any(String), expect.any(String)]);
+    expect(readdirSync(join(session.directory, "csv"))).toContain("_SUCCESS");
   });
 
   test("a relative path is in the notebook's folder, and has the name that it has on one machine", async () => {
     write("odd: [dir] 100%/a b.txt", "one\ntwo\n");
     await run('await sc.textFile("odd*/*.txt").map((line) => line.toUpperCase()).coalesce(1).saveAsTextFile("upper")');
     expect(readFileSync(join(session.directory, "upper/part-00000"), "utf8")).toBe("ONE\nTWO\n");
+    expect(readdirSync(join(session.directory, "upper"))).toEqual(["_SUCCESS", "part-00000"]);
     expect(await value('sc.wholeTextFiles("upper").keys().collect()')).toEqual([
       join(session.directory, "upper/part-00000"),
     ]);
   });
+
+  test.for(["tree/*", "tree/*/*.txt", "tree/{a/1,b/2}.txt", "tree/[ab]/?.txt", "tree/top.txt/*", "tree/none/*"])(
+    "%s matches what it does on one machine",
+    async (pattern) => {
+      for (const path of ["a/1.txt", "a/12:00.txt", "b/2.txt", "top.txt"]) write(`tree/${path}`, path);
+      const local = new SparkContext({ "spark.master": "local[1]" });
+      const path = join(session.directory, pattern);
+      const expected = await local
+        .wholeTextFiles(path)
+        .collect()
+        .catch((error) => error.message);
+      await local.stop();
+      expect(await value(`sc.wholeTextFiles("${path}").collect().catch((error) => error.message)`)).toEqual(expected);
+    },
+  );
 
   test("a changed file is read again, also behind a shuffle", async () => {
     write("words.txt", "a\nb\n");

@@ -60,7 +60,7 @@ final class HadoopFiles {
       case "list":
         return describe(fs.listStatus(path));
       case "glob":
-        return describe(fs.globStatus(path));
+        return describe(Glob.match(fs, path));
       case "openFile":
         return register(fs.open(path));
       case "createFile":
@@ -120,12 +120,12 @@ final class HadoopFiles {
 
   private List<Object> describe(FileStatus[] files) {
     List<Object> descriptions = new ArrayList<Object>();
-    for (int i = 0; files != null && i < files.length; i++) {
+    for (FileStatus file : files) {
       Map<String, Object> description = new HashMap<String, Object>();
-      description.put("path", name(files[i].getPath()));
-      description.put("isDirectory", files[i].isDirectory());
-      description.put("size", files[i].getLen());
-      description.put("modifiedMs", files[i].getModificationTime());
+      description.put("path", name(file.getPath()));
+      description.put("isDirectory", file.isDirectory());
+      description.put("size", file.getLen());
+      description.put("modifiedMs", file.getModificationTime());
       descriptions.add(description);
     }
     return descriptions;

@@ -102,7 +102,7 @@ final class Worker {
   }
 
   private String explain(int code) {
-    String where = "executor " + Plugin.executor.executorID() + " (" + Plugin.executor.hostname() + ")";
+    String where = "executor " + Plugin.executor.executorID() + " (" + SparkEnv.get().blockManager().blockManagerId().host() + ")";
     if (!hasAnswered && code != KILLED) {
       String problem = code == NOT_FOUND || code == NOT_EXECUTABLE ? " was not found on " + where : " did not start on " + where + ": " + firstError;
       return "Node (" + setting("node") + ")" + problem
