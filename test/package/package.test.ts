@@ -57,8 +57,10 @@ describe.each([
 
   it("is a library with types", async () => {
     writeFileSync(join(cwd, "script.ts"), SCRIPT);
-    const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
-    await runCommand([tsc, "--strict", "--module", "nodenext", "--target", "es2023", "script.ts"], { cwd });
+    const tsc = join(CHECKOUT, "node_modules/typescript/bin/tsc");
+    await runCommand([process.execPath, tsc, "--strict", "--module", "nodenext", "--target", "es2023", "script.ts"], {
+      cwd,
+    });
     expect((await runCommand([process.execPath, "script.js"], { cwd })).stdout).toBe("[10,20,30]\n");
   });
 
