@@ -38,8 +38,8 @@ export function panelView(
       "Nothing is persisted. Call cache() on an RDD, then run an action.",
     ),
     section("Executors", items(state.executors, executorView), "They start with the first job."),
-    section("Evictions", items(state.evictions, evictionView), "None so far."),
     section("Advice", items(state.advice, adviceView), "Nothing to change."),
+    section("Evictions", items(state.evictions, evictionView), "None so far."),
     // Last, so that no button moves under the pointer when a job starts or ends.
     section("Jobs", items(state.jobs, jobView), "None is running."),
   ];

@@ -2,7 +2,7 @@ import type { Spec } from "./figure.js";
 
 /** Ticks in the one unit that suits a span of `spanMs`. */
 export function durationLabels(spanMs: number): Spec {
-  const [divisor, unit] = spanMs < 2000 ? [1, "ms"] : spanMs < 600_000 ? [1000, "s"] : [60_000, "min"];
+  const [divisor, unit] = spanMs < 1000 ? [1, "ms"] : spanMs < 600_000 ? [1000, "s"] : [60_000, "min"];
   return { labelExpr: `format(datum.value / ${divisor}, '~r') + ' ${unit}'` };
 }
 

@@ -13,7 +13,7 @@ export const dagMagic: Magic = {
   name: "%dag",
   usage: USAGE,
   help: `Draws the stages and RDDs of the last cell that ran jobs, with its task timeline.
-  NAME     the lineage of that RDD, and the last jobs that used it
+  NAME     the lineage of that RDD, with the stages that an action would now skip
   --job N  one job, such as one iteration of a loop
   --all    all recent jobs`,
 

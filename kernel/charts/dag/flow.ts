@@ -95,18 +95,16 @@ export function jobsView(status: Status, scope: string, jobs: readonly JobStatus
   };
 }
 
-/** All of an RDD's lineage, with what an action would now skip, and then the last jobs that used the RDD. */
+/** All of an RDD's lineage, with what an action would now skip. */
 export function lineageView(status: Status, rdd: RddStatus): DagView {
   const view = emptyView(status);
   const stages = lineageStages(status, rdd.id);
   const toRun = stages.filter((stage) => stage.state !== "skipped").length;
   const flows: Flow[] = [{ title: "Lineage", note: "", jobs: [], stages: foldStages(view, stages, null, 0) }];
-  const users = status.jobs.filter((job) => job.stages.some((stage) => stage.rdds.some((used) => used.rdd === rdd.id)));
-  const last = users.at(-1);
-  const loop = users.filter((job) => job.cell === last?.cell && job.origin === last.origin);
-  if (last) flows.push(jobFlow(view, loop, 0));
+  const last = status.jobs.findLast((job) => job.stages.some((stage) => stage.rdds.some((use) => use.rdd === rdd.id)));
   const skipped = toRun < stages.length ? ` and skip ${formatCount(stages.length - toRun)}` : "";
-  const note = `An action would now run ${formatCount(toRun, "stage")}${skipped}.${last ? "" : " No recent job has used it."}`;
+  const used = last ? `%dag --job ${last.id} shows the last job that used it.` : "No recent job has used it.";
+  const note = `An action would now run ${formatCount(toRun, "stage")}${skipped}. ${used}`;
   return { ...view, title: `${rdd.label}: defined in ${formatSite(rdd.site)}`, notes: [note], flows };
 }
 

@@ -86,7 +86,8 @@ function drawNode(drawing: Drawing, node: GraphNode, box: Rect, skipped: boolean
   }
   const line = { x: box.x + 8, limit: box.width - 14, tip };
   drawing.label({ ...line, y: box.y + 12, text: node.title, size: 12, bold: true, color: skipped ? "muted" : "ink" });
-  drawing.label({ ...line, y: box.y + 26, text: node.subtitle, size: 10, color: "muted" });
+  const subtitle = textWidth(node.subtitle, 10) > line.limit ? node.subtitle.replace(", line ", ":") : node.subtitle;
+  drawing.label({ ...line, y: box.y + 26, text: subtitle, size: 10, color: "muted" });
   node.remarks.forEach(({ text, warn }, index) => {
     drawing.label({ ...line, y: box.y + 39 + index * LINE_HEIGHT, text, size: 10, color: warn ? "warning" : "accent" });
   });

@@ -103,13 +103,14 @@ function shufflesOf(
       if (!parent) return [];
       const reads = ({ rdd }: StageRdd): boolean =>
         view.rdds.get(rdd)?.parents.some(({ shuffle }) => shuffle === parent.stage.shuffle) === true;
-      // Behind a whole cache, the RDD that reads the shuffle is no part of the stage.
-      const reader =
-        stage.rdds.find(reads) ?? stage.rdds.findLast((use) => use.levelName !== null) ?? stage.rdds.at(-1);
-      return { from: parent.ids.get(parent.stage.rdds[0]?.rdd), to: reader && ids.get(reader.rdd) };
+      const reader = stage.rdds.find(reads);
+      // Behind a whole cache, the RDD that reads the shuffle is no part of the stage, and the cache stands in.
+      const target = reader ?? stage.rdds.findLast((use) => use.levelName !== null) ?? stage.rdds.at(-1);
+      return { from: parent.ids.get(parent.stage.rdds[0]?.rdd), to: target && ids.get(target.rdd), exact: !!reader };
     }),
   );
-  return distinct(edges);
+  const read = new Set(edges.filter(({ exact }) => exact).map(({ from }) => from));
+  return distinct(edges.filter(({ from, exact }) => exact || !read.has(from)));
 }
 
 function distinct(edges: readonly Partial<GraphEdge>[]): GraphEdge[] {

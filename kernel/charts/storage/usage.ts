@@ -121,8 +121,8 @@ function stack(view: StorageView, steps: readonly { ms: number; sample: UsageSam
 function bytesAxis(top: number): Spec {
   const power = Math.min(4, Math.floor(Math.log(top) / Math.log(1024)));
   const unit = 1024 ** power;
-  const decade = 10 ** Math.floor(Math.log10(top / unit / 4));
-  const step = ([1, 2, 5].find((factor) => factor * decade * 4 >= top / unit) ?? 10) * decade * unit;
+  const decade = 10 ** Math.floor(Math.log10(top / unit / 5));
+  const step = ([1, 2, 5].find((factor) => factor * decade * 5 >= top / unit) ?? 10) * decade * unit;
   const values = Array.from({ length: Math.floor(top / step) + 1 }, (_, tick) => tick * step);
   const labelExpr = `format(datum.value / ${unit}, '~r') + ' ${["B", "KB", "MB", "GB", "TB"][power]}'`;
   return {
@@ -191,12 +191,15 @@ function drawEvictions(drawing: Drawing, marks: readonly Mark[]): void {
     drawing.shape({ x, y: 14, path: `M0,0V${HEIGHT - 14}`, stroke: "ink", weight: 0.6 });
     badge(x, 8, index + 1, evictions);
   });
-  numbered.slice(-MAX_NOTES).forEach(({ eviction, number }, line) => {
-    const y = HEIGHT + 46 + line * 18;
+  const notes = numbered.slice(-MAX_NOTES).map((note, line) => ({ ...note, y: HEIGHT + 48 + line * 18 }));
+  const nameX = 20 - GUTTER;
+  const widths = notes.map(({ eviction, y }) =>
+    drawing.label({ x: nameX, y, text: eviction.label, bold: true, limit: 200 }),
+  );
+  const x = nameX + Math.max(...widths) + 10;
+  for (const { eviction, number, y } of notes) {
     badge(7 - GUTTER, y, number, [eviction]);
-    const x = 20 - GUTTER;
-    const width = drawing.label({ x, y, text: eviction.label, bold: true, limit: 220 }) + 6;
     const text = describeEviction(eviction) + (eviction.cell === null ? "" : `, in cell ${eviction.cell}`);
-    drawing.label({ x: x + width, y, text, limit: WIDTH - x - width });
-  });
+    drawing.label({ x, y, text, limit: WIDTH - x });
+  }
 }
