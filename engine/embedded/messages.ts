@@ -31,6 +31,7 @@ export interface ExecutorOptions {
 
 /** What the tasks of a stage have in common. */
 export interface StageDefinition {
+  readonly id: number;
   readonly plan: Plan;
   readonly rdd: number;
   readonly output: Output;

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { afterEach, expect, test } from "vitest";
 import { StorageLevel } from "#engine/index.js";
-import { poolOf, range, startCluster, until } from "./cluster.js";
+import { poolOf, range, startCluster } from "./cluster.js";
 
-const { sc, driver, observe, files } = startCluster({ ...poolOf(1_000_000), "spark.memory.offHeap.size": "1m" });
+const { sc, observe, files, untilNoFiles } = startCluster({ ...poolOf(1_000_000), "spark.memory.offHeap.size": "1m" });
 
 /** Partitions of about 400 kB each, of which a pool holds two. */
 const numbers = (partitions) =>
@@ -18,8 +18,7 @@ function unpersistAll() {
 
 afterEach(async () => {
   unpersistAll();
-  await driver.releaseUnreachable();
-  await until(() => files().length === 0);
+  await untilNoFiles();
 });
 
 const LEVELS = ["MEMORY_ONLY", "MEMORY_ONLY_SER", "MEMORY_AND_DISK", "MEMORY_AND_DISK_SER", "DISK_ONLY"]

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { StorageLevel } from "#engine/index.js";
-import { corrupt, poolOf, range, startCluster, until } from "./cluster.js";
+import { corrupt, poolOf, range, startCluster } from "./cluster.js";
 
 const FAULTS = Number(process.env.KINDLING_CHAOS_FAULTS ?? 25);
 const SEED = Number(process.env.KINDLING_CHAOS_SEED ?? 1);
@@ -15,7 +15,7 @@ const RECORDS = 20_000;
 const KEPT_RDDS = 6;
 const MAX_DEPTH = 6;
 
-const { sc, driver, files, observe } = startCluster({ "spark.master": "local[3]", ...poolOf(60_000) });
+const { sc, driver, files, observe, untilNoFiles } = startCluster({ "spark.master": "local[3]", ...poolOf(60_000) });
 
 const executors = new Set();
 subscribe("child_process", ({ process: child }) => {
@@ -142,8 +142,7 @@ test(`every answer is right under ${FAULTS} faults`, { timeout: 60_000 + FAULTS 
   expect(seen.of("executorLost").filter(({ reason }) => reason !== "was killed by SIGKILL")).toEqual([]);
 
   datasets.length = 0;
-  await driver.releaseUnreachable();
-  await until(() => files().length === 0);
+  await untilNoFiles();
   const events = ["executorLost", "blockLost", "blockEvicted", "blockRefused"].map((type) => [
     type,
     seen.of(type).length,

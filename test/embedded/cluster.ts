@@ -2,7 +2,7 @@
 
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { afterAll, vi } from "vitest";
 import { driverOf } from "#engine/host.js";
 import { SparkContext } from "#engine/index.js";
@@ -64,6 +64,19 @@ export function startCluster(settings = {}) {
     }
   }
 
+  /** The temporary files whose names start with `prefix`. */
+  function files(prefix = "") {
+    try {
+      return readdirSync(local, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile() && entry.name.startsWith(prefix))
+        .map(({ parentPath, name }) => join(parentPath, name));
+    } catch (error) {
+      // A dead executor's folder went while it was being listed.
+      if (error.code === "ENOENT" && error.path !== local) return files(prefix);
+      throw error;
+    }
+  }
+
   return {
     sc,
     driver,
@@ -71,11 +84,8 @@ export function startCluster(settings = {}) {
     observe,
     /** A path that does not exist yet, by which a task and a test can signal each other. */
     marker: () => join(folder, `marker-${markers++}`),
-    files: (prefix = "") =>
-      readdirSync(local, { recursive: true, withFileTypes: true })
-        .filter((entry) => entry.isFile())
-        .map(({ parentPath, name }) => join(parentPath, name))
-        .filter((path) => basename(path).startsWith(prefix)),
+    files,
+    untilNoFiles: () => until(() => driver.releaseUnreachable().then(() => files().length === 0)),
     /** Resolves once the driver has noticed. */
     kill: (pid) =>
       observe(({ of }) => {

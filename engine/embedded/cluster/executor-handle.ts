@@ -36,7 +36,7 @@ export class ExecutorHandle {
   private requests = 0;
   private transfers = 0;
   private running = false;
-  private lastStage: WeakRef<StageDefinition> | null = null;
+  private lastStage: number | null = null;
   private deadline: NodeJS.Timeout | undefined;
   private unresponsive = false;
   private queuedRelease: { rdds: number[]; broadcasts: number[] } | null = null;
@@ -65,11 +65,12 @@ export class ExecutorHandle {
   }
 
   run({ job, stage, ...task }: Assignment, closureInUse: (closure: number) => boolean): void {
-    const known = this.lastStage?.deref() === stage;
-    const closures = this.ledger.supply(job, closureInUse);
-    const allowDisk = this.gainedDisk.splice(0);
-    this.process.order({ type: "run", ...task, ...closures, allowDisk, stage: known ? null : stage });
-    if (!known) this.lastStage = new WeakRef(stage);
+    const known = this.lastStage === stage.id;
+    this.ledger.supply(job, closureInUse, (supply) => {
+      this.process.order({ type: "run", ...task, ...supply, allowDisk: this.gainedDisk, stage: known ? null : stage });
+    });
+    this.lastStage = stage.id;
+    this.gainedDisk = [];
     this.running = true;
   }
 

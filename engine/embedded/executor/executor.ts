@@ -1,8 +1,7 @@
 import { inspect } from "node:util";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import type { Closure } from "../../closure/closure.js";
 import { forgetClosures } from "../../closure/task-scope.js";
+import { forceCollection } from "../../force-collection.js";
 import { abandonTask, runTask } from "../../task/run-task.js";
 import type { TaskOutcome } from "../../task/task.js";
 import type { ExecutorOptions, Mail, Order, Report, RunOrder, StageDefinition } from "../messages.js";
@@ -16,14 +15,6 @@ const COLLECT_AFTER_BYTES = 16 * 1024 * 1024;
 /** Between two tasks. An interval that throws would otherwise fill the notebook. */
 const MAX_UNCAUGHT_REPORTS = 3;
 const MAX_UNCAUGHT_LENGTH = 300;
-
-let collector: (() => void) | undefined;
-
-function collectGarbage(): void {
-  setFlagsFromString("--expose-gc");
-  collector ??= runInNewContext("gc") as () => void;
-  collector();
-}
 
 /** An executor's main thread: it holds blocks and closures, and runs one task at a time. */
 export class Executor implements TaskHost {
@@ -54,7 +45,7 @@ export class Executor implements TaskHost {
       this.report({ type: "reply", request: order.request, pieces: null });
       if (this.releasedBytes < COLLECT_AFTER_BYTES) return;
       this.releasedBytes = 0;
-      collectGarbage();
+      forceCollection();
     });
   }
 

@@ -51,6 +51,7 @@ export class Stage {
   get definition(): StageDefinition {
     const { action, classes } = this.run.job;
     this.cachedDefinition ??= {
+      id: this.id,
       plan: withoutSlices(this.cut.nodes),
       rdd: this.rdd,
       output: this.shuffle ? { kind: "shuffle", shuffle: this.shuffle } : { kind: "action", action },

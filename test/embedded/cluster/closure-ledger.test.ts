@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { ClosureLedger } from "#engine/embedded/cluster/closure-ledger.js";
 
 function jobOf(ids, { bytes = 10, broadcasts = [] } = {}) {
@@ -7,7 +7,9 @@ function jobOf(ids, { bytes = 10, broadcasts = [] } = {}) {
 }
 
 function supply(ledger, job, others = []) {
-  const { closures, forget } = ledger.supply(job, (id) => [job, ...others].some((run) => run.closures.has(id)));
+  const send = vi.fn();
+  ledger.supply(job, (id) => [job, ...others].some((run) => run.closures.has(id)), send);
+  const [{ closures, forget }] = send.mock.lastCall;
   return { sent: closures.map(({ id }) => id), forget };
 }
 
@@ -20,6 +22,16 @@ test("a closure is sent once, and a released broadcast again", () => {
   expect(supply(ledger, job).sent).toEqual([2]);
 });
 
+test("a closure that could not be sent is sent with the next task", () => {
+  const ledger = new ClosureLedger();
+  const job = jobOf([1]);
+  const fail = () => {
+    throw new RangeError("too large");
+  };
+  expect(() => ledger.supply(job, () => true, fail)).toThrow("too large");
+  expect(supply(ledger, job).sent).toEqual([1]);
+});
+
 test("old closures are dropped, but not broadcasts or those of a running job", () => {
   const ledger = new ClosureLedger();
   const running = jobOf([0]);
@@ -27,7 +39,7 @@ test("old closures are dropped, but not broadcasts or those of a running job", (
   supply(ledger, jobOf([1], { broadcasts: [1] }), [running]);
   const forgotten = [];
   for (let id = 2; id < 1000; id++) forgotten.push(...supply(ledger, jobOf([id]), [running]).forget);
-  expect(forgotten).toEqual(Array.from({ length: 998 - 257 }, (_, i) => i + 2));
+  expect(forgotten).toEqual(Array.from({ length: 998 - 65 }, (_, i) => i + 2));
 });
 
 test("a large closure is dropped as soon as no job uses it", () => {
