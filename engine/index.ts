@@ -4,6 +4,7 @@ export type { Settings } from "./conf/conf.js";
 export { JobCancelled, TaskError } from "./driver/errors.js";
 export { KMeans, type KMeansIteration, type KMeansOptions } from "./ml/kmeans.js";
 export { KMeansModel } from "./ml/kmeans-model.js";
+export type { BoundedDouble } from "./rdd/bounded-double.js";
 export { SparkContext } from "./rdd/context.js";
 export type * from "./rdd/files/options.js";
 export { HashPartitioner, Partitioner, type Partitioning, RangePartitioner } from "./rdd/partitioner.js";

@@ -1,21 +1,12 @@
 // Releases the caches, shuffles and broadcasts that nothing can reach. The garbage collector is the judge.
 
 import { setImmediate } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { forceCollection } from "../force-collection.js";
 import type { Broadcast } from "../shared/broadcast.js";
 import type { Driver } from "./driver.js";
 import { ancestry, type Lineage, type ShuffleEdge } from "./lineage.js";
 
 type Kind = "rdds" | "shuffles" | "broadcasts";
-
-let collectGarbage: (() => void) | undefined;
-
-function forceCollection(): void {
-  if (!collectGarbage) setFlagsFromString("--expose-gc");
-  collectGarbage ??= runInNewContext("gc") as () => void;
-  collectGarbage();
-}
 
 export class Cleaner {
   readonly #tracked = {

@@ -1,4 +1,5 @@
 import type { Backend, Resources } from "../backend.js";
+import { capture } from "../closure/capture.js";
 import { Conf, type Settings } from "../conf/conf.js";
 import { createEmbeddedBackend } from "../embedded/backend.js";
 import type { SparkContext } from "../rdd/context.js";
@@ -54,6 +55,8 @@ export class Driver {
   /** Starts the executors, so that the first job need not wait for them. */
   warmUp(): void {
     this.backend.warmUp();
+    // The first capture loads the parser.
+    setImmediate(() => capture(() => 0, "warmUp"));
   }
 
   /** Calls `listener` with each event, after the store has taken it in. Gives the function that stops this. */

@@ -23,13 +23,15 @@ export interface JobRequest {
   readonly shipped?: readonly Shipped[];
   /** All of them, if not given. */
   readonly partitions?: readonly number[];
-  /** Once this settles the job is stopped, and the partitions that had not finished are left as holes. */
-  readonly until?: Promise<unknown>;
+  /** After this long the job is stopped, and the partitions that had not finished are left as holes. */
+  readonly timeoutMs?: number;
 }
 
 export interface StoppedAction extends ActionCall {
   readonly rdd: number;
 }
+
+const LONGEST_TIMER_MS = 2 ** 31;
 
 /** Runs jobs, and can cancel them. */
 export class Jobs {
@@ -41,7 +43,7 @@ export class Jobs {
   /** Gives the records that the action made of each partition, in the order of `partitions`. */
   async run(lineage: Lineage, call: ActionCall, request: JobRequest): Promise<unknown[][]> {
     const results = await this.runOnly(lineage, call, request);
-    if (!request.until) await writeCheckpoints(lineage, call.site);
+    if (request.timeoutMs === undefined) await writeCheckpoints(lineage, call.site);
     return results;
   }
 
@@ -57,7 +59,8 @@ export class Jobs {
     const controller = new AbortController();
     const { signal } = controller;
     const timeUp = Symbol("time up");
-    request.until?.then(() => controller.abort(timeUp));
+    const { timeoutMs = Infinity } = request;
+    const timer = timeoutMs < LONGEST_TIMER_MS ? setTimeout(() => controller.abort(timeUp), timeoutMs) : undefined;
     const results = new JobResults(driver.conf.maxResultSize, call.action);
     let outcome: Outcome = "succeeded";
     this.#running.set(id, { controller, retained });
@@ -73,6 +76,7 @@ export class Jobs {
       if (error instanceof TaskAborted) throw new TaskError(error, call, driver.store);
       if (error !== timeUp) throw error;
     } finally {
+      clearTimeout(timer);
       this.#running.delete(id);
       driver.post({ type: "jobEnded", job: id, outcome, resultBytes: results.bytes });
       results.mergeAccumulators();

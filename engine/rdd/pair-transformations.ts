@@ -43,9 +43,9 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Merges each key's values with `f`, which must be associative. It merges before the shuffle too. */
-  reduceByKey<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => NoInfer<V>, partitioning?: Partitioning<K>): RDD<[K, V]>;
+  reduceByKey<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V, partitioning?: Partitioning<K>): RDD<[K, V]>;
   /** The same, with the partitioner first as in Spark. */
-  reduceByKey<K, V>(this: RDD<Pair<K, V>>, partitioning: Partitioning<K>, f: (a: V, b: V) => NoInfer<V>): RDD<[K, V]>;
+  reduceByKey<K, V>(this: RDD<Pair<K, V>>, partitioning: Partitioning<K>, f: (a: V, b: V) => V): RDD<[K, V]>;
   reduceByKey(...args: unknown[]): RDD<Pair> {
     const [[f], partitioning] = splitArguments(args, 1);
     const captured = captureFunction(f, "reduceByKey");
@@ -59,7 +59,7 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   foldByKey<K, V>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
-    f: (a: V, b: V) => NoInfer<V>,
+    f: (a: V, b: V) => V,
     partitioning?: Partitioning<K>,
   ): RDD<[K, V]>;
   /** The same, with the partitioning before the function as in Spark. */
@@ -67,7 +67,7 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
     partitioning: Partitioning<K>,
-    f: (a: V, b: V) => NoInfer<V>,
+    f: (a: V, b: V) => V,
   ): RDD<[K, V]>;
   foldByKey(zero: unknown, ...args: unknown[]): RDD<Pair> {
     const [[f], partitioning] = splitArguments(args, 1);

@@ -88,7 +88,7 @@ export class RangePartitioner<K = unknown> extends Partitioner<K> {
 export type PartitionerLike<K = unknown> = Omit<Partitioner<K>, "equals"> & Partial<Pick<Partitioner<K>, "equals">>;
 
 /** A number of partitions to hash into, or a partitioner. */
-export type Partitioning<K = unknown> = number | PartitionerLike<K>;
+export type Partitioning<K = unknown> = number | PartitionerLike<NoInfer<K>>;
 
 export function samePartitioner(a: PartitionerLike<never> | undefined, b: PartitionerLike<never> | undefined): boolean {
   if (!a || !b) return false;

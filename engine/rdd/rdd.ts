@@ -1,7 +1,7 @@
 import { saveLineage } from "../driver/file-output.js";
+import { Approximations } from "./approximations.js";
 import type { CsvWriteOptions, ParquetWriteOptions } from "./files/options.js";
 import type { SaveFormat } from "./files/save.js";
-import { Statistics } from "./statistics.js";
 
 /**
  * A collection of records in partitions, which executors compute when an action needs them.
@@ -10,7 +10,7 @@ import { Statistics } from "./statistics.js";
  * Each `saveAs` method writes a directory with a part file for each partition, and `_SUCCESS` once it is whole.
  * It refuses a directory that exists.
  */
-export class RDD<out T> extends Statistics<T> {
+export class RDD<out T> extends Approximations<T> {
   /** Saves each record as a line: a string as it is, and arrays and objects as JSON. */
   async saveAsTextFile(path: string): Promise<void> {
     await this.#save("saveAsTextFile", path, { kind: "text" });

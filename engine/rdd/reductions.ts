@@ -63,7 +63,7 @@ export abstract class Reductions<out T> extends Actions<T> {
   }
 
   /** Like `reduceByKey`, but it merges on the driver, with no shuffle. */
-  async reduceByKeyLocally<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => NoInfer<V>): Promise<Map<K, V>> {
+  async reduceByKeyLocally<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V): Promise<Map<K, V>> {
     const captured = captureFunction(f, "reduceByKeyLocally");
     return this.#byKey("reduceByKeyLocally", { kind: "reduce", fn: captured.closure.id }, f, [captured]);
   }
@@ -174,7 +174,7 @@ export function foldRequest(
 const add: Merge<number> = (a, b) => a + b;
 
 /** Keys are matched by value, so an array key appears once in the Map. They come in sorted order. */
-function mergeByKey<K, V>(partitions: readonly Pair<K, V>[][], merge: Merge<V>): Map<K, V> {
+export function mergeByKey<K, V>(partitions: readonly Pair<K, V>[][], merge: Merge<V>): Map<K, V> {
   const index = new KeyIndex();
   const values: V[] = [];
   for (const pairs of partitions) {

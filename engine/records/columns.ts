@@ -2,8 +2,7 @@
 
 import type { ByteReader, ByteWriter } from "./bytes.js";
 import { readNumbers, writeNumbers } from "./numbers.js";
-import { encodedSize } from "./size.js";
-import { decodeValues, encodeValues } from "./value-codec.js";
+import { decodeValues, RecordWriter } from "./value-codec.js";
 
 export interface Column {
   /** Writes what the column holds and empties it. */
@@ -88,18 +87,17 @@ export function readStrings(input: ByteReader): string[] {
 
 /** Whatever has no typed column: the general path. */
 export class ValueColumn implements Column {
-  #values: unknown[] = [];
+  #writer = new RecordWriter();
 
-  /** Gives about the bytes that the value will take. */
+  /** Gives the bytes that the value took. */
   push(value: unknown): number {
-    this.#values.push(value);
-    return encodedSize(value);
+    return this.#writer.add(value);
   }
 
   drain(output: ByteWriter): void {
-    const bytes = encodeValues(this.#values);
+    const bytes = this.#writer.finish();
     output.section(0, bytes.length).set(bytes);
-    this.#values = [];
+    this.#writer = new RecordWriter();
   }
 }
 

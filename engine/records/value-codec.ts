@@ -1,6 +1,6 @@
 // The general encoding of records, for whatever does not fit typed columns. docs/formats.md gives the bytes.
 
-import { corrupt, TooLarge } from "./value-bytes.js";
+import { ByteWriter, corrupt, TooLarge } from "./value-bytes.js";
 import { classKey, isShared, resolveClass } from "./value-classes.js";
 import { type Class, classOf, refuseDriverOnly } from "./value-layout.js";
 import { pathTo, Uncopyable } from "./value-path.js";
@@ -31,22 +31,33 @@ export function refuseLocalClasses(): void {
   };
 }
 
-class RecordWriter extends ValueWriter {
+export class RecordWriter extends ValueWriter {
   protected readonly keepsAccessors = false;
   private readonly classes = new Map<object, number>();
+  private count = 0;
 
-  write(records: readonly unknown[]): Uint8Array {
-    this.output.byte(FORMAT_VERSION);
-    this.output.varint(records.length);
-    for (const record of records) {
-      try {
-        this.root(record);
-      } catch (error) {
-        throw explain(error, record);
-      }
-      if (this.objects.size > 0) this.objects.clear();
+  constructor() {
+    super(MAX_BYTES);
+  }
+
+  /** Copies a record at once, so that it may be changed afterwards. Gives the bytes that it took. */
+  add(record: unknown): number {
+    const before = this.output.length;
+    try {
+      this.root(record);
+    } catch (error) {
+      throw explain(error, record);
     }
-    return this.output.finish();
+    if (this.objects.size > 0) this.objects.clear();
+    this.count++;
+    return this.output.length - before;
+  }
+
+  finish(): Uint8Array {
+    const head = new ByteWriter(MAX_BYTES);
+    head.byte(FORMAT_VERSION);
+    head.varint(this.count);
+    return new Uint8Array(Buffer.concat([head.finish(), this.output.finish()]));
   }
 
   protected function(value: object): void {
@@ -76,7 +87,7 @@ class RecordWriter extends ValueWriter {
 }
 
 function explain(error: unknown, record: unknown): unknown {
-  if (error instanceof TooLarge) return new RangeError("A record takes more than 1 GiB. Split it into smaller ones.");
+  if (error instanceof TooLarge) return new RangeError("A value takes more than 1 GiB. Split it into smaller ones.");
   if (!(error instanceof Uncopyable)) return error;
   const path = pathTo(error.value, [["record", record]]) ?? "a part of it";
   return new TypeError(`Cannot store or send a record: ${path} ${error.reason.replace(/\.$/, "")}.`);
@@ -114,7 +125,9 @@ class RecordReader extends ValueReader {
 
 /** Throws, naming the path, if a value holds something that would not come back the same. */
 export function encodeValues(values: readonly unknown[]): Uint8Array {
-  return new RecordWriter(MAX_BYTES).write(values);
+  const writer = new RecordWriter();
+  for (const value of values) writer.add(value);
+  return writer.finish();
 }
 
 /** Gives fresh values, which share nothing with each other or with `bytes`. */

@@ -36,7 +36,7 @@ export async function runAction(
     case "foreachPartition": {
       const { fn, key } = await context.restore(action.fn);
       meter.enter();
-      if (action.kind === "foreachPartition") await fn(flow.records(meter));
+      if (action.kind === "foreachPartition") await fn(flow.iterator(meter));
       else flow.run({ key: `foreach ${key}`, meter, accept: specialize(callEach, key)(fn) });
       context.scope.assertUnchanged(action.fn);
       return [];

@@ -15,6 +15,7 @@ export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown>
 /** Takes what a partition function gave: records or a promise of them, synchronous or not. */
 export async function awaitRecords(context: TaskContext, meter: Meter, given: unknown): Promise<Flow> {
   const records = await given;
+  context.checkOpen();
   if (isAsyncIterable(records)) return Flow.ofBatches(context, meter, await buffer(context, meter, records, false));
   if (!has(records, Symbol.iterator)) {
     throw new TypeError(`A partition function must give an array or another iterable, and gave ${preview(records)}`);
@@ -34,6 +35,7 @@ export async function buffer(
   const writer = new BatchWriter();
   meter.enter();
   for await (const item of stream) {
+    context.checkOpen();
     for (const record of inChunks ? (item as unknown[]) : [item]) {
       writer.add(record);
       if (isFull(writer)) batches.add(writer.finish());

@@ -9,6 +9,8 @@ import type { TaskContext } from "./task-context.js";
 /** Longer runs of steps are split, since V8 does not optimise very large functions. */
 const MOST_FUSED_STEPS = 32;
 
+const ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf([].values()));
+
 interface Origin {
   readonly meter: Meter;
   readonly chunks: Iterable<Iterable<unknown>>;
@@ -101,9 +103,22 @@ export class Flow {
       return true;
     };
     const records = this.runPausing({ key: "records", meter: consumer, accept });
-    // An operator may leave its input unfinished, with a file open.
-    context.onClose(() => closeQuietly(records));
+    context.closeLater(records);
     return records;
+  }
+
+  /**
+   * The records for the user's function. Leaving a loop over it early does not close it, so that a header can be
+   * taken first. After a cancellation it throws, so that the function cannot take that for the partition's end.
+   */
+  iterator(consumer: Meter): IterableIterator<unknown> {
+    const { context } = this;
+    const records = this.records(consumer);
+    const next = (): IteratorResult<unknown> => {
+      context.checkOpen();
+      return records.next();
+    };
+    return Object.assign(Object.create(ITERATOR_PROTOTYPE), { next });
   }
 
   /** Arrays of records, for a consumer that will read them all. */
@@ -146,13 +161,5 @@ export class Flow {
   #spec(sink: Sink): LoopSpec {
     const { meter, lazy, counted } = this.origin;
     return { source: counted ? null : meter, lazy, steps: this.steps, sink };
-  }
-}
-
-function closeQuietly(records: Generator<unknown, undefined>): void {
-  try {
-    records.return(undefined);
-  } catch {
-    // A generator that was terminated while it ran cannot be closed, and the task's outcome is settled.
   }
 }

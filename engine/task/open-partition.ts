@@ -84,10 +84,12 @@ async function openSplits(context: TaskContext, meter: Meter, splits: readonly S
     const chunks = await readSplit(context.environment.fileSystem, split);
     opened.push(isAsyncIterable(chunks) ? decodeEach(await buffer(context, meter, chunks, true)) : chunks);
   }
-  function* all(): Generator<unknown[]> {
+  function* all(): Generator<unknown[], void> {
     for (const chunks of opened) yield* chunks;
   }
-  return Flow.ofChunks(context, meter, all());
+  const chunks = all();
+  context.closeLater(chunks);
+  return Flow.ofChunks(context, meter, chunks);
 }
 
 async function openShuffle(context: TaskContext, meter: Meter, shuffle: Shuffle): Promise<Flow> {

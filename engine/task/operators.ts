@@ -34,7 +34,7 @@ export async function applyOperator(
       return input.through(operator.step, meter);
     case "mapPartitions": {
       const { fn } = await context.restore(operator.fn);
-      const iterators = inputs.map((flow) => flow.records(meter));
+      const iterators = inputs.map((flow) => flow.iterator(meter));
       meter.enter();
       return awaitRecords(context, meter, operator.withIndex ? fn(partition, ...iterators) : fn(...iterators));
     }

@@ -22,7 +22,8 @@ export async function writeShuffle(context: TaskContext, meter: Meter, shuffle: 
   const place = await restorePlacement(context, placement, numPartitions, meter.partition);
   const flow = mapSide.step ? await input.through(mapSide.step, meter) : input;
   const batchBytes = Math.min(BATCH_BYTES, Math.max(1024, BUFFERED_BYTES / numPartitions));
-  const writers = new Array<BatchWriter | undefined>(numPartitions).fill(undefined);
+  const writers = new Array<BatchWriter | undefined>(numPartitions);
+  const used: number[] = [];
   let shape: Shape = "never";
 
   const flush = (bucket: number, writer: BatchWriter): void => {
@@ -33,8 +34,12 @@ export async function writeShuffle(context: TaskContext, meter: Meter, shuffle: 
   };
   const write = (record: unknown): void => {
     const bucket = place(record);
-    writers[bucket] ??= new BatchWriter(false, shape);
-    const writer = writers[bucket];
+    let writer = writers[bucket];
+    if (!writer) {
+      writer = new BatchWriter(false, shape);
+      writers[bucket] = writer;
+      used.push(bucket);
+    }
     writer.add(record);
     shape = writer.shape;
     if (isFull(writer, batchBytes)) flush(bucket, writer);
@@ -53,7 +58,7 @@ export async function writeShuffle(context: TaskContext, meter: Meter, shuffle: 
   } else {
     flow.run({ key: "shuffle", meter, accept: write });
   }
-  for (const [bucket, writer] of writers.entries()) if (writer?.count) flush(bucket, writer);
+  for (const bucket of used) if (writers[bucket]?.count) flush(bucket, writers[bucket]);
 }
 
 async function restorePlacement(

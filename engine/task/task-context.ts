@@ -35,6 +35,7 @@ export class TaskContext {
   lastPulled: unknown = NO_RECORD;
   /** Counts the partitions that were opened by running the user's code, and so may be held whole in memory. */
   eagerOpens = 0;
+  closed = false;
   #culprit: { error: unknown; meter: Meter; record: unknown } | undefined;
   readonly #closers: (() => void)[] = [];
 
@@ -74,7 +75,23 @@ export class TaskContext {
     this.#closers.push(closer);
   }
 
+  /** For a generator that may be left unfinished, with a file open. */
+  closeLater(generator: Generator<unknown, void>): void {
+    this.onClose(() => {
+      try {
+        generator.return();
+      } catch {
+        // One that was terminated while it ran cannot be closed, and the task's outcome is settled.
+      }
+    });
+  }
+
+  checkOpen(): void {
+    if (this.closed) throw new Error("The task has ended, or was cancelled");
+  }
+
   close(): void {
+    this.closed = true;
     for (const closer of this.#closers.splice(0).reverse()) closer();
   }
 }

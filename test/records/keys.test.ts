@@ -1,0 +1,86 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { hashKey, hashPartition } from "#engine/records/key-hash.js";
+import { KeyIndex } from "#engine/records/key-index.js";
+import { compareKeys } from "#engine/records/key-order.js";
+import { rangePartition, sortedOrder } from "#engine/records/key-sort.js";
+import { anyNumber, anyString, anyValue, seeded } from "./arbitraries.js";
+
+test("the order is total", () => {
+  fc.assert(
+    fc.property(anyValue, anyValue, anyValue, (...keys) => {
+      const [[a], [b], [c]] = keys.map((key) => [key]).sort(compareKeys);
+      expect(Math.sign(compareKeys(a, b)) + Math.sign(compareKeys(b, a))).toBe(0);
+      expect(Math.max(compareKeys(a, b), compareKeys(b, c), compareKeys(a, c))).toBeLessThanOrEqual(0);
+    }),
+    seeded(500),
+  );
+});
+
+test.each([
+  [0, -0],
+  [Number.NaN, -Number.NaN],
+  [
+    { a: 1, b: [2] },
+    { b: [2], a: 1 },
+  ],
+  [new Set([1, 2]), new Set([2, 1])],
+  [[1, 2], Float64Array.of(1, 2)],
+  [new Date(5), new Date(5)],
+  [2n ** 70n, 2n ** 70n],
+])("%o and %o are one key", (a, b) => {
+  expect(compareKeys(a, b)).toBe(0);
+  expect(hashKey(a)).toBe(hashKey(b));
+  expect(hashPartition(a, 97)).toBe(hashPartition(b, 97));
+});
+
+test.each([
+  [1, "1"],
+  [1, 1n],
+  [null, undefined],
+  [[], {}],
+  [new Date(5), 5],
+  [["a,b"], ["a", "b"]],
+])("%o and %o are two", (a, b) => {
+  expect(compareKeys(a, b)).not.toBe(0);
+});
+
+test("integers, strings and null land where Spark puts them", () => {
+  // "spark".hashCode is 109638365 on the JVM.
+  expect([7, -7, "spark", null, true].map((key) => hashPartition(key, 10))).toEqual([7, 3, 5, 0, 1]);
+});
+
+test.each([
+  ["integers", fc.integer({ min: -50, max: 50 })],
+  ["integers and then others", fc.oneof({ arbitrary: fc.nat(40), weight: 20 }, { arbitrary: anyValue, weight: 1 })],
+  ["strings", anyString],
+  ["anything", anyValue],
+])("the index numbers %s as a linear search does", (_, key) => {
+  fc.assert(
+    fc.property(fc.array(key, { maxLength: 100, size: "max" }), (keys) => {
+      const index = new KeyIndex();
+      const seen = [];
+      for (const key of [...keys, ...structuredClone(keys)]) {
+        const at = seen.findIndex((other) => compareKeys(key, other) === 0);
+        expect(index.add(key)).toBe(at < 0 ? seen.push(key) - 1 : at);
+      }
+      expect([...index.hashes()]).toEqual(seen.map((key) => hashKey(key) >>> 0));
+    }),
+    seeded(30),
+  );
+});
+
+test("the radix sort agrees with a stable sort by the general order", () => {
+  fc.assert(
+    fc.property(fc.array(anyNumber, { maxLength: 700, size: "max" }), fc.boolean(), (keys, ascending) => {
+      const expected = [...keys.keys()].sort((a, b) => (ascending ? 1 : -1) * compareKeys(keys[a], keys[b]));
+      expect(Array.from(sortedOrder(keys, ascending))).toEqual(expected);
+    }),
+    seeded(60),
+  );
+});
+
+test("a bound belongs to the range below it", () => {
+  expect([1, 2, 3, 5, 6].map((key) => rangePartition(key, [2, 5], true))).toEqual([0, 0, 1, 1, 2]);
+  expect([1, 2, 3, 5, 6].map((key) => rangePartition(key, [2, 5], false))).toEqual([2, 2, 1, 1, 0]);
+});
