@@ -160,6 +160,21 @@ test.each([
   expect(script.rules()).toEqual(rules);
 });
 
+test("a task that recomputes an evicted partition, among ones that read the cache, is not skew", () => {
+  const script = new Script();
+  const rdd = script.rdd([], { partitions: 3 });
+  const compute = { work: { [rdd]: 1000 }, bytes: { [rdd]: 9 * MB } };
+  script.persist(rdd);
+  for (const partition of [0, 1, 2]) script.block(rdd, 5 * MB, partition);
+  script.job([rdd], [compute, compute, compute]);
+  script.post({ type: "blockEvicted", rdd, partition: 1, executor: "0", diskBytes: 0, cause: null });
+  script.block(rdd, 5 * MB, 1);
+  script.job([rdd], [{ reads: { [rdd]: 1 } }, compute, { reads: { [rdd]: 1 } }]);
+  expect(script.store.advice()).toMatchObject([
+    { rule: "wrong-level", evidence: expect.stringContaining("about 15 MB") },
+  ]);
+});
+
 test.each([
   ["collect", 16 * MB, ["large-collect"]],
   ["collect", 16 * MB - 1, []],

@@ -57,8 +57,8 @@ export class BlockLedger {
   unpersist(rdd: number, site: CallSite | null, time: number): void {
     const cache = this.cacheOf(rdd);
     if (!cache) return;
-    this.empty(cache, time);
     cache.ended = { time, cell: this.cells.current, site };
+    this.empty(cache, time);
     if (site) this.lineage.get(rdd).unpersist(site);
     if (this.ended.push(cache) > MAX_ENDED_CACHES) this.unlist(this.ended[0]);
   }

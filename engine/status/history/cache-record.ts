@@ -20,6 +20,7 @@ export type Absence = "evicted" | "refused" | "lost";
 interface Slot {
   readonly copies: Map<string, Copy>;
   absence: Absence | null;
+  measured: boolean;
   /** The task time that computing it took, its ancestors' included. */
   costMs: number | null;
   /** Whether a task has reported computing it, and why its block was missing when it was next stored. */
@@ -51,6 +52,8 @@ export class CacheRecord {
   diskBytes = 0;
   /** The most that it has held, in memory and on disk. */
   peakBytes = 0;
+  /** The partitions that have been in memory, and what they took there. */
+  measured = { partitions: 0, bytes: 0 };
   hits = 0;
   misses = 0;
   evictions = 0;
@@ -106,6 +109,11 @@ export class CacheRecord {
     } else {
       slot.copies.set(executor, next);
     }
+    if (after?.inMemory && !slot.measured) {
+      slot.measured = true;
+      this.measured.partitions++;
+      this.measured.bytes += after.memoryBytes;
+    }
     const memoryBytes = (after?.memoryBytes ?? 0) - (before?.memoryBytes ?? 0);
     const diskBytes = (after?.diskBytes ?? 0) - (before?.diskBytes ?? 0);
     this.heldPartitions += Number(slot.copies.size > 0) - Number(wasHeld);
@@ -142,6 +150,7 @@ export class CacheRecord {
   /** Forgets the partitions, once it has ended or the executors have been replaced. */
   clear(): void {
     this.slots.clear();
+    if (!this.ended) this.measured = { partitions: 0, bytes: 0 };
   }
 
   view(numPartitions: number | null): Omit<CacheStatus, "label" | "site" | "localCheckpoint"> {
@@ -198,7 +207,7 @@ export class CacheRecord {
   private slot(partition: number): Slot {
     let slot = this.slots.get(partition);
     if (!slot) {
-      slot = { copies: new Map(), absence: null, costMs: null, computed: false, missedFor: null };
+      slot = { copies: new Map(), absence: null, measured: false, costMs: null, computed: false, missedFor: null };
       this.slots.set(partition, slot);
     }
     return slot;

@@ -85,9 +85,15 @@ export class RddRecord {
     return this.origin.source?.hides(this.created.operator, this.created.site) ?? false;
   }
 
-  /** What it would take in a deserialized cache, going by the partitions that have been computed. */
+  /** What it would take in a deserialized cache, as measured there, or else going by samples of its records. */
   get bytes(): number {
+    const { cache } = this;
+    if (cache?.level.deserialized && cache.measured.partitions === this.numPartitions) return cache.measured.bytes;
     return this.seenPartitions && (this.seenBytes * (this.numPartitions ?? this.seenPartitions)) / this.seenPartitions;
+  }
+
+  recordsIn(partition: number): number {
+    return this.records[partition] ?? 0;
   }
 
   /** Notes a computed partition, and gives the share of that work which had been done before. */

@@ -3,7 +3,7 @@ import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import type { StageWork } from "./stage-work.js";
 import { Timeline } from "./timeline.js";
 
-/** One successful task. `records` is the most that it read from a shuffle or that one of its RDDs gave. */
+/** One successful task. `records` is the most that it read from a shuffle or a block, or that one of its RDDs gave. */
 interface TaskLoad {
   readonly partition: number;
   readonly ms: number;
@@ -92,7 +92,11 @@ export class StageRecord {
       this.firstTaskStart = Math.min(this.firstTaskStart, start);
       this.work.add(metrics, task.blockReads, this.recovering);
       const most = metrics?.computed.reduce((max, work) => Math.max(max, work.records), metrics.shuffleReadRecords);
-      this.loads.push({ partition, ms: durationMs, records: most ?? null });
+      const cached = task.blockReads.reduce(
+        (max, read) => Math.max(max, this.work.tallies.get(read.rdd)?.record.recordsIn(read.partition) ?? 0),
+        0,
+      );
+      this.loads.push({ partition, ms: durationMs, records: most === undefined ? null : Math.max(most, cached) });
       if (metrics) records = this.count(metrics);
     }
     this.timeline.add({
