@@ -104,7 +104,7 @@ function lossLine({ executors, reasons, mapOutputs, blocks, redone }: Losses): s
   const subject = executors === 1 ? "an executor" : formatCount(executors, "executor");
   const what =
     executors === 0 ? listed(lost, ", ") : `${subject}${lost.length > 0 ? ` with ${listed(lost, ", ")}` : ""}`;
-  const missing = sum(blocks, (entry) => entry.blocks - entry.replicated) - redone.partitions;
+  const missing = sum(blocks, (entry) => entry.missing);
   const rest = missing > 0 ? `${formatCount(missing, "partition")} will be recomputed when needed.` : "";
   const unharmed = blocks.length > 0 ? "Replicas remain, so no block needs recomputing." : "Nothing cached was lost.";
   return `Lost ${what} ${why}. ${[cost, rest].filter(Boolean).join(" ") || unharmed}`;

@@ -324,15 +324,15 @@ export interface RDDStorageInfo {
 /** What faults have taken, and what making it again has cost. */
 export interface Losses {
   readonly executors: number;
-  /** The first few causes, such as "executor 1: was killed". */
+  /** The first few causes, such as "executor 1 was killed". */
   readonly reasons: readonly string[];
   readonly mapOutputs: number | null;
-  /** `replicated` counts the blocks of which another executor has a copy. */
+  /** `blocks` counts each partition once, and `missing` those that still have no copy anywhere. */
   readonly blocks: readonly {
     readonly rdd: number;
     readonly label: string;
     readonly blocks: number;
-    readonly replicated: number;
+    readonly missing: number;
   }[];
   /** The cached partitions and map tasks that were computed again, and their task time. */
   readonly redone: { readonly partitions: number; readonly mapTasks: number; readonly ms: number };

@@ -68,6 +68,22 @@ test("neither cell code, nor a function, nor a password in a URL reaches the sna
   expect(JSON.stringify(status)).not.toContain("hunter2");
 });
 
+test("a partition that is lost again and again counts once, and a replicated one is not missing", () => {
+  const script = new Script();
+  const rdd = script.rdd([], { partitions: 2 });
+  script.persist(rdd);
+  script.post({ type: "blockStored", rdd, partition: 1, executor: "1", memoryBytes: MB, diskBytes: 0 });
+  for (let i = 0; i < 3; i++) {
+    for (const partition of [0, 1]) script.block(rdd, MB, partition);
+    script.post({ type: "executorLost", executor: "0", reason: "exited", mapOutputs: 0 });
+  }
+  expect(script.store.takeLosses()).toMatchObject({
+    reasons: ["executor 0 exited"],
+    blocks: [{ blocks: 2, missing: 1 }],
+  });
+  expect(script.store.takeLosses().blocks).toEqual([]);
+});
+
 test("figures that a backend does not give are null", () => {
   const script = new Script();
   const rdd = script.rdd();

@@ -154,9 +154,8 @@ export class BlockLedger {
   }
 
   private lose(cache: CacheRecord, partition: number, executor: string): void {
-    const held = cache.heldPartitions;
     this.put(cache, partition, executor, "lost");
-    this.losses.block(cache.rdd, cache.heldPartitions === held);
+    this.losses.block(cache, partition);
   }
 
   private empty(cache: CacheRecord, time: number): void {

@@ -89,6 +89,10 @@ export class CacheRecord {
     return this.slots.get(partition)?.copies.get(executor);
   }
 
+  holds(partition: number): boolean {
+    return (this.slots.get(partition)?.copies.size ?? 0) > 0;
+  }
+
   /** Every copy that it holds. */
   *copies(): Iterable<{ partition: number; executor: string; copy: Copy }> {
     for (const [partition, { copies }] of this.slots) {

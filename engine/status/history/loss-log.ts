@@ -1,5 +1,6 @@
 import { withoutCredentials } from "../redact.js";
 import type { Losses } from "../snapshot.js";
+import type { CacheRecord } from "./cache-record.js";
 
 const MAX_REASONS = 4;
 
@@ -8,23 +9,22 @@ export class LossLog {
   private executors = 0;
   private readonly reasons = new Set<string>();
   private mapOutputs: number | null = 0;
-  private readonly blocks = new Map<number, { blocks: number; replicated: number }>();
+  private readonly blocks = new Map<CacheRecord, Set<number>>();
   private redone = { partitions: 0, mapTasks: 0, ms: 0 };
 
   executor(id: string, reason: string, mapOutputs: number | null): void {
     this.executors++;
     this.mapOutputs = mapOutputs === null || this.mapOutputs === null ? null : this.mapOutputs + mapOutputs;
-    this.because(`executor ${id}: ${reason}`);
+    // The embedded backend gives a predicate, such as "ran out of memory", and Spark a sentence.
+    this.because(`executor ${id}${/^[a-z]/.test(reason) ? "" : ":"} ${reason}`);
   }
 
   because(reason: string): void {
     if (this.reasons.size < MAX_REASONS) this.reasons.add(withoutCredentials(reason.split("\n")[0]));
   }
 
-  /** `replicated` says that another executor still has a copy. */
-  block(rdd: number, replicated: boolean): void {
-    const entry = this.blocks.get(rdd) ?? { blocks: 0, replicated: 0 };
-    this.blocks.set(rdd, { blocks: entry.blocks + 1, replicated: entry.replicated + Number(replicated) });
+  block(cache: CacheRecord, partition: number): void {
+    this.blocks.set(cache, (this.blocks.get(cache) ?? new Set<number>()).add(partition));
   }
 
   redo(what: "partitions" | "mapTasks", count: number, ms: number): void {
@@ -37,7 +37,12 @@ export class LossLog {
       executors: this.executors,
       reasons: [...this.reasons],
       mapOutputs: this.mapOutputs,
-      blocks: Array.from(this.blocks, ([rdd, counts]) => ({ rdd, label: label(rdd), ...counts })),
+      blocks: Array.from(this.blocks, ([cache, partitions]) => ({
+        rdd: cache.rdd,
+        label: label(cache.rdd),
+        blocks: partitions.size,
+        missing: [...partitions].filter((partition) => !cache.holds(partition)).length,
+      })),
       redone: this.redone,
     };
     this.executors = 0;
