@@ -13,6 +13,8 @@ import { CompileError, describeProblems } from "./problems.js";
 import type { Scope } from "./scope.js";
 import { RDD_METHODS, UnawaitedActions } from "./unawaited.js";
 
+const NOT_RUN = "The cell did not run. To run code that has type errors: %config kindling.typecheck=warn";
+
 /** What outlives a cell. */
 export interface Notebook {
   readonly directory: string;
@@ -80,9 +82,8 @@ export class Execution {
     const names = { provided: scope.provided, methods: RDD_METHODS };
     const source = { filename: this.#filename, script, pieces, check: typecheck !== "off", ...names };
     const { output, problems } = await compiler.call("compileCell", source);
-    if (!output || (problems.length > 0 && typecheck === "error")) {
-      throw new CompileError(problems, this.#filename, script);
-    }
+    if (!output) throw new CompileError(problems, this.#filename, script);
+    if (problems.length > 0 && typecheck === "error") throw new CompileError(problems, this.#filename, script, NOT_RUN);
     if (problems.length > 0) this.output.stream("stderr", `${describeProblems(problems, this.#filename, script)}\n`);
     for (const [index, piece] of pieces.entries()) this.#compiled.set(piece, output[index]);
   }
@@ -99,7 +100,8 @@ export class Execution {
     this.#started.add(step);
     scope.declare(declares);
     for (const declaration of imports) {
-      const exports = await at(declaration.line, this.notebook.modules.import(declaration.specifier));
+      const { line, specifier, typesOnly } = declaration;
+      const exports = typesOnly ? {} : await at(line, this.notebook.modules.import(specifier));
       this.#bind(declaration, exports as Record<string, unknown>);
     }
     this.waitingAt = undefined;
@@ -110,9 +112,10 @@ export class Execution {
 
   /** A name that the module lacks is taken for a type: the type check has refused any other. */
   #bind({ names }: CellImport, exports: Record<string, unknown>): void {
+    const { scope } = this.notebook;
     for (const { local, imported } of names) {
-      if (imported === null) this.notebook.scope.initialise(local, exports);
-      else if (imported in exports) this.notebook.scope.initialise(local, exports[imported]);
+      if (imported === null) scope.initialise(local, exports);
+      else if (imported in exports) scope.link(local, () => exports[imported]);
       else this.#types.add(local);
     }
   }

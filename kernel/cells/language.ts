@@ -20,7 +20,7 @@ import { Scope } from "./scope.js";
 import { Secrets } from "./secrets.js";
 import { captureStreams } from "./streams.js";
 import { showTaskLogs } from "./task-logs.js";
-import { type Failure, Tracebacks } from "./traceback.js";
+import { type Failure, Tracebacks, trimStacks } from "./traceback.js";
 
 /** A cell such as `sc.parallelize?`. */
 const HELP_REQUEST = /^\s*(%{0,2}[\p{ID_Start}$_][\p{ID_Continue}$.]*)\?\s*$/u;
@@ -62,8 +62,8 @@ class TypeScriptLanguage implements Language {
       ...engine,
       ...HOOKS,
       sc,
-      display: driverOnly(display, "a task has no cell to show it in; collect the data and display that"),
-      prompt: driverOnly(prompt, "a task cannot ask the user; ask first and use the answer"),
+      display: driverOnly(display, "A task has no cell to show it in; collect the data and display that"),
+      prompt: driverOnly(prompt, "A task cannot ask the user; ask first and use the answer"),
       require: modules.require,
     });
     registerCellScope(scope.members);
@@ -72,8 +72,7 @@ class TypeScriptLanguage implements Language {
     this.#secrets = new Secrets(driver);
     this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
 
-    // Room for the user's frames below those of the engine.
-    Error.stackTraceLimit = 50;
+    trimStacks();
     installHooks({ guard, import: (specifier) => modules.import(specifier) });
     traceTimers();
     captureStreams();

@@ -7,10 +7,10 @@ const EXCERPT_WIDTH = 120;
 
 /** Source that was refused before it ran. Its `stack` is the whole report. */
 export class CompileError extends Error {
-  constructor(problems: readonly Problem[], file: string, source: string) {
+  constructor(problems: readonly Problem[], file: string, source: string, ...advice: string[]) {
     super(problems[0].message);
     this.name = problems[0].kind;
-    this.stack = describeProblems(problems, file, source);
+    this.stack = [describeProblems(problems, file, source), ...advice].join("\n");
   }
 }
 
@@ -18,7 +18,7 @@ export class CompileError extends Error {
 export function describeProblems(problems: readonly Problem[], file: string, source: string): string {
   const lines = source.split(/\r\n?|\n/);
   const reports = problems.slice(0, MAX_SHOWN).map(({ kind, message, code, line, column, length }) => {
-    const from = Math.max(0, column - EXCERPT_WIDTH + 40);
+    const from = column < EXCERPT_WIDTH ? 0 : column - EXCERPT_WIDTH / 2;
     const excerpt = (lines[line] ?? "").slice(from, from + EXCERPT_WIDTH).replaceAll("\t", " ");
     const underline =
       " ".repeat(column - from) + "^".repeat(Math.max(1, Math.min(length, excerpt.length - column + from)));

@@ -2,7 +2,7 @@ import type { BindingKind } from "./compiler/rewrite-cell.js";
 
 /** The notebook's top-level names. Compiled cells know `members` as `$cell`. */
 export class Scope {
-  /** Plain data properties. Only a name that is missing reaches the prototype, which behaves as the global scope. */
+  /** Plain data properties, but for imports. Only a name that is missing reaches the prototype, which behaves as the global scope. */
   readonly members: Record<string, unknown>;
   /** Assigning to a property of this initialises the name. */
   readonly initialiser: object;
@@ -45,6 +45,12 @@ export class Scope {
     const writable = this.#pending.get(name)?.kind !== "const";
     this.#pending.delete(name);
     return Reflect.defineProperty(this.members, name, { value, writable, enumerable: true, configurable: true });
+  }
+
+  /** An import follows its module's variable. */
+  link(name: string, get: () => unknown): void {
+    this.#pending.delete(name);
+    Object.defineProperty(this.members, name, { get, enumerable: true, configurable: true });
   }
 
   /** A name that was never initialised gets its old value back: a failed cell loses nothing. Gives those names. */

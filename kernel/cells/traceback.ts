@@ -23,6 +23,18 @@ const MAX_MESSAGE_CHARACTERS = 10_000;
 const MAX_LINE_CHARACTERS = 160;
 const REMEMBERED_CELLS = 500;
 
+/** Keeps the kernel's frames out of `error.stack` too, which cells print for themselves. */
+export function trimStacks(): void {
+  // Room for the user's frames below those of the engine.
+  Error.stackTraceLimit = 50;
+  Error.prepareStackTrace = (error, sites): string => {
+    const files = sites.map((site) => site.getScriptNameOrSourceURL() ?? "");
+    const fromCell = files.some((file) => /In\[\d+\]$/.test(file));
+    const shown = fromCell ? sites.filter((_, index) => !isOurs(files[index])) : sites;
+    return [Error.prototype.toString.call(error), ...shown].join("\n    at ");
+  };
+}
+
 export class Tracebacks {
   readonly #sources = new Map<number | null, string>();
 
@@ -87,6 +99,10 @@ interface Frame {
   readonly site: CallSite;
 }
 
+function isOurs(file: string): boolean {
+  return OURS.some((prefix) => file.startsWith(prefix));
+}
+
 function isError(value: unknown): value is Error {
   return value instanceof Error || types.isNativeError(value);
 }
@@ -97,7 +113,7 @@ function framesOf(stack: string): Frame[] {
     const match = FRAME.exec(text);
     if (!match) continue;
     const file = match[2] ?? match[4];
-    if (OURS.some((prefix) => file.startsWith(prefix)) || file.startsWith("eval at ")) continue;
+    if (isOurs(file) || file.startsWith("eval at ")) continue;
     const name = match[1]?.includes("<anonymous>") ? undefined : match[1]?.replace(/ \[as .*\]$/, "");
     const frame = { name: name && asWritten(name), site: siteOf(file, Number(match[3] ?? match[5]), 0) };
     // Runaway recursion is one frame over and over.

@@ -10,6 +10,7 @@ const IMPLICIT_ANY = new Set([
   2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034,
   7051, 7052, 7053, 7055, 7057,
 ]);
+const MISSING_MODULE = 2307;
 const ASSIGNS_TO_IMPORT = 2632;
 
 /** A cell as the language service holds it: its code starts at `offset` in `file`. */
@@ -53,14 +54,18 @@ export class Checker {
       .filter(({ code, start = 0 }) => start >= offset && start <= end && !IMPLICIT_ANY.has(code))
       .map((diagnostic) => {
         const problem = problemOf("TypeError", diagnostic);
-        const message = problem.message.replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "");
-        const isEarlierConstant = problem.code === ASSIGNS_TO_IMPORT;
-        return {
-          ...problem,
-          line: problem.line - 1,
-          message: isEarlierConstant ? message.replace("an import", "a constant") : message,
-        };
+        return { ...problem, line: problem.line - 1, message: reword(problem) };
       });
+  }
+
+  /** The names that the open cell imports, and that have no value. */
+  importedTypes(): Set<string> {
+    const { program, current } = this.project;
+    const checker = program.getTypeChecker();
+    const aliases = checker.getSymbolsInScope(program.getSourceFile(current) as TypeScript.Node, ts.SymbolFlags.Alias);
+    const isType = (alias: TypeScript.Symbol): boolean =>
+      !(checker.getAliasedSymbol(alias).flags & ts.SymbolFlags.Value);
+    return new Set(aliases.filter(isType).map(ts.symbolName));
   }
 
   /** The open cell as a module. */
@@ -103,4 +108,14 @@ export class Checker {
     }
     return this.#globals;
   }
+}
+
+/** Leaves out how cells are joined, and advice about a tsconfig.json that a notebook does not have. */
+function reword({ code, message }: Problem): string {
+  if (code === ASSIGNS_TO_IMPORT) return message.replace("an import", "a constant");
+  if (code === MISSING_MODULE && !/'[./]/.test(message))
+    return `${message} Install it with npm in the notebook's folder.`;
+  return message
+    .replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "")
+    .replace(/ Do you need to change your target library\?.*/, ` Node ${process.versions.node} may not have it.`);
 }

@@ -4,7 +4,7 @@ import { Checker } from "./checker.js";
 import { type CellDeclarations, declarationsOf } from "./declarations.js";
 import { complete, inspect, isComplete } from "./editing.js";
 import { type Problem, SyntaxProblems } from "./problem.js";
-import { type CompiledCode, rewriteCell } from "./rewrite-cell.js";
+import { type CellSurroundings, type CompiledCode, rewriteCell } from "./rewrite-cell.js";
 import { type ModuleParts, rewriteModule } from "./rewrite-module.js";
 import { transpile } from "./transpile.js";
 import type { CellModule } from "./type-scope.js";
@@ -50,21 +50,19 @@ export class Compiler {
     this.#running = undefined;
     const code = parenthesiseObject(script);
     const declared = declarationsOf(parse(code));
-    const isDeclared = (name: string): boolean =>
-      declared.names.has(name) || this.#checker.scope.has(name) || provided.includes(name);
-    const output: CompiledCode[] = [];
-    for (const { text, line } of pieces) {
-      const javascript = attempt(() => transpile(parenthesiseObject(text), true));
-      if (javascript.output === null) {
-        return {
-          output: null,
-          problems: javascript.problems.map((problem) => ({ ...problem, line: problem.line + line })),
-        };
-      }
-      output.push(rewriteCell(javascript.output, { filename, isDeclared, methods, containers: declared.containers }));
-    }
+    const javascript = attempt(() => pieces.map(transpilePiece));
+    if (!javascript.output) return { output: null, problems: javascript.problems };
+
     this.#checker.open(code, declared);
     const problems = check ? this.#checker.check(this.cancellation) : [];
+    const surroundings: CellSurroundings = {
+      filename,
+      methods,
+      isDeclared: (name) => declared.names.has(name) || this.#checker.scope.has(name) || provided.includes(name),
+      importedTypes: check && declared.specifiers.length > 0 ? this.#checker.importedTypes() : new Set(),
+      containers: declared.containers,
+    };
+    const output = javascript.output.map((piece) => rewriteCell(piece, surroundings));
     this.#running = { declared, checked: check };
     return { output, problems };
   }
@@ -107,6 +105,12 @@ export class Compiler {
   isComplete(code: string): "complete" | "incomplete" | "invalid" {
     return isComplete(parenthesiseObject(code));
   }
+}
+
+function transpilePiece({ text, line }: CellSource["pieces"][number]): string {
+  const { output, problems } = attempt(() => transpile(parenthesiseObject(text), true));
+  if (output === null) throw new SyntaxProblems(problems.map((problem) => ({ ...problem, line: problem.line + line })));
+  return output;
 }
 
 function attempt<T>(compile: () => T): Compiled<T> {

@@ -27,7 +27,7 @@ const OPEN_ENDED = new Set([1160, 1010]);
 export function complete(cell: OpenCell, code: string, position: number, names: readonly string[]): Completions {
   const found = cell.service.getCompletionsAtPosition(cell.file, cell.offset + position, {});
   const span = found?.optionalReplacementSpan ?? found?.entries[0]?.replacementSpan;
-  const start = span ? span.start - cell.offset : position;
+  const start = span ? span.start - cell.offset : code.slice(0, position).search(/(?<![\w$])[\w$]*$/);
   const typed = code.slice(start, position).toLowerCase();
   const entries = (found?.entries ?? []).map(({ name, kind, sortText }) => ({
     text: name,

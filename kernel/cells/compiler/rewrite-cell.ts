@@ -14,6 +14,8 @@ export interface CellImport {
   readonly specifier: string;
   /** From 1. */
   readonly line: number;
+  /** There is nothing to load, and perhaps no JavaScript to load it from. */
+  readonly typesOnly: boolean;
   /** `imported` is null for the whole namespace. */
   readonly names: readonly { readonly local: string; readonly imported: string | null }[];
 }
@@ -31,6 +33,8 @@ export interface CellSurroundings {
   isDeclared(name: string): boolean;
   /** The methods of an RDD. */
   readonly methods: readonly string[];
+  /** The imported names that the type check found to be only types. */
+  readonly importedTypes: ReadonlySet<string>;
   /** Enums and namespaces. TypeScript emits them as `var`, but they must not merge into an earlier cell's. */
   readonly containers: ReadonlySet<string>;
 }
@@ -113,7 +117,8 @@ class CellRewriter {
       local: specifier.local.name,
       imported: importedName(specifier),
     }));
-    this.#imports.push({ specifier: String(node.source.value), line: node.loc?.start.line ?? 1, names });
+    const typesOnly = names.length > 0 && names.every(({ local }) => this.surroundings.importedTypes.has(local));
+    this.#imports.push({ specifier: String(node.source.value), line: node.loc?.start.line ?? 1, typesOnly, names });
     replace(this.#code, node.start, node.end, ";");
   }
 

@@ -105,6 +105,7 @@ describe("types", () => {
       `    at cell ${cell.count}, line 3`,
       "      words.map((word) => word.toFixed())",
       "                               ^^^^^^^",
+      expect.stringContaining("kindling.typecheck=warn"),
     ]);
   });
 
@@ -204,6 +205,12 @@ describe("imports", () => {
     expect((await failure("sc.parallelize([{ x: 9 }]).map(grow).count()"))?.traceback).toMatch(/geo.ts(:|, line )7/);
   });
 
+  test("an import follows its variable, and one of types alone loads nothing", async () => {
+    write({ "counter.ts": "export let n = 0; export const bump = () => n++", "shapes.d.ts": "export type Side = 1" });
+    await kernel.run('import { n, bump } from "./counter"; import { Side } from "./shapes"');
+    expect(await value("bump(); const side: Side = 1; n")).toBe("1");
+  });
+
   test("importing again sees an edit, on executors too", async () => {
     for (const answer of [1, 2]) {
       write({ "outer.js": 'export * from "./inner.js"', "inner.js": `export const answer = () => ${answer}` });
@@ -245,6 +252,12 @@ describe("errors and output", () => {
   test("an error with no frame in a cell gets the line that awaited it", async () => {
     const error = await failure('import { readFile } from "node:fs/promises"\n\nawait readFile("absent")');
     expect(error?.traceback).toMatch(/^Error: ENOENT.*\n {4}at cell \d+, line 3\n/);
+  });
+
+  test("a stack that a cell prints has none of the kernel's frames", async () => {
+    expect((await kernel.run("\nconsole.log(new Error('x').stack)")).stdout).toMatch(
+      /^Error: x\n +at .*In\[\d+\]:2:\d+\n$/,
+    );
   });
 
   test("messages quote the code as it was written", async () => {

@@ -14,7 +14,13 @@ import { Scope } from "#kernel/cells/scope.js";
 function run(source: string): Promise<unknown> {
   const line = () => Number(/cell:(\d+)/.exec(String(new Error().stack))?.[1]);
   const scope = new Scope({ ...HOOKS, line });
-  const surroundings = { filename: "/cell", isDeclared: () => false, methods: [], containers: new Set<string>() };
+  const surroundings = {
+    filename: "/cell",
+    isDeclared: () => false,
+    methods: [],
+    importedTypes: new Set<string>(),
+    containers: new Set<string>(),
+  };
   const { script, declares } = rewriteCell(transpile(source, true), surroundings);
   scope.declare(declares);
   const at = (_line: number, value: unknown) => value;
