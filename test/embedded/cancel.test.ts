@@ -9,7 +9,7 @@ async function cancelWhile(stuck) {
   const started = marker();
   const job = sc.parallelize([0, 1], 2).foreachPartition(([i]) => {
     process.getBuiltinModule("node:fs").writeFileSync(started + i, "");
-    return stuck(started);
+    return stuck();
   });
   await until(() => existsSync(`${started}0`) && existsSync(`${started}1`));
   driver.cancelJobs();
@@ -73,6 +73,22 @@ test("a task cancelled while it awaits is given no more records", async () => {
   writeFileSync(gate, "");
   await until(() => readFileSync(log, "utf8").endsWith("closed"));
   expect(readFileSync(log, "utf8")).toBe("0 closed");
+});
+
+test("a task cancelled while it awaits is stopped again if it wakes and spins", async () => {
+  const [gate, woken] = [marker(), marker()];
+  const cached = sc.parallelize(range(10), 2).cache();
+  await cached.count();
+  await cancelWhile(async () => {
+    const fs = process.getBuiltinModule("node:fs");
+    while (!fs.existsSync(gate)) await new Promise((resolve) => setTimeout(resolve, 5));
+    fs.appendFileSync(woken, "!");
+    for (;;);
+  });
+  writeFileSync(gate, "");
+  await until(() => existsSync(woken) && readFileSync(woken, "utf8") === "!!");
+  const seen = await observe(() => cached.sum());
+  expect([seen.value, seen.computed(cached)]).toEqual([45, []]);
 });
 
 test("a task that nothing can interrupt costs its executor, and later jobs run", async () => {

@@ -83,7 +83,7 @@ export function startCluster(settings = {}) {
     local,
     observe,
     /** A path that does not exist yet, by which a task and a test can signal each other. */
-    marker: () => join(folder, `marker-${markers++}`),
+    marker: () => join(folder, `${markers++}.marker`),
     files,
     untilNoFiles: () => until(() => driver.releaseUnreachable().then(() => files().length === 0)),
     /** Resolves once the driver has noticed. */

@@ -108,6 +108,12 @@ describe("jobs side by side", () => {
     expect([seen.value, seen.computed(cached), seen.reads()]).toEqual([[10, 45], [0], ["remote"]]);
   });
 
+  test("an RDD unpersisted just after an action is called is not stored", async () => {
+    const cached = sc.parallelize(range(10), 2).cache();
+    const seen = await observe(() => Promise.all([cached.count(), cached.unpersist()]));
+    expect([seen.value[0], seen.of("blockStored")]).toEqual([10, []]);
+  });
+
   test("an RDD unpersisted under a running job is not stored again", async () => {
     const [gate, waiting] = [marker(), marker()];
     const cached = gated(sc.parallelize(range(10), 6), gate, waiting).cache();

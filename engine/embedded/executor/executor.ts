@@ -34,19 +34,18 @@ export class Executor implements TaskHost {
     this.store = new BlockStore(options.budget, options.directory, (event) => report({ type: "block", event }));
   }
 
+  /** Called under the shield. */
   obey(order: Order): void {
-    this.handshake.shield(() => {
-      if (order.type === "run") {
-        this.start(order);
-        return;
-      }
-      this.forget(order.closures);
-      for (const rdd of order.rdds) this.releasedBytes += this.store.removeRdd(rdd);
-      this.report({ type: "reply", request: order.request, pieces: null });
-      if (this.releasedBytes < COLLECT_AFTER_BYTES) return;
-      this.releasedBytes = 0;
-      forceCollection();
-    });
+    if (order.type === "run") {
+      this.start(order);
+      return;
+    }
+    this.forget(order.closures);
+    for (const rdd of order.rdds) this.releasedBytes += this.store.removeRdd(rdd);
+    this.report({ type: "reply", request: order.request, pieces: null });
+    if (this.releasedBytes < COLLECT_AFTER_BYTES) return;
+    this.releasedBytes = 0;
+    forceCollection();
   }
 
   /** Called from the event loop, so a task that has not ended is awaiting something, or was terminated. */

@@ -53,6 +53,14 @@ export class Handshake {
     return Atomics.load(this.slots, MARKS[mark]) >= task;
   }
 
+  get idle(): boolean {
+    return this.has("finished", Atomics.load(this.slots, MARKS.started));
+  }
+
+  get mailWaiting(): boolean {
+    return Atomics.load(this.slots, MAIL) === 1;
+  }
+
   flagMail(): void {
     Atomics.store(this.slots, MAIL, 1);
   }

@@ -35,11 +35,9 @@ new Worker(new URL("./watchdog.js", import.meta.url), { workerData, transferList
     process.exit(1);
   });
 
+const decodeOrders = frameDecoder<Order>((order) => executor.obey(order));
 new Socket({ fd: ORDER_FD, writable: false })
-  .on(
-    "data",
-    frameDecoder<Order>((order) => executor.obey(order)),
-  )
+  .on("data", (chunk) => handshake.shield(() => decodeOrders(chunk)))
   .on("error", () => {});
 
 process.on("SIGINT", () => {});

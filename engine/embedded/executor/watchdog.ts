@@ -20,40 +20,57 @@ export interface WatchdogData {
 
 /** How long a cancelled task has to stop by itself, as one does that is awaiting or moving batches. */
 const GRACE_MS = 50;
-/** The same for a task that has not begun, because its order is still arriving or an old timer is spinning. */
-const UNSTARTED_GRACE_MS = 700;
+/** The same between tasks, when the main thread may just be slow to read its next order. */
+const IDLE_GRACE_MS = 1000;
 const POLL_MS = 5;
-const MEMORY_CHECK_MS = 100;
+const CHECK_MS = 100;
 
 const { options, mailbox, handshake: memory } = workerData as WatchdogData;
 const handshake = new Handshake(memory);
+let orphanWatch: Promise<void> | undefined;
 
 function wakeMainThread(): void {
   parentPort?.postMessage(null);
 }
 
-async function terminate(): Promise<void> {
-  const session = new Session();
-  session.connectToMainThread();
-  const terminated = session.post("Runtime.terminateExecution");
-  // A call that waits for a child process returns only when the child ends.
-  const unblock = setTimeout(signalGroup, GRACE_MS, process.pid, "SIGINT");
-  await terminated;
-  clearTimeout(unblock);
-  session.disconnect();
+/** Discards the main thread's stack, if it is not shielded and is still `stuck` once it is claimed. */
+async function terminateIf(stuck: () => boolean): Promise<boolean> {
+  if (!handshake.beginTermination()) return false;
+  if (stuck()) {
+    const session = new Session();
+    session.connectToMainThread();
+    // A call that waits for a child process returns only when the child ends.
+    const unblock = setTimeout(signalGroup, GRACE_MS, process.pid, "SIGINT");
+    await session.post("Runtime.terminateExecution");
+    clearTimeout(unblock);
+    session.disconnect();
+  }
+  handshake.endTermination();
+  wakeMainThread();
+  return true;
 }
 
 async function cancel(task: number): Promise<void> {
+  const running = (): boolean => !handshake.has("finished", task);
   handshake.mark("cancelled", task);
   wakeMainThread();
-  for (let waited = 0; !handshake.has("finished", task); waited += POLL_MS) {
+  for (let waited = 0; running(); waited += POLL_MS) {
     await sleep(POLL_MS);
-    if (waited < (handshake.has("started", task) ? GRACE_MS : UNSTARTED_GRACE_MS)) continue;
-    if (!handshake.beginTermination()) continue;
-    if (!handshake.has("finished", task)) await terminate();
-    handshake.endTermination();
+    const grace = handshake.has("started", task) ? GRACE_MS : IDLE_GRACE_MS;
+    if (waited >= grace && (await terminateIf(running))) waited = 0;
+  }
+  orphanWatch ??= watchOrphans();
+}
+
+/** A task that was cancelled while it awaited may wake later and spin. Then mail goes unread between tasks. */
+async function watchOrphans(): Promise<void> {
+  const stuck = (): boolean => handshake.idle && handshake.mailWaiting;
+  for (let waited = 0; ; ) {
+    handshake.flagMail();
     wakeMainThread();
-    waited = 0;
+    await sleep(CHECK_MS);
+    waited = stuck() ? waited + CHECK_MS : 0;
+    if (waited >= IDLE_GRACE_MS && (await terminateIf(stuck))) waited = 0;
   }
 }
 
@@ -85,4 +102,4 @@ setInterval(() => {
   // The driver looks for the words that V8 prints when the heap is full.
   writeSync(2, "Process out of memory\n");
   signalGroup(process.pid, "SIGKILL");
-}, MEMORY_CHECK_MS);
+}, CHECK_MS);
