@@ -27,7 +27,7 @@ const CHECK_MS = 100;
 
 const { options, mailbox, handshake: memory } = workerData as WatchdogData;
 const handshake = new Handshake(memory);
-let orphanWatch: Promise<void> | undefined;
+let watchingOrphans = false;
 
 function wakeMainThread(): void {
   parentPort?.postMessage(null);
@@ -59,15 +59,18 @@ async function cancel(task: number): Promise<void> {
     const grace = handshake.has("started", task) ? GRACE_MS : IDLE_GRACE_MS;
     if (waited >= grace && (await terminateIf(running))) waited = 0;
   }
-  orphanWatch ??= watchOrphans();
+  if (!watchingOrphans) await watchOrphans();
 }
 
 /** A task that was cancelled while it awaited may wake later and spin. Then mail goes unread between tasks. */
 async function watchOrphans(): Promise<void> {
   const stuck = (): boolean => handshake.idle && handshake.mailWaiting;
+  watchingOrphans = true;
   for (let waited = 0; ; ) {
-    handshake.flagMail();
-    wakeMainThread();
+    if (handshake.idle && !handshake.mailWaiting) {
+      handshake.flagMail();
+      wakeMainThread();
+    }
     await sleep(CHECK_MS);
     waited = stuck() ? waited + CHECK_MS : 0;
     if (waited >= IDLE_GRACE_MS && (await terminateIf(stuck))) waited = 0;
