@@ -43,9 +43,17 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Merges each key's values with `f`, which must be associative. It merges before the shuffle too. */
-  reduceByKey<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V, partitioning?: Partitioning<K>): RDD<[K, V]>;
+  reduceByKey<K, V extends Element>(
+    this: RDD<Pair<K, V>>,
+    f: (a: V, b: V) => V,
+    partitioning?: Partitioning<K>,
+  ): RDD<[K, V]>;
   /** The same, with the partitioner first as in Spark. */
-  reduceByKey<K, V>(this: RDD<Pair<K, V>>, partitioning: Partitioning<K>, f: (a: V, b: V) => V): RDD<[K, V]>;
+  reduceByKey<K, V extends Element>(
+    this: RDD<Pair<K, V>>,
+    partitioning: Partitioning<K>,
+    f: (a: V, b: V) => V,
+  ): RDD<[K, V]>;
   reduceByKey(...args: unknown[]): RDD<Pair> {
     const [[f], partitioning] = splitArguments(args, 1);
     const captured = captureFunction(f, "reduceByKey");
@@ -56,14 +64,14 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Like `reduceByKey`, starting from a fresh copy of `zero` for each key in each partition. */
-  foldByKey<K, V>(
+  foldByKey<K, V extends Element>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
     f: (a: V, b: V) => V,
     partitioning?: Partitioning<K>,
   ): RDD<[K, V]>;
   /** The same, with the partitioning before the function as in Spark. */
-  foldByKey<K, V>(
+  foldByKey<K, V extends Element>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
     partitioning: Partitioning<K>,

@@ -11,7 +11,7 @@ import { addToSketch, emptySketch, estimateDistinct, mergeSketches } from "./hyp
 import { aggregateByKey, encode, pipe } from "./lowering.js";
 import { HashPartitioner, RangePartitioner } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
-import type { Pair } from "./types.js";
+import type { Element, Pair } from "./types.js";
 
 type Merge<T> = (a: T, b: T) => T;
 
@@ -63,7 +63,7 @@ export abstract class Reductions<out T> extends Actions<T> {
   }
 
   /** Like `reduceByKey`, but it merges on the driver, with no shuffle. */
-  async reduceByKeyLocally<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V): Promise<Map<K, V>> {
+  async reduceByKeyLocally<K, V extends Element>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V): Promise<Map<K, V>> {
     const captured = captureFunction(f, "reduceByKeyLocally");
     return this.#byKey("reduceByKeyLocally", { kind: "reduce", fn: captured.closure.id }, f, [captured]);
   }

@@ -46,7 +46,7 @@ const OPERATORS = {
       }, true),
     (all) => all.map(([k, v]) => [k, v + 2]),
   ],
-  glom: [(rdd) => rdd.glom().flatMap((pairs) => pairs), (all) => all],
+  glom: [(rdd) => rdd.glom().flatMap((pairs) => pairs.values()), (all) => all],
   coalesce: [(rdd, n) => rdd.coalesce(n), (all) => all],
   repartition: [(rdd, n) => rdd.repartition(n), (all) => all],
   partitionBy: [(rdd, n) => rdd.partitionBy(new HashPartitioner(n)), (all) => all],

@@ -32,7 +32,7 @@ test.each([
   "sc.parallelize([1]).reduceByKey((a, b) => a)",
   "sc.parallelize(['a']).sum()",
   "sc.parallelize([['a', 1, 2]]).keys()",
-  "sc.parallelize([['a', 1]]).reduceByKey((a, b) => `${a}`)",
+  "sc.parallelize([['a', 1]]).reduceByKey((a, b) => String(a))",
   "sc.parallelize([['a', 1]]).join(sc.parallelize([[1, 1]]))",
   "sc.parallelize([1]).lineage",
 ])("%s is a type error", async (code) => {
