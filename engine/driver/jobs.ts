@@ -10,7 +10,7 @@ import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";
 import type { Lineage, Shipped } from "./lineage.js";
-import { planJob } from "./planner.js";
+import { planJob, prepareLineage } from "./planner.js";
 
 /** The method that the user called, and where. It is taken before the first `await`, while the stack shows it. */
 export interface ActionCall {
@@ -36,6 +36,8 @@ const LONGEST_TIMER_MS = 2 ** 31;
 /** Runs jobs, and can cancel them. */
 export class Jobs {
   readonly #running = new Map<number, { controller: AbortController; retained: unknown }>();
+  /** The last call of `cancelAll`, which also stops the jobs that were still being prepared. */
+  #cancellation: { reason: unknown } | undefined;
   #dryRun: { stopped: StoppedAction | null } | undefined;
 
   constructor(private readonly driver: Driver) {}
@@ -53,7 +55,10 @@ export class Jobs {
     const partitions = request.partitions ?? Array.from({ length: lineage.numPartitions }, (_, i) => i);
     this.stopIfDryRun(lineage, call);
     if (partitions.length === 0) return [];
-    const { retained, ...planned } = await planJob(lineage, request.shipped ?? []);
+    const cancellation = this.#cancellation;
+    const stale = await prepareLineage(lineage);
+    if (this.#cancellation !== cancellation) throw this.#cancellation?.reason;
+    const { retained, ...planned } = planJob(lineage, stale, request.shipped ?? []);
 
     const id = driver.nextId("job");
     const controller = new AbortController();
@@ -88,7 +93,8 @@ export class Jobs {
     this.#running.get(id)?.controller.abort(reason);
   }
 
-  cancelAll(reason?: unknown): void {
+  cancelAll(reason: unknown = new JobCancelled("The job was cancelled")): void {
+    this.#cancellation = { reason };
     for (const id of [...this.#running.keys()]) this.cancel(id, reason);
   }
 

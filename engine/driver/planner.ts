@@ -11,12 +11,19 @@ export type PlannedJob = Pick<Job, "plan" | "closures" | "broadcasts" | "classes
   readonly retained: readonly unknown[];
 };
 
-export async function planJob(root: Lineage, forAction: readonly Shipped[]): Promise<PlannedJob> {
+type StaleCaches = ReadonlyMap<Lineage, WatchedFiles>;
+
+/** Looks at the source files, and runs the jobs that must come first. */
+export async function prepareLineage(root: Lineage): Promise<StaleCaches> {
   const stale = reviewVersions(root);
   for (const node of ancestry([root], (cache) => stale.has(cache))) {
     if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node);
   }
+  return stale;
+}
 
+/** The plan must reach the backend in this same turn, or an `unpersist` could overtake it. */
+export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly Shipped[]): PlannedJob {
   const closures = new Map<number, Closure>();
   const broadcasts = new Set<number>();
   const classes = new Set<number>();
@@ -32,7 +39,6 @@ export async function planJob(root: Lineage, forAction: readonly Shipped[]): Pro
   const idsOf = (list: readonly Shipped[] = []): number[] =>
     list.flatMap((shipped) => [...(shipped.closure ? [add(shipped.closure)] : []), ...addBroadcasts(shipped)]);
 
-  // The jobs above may have cut the lineage at a checkpoint, so it is walked again.
   const nodes = ancestry([root], (cache) => stale.has(cache));
   const plan = new Map<number, PlanNode>();
   for (const node of nodes) {

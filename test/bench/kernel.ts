@@ -1,6 +1,7 @@
 // What the kernel itself costs: its launch, and a cell that does nothing much.
 
 import { createRequire } from "node:module";
+import { kernelCommand } from "#kernel/cli/kernelspec.js";
 import { startKernel } from "../support/kernel.js";
 import { here, median, runPeer } from "./measure.js";
 import { checkAgreement, ms, table, times } from "./report.js";
@@ -29,10 +30,13 @@ export async function launch() {
 
 export async function cells() {
   const tslab = createRequire(import.meta.url).resolve("tslab/bin/tslab");
-  const kernels = { Kindling: [here("../../dist/kernel/main.js")], tslab: [tslab, "kernel", "--config-path"] };
+  const kernels = {
+    Kindling: kernelCommand("{connection_file}"),
+    tslab: [process.execPath, tslab, "kernel", "--config-path", "{connection_file}"],
+  };
   const rows = [];
   for (const [name, args] of Object.entries(kernels)) {
-    const results = await runPeer("python3", [here("peers/time_cells.py"), process.execPath, ...args]);
+    const results = await runPeer("python3", [here("peers/time_cells.py"), ...args]);
     for (const [workload, { check }] of Object.entries(results))
       checkAgreement(workload, { [name]: check, expected: Number(workload) + 1 });
     rows.push({ Kernel: name, "Around cell 10": ms(results[10].ms), "Around cell 300": ms(results[300].ms) });

@@ -1,4 +1,4 @@
-"""Times trivial cells in any kernel. Usage: python3 time_cells.py COMMAND..., which gets the connection file last."""
+"""Times trivial cells in any kernel. Usage: python3 time_cells.py KERNEL_ARGV..."""
 import json
 import re
 import statistics
@@ -9,7 +9,7 @@ from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpec
 
 manager = KernelManager()
-manager._kernel_spec = KernelSpec(argv=[*sys.argv[1:], "{connection_file}"], language="typescript")
+manager._kernel_spec = KernelSpec(argv=sys.argv[1:], language="typescript")
 manager.start_kernel()
 client = manager.client()
 client.start_channels()
