@@ -12,6 +12,9 @@ export const MAX_SPLIT_BYTES = 32 * MIB;
 /** How much text the driver reads to learn the layout of a CSV or JSON file. */
 export const HEAD_BYTES = 256 * 1024;
 
+/** The most that it takes in when a long row makes that too little. */
+export const MAX_HEAD_BYTES = 4 * MIB;
+
 export function inMebibytes(bytes: number): string {
   return `${Math.round(bytes / MIB)} MiB`;
 }

@@ -4,7 +4,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { byteChunks, gunzip, readAt } from "./bytes.js";
 import { FileFormatError } from "./errors.js";
 import type { InputFile } from "./file-system.js";
-import { HEAD_BYTES, inMebibytes, MAX_RECORD_BYTES } from "./limits.js";
+import { HEAD_BYTES, inMebibytes, MAX_HEAD_BYTES, MAX_RECORD_BYTES } from "./limits.js";
 import type { LineRange, TextFile } from "./source.js";
 
 const LF = 0x0a;
@@ -133,7 +133,8 @@ export class TextInput {
   headLines(): { text: string; complete: boolean } {
     let text = "";
     for (const block of this.blocks(0, this.file.size)) {
-      if (text.length > HEAD_BYTES) return { text, complete: false };
+      if (text.length > HEAD_BYTES || text.length + block.text.length > MAX_HEAD_BYTES)
+        return { text, complete: false };
       text += block.text;
     }
     return { text, complete: true };

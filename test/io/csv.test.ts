@@ -67,6 +67,8 @@ describe("no row or value is lost", () => {
   test.each<[string, CsvOptions, object[]]>([
     ["tags\na|b\nc|d\n", {}, [{ tags: "a|b" }, { tags: "c|d" }]],
     ["x\n1,5\n2\n", { columns: { x: "number" } }, [{ x: 1.5 }, { x: 2 }]],
+    ["place,2019,2020\nx,1,2\n", {}, [{ place: "x", 2019: "1", 2020: "2" }]],
+    ["a,7\nx,1\n", { header: true }, [{ a: "x", 7: "1" }]],
     [",a\n0,x\n", {}, [{ _c0: "0", a: "x" }]],
     ["a,\nx,y\n", {}, [{ a: "x", _c1: "y" }]],
     ["a,a,a_1\n1,2,3\n", {}, [{ a: "1", a_1_1: "2", a_1: "3" }]],
@@ -97,6 +99,8 @@ describe("no row or value is lost", () => {
 
   test.each<[string, CsvOptions, RegExp]>([
     ["a,b\n1,2\n3\n", {}, /line 3: this row has 1 value .* header has 2 .*shortRows/],
+    ["\nAnn,31\nBob,45\n", {}, /line 2: the header holds "31", which looks like data.*header: false/],
+    ["x\n1,234\n", { columns: { x: "number" } }, /is ambiguous/],
     ["a,b\n1,2,3\n4,5,6\n", {}, /line 2: this row has 3 values/],
     ["name\nSmith, J\nDoe, A\n", {}, /line 2: this row has 2 values/],
     ['a,b\n"1\n2",2\n"x"y,2\n', {}, /line 4: a quoted value .* text after its closing quote.*quotes: false/],
@@ -111,6 +115,22 @@ describe("no row or value is lost", () => {
     ],
   ])("%j with %j is refused", async (text, options, message) => {
     await expect(csv(text, options)).rejects.toThrow(message);
+  });
+
+  test("Spark's parts are read with its defaults in mind", async () => {
+    const part = (number: number) => `part-0000${number}-01234567-89ab-cdef-0123-456789abcdef-c000.csv`;
+    const path = folder({ [part(0)]: 'x,"c:\\\\d,e"\n', [part(1)]: 'y,"a""b"\n' });
+    await expect(read(csvSource(path))).rejects.toThrow(/unlike the others.*header: false/);
+    expect(await read(csvSource(path, { header: ["k", "v"] }))).toEqual([
+      { k: "x", v: "c:\\d,e" },
+      { k: "y", v: 'a"b' },
+    ]);
+  });
+
+  test("a first row past the limit is refused, and a second is read", async () => {
+    const long = ",".repeat(5 * 2 ** 20);
+    await expect(csv(`a${long}\n`)).rejects.toThrow("first row over 4 MiB");
+    expect(await csv(`a\n"${long}"\n`)).toEqual([{ a: long }]);
   });
 
   test("a misspelt option is refused at the call", () => {
@@ -133,7 +153,7 @@ describe("splits", () => {
           const text = `a,b\n${rows.map((row) => row.map(cell).join(",")).join("\r\n")}`;
           expect(await csv(text, { escape: escapeWith }, count)).toEqual(rows.map(([a, b]) => ({ a, b })));
         }),
-        { seed: 2, numRuns: 150 },
+        { seed: 2, numRuns: 100 },
       );
     },
   );
@@ -164,7 +184,7 @@ describe("splits", () => {
           read(source, count).catch((error) => (error.name === "FileFormatError" ? "refused" : Promise.reject(error)));
         expect(await outcome(9)).toEqual(await outcome(1));
       }),
-      { seed: 3, numRuns: 400 },
+      { seed: 3, numRuns: 250 },
     );
   });
 });

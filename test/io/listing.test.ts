@@ -1,4 +1,5 @@
 import { symlinkSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { textSource } from "#engine/rdd/files/sources.js";
 import { folder, fresh, read } from "./support.js";
@@ -45,6 +46,7 @@ test("a link to nothing is an error, not a file left out", async () => {
 test("a name that exists needs no escapes", async () => {
   const path = folder({ "sales [v2], final.txt": "1", "copy (2).txt": "2" }, fresh("données (old)"));
   expect(await read(textSource(`${path}/sales [v2], final.txt`))).toEqual(["1"]);
+  expect(await read(textSource(pathToFileURL(`${path}/sales [v2], final.txt`)))).toEqual(["1"]);
   expect(await read(textSource(`${path}/* (2).txt`))).toEqual(["2"]);
 });
 

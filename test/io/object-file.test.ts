@@ -32,3 +32,19 @@ test("another version, and Spark's own object files, are named", async () => {
   await expect(read(objectSource(file((await bytesOf([1])).with(4, 2))))).rejects.toThrow("format version 2");
   await expect(read(objectSource(file("SEQ\x06!org.apache.hadoop")))).rejects.toThrow("only Spark can read");
 });
+
+// These files must never be written again: they stand for the ones that users already have.
+test("files of format version 1 stay readable", async () => {
+  expect(await partitions(objectSource(new URL("fixtures/version-1", import.meta.url)), 0)).toEqual([
+    [
+      { id: 1, name: "é", at: new Date(0), v: [0.5, 2], ok: true },
+      { id: 70000, name: null, at: new Date(1), v: [], ok: false },
+    ],
+    [
+      ["a", 1.5],
+      ["a", -2],
+    ],
+    [2n ** 70n, new Map([["k", new Set([undefined])]]), Float64Array.of(1), /a/g],
+    [],
+  ]);
+});

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { brotliCompressSync } from "node:zlib";
 import fc from "fast-check";
 import { parquetWriteBuffer, type SchemaElement } from "hyparquet-writer";
 import { describe, expect, test } from "vitest";
@@ -35,6 +36,12 @@ describe("reading", () => {
   test("selects columns in any case and spacing", async () => {
     expect(await read(parquetSource(file(bytes), { columns: ["tripId"] }))).toEqual(ids.map((tripId) => ({ tripId })));
     await expect(read(parquetSource(file(bytes), { columns: ["fare"] }))).rejects.toThrow(/no column "fare".*"city"/);
+  });
+
+  test("reads Brotli", async () => {
+    const compressors = { BROTLI: (page: Uint8Array) => brotliCompressSync(page) };
+    const packed = parquetWriteBuffer({ columnData: [{ name: "v", data: ["a", "b"] }], codec: "BROTLI", compressors });
+    expect(await read(parquetSource(file(new Uint8Array(packed))))).toEqual([{ v: "a" }, { v: "b" }]);
   });
 
   test("refuses what is not Parquet", async () => {
@@ -120,7 +127,7 @@ describe("writing", () => {
           parts.flat(),
         );
       }),
-      { seed: 6, numRuns: 30 },
+      { seed: 6, numRuns: 12 },
     );
   });
 

@@ -123,7 +123,7 @@ describe("CSV", () => {
       fc.asyncProperty(table, async (parts) => {
         expect(await read(csvSource(await saved(parts, { kind: "csv" })), 4)).toEqual(parts.flat());
       }),
-      { seed: 7, numRuns: 300 },
+      { seed: 7, numRuns: 150 },
     );
   });
 

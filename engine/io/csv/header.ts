@@ -25,6 +25,16 @@ function headsValues(row: Row, below: readonly Row[]): boolean {
   });
 }
 
+/** A cell that suggests that the supposed header is a record. Years, several dates and 0, 1, 2 often head columns. */
+export function firstDataLike(header: Row, next: Row = header): string | null {
+  const values = header.filter((cell, column) => looksLikeValue(cell) && looksLikeValue(next[column] ?? ""));
+  const areNames =
+    values.every((cell) => /^\s*(1[89]|20)\d\d\s*$/.test(cell)) ||
+    (values.length > 1 && values.every(looksLikeDate)) ||
+    (values.length > 1 && values.every((cell, index) => Number(cell) === index));
+  return areNames ? null : values[0];
+}
+
 /** Rows that are passed over are lost, so being narrower than the table is not enough to make them a title. */
 function isTitle(above: readonly Row[], header: Row, below: readonly Row[]): boolean {
   const allWords = !header.some(looksLikeValue);

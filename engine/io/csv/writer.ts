@@ -4,6 +4,7 @@ import { numberText, toJson } from "../json/stringify.js";
 import type { CsvWriteOptions } from "../options.js";
 import { checkEncodable, lineBytes } from "../text-writer.js";
 import { guardFormula } from "./formulas.js";
+import { looksLikeValue } from "./header.js";
 
 /** Every usual separator is quoted, since a spreadsheet in another locale would start a new cell there. */
 const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$|^$/;
@@ -31,7 +32,9 @@ export function* csvBytes(
   options: CsvWriteOptions,
 ): Generator<Uint8Array> {
   const { separator = ",", header = true } = options;
-  if (header && names.length > 0) yield Buffer.from(`${names.map((name) => cellOf(name, options)).join(separator)}\n`);
+  // Without quotes, a name that is a number or a date would make the header look like a record.
+  const titles = names.map((name) => cellOf(name, options)).map((cell) => (looksLikeValue(cell) ? `"${cell}"` : cell));
+  if (header && names.length > 0) yield Buffer.from(`${titles.join(separator)}\n`);
   yield* lineBytes(chunks, (record) => {
     const row = record as Record<string, string>;
     const cells = names.map((name) => (Object.hasOwn(row, name) ? row[name] : ""));

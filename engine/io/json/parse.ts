@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 
 const LONG_INTEGER = /(?:^|[\s:,[])-?\d{16}/;
-const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN|-?Infinity/g;
+const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN|-?Infinity/g;
 
 /** Sets aside the numbers that `JSON.parse` would round or refuse, and puts them back in what it builds. */
 function parseExactly(text: string): unknown {

@@ -1,6 +1,7 @@
 import { COLUMN_TYPES } from "../../io/csv/cells.js";
-import { layoutOf } from "../../io/csv/layout.js";
+import { isSparkPart, layoutOf, NO_HEADER_ADVICE } from "../../io/csv/layout.js";
 import { type QuoteSurvey, surveyQuotes } from "../../io/csv/reader.js";
+import { FileFormatError, listed } from "../../io/errors.js";
 import { HEAD_BYTES } from "../../io/limits.js";
 import type { CsvOptions } from "../../io/options.js";
 import type { CsvSplit, Source, TextFile } from "../../io/source.js";
@@ -68,15 +69,30 @@ function splitsOf(file: TextFile, text: TextInput, step: number, options: CsvOpt
   );
 }
 
+/** The parts of one Spark job share their header, so first rows that differ are records. */
+function checkSparkHeaders(splits: readonly CsvSplit[]): void {
+  const headers = new Map<string, string>();
+  for (const { path, layout } of splits.filter((split) => isSparkPart(split.path))) {
+    const job = path.replace(/part-\d{5}(-[\da-f-]{36})[^/]*$/, "$1");
+    const header = listed(layout.columns.map((column) => column.name));
+    if (header !== (headers.get(job) ?? header)) {
+      throw new FileFormatError(path, null, `this part starts with ${header}, unlike the others. ${NO_HEADER_ADVICE}`);
+    }
+    headers.set(job, header);
+  }
+}
+
 export function csvSource(paths: Paths, options: CsvOptions = {}): Source {
   checkOptions("csv", options, RULES);
   const settings = structuredClone(options);
   return new Listing(paths).source({
     plan(fs, files, minPartitions) {
       const step = splitSize(files, minPartitions);
-      return files
+      const splits = files
         .map((status) => textFileOf(status, settings.encoding))
         .flatMap((file) => probeText(fs, file, (text) => splitsOf(file, text, step, settings)));
+      if (settings.header === undefined) checkSparkHeaders(splits);
+      return splits;
     },
     survey(planned) {
       const splits = planned as CsvSplit[];

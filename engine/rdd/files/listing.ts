@@ -2,7 +2,7 @@ import type { FileStatus, FileSystem } from "../../io/file-system.js";
 import type { Source } from "../../io/source.js";
 
 /** A file, a directory or a glob; or several, in an array or with commas between them. */
-export type Paths = string | readonly string[];
+export type Paths = string | URL | readonly (string | URL)[];
 
 export const SUCCESS = "_SUCCESS";
 export const STAGING = "_temporary";
@@ -46,18 +46,20 @@ function expand(fs: FileSystem, typed: string, absolute: string): FileStatus[] {
 
 /** Lists the files that some paths name, in a fixed order. Relative paths keep the meaning they first had. */
 export class Listing {
+  private readonly paths: string | readonly string[];
   private readonly absolute = new Map<string, string>();
   private readonly folders = new Map<string, readonly string[]>();
 
   /** `partitioned` also reads the folders such as `year=2024` that Spark's `partitionBy` writes. */
   constructor(
-    private readonly paths: Paths,
+    paths: Paths,
     private readonly partitioned = false,
   ) {
-    const all: readonly unknown[] = Array.isArray(paths) ? paths : [paths];
+    const all = [paths].flat().map((path) => (path instanceof URL ? decodeURIComponent(path.href) : path));
     if (all.length === 0 || all.some((path) => typeof path !== "string" || /^,*$/.test(path))) {
       throw new TypeError("The path must be a file, a directory or a glob, or an array of those");
     }
+    this.paths = typeof paths === "string" ? paths : all;
   }
 
   source(planner: Pick<Source, "plan" | "survey">): Source {
