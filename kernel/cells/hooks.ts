@@ -4,9 +4,10 @@
 interface KernelHooks {
   guard(value: unknown): Promise<unknown>;
   import(specifier: string): Promise<unknown>;
+  resolve(specifier: string, parentUrl: string): string;
 }
 
-type Hooked = typeof globalThis & Record<symbol, KernelHooks | undefined>;
+export type Hooked = typeof globalThis & Record<symbol, KernelHooks | undefined>;
 
 export function installHooks(hooks: KernelHooks): void {
   (globalThis as Hooked)[Symbol.for("kindling.kernel")] = hooks;

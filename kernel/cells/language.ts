@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { types } from "node:util";
 import { driverOf, registerCellScope } from "../../engine/host.js";
 import * as engine from "../../engine/index.js";
@@ -16,6 +17,7 @@ import { HOOKS, installHooks } from "./hooks.js";
 import { LocalModules } from "./local-modules.js";
 import { Modules } from "./modules.js";
 import { currentOwner, guard, startOwner, traceTimers } from "./owner.js";
+import { resolveImport } from "./resolve.js";
 import { Scope } from "./scope.js";
 import { Secrets } from "./secrets.js";
 import { captureStreams } from "./streams.js";
@@ -73,7 +75,11 @@ class TypeScriptLanguage implements Language {
     this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
 
     trimStacks();
-    installHooks({ guard, import: (specifier) => modules.import(specifier) });
+    installHooks({
+      guard,
+      import: (specifier) => modules.import(specifier),
+      resolve: (specifier, parentUrl) => resolveImport(specifier, fileURLToPath(parentUrl)),
+    });
     traceTimers();
     captureStreams();
     showTaskLogs(driver);

@@ -2,6 +2,7 @@ import type TypeScript from "typescript";
 import type { CellDeclarations } from "./declarations.js";
 import type { Problem } from "./problem.js";
 import { GLOBALS, Project } from "./project.js";
+import { standaloneDeclarations } from "./standalone.js";
 import { type CellModule, specifierOf, TypeScope } from "./type-scope.js";
 import { problemOf, ts } from "./typescript.js";
 
@@ -34,9 +35,11 @@ export class Checker {
 
   open(code: string, declared: CellDeclarations): OpenCell {
     if (declared.specifiers.includes("tslab")) this.project.relax();
-    // All of them, so that a type such as RDD can be named in the cell's declarations.
-    const globals = this.#globalNames().filter((name) => !declared.names.has(name) && !this.scope.has(name));
     const { text, uses } = this.scope.prelude(code, declared);
+    // A cell that declares names gets them all, so that a type such as RDD can be written in its declarations.
+    const globals = this.#globalNames()
+      .filter((name) => declared.names.size > 0 || code.includes(name) || text.includes(name))
+      .filter((name) => !declared.names.has(name) && !this.scope.has(name));
     const prelude = `import { ${globals} } from ${JSON.stringify(GLOBALS)}; ${text}\n`;
     const exports = [...declared.names.keys()].filter((name) => !declared.exported.has(name));
     const end = prelude.length + code.length;
@@ -45,16 +48,23 @@ export class Checker {
     return { service: this.project.service, file: this.project.current, offset: prelude.length };
   }
 
+  /** Every name that a cell could mention. */
+  names(): string[] {
+    return [...this.scope.names(), ...this.#globalNames()];
+  }
+
   /** The type errors of the open cell. */
   check(cancellation?: TypeScript.CancellationToken): Problem[] {
     const { program, current } = this.project;
     const { offset, end } = this.#cell;
+    const file = program.getSourceFile(current) as TypeScript.SourceFile;
+    const preludeLines = file.getLineAndCharacterOfPosition(offset).line;
     return program
-      .getSemanticDiagnostics(program.getSourceFile(current), cancellation)
+      .getSemanticDiagnostics(file, cancellation)
       .filter(({ code, start = 0 }) => start >= offset && start <= end && !IMPLICIT_ANY.has(code))
       .map((diagnostic) => {
         const problem = problemOf("TypeError", diagnostic);
-        return { ...problem, line: problem.line - 1, message: reword(problem) };
+        return { ...problem, line: problem.line - preludeLines, message: reword(problem) };
       });
   }
 
@@ -76,7 +86,9 @@ export class Checker {
   /** That module with its types written out, so that it no longer needs the cells that they were inferred from. */
   summarise(source: CellModule): CellModule {
     const text = this.#declarationFile();
-    return text === null ? source : { id: source.id, text, isSource: false, uses: this.project.modulesIn(text) };
+    if (text === null) return source;
+    const uses = this.project.modulesIn(text);
+    return { id: source.id, text, isSource: false, uses, standalone: standaloneDeclarations(text) };
   }
 
   commit(module: CellModule, declared: CellDeclarations, uninitialised: readonly string[]): void {

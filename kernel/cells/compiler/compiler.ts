@@ -95,7 +95,7 @@ export class Compiler {
   }
 
   complete(code: string, position: number): Completions {
-    return complete(this.#checker.open(code, declarationsOf(parse(code))), code, position, this.#checker.scope.names());
+    return complete(this.#checker.open(code, declarationsOf(parse(code))), code, position, this.#checker.names());
   }
 
   inspect(code: string, position: number): MimeBundle | null {

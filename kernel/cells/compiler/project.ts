@@ -1,6 +1,6 @@
 // The files that TypeScript's language service sees: the cell at hand, the earlier cells that it needs, and the disk.
 
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { posix, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type TypeScript from "typescript";
@@ -139,8 +139,9 @@ export class Project {
     };
   }
 
-  /** Follows the same order as an import at run time. */
+  /** Follows the same order as an import at run time. Node's own modules are declared, not found. */
   #resolve(specifier: string, importer: string): TypeScript.ResolvedModuleWithFailedLookupLocations {
+    if (isBuiltin(specifier)) return { resolvedModule: undefined };
     const [module] = this.modulesIn(JSON.stringify(specifier));
     if (module || specifier === GLOBALS) {
       const extension = module?.isSource ? ts.Extension.Ts : ts.Extension.Dts;

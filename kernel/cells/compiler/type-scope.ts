@@ -2,6 +2,7 @@
 // A cell's module lives as long as a name or a later module refers to it, so the work per cell stays flat.
 
 import type { CellDeclarations, Declaration } from "./declarations.js";
+import type { Standalone } from "./standalone.js";
 
 export interface CellModule {
   readonly id: number;
@@ -9,6 +10,7 @@ export interface CellModule {
   readonly text: string;
   readonly isSource: boolean;
   readonly uses: readonly CellModule[];
+  readonly standalone?: ReadonlyMap<string, Standalone>;
 }
 
 interface Binding extends Declaration {
@@ -17,7 +19,7 @@ interface Binding extends Declaration {
   readonly twin?: Binding;
 }
 
-/** The line that goes before a cell, and the modules that it imports. */
+/** The text that goes before a cell, and the modules that it imports. */
 export interface Prelude {
   readonly text: string;
   readonly uses: readonly CellModule[];
@@ -55,7 +57,9 @@ export class TypeScope {
       const binding = this.#bindings.get(name);
       const own = declared.names.get(name);
       if (!binding) continue;
+      const standalone = binding.meaning === "both" || binding.twin ? undefined : binding.module.standalone?.get(name);
       if (own) restate(name, twinOf(own, binding));
+      else if (standalone?.types.every((type) => !declared.names.has(type) && !this.has(type))) text += standalone.text;
       else if (binding.meaning === "let" || binding.twin?.meaning === "let") {
         // An import could not be assigned to.
         restate(name, binding);

@@ -3,6 +3,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { startKernel, type TestKernel } from "../../support/kernel.js";
 
@@ -132,6 +133,12 @@ describe("types", () => {
     expect((await failure("const text: string = alias.get()"))?.message).toMatch(/'number' is not assignable/);
   });
 
+  test("a value keeps a standard type that a later cell shadows, and its symbol or properties", async () => {
+    await kernel.run("const when = new Date(), key = Symbol(); function tagged() {} tagged.tag = 1");
+    await kernel.run("const keyed = { [key]: 1 }");
+    expect(await value("interface Date { other: 1 }; when.getTime() > keyed[key] + tagged.tag")).toBe("true");
+  });
+
   test("a type and a value of one name may come from different cells", async () => {
     await kernel.run("const Shape = { sides: 3 }");
     for (let run = 0; run < 2; run++) await kernel.run("type Shape = typeof Shape");
@@ -209,6 +216,18 @@ describe("imports", () => {
     write({ "counter.ts": "export let n = 0; export const bump = () => n++", "shapes.d.ts": "export type Side = 1" });
     await kernel.run('import { n, bump } from "./counter"; import { Side } from "./shapes"');
     expect(await value("bump(); const side: Side = 1; n")).toBe("1");
+  });
+
+  test("import.meta knows the notebook's folder and a local file's own, in tasks too", async () => {
+    write({
+      "lib/where.ts": 'export const where = () => [import.meta.resolve("./a"), import.meta.resolve("classic")]',
+    });
+    const { stdout } = await kernel.run(`import { where } from "./lib/where"
+      const inTask = await sc.range(0, 1).flatMap(() => [...where(), import.meta.resolve("classic")]).collect()
+      console.log([import.meta.resolve("modern"), ...where(), ...inTask].join())`);
+    const classic = "node_modules/classic/index.js";
+    const paths = ["node_modules/modern/main.js", "lib/a", classic, "lib/a", classic, classic];
+    expect(stdout).toBe(`${paths.map((path) => pathToFileURL(join(directory, path)))}\n`);
   });
 
   test("importing again sees an edit, on executors too", async () => {

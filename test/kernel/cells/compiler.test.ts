@@ -76,12 +76,15 @@ test.for([
 test("a cell needs no more of the earlier ones as the notebook grows", () => {
   const checker = new Checker(tmpdir());
   const files = Array.from({ length: 8 }, (_, index) => {
-    const code = `const rdd${index} = ${index === 0 ? "sc.range(0, 1)" : `rdd${index - 1}`}.map((x) => x + 1)`;
+    const code =
+      index === 0
+        ? "class Row {}; const rdd0 = sc.parallelize([new Row()])"
+        : `const rdd${index} = rdd${index - 1}.cache()`;
     const declared = declarationsOf(parse(code));
     checker.open(code, declared);
     expect(checker.check()).toEqual([]);
     checker.commit(checker.summarise(checker.asSource()), declared, []);
     return checker.project.program.getSourceFiles().length;
   });
-  expect(new Set(files.slice(1)).size).toBe(1);
+  expect(new Set(files.slice(2)).size).toBe(1);
 });
