@@ -58,6 +58,7 @@ export class Application {
     const { handle } = defined;
     const scope: JobScope = { job: job.id, classes: job.classes, broadcasts: [...this.shared.broadcasts] };
     const { bundles } = this.shipping;
+    this.submitted.set(job.id, handle);
     this.link.send({
       type: "run",
       job: job.id,
@@ -69,7 +70,6 @@ export class Application {
     const cancel = (): void => this.link.send({ type: "cancel", job: job.id });
     const run = new JobRun(job, defined, listener, { cluster: this.cluster, post: this.post, cancel });
     this.runs.set(job.id, run);
-    this.submitted.set(job.id, handle);
     this.reconsider();
     try {
       await run.done;

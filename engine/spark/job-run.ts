@@ -117,8 +117,9 @@ export class JobRun {
   ended({ error }: EventOf<"jobEnded">): void {
     this.sparkEnded = true;
     if (error !== null) {
-      const outOfAttempts = /^Job aborted due to stage failure: Task \d+ in stage [\d.]+ failed \d+ times/.test(error);
-      this.fail(outOfAttempts && this.worst ? this.worst : new Error(error.split("\n")[0]));
+      const [reason] = error.replace("Job aborted due to stage failure: ", "").split("\n");
+      const outOfAttempts = /^Task \d+ in stage [\d.]+ failed \d+ times/.test(reason);
+      this.fail(outOfAttempts && this.worst ? this.worst : new Error(reason));
     }
     this.settleIfOver();
   }

@@ -32,6 +32,8 @@ export function sparkProperties(conf: Conf): SparkProperties {
     defaults: {
       "spark.app.name": "Kindling",
       "spark.log.level": "WARN",
+      // The codec's checksum is all that tells a corrupt cache file from a good one.
+      "spark.rdd.compress": "true",
       "spark.ui.showConsoleProgress": "false",
       "spark.driver.defaultJavaOptions": DEEP_STACK,
       "spark.executor.defaultJavaOptions": DEEP_STACK,

@@ -1,8 +1,8 @@
 // Memory that runs short and processes that die. The tests share one kernel, and the last one kills it.
 
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { startKernel } from "../support/kernel.js";
 import { isRunning } from "../support/processes.js";
 import { awaitExecutors, childrenOf, driverJvmOf, evaluate, PATIENCE, useCluster, useKernel } from "./support.js";
@@ -74,12 +74,33 @@ test("a killed executor's map tasks and blocks are computed again, and no others
   expect((await cacheOf("twice")).recomputed).toBe(0);
 });
 
-test("deleted shuffle files are computed again", async () => {
-  const files = readdirSync(cluster.directory, { recursive: true, encoding: "utf8" });
-  const shuffleFiles = files.filter((path) => /\/shuffle_[\d_]+\.(data|index)$/.test(path));
-  expect(shuffleFiles).not.toEqual([]);
-  for (const path of shuffleFiles) rmSync(join(cluster.directory, path), { force: true });
-  expect(await value("sums.collect()")).toEqual(await value("before[0]"));
+function flipByte(path: string) {
+  const bytes = readFileSync(path);
+  bytes[bytes.length >> 2] ^= 0x55;
+  writeFileSync(path, bytes);
+}
+
+const damages: Record<string, (path: string) => void> = {
+  deleted: (path) => rmSync(path),
+  corrupt: flipByte,
+  truncated: (path) => truncateSync(path, statSync(path).size >> 1),
+};
+
+describe.for([
+  ["cache", "persist(StorageLevel.DISK_ONLY)", /\/rdd_[\d_]+$/],
+  ["shuffle", "repartition(1)", /\/shuffle_[\d_]+\.data$/],
+] as const)("a %s file", ([, operator, name]) => {
+  const files = () =>
+    readdirSync(cluster.directory, { recursive: true, encoding: "utf8" }).filter((path) => name.test(path));
+
+  test.for(Object.keys(damages))("that is %s is computed again", async (damage) => {
+    const others = files();
+    await run(`const stored = sc.range(0, 500_000, 1, 1).${operator}; await stored.count()`);
+    const written = files().filter((path) => !others.includes(path));
+    expect(written).toHaveLength(1);
+    damages[damage](join(cluster.directory, written[0]));
+    expect(await value("stored.sum()")).toBe((500_000 * 499_999) / 2);
+  });
 });
 
 test("a cluster with no free resources says so", async () => {

@@ -10,6 +10,7 @@ import { SparkContext } from "#engine/index.js";
 import { bridgeJar } from "#engine/spark/jvm/bridge-jar.js";
 import { findInstallation } from "#engine/spark/jvm/installation.js";
 import { launch } from "#engine/spark/jvm/launch.js";
+import { startKernel } from "../support/kernel.js";
 import { isRunning } from "../support/processes.js";
 import { QUICK_JVM } from "../support/spark.js";
 import { PATIENCE, useCluster } from "./support.js";
@@ -87,6 +88,19 @@ describe("a start that fails", () => {
     const { server, master } = await listen();
     const settings = { "spark.master": master, "kindling.cluster.timeout": "2" };
     expect(await failureOf(settings)).toContain(`did not start on ${master} in 2 s`);
+    server.close();
+  });
+
+  test("can be interrupted while a cell blocks on it", async () => {
+    const { server, master } = await listen();
+    const kernel = await startKernel({ settings: { "spark.master": master }, env: { SPARK_LOCAL_IP: "127.0.0.1" } });
+    const blocking = kernel.printed("blocking");
+    const cell = kernel.execute('console.log("blocking"); sc.parallelize([1, 2, 3])');
+    await blocking;
+    await kernel.interrupt();
+    expect((await cell).error?.traceback).toMatch(/interrupt/i);
+    expect((await kernel.run("1 + 1")).text).toBe("2");
+    await kernel.shutdown();
     server.close();
   });
 

@@ -9,6 +9,7 @@ import java.util.Map;
 final class Fragment implements Serializable {
   final String key;
   final boolean writesShuffle;
+  final boolean writesBlock;
   final Input[] inputs;
   /** The plan, under {@link #key}, and its closures. A worker asks for those that it lacks. */
   final Map<String, byte[]> blobs = new HashMap<String, byte[]>();
@@ -16,6 +17,7 @@ final class Fragment implements Serializable {
   Fragment(Frame definition, Input[] inputs) {
     this.inputs = inputs;
     writesShuffle = definition.integer("reducers") > 0;
+    writesBlock = definition.map("level") != null;
     List keys = definition.list("keys");
     key = (String) keys.get(0);
     for (int i = 0; i < keys.size(); i++) blobs.put((String) keys.get(i), definition.parts[i]);

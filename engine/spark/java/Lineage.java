@@ -51,6 +51,8 @@ final class Lineage {
   void drop(SparkContext sc, int handle) {
     FragmentRDD rdd = (FragmentRDD) fragments.remove(handle);
     RDD shuffled = (RDD) shuffles.remove(handle);
+    // An interrupt can stop Node between choosing a handle and defining it.
+    if (rdd == null) return;
     handles.remove(rdd.id());
     if (rdd.getStorageLevel().isValid()) unpersist(rdd);
     if (shuffled != null && sc.cleaner().isDefined()) {

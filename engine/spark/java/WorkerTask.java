@@ -122,5 +122,6 @@ final class WorkerTask implements Iterator, TaskCompletionListener {
     worker = null;
     Plugin.tell(report.with("task", context.taskAttemptId()));
     if (report.text("error") != null) throw new WorkerException(report.text("error"));
+    if (fragment.writesBlock) output = Cursor.END_OF_BLOCK;
   }
 }
