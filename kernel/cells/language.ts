@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { types } from "node:util";
 import { driverOf, registerCellScope } from "../../engine/host.js";
 import * as engine from "../../engine/index.js";
 import { chartsDrawn, display } from "../display/display.js";
@@ -141,7 +140,7 @@ class TypeScriptLanguage implements Language {
   /** Spark programs start by making a context, and here one is there already. */
   #pointOutOtherContexts(): void {
     for (const [name, value] of this.#notebook.scope.variables()) {
-      if (types.isProxy(value) || !(value instanceof engine.SparkContext) || this.#contexts.has(value)) continue;
+      if (!(value instanceof engine.SparkContext) || this.#contexts.has(value)) continue;
       this.#contexts.add(value);
       console.error(
         `${name} is a second SparkContext, with its own executors. Magics and interrupts act only on the kernel's, ` +

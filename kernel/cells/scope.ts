@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import type { BindingKind } from "./compiler/rewrite-cell.js";
 
 /** The notebook's top-level names. Compiled cells know `members` as `$cell`. */
@@ -28,8 +29,9 @@ export class Scope {
     return Object.hasOwn(this.members, name) || name in globalThis;
   }
 
+  /** Read after every cell, so it leaves out imports and proxies: merely looking at one may throw. */
   variables(): [string, unknown][] {
-    return Object.entries(this.members);
+    return Object.entries(this.members).filter(([, value]) => !types.isProxy(value));
   }
 
   declare(names: ReadonlyMap<string, BindingKind>): void {
@@ -50,7 +52,7 @@ export class Scope {
   /** An import follows its module's variable. */
   link(name: string, get: () => unknown): void {
     this.#pending.delete(name);
-    Object.defineProperty(this.members, name, { get, enumerable: true, configurable: true });
+    Object.defineProperty(this.members, name, { get, enumerable: false, configurable: true });
   }
 
   /** A name that was never initialised gets its old value back: a failed cell loses nothing. Gives those names. */

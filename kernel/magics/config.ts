@@ -31,6 +31,7 @@ export const configMagic: Magic = {
     const typed = changes.map((word) => word.split(/=(.*)/s, 2));
     const settings = Object.fromEntries(typed.map(([key, value]) => [key, value.replace(REFERENCE, readVariable)]));
     const before = driver.conf.list().map(({ key }) => key);
+    const hadCache = driver.store.storage().caches.some(({ cachedPartitions }) => cachedPartitions > 0);
     const { restarted } = await driver.configure(settings).catch((error: Error) => {
       throw error instanceof RangeError ? new UsageError(error.message) : error;
     });
@@ -41,12 +42,8 @@ export const configMagic: Magic = {
     if (typed.some(([key, value]) => !value.includes("${env:") && redact(key, value) !== value)) {
       output.stream("stderr", `A secret typed in a cell is saved with it. Write KEY=${FROM_ENVIRONMENT} instead.\n`);
     }
-    if (restarted) {
-      output.stream(
-        "stdout",
-        "This takes new executors, so the cache was dropped. RDD variables still work, and compute again.\n",
-      );
-    }
+    const dropped = hadCache ? ", so the cache was dropped. RDD variables still work, and compute again" : "";
+    if (restarted) output.stream("stdout", `This takes new executors${dropped}.\n`);
   },
 };
 

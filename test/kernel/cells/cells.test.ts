@@ -76,6 +76,11 @@ describe("names", () => {
     expect(await value("const nothing = 1")).toBeUndefined();
   });
 
+  test("a variable that throws when it is looked at does no harm", async () => {
+    await kernel.run("const { proxy, revoke } = Proxy.revocable({}, {}); revoke()");
+    expect(await value("1")).toBe("1");
+  });
+
   test("typeof knows the kernel's names, and does not throw for others", async () => {
     expect(await value("// @ts-ignore\n[typeof sc, typeof display, typeof window].join()")).toBe(
       "'object,function,undefined'",

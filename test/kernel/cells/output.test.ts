@@ -99,13 +99,15 @@ describe("magics", () => {
   });
 
   test("%config says when it drops the cache, and RDD variables keep working", async () => {
-    await kernel.run("const kept = sc.range(0, 9).cache(); await kept.count()");
+    await kernel.run("cut.unpersist(); const kept = sc.range(0, 9).cache(); await kept.count()");
     expect((await kernel.run("%config spark.default.parallelism=3")).stdout).toBe("spark.default.parallelism=3\n");
     const cell = await kernel.run(
       "%config spark.executor.memory=600m\n[await sc.getRDDStorageInfo(), await kept.count()]",
     );
     expect([cell.stdout, cell.text]).toEqual([expect.stringContaining("the cache was dropped"), "[ [], 9 ]"]);
     expect((await kernel.run("%config")).displays[0]["text/plain"]).toMatch(/^spark.executor.memory +600m /m);
+    const empty = await kernel.run("%unpersist kept\n%config spark.executor.memory=700m");
+    expect(empty.stdout).toContain("This takes new executors.");
   });
 
   test("%config refuses a bad value and points out a likely slip", async () => {
