@@ -22,9 +22,10 @@ export interface CsvLayout extends CellStyle {
 }
 
 export const NO_HEADER_ADVICE =
-  'If there is no header, pass { header: false } or the names, as in { header: ["id", "name"] }. If there is, pass { header: true }.';
+  'If there is no header, pass { header: false } or the names, as in { header: ["id", "name"] }. ' +
+  "If there is, pass { header: true }.";
 
-/** Whether a file has the name that Spark gives to a part, which by default has no header and escapes with backslashes. */
+/** Whether a file is named like Spark's parts, which by default have no header and escape with backslashes. */
 export function isSparkPart(path: string): boolean {
   return /\/part-\d{5}-[\da-f-]{36}[-.]c\d{3}\.csv(\.gz)?$/.test(path);
 }

@@ -47,7 +47,8 @@ function digitsOf(text: string, { decimal, certain }: NumberStyle): string {
   }
   if (!certain && fitsOther && plain.includes(other)) {
     throw new CellError(
-      `is ambiguous. Pass { decimal: "${other}" } if "${other}" is the decimal mark, or { decimal: "${decimal}" } if it groups thousands`,
+      `is ambiguous. Pass { decimal: "${other}" } if "${other}" is the decimal mark, ` +
+        `or { decimal: "${decimal}" } if it groups thousands`,
     );
   }
   return plain.replaceAll(other, "").replace(/[ '’]/g, "").replace(",", ".");

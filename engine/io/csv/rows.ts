@@ -86,7 +86,8 @@ export interface Fault {
 export function faultMessage({ unclosed }: Fault): string {
   return (
     `a quoted value starts here and ${unclosed ? "is never closed" : "has text after its closing quote"}. Pass ` +
-    '{ escape: "\\\\" } if quotes are escaped with a backslash, as Spark writes them, or { quotes: false } if they are plain text.'
+    '{ escape: "\\\\" } if quotes are escaped with a backslash, as Spark writes them, ' +
+    "or { quotes: false } if they are plain text."
   );
 }
 

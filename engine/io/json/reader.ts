@@ -90,7 +90,8 @@ class ValueCutter {
     }
     if (this.value) this.value.text += text.slice(start);
     if (this.value && this.value.text.length > MAX_RECORD_BYTES) {
-      const problem = `this value is longer than the limit of ${inMebibytes(MAX_RECORD_BYTES)}. Save its records one a line.`;
+      const limit = inMebibytes(MAX_RECORD_BYTES);
+      const problem = `this value is longer than the limit of ${limit}. Save its records one a line.`;
       throw new FileFormatError(this.path, this.value.line, problem);
     }
     return values;

@@ -113,7 +113,8 @@ export class Listing {
     const names = new Set(entries.map((entry) => baseName(entry.path)));
     if (names.has(STAGING) && !names.has(SUCCESS)) {
       throw new Error(
-        `${directory} is the output of a save that has not finished. Await the save, or delete the directory and save again.`,
+        `${directory} is the output of a save that has not finished. ` +
+          "Await the save, or delete the directory and save again.",
       );
     }
     return sorted(entries.filter((entry) => !isHidden(baseName(entry.path)))).flatMap((entry) => {
