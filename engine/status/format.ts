@@ -1,6 +1,6 @@
 // Figures in words. A figure that is not known reads "unknown".
 
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import type { CallSite } from "../closure/closure.js";
 
 const BYTE_UNITS = ["B", "KB", "MB", "GB", "TB"];
@@ -38,4 +38,12 @@ export function formatCount(count: number | null, noun?: string, plural = `${nou
 /** Such as "cell 3, line 2", or outside a notebook "job.js, line 2". */
 export function formatSite(site: CallSite): string {
   return `${site.cell === null ? basename(site.file) : `cell ${site.cell}`}, line ${site.line}`;
+}
+
+/** Makes each local path of a list relative where that is shorter, which keeps home folders out of saved notebooks. */
+export function shortenPaths(paths: string): string {
+  return paths.replace(/(?<=^|,)(?:file:\/\/)?(\/[^,]*)/g, (given, path: string) => {
+    const nearby = relative(".", path) || ".";
+    return nearby.length < given.length ? nearby : given;
+  });
 }

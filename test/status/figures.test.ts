@@ -118,3 +118,9 @@ test("the snapshot is plain data", async () => {
   const status = sc.status();
   expect(JSON.parse(JSON.stringify(status))).toStrictEqual(status);
 });
+
+test("the time saved is known when a task reads a block that it has just computed", async () => {
+  const numbers = sc.range(0, 100, 1, 2).cache();
+  await numbers.zip(numbers.map((n) => -n)).count();
+  expect(cacheOf(numbers)).toMatchObject({ misses: 2, hits: 2, savedMs: expect.any(Number) });
+});

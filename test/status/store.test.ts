@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { formatBytes, formatDuration } from "#engine/status/format.js";
@@ -66,6 +68,13 @@ test("neither cell code, nor a function, nor a password in a URL reaches the sna
   const status = script.store.snapshot();
   expect(status.rdds).toMatchObject([{ label: "a", detail: "s3a://***@bucket/a,https://host/b?***" }]);
   expect(JSON.stringify(status)).not.toContain("hunter2");
+});
+
+test("a file near the working folder is shown by its relative path", () => {
+  const script = new Script();
+  const detail = `${resolve("data/a.csv")},${pathToFileURL("data/b.csv")},/c.csv,hdfs://host${resolve("d.csv")}`;
+  script.job([script.rdd([], { detail })], [{}]);
+  expect(script.store.snapshot().rdds[0].detail).toBe(`data/a.csv,data/b.csv,/c.csv,hdfs://host${resolve("d.csv")}`);
 });
 
 test("a partition that is lost again and again counts once, and a replicated one is not missing", () => {

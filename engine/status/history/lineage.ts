@@ -1,6 +1,6 @@
 import type { CallSite } from "../../closure/closure.js";
 import type { EventOf } from "../events.js";
-import { formatSite } from "../format.js";
+import { formatSite, shortenPaths } from "../format.js";
 import { withoutCredentials } from "../redact.js";
 import type { RddStatus } from "../snapshot.js";
 import type { CellLog } from "./cells.js";
@@ -193,7 +193,7 @@ export class Lineage {
         name: this.name(record),
         variable: record.variable,
         operator,
-        detail: detail && withoutCredentials(detail),
+        detail: detail && shortenPaths(withoutCredentials(detail)),
         site: { ...site },
         origin: record.origin.key,
         parents: parents.map(({ rdd, shuffle }) => ({

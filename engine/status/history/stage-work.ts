@@ -97,16 +97,18 @@ export class StageWork {
       const tally = this.tallies.get(rdd);
       if (tally) shareOf(tally).hits++;
     }
-    for (const { rdd, partition } of reads) {
+    const hits = reads.flatMap(({ rdd, partition }) => {
       const tally = this.tallies.get(rdd);
-      if (tally) this.read(tally, shareOf(tally), partition, metrics);
-    }
+      return tally ? [{ record: tally.record, partition, readMs: this.read(tally, shareOf(tally), metrics) }] : [];
+    });
     if (
       metrics &&
       [...shares].some(([{ record }, share]) => share.repeated > 0 || (share.computed && record.persisted))
     ) {
       this.cost(shares, metrics, recovering);
     }
+    // Last, since a task may read a block that it has just computed, whose cost is known only now.
+    for (const { record, partition, readMs } of hits) record.persisted?.hit(partition, readMs, this.job.job);
   }
 
   /** Moves what the stage did again to its RDDs. `serial` is the stage's wall time over its task time. */
@@ -147,17 +149,18 @@ export class StageWork {
     }
   }
 
-  private read(tally: RddTally, share: Share, partition: number, metrics: ComputeMetrics | null): void {
+  /** Counts a read from the cache, and gives the time that it took. */
+  private read(tally: RddTally, share: Share, metrics: ComputeMetrics | null): number | null {
     const { record } = tally;
     const cache = record.persisted;
     const readMs = metrics && cacheMs(metrics, record.id) / (share.hits + share.computed);
     tally.hits++;
     share.ownMs += readMs ?? 0;
-    cache?.hit(partition, readMs, this.job.job);
-    if (!cache || readMs === null) return;
+    if (!cache || readMs === null) return readMs;
     cache.read.ms += readMs;
     cache.read.bytes += record.bytes / (record.numPartitions ?? 1);
     this.pendingOf(record).readMs += readMs;
+    return readMs;
   }
 
   /** Adds up each RDD's cost with its ancestors', and traces repeated work to the RDD that was needed again. */
