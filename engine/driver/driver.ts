@@ -69,6 +69,8 @@ export class Driver {
     event.time ??= performance.timeOrigin + performance.now();
     this.store.apply(event as TimedEvent);
     for (const listener of this.#listeners) listener(event as TimedEvent);
+    // A script has no cell to show it in.
+    if (event.type === "notice" && this.#listeners.size === 0) process.emitWarning(event.text);
   }
 
   startCell(cell: number, code: string): void {
@@ -151,7 +153,6 @@ export class Driver {
     if (this.#notices?.has(text)) return;
     this.#notices?.add(text);
     this.post({ type: "notice", text });
-    if (this.#listeners.size === 0) process.emitWarning(text);
   }
 
   /** @internal */
