@@ -142,7 +142,7 @@ function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number):
     jobs.map((job) => job.rdd),
   );
   return {
-    title: `${subject} → ${last.action}${times(jobs)}`,
+    title: `${subject === last.action ? last.label : subject} → ${last.action}${times(jobs)}`,
     note: facts.join(" · "),
     jobs,
     stages: foldStages(view, stages, last.action, firstColor),
@@ -161,14 +161,16 @@ function foldStages(
     return `${view.foldKey(rdds[0]?.rdd)}>${reader ? view.foldKey(reader.id) : shuffle === null}`;
   };
   return [...groupBy(stages, keyOf).values()].map((instances, index) => {
-    const [{ id, shuffle }] = instances;
+    const [{ id, shuffle, label }] = instances;
     const source = shortName(
       view,
       instances.map(({ rdds }) => rdds[0]?.rdd),
     );
+    const sink = shuffle === null ? action : (view.readers.get(shuffle)?.operator ?? "shuffle");
     return {
       name: (action === null ? `Step ${index + 1}` : `Stage ${id}`) + times(instances),
-      label: `${source} → ${shuffle === null ? action : (view.readers.get(shuffle)?.operator ?? "shuffle")}`,
+      // An operator such as sortBy runs stages on RDDs of its own, and the store knows which RDD they came from.
+      label: source === sink ? label : `${source} → ${sink}`,
       color: action === null ? "line" : seriesColor(firstColor + index),
       instances,
       runs: instances.filter((stage) => stage.state !== "skipped"),
