@@ -1,5 +1,5 @@
 // Mixed jobs under a tiny pool, while executors are killed, files damaged and jobs cancelled. The seed fixes the
-// jobs and the faults, though not the instant at which a fault lands. See docs/faults.md for the long run.
+// random draws, though not the instant at which a fault lands. See docs/faults.md for the long run.
 
 import { subscribe } from "node:diagnostics_channel";
 import { rmSync, truncateSync } from "node:fs";
