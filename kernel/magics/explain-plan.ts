@@ -13,7 +13,7 @@ import {
   type Status,
 } from "../../engine/host.js";
 import { groupBy, sum, sumKnown } from "../charts/collections.js";
-import { type DagView, durationOf, type FoldedStage } from "../charts/dag/flow.js";
+import { type DagView, type FoldedStage, timeOf } from "../charts/dag/flow.js";
 
 /** One RDD of a stage, or all that one call in a loop made. */
 export interface Step {
@@ -88,7 +88,7 @@ function stageFacts({ instances, runs }: FoldedStage, now: number): string[] {
       sum(runs, (stage) => stage.succeededTasks),
       "task",
     ),
-    formatDuration(sum(runs, (stage) => durationOf(stage, now))),
+    formatDuration(timeOf(runs, now)),
     ...bytes("shuffleReadBytes", "shuffle read"),
     ...bytes("shuffleWriteBytes", "shuffle write"),
     ...bytes("spillBytes", "spilled"),

@@ -12,6 +12,7 @@ import {
 } from "../../../engine/host.js";
 import { groupBy, sum } from "../collections.js";
 import { type Color, seriesColor } from "../figure.js";
+import { busyClock } from "../time-axis.js";
 
 /** A stage, with its repeats in a loop. */
 export interface FoldedStage {
@@ -47,8 +48,10 @@ export interface DagView {
 
 const MAX_FLOWS = 12;
 
-export function durationOf({ start, end }: { start: number | null; end: number | null }, now: number): number {
-  return start === null ? 0 : (end ?? now) - start;
+/** How long any of these stages or jobs ran. Time in which several ran side by side counts once. */
+export function timeOf(runs: readonly { start: number | null; end: number | null }[], now: number): number {
+  const started = runs.flatMap(({ start, end }) => (start === null ? [] : { start, end: end ?? now }));
+  return busyClock(started)(Number.POSITIVE_INFINITY);
 }
 
 /** `scope` names the jobs, as "Cell 3" does, and `unlisted` is how many more it had than the status still lists. */
@@ -86,7 +89,7 @@ export function jobsView(status: Status, scope: string, jobs: readonly JobStatus
     colors += flow.stages.length;
     return flow;
   });
-  const time = formatDuration(sum(jobs, (job) => durationOf(job, status.time)));
+  const time = formatDuration(timeOf(jobs, status.time));
   return {
     ...view,
     title: `${scope}: ${formatCount(jobs.length, "job")} in ${time}`,
@@ -133,7 +136,7 @@ function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number):
   const facts = [
     jobs.length > 1 ? `${formatCount(jobs.length)} jobs, ${first.id} to ${last.id}` : `job ${first.id}`,
     formatSite(first.site),
-    formatDuration(sum(jobs, (job) => durationOf(job, view.time))),
+    formatDuration(timeOf(jobs, view.time)),
     ...[...troubled].map(([state, some]) => (jobs.length > 1 ? `${some.length} ${state}` : state)),
   ];
   const stages = jobs.flatMap((job) => job.stages);

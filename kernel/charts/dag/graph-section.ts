@@ -5,10 +5,10 @@ import { sum } from "../collections.js";
 import { Drawing, type Point, type Rect } from "../drawing.js";
 import { COLORS, type Color, GUTTER, type Spec, WIDTH } from "../figure.js";
 import { textWidth } from "../text-width.js";
-import type { DagView, Flow } from "./flow.js";
+import { type DagView, type Flow, timeOf } from "./flow.js";
 import type { Cluster, Graph, GraphNode } from "./graph.js";
 import { ARROW, LINE_HEIGHT, layOut, type Route, STAGE_PADDING } from "./layout.js";
-import { describeSkip, describeTrouble, metricOf, stageTip, timeOf } from "./stage-facts.js";
+import { describeSkip, describeTrouble, metricOf, stageTip } from "./stage-facts.js";
 
 const NODE_STYLES: Record<GraphNode["kind"], { fill?: Color; stroke: Color; dash?: number[] }> = {
   plain: { fill: "card", stroke: "line" },
@@ -43,7 +43,7 @@ function captionOf(view: DagView, { stage, feedsItself }: Cluster): { text: stri
       sum(stage.runs, (run) => run.succeededTasks),
       "task",
     );
-    lines.push({ text: `${tasks} · ${formatDuration(timeOf(stage, view.time))}`, color: "muted" });
+    lines.push({ text: `${tasks} · ${formatDuration(timeOf(stage.runs, view.time))}`, color: "muted" });
     const written = metricOf(stage, "shuffleWriteBytes");
     if (written) lines.push({ text: `shuffles ${formatBytes(written)}`, color: "muted" });
   } else if (stage.runs.length > 0) {

@@ -1,11 +1,11 @@
 // The time that each iteration of a loop took.
 
 import { formatCount, formatDuration } from "../../../engine/host.js";
-import { chunks, maxBy, sum } from "../collections.js";
+import { chunks, maxBy } from "../collections.js";
 import { Drawing, TOOLTIP } from "../drawing.js";
 import { COLORS, GUTTER, inline, type Spec } from "../figure.js";
 import { durationLabels } from "../time-axis.js";
-import { durationOf, type Flow } from "./flow.js";
+import { type Flow, timeOf } from "./flow.js";
 
 const MIN_ITERATIONS = 3;
 const MAX_BARS = 125;
@@ -13,16 +13,18 @@ const HEIGHT = 64;
 
 /** A loop of actions has a job per iteration, and a loop of transformations repeats stages in one job. */
 export function iterationTimes(flow: Flow, now: number): number[] {
-  if (flow.jobs.length >= MIN_ITERATIONS) return flow.jobs.map((job) => durationOf(job, now));
-  const looped = flow.stages.filter(({ runs }) => flow.jobs.length > 0 && runs.length >= MIN_ITERATIONS);
-  const count = Math.max(0, ...looped.map(({ runs }) => runs.length));
-  // A first iteration often differs, and so does not fold: count from the end.
-  return Array.from({ length: count }, (_, index) =>
-    sum(
-      looped.flatMap(({ runs }) => runs.at(index - count) ?? []),
-      (run) => durationOf(run, now),
-    ),
+  if (flow.jobs.length >= MIN_ITERATIONS) return flow.jobs.map((job) => timeOf([job], now));
+  const looped = flow.stages
+    .map(({ runs }) => runs.flatMap(({ start, end }) => (start === null ? [] : (end ?? now))).sort((a, b) => a - b))
+    .filter((ends) => ends.length >= MIN_ITERATIONS);
+  if (looped.length === 0) return [];
+  // Stages of different iterations overlap, so an iteration lasts until the next end of the stage that paces the loop.
+  const count = Math.max(...looped.map((ends) => ends.length));
+  const ends = maxBy(
+    looped.filter(({ length }) => length === count),
+    (some) => some[count - 1],
   );
+  return ends.map((end, index) => end - (ends[index - 1] ?? flow.jobs[0].start));
 }
 
 /** Such as "first 1.2 s", "median 80 ms" and "slowest 1.2 s". */

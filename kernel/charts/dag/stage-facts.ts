@@ -4,7 +4,7 @@ import { formatBytes, formatCount, formatDuration, type StageMetrics } from "../
 import { sum, sumKnown } from "../collections.js";
 import type { Tip } from "../drawing.js";
 import type { Column } from "../table.js";
-import { durationOf, type FoldedStage } from "./flow.js";
+import { type FoldedStage, timeOf } from "./flow.js";
 
 const SKIP_REASONS = { shuffle: "shuffle output reused", cache: "result is cached" };
 
@@ -28,10 +28,6 @@ export function describeTrouble({ runs }: FoldedStage): string | null {
   return runs.find((run) => run.state !== "succeeded" && run.state !== "pending")?.state ?? null;
 }
 
-export function timeOf(stage: FoldedStage, now: number): number {
-  return sum(stage.runs, (run) => durationOf(run, now));
-}
-
 /** The slowest task against the median, over all repeats. It matters when the stage waited long for that task. */
 function skewOf(stage: FoldedStage, now: number): { ratio: number; matters: boolean } | null {
   const durations = stage.runs.flatMap((run) => run.durations ?? []);
@@ -40,7 +36,7 @@ function skewOf(stage: FoldedStage, now: number): { ratio: number; matters: bool
   const ratio = slowest / sum(durations, ({ medianMs }) => Math.max(1, medianMs));
   return {
     ratio,
-    matters: ratio >= 4 && slowest >= Math.max(SKEW_FLOOR_MS * durations.length, timeOf(stage, now) / 2),
+    matters: ratio >= 4 && slowest >= Math.max(SKEW_FLOOR_MS * durations.length, timeOf(stage.runs, now) / 2),
   };
 }
 
@@ -75,7 +71,7 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
       },
     },
     figure("Tasks", (stage) => formatCount(sum(stage.runs, (run) => run.succeededTasks))),
-    figure("Time", (stage) => formatDuration(timeOf(stage, now))),
+    figure("Time", (stage) => formatDuration(timeOf(stage.runs, now))),
     figure("Records", records, { help: "Records of the last RDD of the stage" }),
     figure("Shuffle read", bytes("shuffleReadBytes")),
     figure("Shuffle write", bytes("shuffleWriteBytes")),

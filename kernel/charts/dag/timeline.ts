@@ -5,7 +5,7 @@ import { chunks, groupBy, maxBy, sum, sumKnown } from "../collections.js";
 import { Drawing, type Tip, TOOLTIP } from "../drawing.js";
 import { COLORS, type Color, colorOf, GUTTER, inline, type Spec, WIDTH } from "../figure.js";
 import { busyClock, timeAxis } from "../time-axis.js";
-import { type DagView, durationOf, type Flow, type FoldedStage } from "./flow.js";
+import { type DagView, type Flow, type FoldedStage, timeOf } from "./flow.js";
 
 const MAX_BARS = 160;
 const MAX_STAGE_ROWS = 16;
@@ -29,7 +29,7 @@ interface Bar {
 
 function sampleOf({ jobs }: Flow, now: number): readonly JobStatus[] {
   if (jobs.length <= MAX_JOBS_PER_LOOP) return jobs;
-  return [...new Set([jobs[0], maxBy(jobs.slice(1, -1), (job) => durationOf(job, now)), jobs[jobs.length - 1]])];
+  return [...new Set([jobs[0], maxBy(jobs.slice(1, -1), (job) => timeOf([job], now)), jobs[jobs.length - 1]])];
 }
 
 function tasksOf(stages: readonly FoldedStage[]): Task[] {
@@ -96,8 +96,13 @@ export function timelineSection(view: DagView): Spec | null {
 }
 
 function stageRows(drawing: Drawing, stages: readonly FoldedStage[], now: number): Bar[] {
-  const timeOf = (stage: FoldedStage): number => sum(stage.runs, (run) => durationOf(run, now));
-  const longest = new Set(stages.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, MAX_STAGE_ROWS));
+  const times = new Map(stages.map((stage) => [stage, timeOf(stage.runs, now)]));
+  const longest = new Set(
+    [...times]
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, MAX_STAGE_ROWS)
+      .map(([stage]) => stage),
+  );
   return stages
     .filter((stage) => longest.has(stage))
     .flatMap((stage, row) => {
@@ -110,7 +115,7 @@ function stageRows(drawing: Drawing, stages: readonly FoldedStage[], now: number
         const [first, last] = [runs[0], runs[runs.length - 1]];
         const tip = {
           title: `Stage ${first.id}${runs.length > 1 ? ` and ${runs.length - 1} more` : ""}: ${first.label}`,
-          Time: formatDuration(sum(runs, (run) => durationOf(run, now))),
+          Time: formatDuration(timeOf(runs, now)),
           Tasks: formatCount(sum(runs, (run) => run.succeededTasks)),
         };
         return { start: first.start ?? now, end: last.end ?? now, top: top + 2, height: 8, color: stage.color, tip };

@@ -48,7 +48,9 @@ export function describePartitions(cache: CacheStatus): string {
     return cache.unpersisted.automatic ? `released${where}: no variable reaches it` : `unpersisted${where}`;
   }
   if (cache.numPartitions === 0) return "has no partitions";
-  if (cache.partitions.every(({ state }) => state === "absent")) return "marked, never computed: an action fills it";
+  if (cache.partitions.every(({ state }) => state === "absent")) {
+    return `${cache.misses > 0 ? "nothing cached now" : "marked, never computed"}: an action fills it`;
+  }
   return byState(cache.partitions)
     .map(({ state, partitions }) => `${formatCount(partitions.length)} ${STATES[state].text}`)
     .join(", ");

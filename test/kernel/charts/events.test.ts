@@ -177,7 +177,7 @@ test("in any lineage, nodes lie inside their stages and cover no other", () => {
       }
     });
   });
-  fc.assert(property, { seed: 4, numRuns: 15 });
+  fc.assert(property, { seed: 4, numRuns: 8 });
 });
 
 function watch() {

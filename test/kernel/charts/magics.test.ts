@@ -156,6 +156,20 @@ describe("%dag", () => {
     expect(text).toContain("20 iterations");
   });
 
+  test("counts the time of stages that overlap once", async () => {
+    await kernel.run(`
+      let joined = pairs;
+      for (let i = 0; i < 30; i++) joined = joined.subtractByKey(pairs.filter(() => false), 1 + (i % 2));
+      await joined.count()`);
+    const { rows, text, chart } = await show("%dag");
+    const ms = (words: string) => Number.parseFloat(words.replace("<", "")) * (words.endsWith("ms") ? 1 : 1000);
+    const jobMs = ms(text.match(/1 job in (.*)/)?.[1] as string);
+    for (const row of rows) expect(ms(row.Time)).toBeLessThanOrEqual(jobMs);
+    const iterations = tipsOf(chart).filter((tip) => /^Iteration/.test(tip.title));
+    expect(iterations).toHaveLength(30);
+    expect(iterations.reduce((total, tip) => total + ms(tip.Time), 0)).toBeLessThan(jobMs * 1.2);
+  });
+
   test("draws 10,000 tasks in under 200 KB, and all jobs in a bounded size", async () => {
     await kernel.run("await sc.range(0, 20000, 1, 10000).count()");
     const { rows, bytes, text } = await show("%dag");
