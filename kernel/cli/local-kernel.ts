@@ -35,6 +35,8 @@ export class LocalKernel implements KernelClient {
     // What is published before the subscription reaches the kernel is lost.
     await kernel.next("iopub", ({ header }) => header.msg_type === "iopub_welcome");
     kernel.info = await kernel.request("shell", "kernel_info_request", {}).reply;
+    // Unlike kernel_info, this waits for the main thread, which is where a bad setting ends the kernel.
+    await kernel.request("shell", "comm_info_request", {}).reply;
     return kernel;
   }
 

@@ -69,10 +69,12 @@ async function runCells(notebook: Notebook, kernel: KernelClient): Promise<void>
       kernel.interrupt().catch(() => {});
     });
   }
-  for (const [index, cell] of notebook.cells.entries()) {
+  let count = 0;
+  for (const cell of notebook.cells) {
     const tags = cell.metadata.tags ?? [];
     if (cell.cell_type !== "code" || !textOf(cell.source).trim() || tags.includes("skip-execution")) continue;
-    const place = `cell ${index + 1} of ${notebook.cells.length}`;
+    // Numbered as in tracebacks, by execution count.
+    const place = `cell ${++count}`;
     const error = await runCell(cell, kernel, recorder).catch((death: Error) => {
       cell.outputs?.push({
         output_type: "error",

@@ -45,7 +45,7 @@ it("runs a notebook in its folder with the given settings, and saves it and a re
 });
 
 it.each([
-  ["fails", "throw new RangeError('too far')", "RangeError", "cell 2 of 3 failed with RangeError"],
+  ["fails", "throw new RangeError('too far')", "RangeError", "cell 2 failed with RangeError"],
   ["kills the kernel", "process.kill(process.pid, 'SIGKILL')", "KernelDied", "The kernel died (SIGKILL)"],
 ])("stops at a cell that %s, saves what ran and exits with 1", async (_, cell, ename, message) => {
   const { code, output } = await run("bad.ipynb", ["1", cell, "3"], "-o", at("bad.ipynb")).ended;
@@ -70,9 +70,11 @@ it.each([
   ["not a notebook", '{"nbformat":4,"cells":[null]}', [], "is not a notebook in nbformat 4"],
   ["in Python", '{"nbformat":4,"cells":[],"metadata":{"kernelspec":{"language":"python"}}}', [], "python notebook"],
   ["given a setting with no value", '{"nbformat":4,"cells":[]}', ["--conf", "x"], "KEY=VALUE"],
+  ["given a bad setting", '{"nbformat":4,"cells":[]}', ["--conf", "spark.executor.memory=lots"], "must be a size"],
   ["named as the report", '{"nbformat":4,"cells":[]}', ["--html", at("refused.ipynb")], "would overwrite"],
-])("refuses a file that is %s", async (_, text, args, message) => {
+])("refuses a file that is %s, and leaves it as it was", async (_, text, args, message) => {
   writeFileSync(at("refused.ipynb"), text);
-  const { code, output } = await startCommand([...KINDLING, "run", at("refused.ipynb"), ...args]).ended;
-  expect([code, output]).toEqual([1, expect.stringContaining(message)]);
+  const path = at("refused.ipynb");
+  const { code, output } = await startCommand([...KINDLING, "run", path, "-o", path, ...args]).ended;
+  expect([code, output, readFileSync(path, "utf8")]).toEqual([1, expect.stringContaining(message), text]);
 });
