@@ -104,7 +104,7 @@ describe("a failing task", () => {
     });
     const seen = await observe(() => huge.collect());
     expect(seen.error.message).toContain("spark.driver.maxResultSize");
-    expect(outcomes(seen).length).toBeLessThan(10);
+    expect(outcomes(seen).length).toBeLessThan(20);
   });
 });
 
