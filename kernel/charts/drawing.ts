@@ -57,6 +57,7 @@ const PAINT = { fill: colorOf("fill"), stroke: colorOf("stroke"), strokeDash: ex
 export class Drawing {
   readonly #boxes: Box[] = [];
   readonly #shapes: Shape[] = [];
+  readonly #hotspots: Box[] = [];
   readonly #labels: Omit<Label, "limit">[] = [];
 
   box(box: Box): void {
@@ -65,6 +66,11 @@ export class Drawing {
 
   shape(shape: Shape): void {
     this.#shapes.push(shape);
+  }
+
+  /** One tooltip for an area and all that is drawn in it. */
+  hotspot(area: Rect, tip: Tip): void {
+    this.#hotspots.push({ ...area, tip });
   }
 
   /** Returns the width that it takes. */
@@ -93,11 +99,9 @@ export class Drawing {
 
   /** The drawing as a section of a figure. `plots` are layers with scales, drawn under the shapes and labels. */
   section(height: number, plots: readonly Spec[] = []): Spec {
-    const boxes = layer(
-      this.#boxes,
-      { type: "rect", ...PAINT, cornerRadius: expr("datum.radius || 0") },
-      { x2: at("datum.x + datum.width"), y2: at("datum.y + datum.height") },
-    );
+    const corner = { x2: at("datum.x + datum.width"), y2: at("datum.y + datum.height") };
+    const boxes = layer(this.#boxes, { type: "rect", ...PAINT, cornerRadius: expr("datum.radius || 0") }, corner);
+    const hotspots = layer(this.#hotspots, { type: "rect", fill: "transparent" }, corner);
     // A symbol of size 4 draws its path at a scale of one.
     const shapes = layer(this.#shapes, {
       type: "point",
@@ -115,7 +119,7 @@ export class Drawing {
       fontWeight: expr("datum.bold ? 'bold' : null"),
       align: expr("datum.align || 'left'"),
     });
-    return { width: WIDTH, height, layer: [...boxes, ...plots, ...shapes, ...labels] };
+    return { width: WIDTH, height, layer: [...boxes, ...plots, ...shapes, ...labels, ...hotspots] };
   }
 }
 

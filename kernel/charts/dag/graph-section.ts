@@ -63,28 +63,27 @@ function captionOf(view: DagView, { stage, feedsItself }: Cluster): { text: stri
 function drawCluster(drawing: Drawing, view: DagView, flow: Flow, cluster: Cluster, box: Rect): void {
   const { stage } = cluster;
   const skipped = stage.runs.length === 0;
-  const tip = flow.jobs.length > 0 ? stageTip(stage, view.time) : undefined;
+  if (flow.jobs.length > 0) drawing.hotspot(box, stageTip(stage, view.time));
   drawing.box({
     ...box,
     radius: 7,
-    tip,
     ...(skipped ? { stroke: "line", dash: [4, 3] } : { fill: "panel", stroke: "track" }),
   });
   const x = box.x + STAGE_PADDING;
   drawing.box({ x, y: box.y + 9, width: 9, height: 9, radius: 2, fill: skipped ? "line" : stage.color });
-  drawing.label({ x: x + 14, y: box.y + 14, text: stage.name, bold: true, color: skipped ? "muted" : "ink", tip });
+  drawing.label({ x: x + 14, y: box.y + 14, text: stage.name, bold: true, color: skipped ? "muted" : "ink" });
   captionOf(view, cluster).forEach((line, index) => {
-    drawing.label({ ...line, x, y: box.y + 28 + index * LINE_HEIGHT, size: 10, limit: box.width - STAGE_PADDING, tip });
+    drawing.label({ ...line, x, y: box.y + 28 + index * LINE_HEIGHT, size: 10, limit: box.width - STAGE_PADDING });
   });
 }
 
 function drawNode(drawing: Drawing, node: GraphNode, box: Rect, skipped: boolean): void {
-  const { tip } = node;
-  drawing.box({ ...box, ...NODE_STYLES[node.kind], radius: 5, tip });
+  drawing.hotspot(box, node.tip);
+  drawing.box({ ...box, ...NODE_STYLES[node.kind], radius: 5 });
   if (node.kind === "checkpointed") {
     drawing.box({ x: box.x + 2, y: box.y + 2, width: box.width - 4, height: box.height - 4, radius: 3, stroke: "ink" });
   }
-  const line = { x: box.x + 8, limit: box.width - 14, tip };
+  const line = { x: box.x + 8, limit: box.width - 14 };
   drawing.label({ ...line, y: box.y + 12, text: node.title, size: 12, bold: true, color: skipped ? "muted" : "ink" });
   const subtitle = textWidth(node.subtitle, 10) > line.limit ? node.subtitle.replace(", line ", ":") : node.subtitle;
   drawing.label({ ...line, y: box.y + 26, text: subtitle, size: 10, color: "muted" });
