@@ -15,6 +15,9 @@ export interface Call {
 
 export type Reply = { readonly id: number } & ({ readonly result: unknown } | { readonly failure: string });
 
+/** Just under 2 GiB, above which V8 lets a heap grow to four times what is live before it collects. */
+const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 2000 };
+
 /** The main thread's handle on the compiler. Calls are served in order. */
 export class CompilerClient {
   readonly #data: ThreadData;
@@ -57,7 +60,10 @@ export class CompilerClient {
   }
 
   #start(): Worker {
-    return new Worker(new URL("./thread.js", import.meta.url), { workerData: this.#data })
+    return new Worker(new URL("./thread.js", import.meta.url), {
+      workerData: this.#data,
+      resourceLimits: RESOURCE_LIMITS,
+    })
       .on("message", (reply: Reply) => this.#settle(reply))
       .on("error", (error: Error) => {
         this.#worker = undefined;
