@@ -46,7 +46,7 @@ export interface DagView {
   readonly flows: readonly Flow[];
 }
 
-const MAX_FLOWS = 12;
+const MAX_FLOWS = 8;
 
 /** How long any of these stages or jobs ran. Time in which several ran side by side counts once. */
 export function timeOf(runs: readonly { start: number | null; end: number | null }[], now: number): number {
