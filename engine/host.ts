@@ -6,8 +6,7 @@ import type { SparkContext } from "./rdd/context.js";
 export * from "./closure/host.js";
 export { redact, type SettingRow } from "./conf/conf.js";
 export type { StoppedAction } from "./driver/jobs.js";
-export { createContextDirectory, discardSync } from "./embedded/local-directory.js";
-export { formatSite } from "./status/format.js";
+export { createContextDirectory, discardSync } from "./local-directory.js";
 export * from "./status/index.js";
 export type { Driver };
 

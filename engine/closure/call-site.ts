@@ -13,9 +13,9 @@ export function siteOf(script: string, line: number, column: number): CallSite {
   return { cell: cell ? Number(cell[1]) : null, file, line, column };
 }
 
-/** Such as "cell 3, line 2" or "job.js:2". */
+/** Such as "cell 3, line 2" or "job.js, line 2". */
 export function formatSite(site: CallSite): string {
-  return site.cell === null ? `${basename(site.file)}:${site.line}` : `cell ${site.cell}, line ${site.line}`;
+  return `${site.cell === null ? basename(site.file) : `cell ${site.cell}`}, line ${site.line}`;
 }
 
 function isUserScript(script: string): boolean {

@@ -1,7 +1,8 @@
 // Figures in words. A figure that is not known reads "unknown".
 
-import { basename, relative } from "node:path";
-import type { CallSite } from "../closure/closure.js";
+import { relative } from "node:path";
+
+export { formatSite } from "../closure/call-site.js";
 
 const BYTE_UNITS = ["B", "KB", "MB", "GB", "TB"];
 
@@ -33,11 +34,6 @@ export function formatDuration(ms: number | null): string {
 export function formatCount(count: number | null, noun?: string, plural = `${noun}s`): string {
   const figure = count === null ? "unknown" : Math.round(count).toLocaleString("en-US");
   return noun === undefined ? figure : `${figure} ${count === 1 ? noun : plural}`;
-}
-
-/** Such as "cell 3, line 2", or outside a notebook "job.js, line 2". */
-export function formatSite(site: CallSite): string {
-  return `${site.cell === null ? basename(site.file) : `cell ${site.cell}`}, line ${site.line}`;
 }
 
 /** Makes each local path of a list relative where that is shorter, which keeps home folders out of saved notebooks. */

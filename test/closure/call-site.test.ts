@@ -10,7 +10,7 @@ test("a call site is the user's cell or file", () => {
   const site = cell(3, "\n  return $cell.callSite()", { callSite });
   expect(site).toEqual({ cell: 3, file: "/notebook/In[3]", line: 2, column: 16 });
   expect(formatSite(site)).toBe("cell 3, line 2");
-  expect(formatSite(callSite())).toMatch(/^call-site\.test\.ts:\d+$/);
+  expect(formatSite(callSite())).toMatch(/^call-site\.test\.ts, line \d+$/);
 });
 
 test("a call site is found through an await", async () => {

@@ -1,9 +1,9 @@
 // Moves blocks between executors. The holder writes a copy to a file and the reader streams it from there, so
 // neither the driver nor the reader needs room for a whole block.
 
+import { discard } from "../../local-directory.js";
 import type { Level } from "../../plan/plan.js";
 import type { BlockRef } from "../../status/events.js";
-import { discard } from "../local-directory.js";
 import type { Pieces } from "../messages.js";
 import { fileOf } from "../storage/pieces.js";
 import type { BlockTracker } from "./block-tracker.js";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Conf } from "../../conf/conf.js";
+import { createContextDirectory, discard, discardSync, sweepAbandoned } from "../../local-directory.js";
 import type { EngineEvent } from "../../status/events.js";
 import { workerFlags } from "../../task/node-flags.js";
-import { createContextDirectory, discard, discardSync, sweepAbandoned } from "../local-directory.js";
 import type { ExecutorOptions } from "../messages.js";
 import { ExecutorHandle, type ExecutorListener } from "./executor-handle.js";
 import type { Death } from "./executor-process.js";

@@ -1,4 +1,4 @@
-import { discard } from "../local-directory.js";
+import { discard } from "../../local-directory.js";
 import { appendShare, type MapOutput, reducersOf } from "../storage/map-output.js";
 import type { Piece } from "../storage/pieces.js";
 

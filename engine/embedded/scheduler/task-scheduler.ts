@@ -2,12 +2,12 @@
 // executor died. A task whose input is lost goes back to the DAG scheduler, which may have to run a parent again.
 
 import type { Conf } from "../../conf/conf.js";
+import { discard } from "../../local-directory.js";
 import type { Batch } from "../../records/batch.js";
 import type { EngineEvent, Outcome } from "../../status/events.js";
 import type { ExecutorHandle } from "../cluster/executor-handle.js";
 import type { ExecutorPool } from "../cluster/executor-pool.js";
 import type { Death } from "../cluster/executor-process.js";
-import { discard } from "../local-directory.js";
 import type { FinishedReport, InputLoss, TaskReport, TaskSuccess } from "../messages.js";
 import { mapOutputPath } from "../storage/map-output.js";
 import { Attempt } from "./attempt.js";

@@ -2,10 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { discardSync } from "../../local-directory.js";
 import type { Level } from "../../plan/plan.js";
 import type { Batch } from "../../records/batch.js";
 import type { BackendEvent, BlockRef, EvictionCause } from "../../status/events.js";
-import { discardSync } from "../local-directory.js";
 import { BLOCK_OVERHEAD, BlockBuilder, type BlockContent, ownCopy } from "./block-builder.js";
 import { MemoryPool } from "./memory-pool.js";
 import { DamagedFile, type Extent, fileOf, INLINE_BYTES, type Piece, readPieces, writeSequence } from "./pieces.js";

@@ -3,8 +3,8 @@
 import { closeSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
+import { discardSync } from "../../local-directory.js";
 import type { Batch } from "../../records/batch.js";
-import { discardSync } from "../local-directory.js";
 
 /** A run of batches in a file, which is read and checked as a whole. */
 export interface Extent {
