@@ -1,0 +1,49 @@
+// Each page's ```ts blocks run in order as the cells of one fresh kernel, in an empty folder.
+
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { inspect } from "node:util";
+import { marked } from "marked";
+import { expect, onTestFinished, test } from "vitest";
+import { CHECKOUT } from "../support/command.js";
+import { startKernel } from "../support/kernel.js";
+
+function examplesOf(page: string) {
+  const examples: string[] = [];
+  marked.walkTokens(marked.lexer(readFileSync(join(CHECKOUT, page), "utf8")), (token) => {
+    if (token.type === "code" && /^(ts|typescript)\b/.test(token.lang ?? "")) examples.push(token.text);
+  });
+  return examples;
+}
+
+/** The value that an example promises in a closing comment of JSON, as in `await rdd.collect(); // [2, 3]`. */
+function promisedValue(code: string) {
+  try {
+    return JSON.parse(/\S +\/\/ (.*)$/.exec(code)?.[1] ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+const withoutSpaces = (text = "") => text.replace(/\s/g, "");
+
+const manual = readdirSync(join(CHECKOUT, "docs")).flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : []));
+const pages = ["README.md", ...manual].filter((page) => examplesOf(page).length > 0);
+
+test("examples are found, and so are the values that they promise", () => {
+  expect(pages).toEqual(expect.arrayContaining(["docs/api.md", "docs/magics.md"]));
+  expect(examplesOf("docs/closures.md").map(promisedValue)).toContainEqual([2, 3]);
+});
+
+test.each(pages)("the examples of %s run, and give the values that they promise", async (page) => {
+  const cwd = mkdtempSync(join(tmpdir(), "kindling-test-docs-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
+  const kernel = await startKernel({ cwd, settings: { "spark.master": "local[2]" } });
+  onTestFinished(() => kernel.shutdown());
+  for (const code of examplesOf(page)) {
+    const { text } = await kernel.run(code);
+    const promised = promisedValue(code);
+    if (promised !== undefined) expect(withoutSpaces(text), code).toBe(withoutSpaces(inspect(promised, { depth: 9 })));
+  }
+});
