@@ -7,7 +7,7 @@ import type { Cluster, Graph, GraphEdge, GraphNode } from "./graph.js";
 
 export const NODE_WIDTH = 152;
 export const STAGE_PADDING = 9;
-export const LINE_HEIGHT = 13;
+export const LINE_HEIGHT = 14;
 export const ARROW = 6;
 
 const NODE_GAP = 20;
