@@ -7,11 +7,12 @@ import { SparkContext } from "#engine/index.js";
 import { isRunning } from "../support/processes.js";
 import { commandOf, driverJvmOf, evaluate, PATIENCE, useCluster, useKernel } from "./support.js";
 
-const SECRET = "hunter2 = ü\\n#";
+const ODD_TEXT = "ü = \\n #1: $HOME";
 
 const cluster = useCluster();
 const session = useKernel(cluster, {
-  "spark.hadoop.fs.example.secret.key": SECRET,
+  "spark.hadoop.fs.example.secret.key": "hunter2",
+  "spark.example.text": ODD_TEXT,
   // A file system that only Hadoop knows, so that a path on it cannot work by accident.
   "spark.hadoop.fs.viewfs.mounttable.lake.linkFallback": "file:///",
   "spark.memory.offHeap.size": "16m",
@@ -37,7 +38,7 @@ async function sparkApi(path: string) {
 describe("settings", () => {
   test("pass through to Spark, and not on a command line", async () => {
     const properties = new Map((await sparkApi("environment")).sparkProperties);
-    expect(properties.get("spark.hadoop.fs.viewfs.mounttable.lake.linkFallback")).toBe("file:///");
+    expect(properties.get("spark.example.text")).toBe(ODD_TEXT);
     expect(properties.has("spark.hadoop.fs.example.secret.key")).toBe(true);
     const command = commandOf(driverJvmOf(session.kernel));
     expect(command).not.toContain("hunter2");

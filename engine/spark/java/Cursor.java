@@ -48,7 +48,8 @@ final class Cursor {
     Frame reply = new Frame("reply").with("from", location);
     try {
       reply.carrying(take()).with("more", batches.hasNext());
-      if (!batches.hasNext() && !input.isShuffle() && !endSeen) throw new IllegalStateException("A cache file is cut short");
+      boolean cutShort = !batches.hasNext() && !input.isShuffle() && !endSeen;
+      if (cutShort) throw new IllegalStateException("A cache file is cut short");
     } catch (Exception error) {
       fail(error);
     }

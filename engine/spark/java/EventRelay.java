@@ -91,7 +91,8 @@ final class EventRelay extends SparkListener {
   @Override
   public void onStageCompleted(SparkListenerStageCompleted event) {
     StageInfo stage = event.stageInfo();
-    Bridge.node.send(new Frame("stageEnded").with("stage", stage.stageId()).with("failed", stage.failureReason().isDefined()));
+    boolean failed = stage.failureReason().isDefined();
+    Bridge.node.send(new Frame("stageEnded").with("stage", stage.stageId()).with("failed", failed));
   }
 
   @Override
@@ -112,7 +113,7 @@ final class EventRelay extends SparkListener {
     if (reason == Resubmitted$.MODULE$) return;
     Bridge.node.send(new Frame("taskEnded")
         .with("task", event.taskInfo().taskId())
-        .with("outcome", reason instanceof TaskKilled ? "cancelled" : reason instanceof TaskFailedReason ? "failed" : "succeeded")
+        .with("outcome", outcomeOf(reason))
         .with("error", errorOf(reason))
         .with("time", event.taskInfo().finishTime()));
   }
@@ -120,6 +121,11 @@ final class EventRelay extends SparkListener {
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
     Bridge.node.send(new Frame("closed").with("reason", ""));
+  }
+
+  private static String outcomeOf(Object reason) {
+    if (reason instanceof TaskKilled) return "cancelled";
+    return reason instanceof TaskFailedReason ? "failed" : "succeeded";
   }
 
   private static String errorOf(Object reason) {

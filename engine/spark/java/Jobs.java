@@ -37,8 +37,8 @@ final class Jobs {
     AbstractFunction2 sendResult = new AbstractFunction2() {
       @Override
       public Object apply(Object index, Object batches) {
-        Object partition = partitions.get(((Integer) index).intValue());
-        Bridge.node.send(new Frame("result").with("job", job).with("partition", partition).carrying((byte[][]) batches));
+        Frame result = new Frame("result").with("job", job).carrying((byte[][]) batches);
+        Bridge.node.send(result.with("partition", partitions.get(((Integer) index).intValue())));
         return BoxedUnit.UNIT;
       }
     };

@@ -32,8 +32,11 @@ final class Mirror {
     File file = new File(root, name.substring(1));
     Files.createDirectories(file.getParentFile().toPath());
     Files.deleteIfExists(file.toPath());
-    if (name.startsWith("l")) Files.createSymbolicLink(file.toPath(), new File(root, new String(content, "UTF-8")).toPath());
-    else Files.write(file.toPath(), content);
-    if (name.startsWith("x")) file.setExecutable(true);
+    if (name.startsWith("l")) {
+      Files.createSymbolicLink(file.toPath(), new File(root, new String(content, "UTF-8")).toPath());
+    } else {
+      Files.write(file.toPath(), content);
+      file.setExecutable(name.startsWith("x"));
+    }
   }
 }

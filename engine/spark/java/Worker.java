@@ -10,12 +10,13 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.storage.BlockManagerId;
 
 /** A Node process that runs one task at a time. */
 final class Worker {
@@ -37,10 +38,7 @@ final class Worker {
 
   Worker(File mirror) throws IOException {
     spillDirectory = Files.createTempDirectory(mirror.getParentFile().toPath(), "kindling-spill").toFile();
-    List<String> command = new ArrayList<String>(Arrays.asList(new String[] {"sh", "-c", LAUNCH, "sh", setting("node")}));
-    command.addAll(Arrays.asList(setting("flags").split(" ")));
-    command.addAll(Arrays.asList(new String[] {mirror + setting("entry"), mirror.getPath(), spillDirectory.getPath(), setting("limits")}));
-    ProcessBuilder builder = new ProcessBuilder(command);
+    ProcessBuilder builder = new ProcessBuilder(command(mirror.getPath()));
     // Where the executor's machine has the driver's own Node, that one comes first.
     builder.environment().put("PATH", setting("nodeDirectory") + File.pathSeparator + System.getenv("PATH"));
     process = builder.start();
@@ -91,6 +89,15 @@ final class Worker {
     }
   }
 
+  private List<String> command(String mirror) {
+    List<String> command = new ArrayList<String>();
+    Collections.addAll(command, new String[] {"sh", "-c", LAUNCH, "sh", setting("node")});
+    Collections.addAll(command, setting("flags").split(" "));
+    command.add(mirror + setting("entry"));
+    Collections.addAll(command, new String[] {mirror, spillDirectory.getPath(), setting("limits")});
+    return command;
+  }
+
   private WorkerException death() {
     try {
       if (!process.waitFor(5, TimeUnit.SECONDS)) return new WorkerException("The task closed its worker's pipes");
@@ -102,10 +109,12 @@ final class Worker {
   }
 
   private String explain(int code) {
-    String where = "executor " + Plugin.executor.executorID() + " (" + SparkEnv.get().blockManager().blockManagerId().host() + ")";
+    BlockManagerId executor = SparkEnv.get().blockManager().blockManagerId();
+    String where = "executor " + executor.executorId() + " (" + executor.host() + ")";
     if (!hasAnswered && code != KILLED) {
-      String problem = code == NOT_FOUND || code == NOT_EXECUTABLE ? " was not found on " + where : " did not start on " + where + ": " + firstError;
-      return "Node (" + setting("node") + ")" + problem
+      boolean missing = code == NOT_FOUND || code == NOT_EXECUTABLE;
+      String problem = missing ? "was not found on " + where : "did not start on " + where + ": " + firstError;
+      return "Node (" + setting("node") + ") " + problem
           + ". Install Node 20.19 or later on every executor's machine, and set kindling.node.path to it";
     }
     if (outOfMemory) {
@@ -115,7 +124,8 @@ final class Worker {
       return "The task's Node process on " + where + " was killed, perhaps for its memory. "
           + "Use more partitions, or raise spark.executor.memoryOverhead";
     }
-    return "The task's Node process on " + where + " exited with code " + code + ". A task must not call process.exit()";
+    return "The task's Node process on " + where + " exited with code " + code
+        + ". A task must not call process.exit()";
   }
 
   private String setting(String name) {

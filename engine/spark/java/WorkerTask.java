@@ -73,9 +73,8 @@ final class WorkerTask implements Iterator, TaskCompletionListener {
   private void serve(Frame request) {
     switch (request.type()) {
       case "output":
-        byte[] batch = request.parts[0];
-        if (fragment.writesShuffle) output = new Tuple2(new BatchKey(request.integer("bucket"), partition, outputs++), batch);
-        else output = batch;
+        output = request.parts[0];
+        if (fragment.writesShuffle) output = new Tuple2(keyFor(request.integer("bucket")), output);
         break;
       case "fetch":
         worker.send(new Frame("reply").carrying(fetch(request.text("key"))));
@@ -96,6 +95,10 @@ final class WorkerTask implements Iterator, TaskCompletionListener {
         if (files == null) files = new HadoopFiles(((SerializableConfiguration) Plugin.fetch("hadoop")).value());
         worker.send(files.serve(request));
     }
+  }
+
+  private BatchKey keyFor(int reducer) {
+    return new BatchKey(reducer, partition, outputs++);
   }
 
   private byte[][] fetch(String key) {
