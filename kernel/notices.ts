@@ -50,8 +50,8 @@ export function showNotices(driver: Pick<Driver, "store" | "subscribe">, output:
   };
 }
 
-function listed(items: readonly string[], separator: string): string {
-  const more = items.length > MAX_ITEMS ? [`and ${formatCount(items.length - MAX_ITEMS)} more`] : [];
+function listed(items: readonly string[], separator: string, noun = "RDD"): string {
+  const more = items.length > MAX_ITEMS ? [`and ${formatCount(items.length - MAX_ITEMS, `more ${noun}`)}`] : [];
   return [...items.slice(0, MAX_ITEMS), ...more].join(separator).replace(/\s+/g, " ");
 }
 
@@ -67,7 +67,7 @@ function evictionLine(evictions: readonly Eviction[]): string | null {
       return `${blocks} of ${label} (${size}, ${toDisk ? "moved to disk" : "dropped"})${cause ? ` ${cause}` : ""}`;
     },
   );
-  return parts.length > 0 ? `Evicted ${listed(parts, "; ")}. See %storage.` : null;
+  return parts.length > 0 ? `Evicted ${listed(parts, "; ", "eviction")}. See %storage.` : null;
 }
 
 function refusalLine(caches: readonly CacheStatus[]): string | null {
@@ -92,7 +92,8 @@ function replicaLine(caches: readonly CacheStatus[], executors: number): string 
 }
 
 function lossLine({ executors, reasons, mapOutputs, blocks, redone }: Losses): string | null {
-  const lost = blocks.map(({ label, blocks }) => `${formatCount(blocks, "block")} of ${label}`);
+  const held = blocks.map(({ label, blocks }) => `${formatCount(blocks, "block")} of ${label}`);
+  const lost = held.length > 0 ? [listed(held, ", ")] : [];
   if (mapOutputs !== 0) lost.push(mapOutputs === null ? "any map output there" : formatCount(mapOutputs, "map output"));
   const again = [
     ...(redone.partitions > 0 ? [formatCount(redone.partitions, "cached partition")] : []),
@@ -100,10 +101,9 @@ function lossLine({ executors, reasons, mapOutputs, blocks, redone }: Losses): s
   ].join(" and ");
   const cost = again && `Recomputing ${again} took ${formatDuration(redone.ms)} of task time.`;
   if (reasons.length === 0) return cost ? `Earlier results were lost. ${cost}` : null;
-  const why = `(${listed(reasons, "; ")})`;
+  const why = `(${listed(reasons, "; ", "cause")})`;
   const subject = executors === 1 ? "an executor" : formatCount(executors, "executor");
-  const what =
-    executors === 0 ? listed(lost, ", ") : `${subject}${lost.length > 0 ? ` with ${listed(lost, ", ")}` : ""}`;
+  const what = executors === 0 ? lost.join(", ") : `${subject}${lost.length > 0 ? ` with ${lost.join(", ")}` : ""}`;
   const missing = sum(blocks, (entry) => entry.missing);
   const rest = missing > 0 ? `${formatCount(missing, "partition")} will be recomputed when needed.` : "";
   const unharmed = blocks.length > 0 ? "Replicas remain, so no block needs recomputing." : "Nothing cached was lost.";

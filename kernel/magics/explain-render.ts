@@ -17,6 +17,7 @@ export interface Explanation {
 const MAX_STAGES = 16;
 const MAX_STEPS = 24;
 const MAX_ADVICE = 12;
+const MAX_UNBROKEN_NAME = 24;
 const HEADINGS = ["RDD", "Operator", "Defined at", "Partitions", "Records", "Task time"];
 
 const MUTED = "color:var(--jp-content-font-color2,#656d76)";
@@ -110,6 +111,8 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
   ];
   const stepRow = (step: Step): string => {
     const values = cellsOf(step).map(escapeHtml);
+    // A table would otherwise squeeze this column, and break even a short name.
+    if (step.name.length <= MAX_UNBROKEN_NAME) values[0] = element("white-space:nowrap", step.name, "span");
     if (step.work) values[5] = timeBar(step, step.work.ms / longestMs) + values[5];
     return tr(headings.map((_, column) => cell(column === 3 ? TONES[step.tone] : styles[column], values[column])));
   };

@@ -76,6 +76,11 @@ for (let i = 0; i < 12; i++) {
     expect(explanation(cell)["text/html"]).not.toMatch(/<img|\$a\$/);
   });
 
+  test("does not let a short name wrap", async () => {
+    const cell = await kernel.run("%%explain\nawait sc.range(0, 1).setName('distances').count()");
+    expect(explanation(cell)["text/html"]).toContain('<span style="white-space:nowrap">distances</span>');
+  });
+
   test("says what to do when no job ran", async () => {
     expect(await explained("%%explain\nconst lazy = slow.map((n) => n)")).toContain("Transformations are lazy");
   });
