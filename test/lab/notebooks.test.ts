@@ -110,7 +110,7 @@ function pageRank(iterations: number) {
 }
 
 test("pagerank.ipynb ranks as a plain loop does, before and after it loses an executor", async () => {
-  const { value } = await runNotebook("pagerank");
+  const { cells, value } = await runNotebook("pagerank");
   const ranks = pageRank(20);
   expect(await value("top")).toEqual(ranks.slice(0, 8).map(([airport, rank]) => [airport, about(rank)]));
 
@@ -123,6 +123,7 @@ test("pagerank.ipynb ranks as a plain loop does, before and after it loses an ex
   expect(checkpointed.linesOfLineage).toBeLessThan(5);
 
   expect(await value("sc.status().executors.filter(({ lost }) => lost).length")).toBe(1);
+  expect(cells.kill.stderr).toMatch(/^Lost an executor with .* of persisted, .*and 1 more RDD \(/);
   const recoveries: Json[] = await value("recoveries");
   const total = about(sum(ranks.map(([, rank]) => rank)));
   expect(recoveries.map(({ totalRank }) => totalRank)).toEqual([total, total, total]);
