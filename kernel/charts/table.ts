@@ -14,7 +14,7 @@ export interface Column<Row> {
   warn?(row: Row): boolean;
 }
 
-/** A longer word is cut, since it cannot wrap. */
+/** A longer word in the first column, which names the row, is cut, since it cannot wrap. */
 const MAX_WORD_WIDTH = 150;
 
 function escapeAttribute(text: string): string {
@@ -39,7 +39,7 @@ export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly
   const head = columns.map((column) => `<th style="${align(column)}" title="${column.help ?? ""}">${column.name}</th>`);
   const cell = (column: Column<Row>, row: Row): string => {
     const value = column.value(row);
-    const shown = value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11));
+    const shown = column !== columns[0] ? value : value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11));
     const title = shown === value ? "" : ` title="${escapeAttribute(value)}"`;
     const warning = column.warn?.(row) ? ";font-weight:bold;color:var(--jp-warn-color0,#b84a00)" : "";
     const style = align(column) + (column.numeric ? ";white-space:nowrap" : "") + warning;

@@ -72,7 +72,9 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
     },
     figure("Tasks", (stage) => formatCount(sum(stage.runs, (run) => run.succeededTasks))),
     figure("Time", (stage) => formatDuration(timeOf(stage.runs, now))),
-    figure("Records", records, { help: "Records of the last RDD of the stage" }),
+    figure("Records", records, {
+      help: "Records computed for the last RDD of the stage, without those read from the cache",
+    }),
     figure("Shuffle read", bytes("shuffleReadBytes")),
     figure("Shuffle write", bytes("shuffleWriteBytes")),
     figure("Spill", bytes("spillBytes"), { warn: (stage) => (metricOf(stage, "spillBytes") ?? 0) > 0 }),
