@@ -4,6 +4,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { asyncBufferFromFile, parquetRead } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
+import type { Locator } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { about, DATA, NOTEBOOKS, readCsv, runNotebook, sum } from "../notebooks/support.js";
 import type { Json } from "../support/kernel.js";
@@ -137,17 +138,28 @@ test("kmeans.ipynb runs in JupyterLab, which draws its DAG, its cache, its cost 
   });
   onTestFinished(() => lab.stop());
   const page = await lab.open("kmeans.ipynb");
-  const charts = page.locator(".jp-RenderedVegaLite svg.marks");
+  const charts = page.locator(".jp-RenderedVegaLite .marks");
   await runLabCommand(page, "notebook:clear-all-cell-outputs");
   await expect.poll(() => page.locator(".jp-OutputArea-child").count()).toBe(0);
   await runAll(page);
 
   expect(await page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').allInnerTexts()).toEqual([]);
-  const titles = [/10 jobs/, /points holds/, /KMeans with k = 8, converged/, /ZIP codes by nearest depot/];
-  for (const [index, title] of titles.entries()) await charts.nth(index).getByText(title).first().waitFor();
-  const colors = await charts
-    .nth(3)
-    .locator(".role-mark.layer_0_marks path")
-    .evaluateAll((circles) => circles.map((circle) => circle.getAttribute("fill")));
-  expect(new Set(colors).size).toBe(8);
+  await charts.nth(0).getByText("10 jobs").first().waitFor();
+  await charts.nth(1).getByText("points holds").first().waitFor();
+  // JupyterLab draws the other two on a canvas: one line, and eight clusters.
+  await expect.poll(() => strongColors(charts.nth(2)), { timeout: 30_000 }).toBe(1);
+  await expect.poll(() => strongColors(charts.nth(3)), { timeout: 30_000 }).toBe(8);
 });
+
+/** How many colours other than greys fill a fair part of a canvas. */
+function strongColors(chart: Locator) {
+  return chart.evaluate((canvas: HTMLCanvasElement) => {
+    const pixels = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+    const areas = new Map<string, number>();
+    for (let i = 0; i < pixels.length; i += 4) {
+      const [r, g, b] = pixels.slice(i, i + 3);
+      if (r !== g || g !== b) areas.set(`${r} ${g} ${b}`, (areas.get(`${r} ${g} ${b}`) ?? 0) + 1);
+    }
+    return [...areas.values()].filter((area) => area > 300).length;
+  });
+}
