@@ -15,8 +15,7 @@ export type Aggregator =
   /** The closure holds `seqOp` and `combOp`; `zero` is an encoded value. */
   | { readonly kind: "aggregate"; readonly fn: number; readonly zero: Uint8Array }
   | { readonly kind: "first" }
-  | { readonly kind: "count" }
-  | { readonly kind: "group" };
+  | { readonly kind: "count" };
 
 export type JoinType = "inner" | "left" | "right" | "full";
 
@@ -47,6 +46,7 @@ export type Operator =
     }
   /** One level of a tree aggregation: the action's result, keyed by the group of `fanIn` partitions that it is in. */
   | { readonly kind: "partial"; readonly action: Action; readonly fanIn: number }
+  /** With one dependency, `cogroup` pairs a key with its values, and not with a list of one group. */
   | { readonly kind: "cogroup" | "intersection" }
   | { readonly kind: "join"; readonly type: JoinType }
   | { readonly kind: "subtract"; readonly keysOnly: boolean }

@@ -60,6 +60,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
   ): RDD<[K, [V[], W[], X[], Y[]]]>;
   cogroup(...args: unknown[]): RDD<Pair> {
     const others = args.filter((arg) => arg instanceof RDDCore);
+    if (others.length === 0) throw new TypeError("cogroup needs another RDD");
     return this.wrap(
       together("cogroup", [this, ...others], { kind: "cogroup" }, args[others.length] as Partitioning<never>),
     );

@@ -99,7 +99,7 @@ export function aggregateByKey(
   partitioner: PartitionerLike<never>,
   aggregator: Aggregator,
   shipped: readonly Shipped[] = [],
-  mapSideCombine = aggregator.kind !== "group",
+  mapSideCombine = true,
 ): Lineage {
   const combined = mapSideCombine && !samePartitioner(parent.partitioner, partitioner);
   const edge = combined

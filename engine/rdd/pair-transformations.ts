@@ -123,9 +123,8 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
 
   /** Gathers each key's values in an array. It shuffles every value: for a sum or a count, use `reduceByKey`. */
   groupByKey<K, V>(this: RDD<Pair<K, V>>, partitioning?: Partitioning<K>): RDD<[K, V[]]> {
-    return this.wrap(
-      aggregateByKey("groupByKey", this.lineage, choosePartitioner(partitioning, [this.lineage]), { kind: "group" }),
-    );
+    const partitioner = choosePartitioner(partitioning, [this.lineage]);
+    return this.wrap(pipe("groupByKey", [placedBy(this.lineage, partitioner)], { kind: "cogroup" }, { partitioner }));
   }
 
   /** Estimates the count of distinct values for each key, with a standard error of `relativeSD`. */

@@ -59,8 +59,7 @@ export abstract class SetOperations<out T> extends Transformations<T> {
     const captured = captureFunction(f, "groupBy");
     const partitioner = choosePartitioner(partitioning, [this.lineage]);
     const edge = shuffled(this.lineage, partitioner, { step: { kind: "keyBy", fn: captured.closure.id } }, [captured]);
-    const operator: Operator = { kind: "aggregate", aggregator: { kind: "group" }, combined: false, keysOnly: false };
-    return this.wrap(pipe("groupBy", [edge], operator, { partitioner }));
+    return this.wrap(pipe("groupBy", [edge], { kind: "cogroup" }, { partitioner }));
   }
 
   /**

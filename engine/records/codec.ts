@@ -6,7 +6,7 @@ import { ByteReader, ByteWriter } from "./bytes.js";
 import type { Column } from "./columns.js";
 import { type Shape, widen } from "./shape.js";
 import { readerFor } from "./shape-reader.js";
-import { type Append, type ShapeWriter, writerFor } from "./shape-writer.js";
+import { type ShapeWriter, writerFor } from "./shape-writer.js";
 
 /** A batch starts with two 32-bit numbers: one of these, and the count of records. */
 const PLAIN = 0;
@@ -24,7 +24,6 @@ export class BatchWriter {
   bytes = 0;
   #writer!: ShapeWriter;
   #columns!: Column[];
-  #append!: Append;
 
   /** `compact` trades time for space, as serialized storage levels do. */
   constructor(
@@ -35,7 +34,7 @@ export class BatchWriter {
   }
 
   add(record: unknown): void {
-    const bytes = this.#append(record);
+    const bytes = this.#writer.append(record, this.#columns);
     if (bytes < 0) this.#widenFor(record);
     else if (bytes > MAX_RECORD_BYTES) throw tooLarge(bytes);
     else {
@@ -63,7 +62,7 @@ export class BatchWriter {
 
   #open(): void {
     this.#writer = writerFor(this.shape);
-    ({ columns: this.#columns, append: this.#append } = this.#writer.open());
+    this.#columns = this.#writer.makeColumns();
   }
 
   #widenFor(record: unknown): void {

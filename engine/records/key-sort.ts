@@ -43,8 +43,8 @@ function orderOfNumbers(keys: readonly number[], ascending: boolean): Uint32Arra
   const direction = ascending ? 0 : -1;
   for (let i = 0; i < keys.length; i++) {
     // Adding 0 turns -0 into 0.
-    double[0] = keys[i] + 0;
-    if (Number.isNaN(keys[i])) bits.set([0, 0x7ff80000]);
+    double[0] = (keys.at(i) as number) + 0;
+    if (Number.isNaN(double[0])) bits.set([0, 0x7ff80000]);
     const sign = bits[1] >> 31;
     low[i] = bits[0] ^ sign ^ direction;
     high[i] = bits[1] ^ (sign | 0x80000000) ^ direction;

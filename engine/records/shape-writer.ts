@@ -5,12 +5,13 @@ import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.
 import { familyOf, type Shape } from "./shape.js";
 
 /** Gives about the bytes that it added, or -1 if the record does not fit. It may then have added part of it. */
-export type Append = (record: unknown) => number;
+type Append = (record: unknown, columns: readonly Column[]) => number;
 
 export interface ShapeWriter {
   /** The shape as it is stored. */
   readonly text: string;
-  open(): { columns: Column[]; append: Append };
+  readonly append: Append;
+  makeColumns(): Column[];
 }
 
 const writers = new CodeCache<ShapeWriter>();
@@ -20,15 +21,11 @@ export function writerFor(shape: Shape): ShapeWriter {
   return writers.get(text, () => {
     const source = new WriterSource();
     const body = source.write(shape, "record");
-    const bind = compile<(...columns: Column[]) => Append>(
-      `(${source.columns.map((_, i) => `c${i}`)}) => (record) => { let bytes = 0; ${body} return bytes; }`,
-    );
+    const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
     return {
       text,
-      open() {
-        const columns = source.columns.map((Kind) => new Kind());
-        return { columns, append: bind(...columns) };
-      },
+      append: compile<Append>(`function append(record, columns) { ${columns} let bytes = 0; ${body} return bytes; }`),
+      makeColumns: () => source.columns.map((Kind) => new Kind()),
     };
   });
 }
@@ -93,7 +90,7 @@ class WriterSource {
         return `${this.#column(StringColumn)}.values.push(${value}); bytes += ${value}.length + 4;`;
     }
     if (typeof shape === "object" && "tuple" in shape) {
-      const items = shape.tuple.map((item, i) => this.write(item, `${value}[${i}]`));
+      const items = shape.tuple.map((item, i) => this.write(item, `${value}.at(${i})`));
       return `if (${value}.length !== ${items.length}) return -1; ${items.join(" ")}`;
     }
     if (typeof shape === "object" && "keys" in shape) {
@@ -107,7 +104,7 @@ class WriterSource {
     const length = pushNumber(this.#column(NumberColumn), `${value}.length`);
     if (typeof shape === "object" && "list" in shape) {
       const i = this.#name();
-      return `${length} for (let ${i} = 0; ${i} < ${value}.length; ${i}++) { ${this.write(shape.list, `${value}[${i}]`)} }`;
+      return `${length} for (let ${i} = 0; ${i} < ${value}.length; ${i}++) { ${this.write(shape.list, `${value}.at(${i})`)} }`;
     }
     return `${length} ${this.#column(NumberColumn)}.pushAll(${value}); bytes += 8 * ${value}.length;`;
   }

@@ -39,7 +39,7 @@ function sizeOf(value: unknown, costs: Costs, depth: number): number {
   const count = hashed ? value.size : items.length;
   const taken = Math.min(items.length, samples);
   let bytes = 0;
-  for (let i = 0; i < taken; i++) bytes += sizeOf(items[Math.floor((i * items.length) / taken)], costs, depth + 1);
+  for (let i = 0; i < taken; i++) bytes += sizeOf(items.at(Math.floor((i * items.length) / taken)), costs, depth + 1);
   return costs.header + (taken === 0 ? 0 : count * (bytes / taken + costs.slot * (hashed ? 3 : 1)));
 }
 

@@ -11,8 +11,8 @@ import { aggregate } from "./aggregation.js";
 import { restoreCombiners, zeroMaker } from "./combiners.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
-import { asPair } from "./pairs.js";
-import { NO_RECORD, specialize, type TaskContext } from "./task-context.js";
+import { keyOf } from "./pairs.js";
+import { NO_RECORD, specialize, type TaskContext, type UserFunction } from "./task-context.js";
 
 type Compare = (a: unknown, b: unknown) => number;
 
@@ -37,20 +37,20 @@ export async function runAction(
       const { fn, key } = await context.restore(action.fn);
       meter.enter();
       if (action.kind === "foreachPartition") await fn(flow.iterator(meter));
-      else flow.run({ key: `foreach ${key}`, meter, accept: specialize(callEach, key)(fn) });
+      else flow.run({ key: `foreach ${key}`, meter, accept: specialize(callEach, key), state: fn });
       context.scope.assertUnchanged(action.fn);
       return [];
     }
     case "reduce":
     case "fold": {
       const { fn, key } = await context.restore(action.fn);
-      const state = { total: action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD };
-      flow.run({ key: `fold ${key}`, meter, accept: specialize(foldInto, key)(state, fn, NO_RECORD) });
+      const state = { fn, none: NO_RECORD, total: action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD };
+      flow.run({ key: `fold ${key}`, meter, accept: specialize(foldInto, key), state });
       return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
     }
     case "aggregateByKey": {
       const { values, combiners } = await restoreCombiners(context, action.aggregator);
-      return inBatches(aggregate(context, meter, [{ flow, combine: values }], combiners));
+      return inBatches(aggregate(context, meter, flow, values, combiners));
     }
     case "ordered": {
       const compare = action.fn === undefined ? compareKeys : (await context.restore<Compare>(action.fn)).fn;
@@ -83,18 +83,15 @@ function* take(records: Iterable<unknown>, limit: number): Generator<unknown> {
   }
 }
 
-function callEach(fn: (record: unknown) => unknown) {
-  return (record: unknown): void => {
-    if (fn(record) instanceof Promise) {
-      throw new TypeError("foreach does not wait for promises. Use foreachPartition, whose function may be async.");
-    }
-  };
+function callEach(record: unknown, fn: UserFunction["fn"]): void {
+  if (fn(record) instanceof Promise) {
+    throw new TypeError("foreach does not wait for promises. Use foreachPartition, whose function may be async.");
+  }
 }
 
-function foldInto(state: { total: unknown }, fn: (total: unknown, record: unknown) => unknown, none: symbol) {
-  return (record: unknown): void => {
-    state.total = state.total === none ? record : fn(state.total, record);
-  };
+function foldInto(record: unknown, state: { total: unknown; fn: UserFunction["fn"]; none: symbol }): void {
+  const { total, fn } = state;
+  state.total = total === state.none ? record : fn(total, record);
 }
 
 /** Keeps at most twice `limit` records, and lets in only those that beat the last cut. */
@@ -122,7 +119,7 @@ function sketch(flow: Flow, meter: Meter, size: number): unknown[] {
   let next = size;
   let odds = 1;
   const accept = (record: unknown): void => {
-    const key = asPair(record)[0];
+    const key = keyOf(record);
     if (++seen <= size) keys.push(key);
     if (seen !== next) return;
     if (seen > size) keys[Math.floor(random() * size)] = key;

@@ -10,8 +10,6 @@ export interface Combine {
   readonly key: string;
   readonly create: Create;
   readonly merge: Merge;
-  /** Set when a combiner keeps every value, so that its size can be told from theirs. */
-  readonly keepsValues?: true;
 }
 
 /** `values` takes in values, and `combiners` the results of doing so elsewhere. */
@@ -23,20 +21,10 @@ export interface Combiners {
 const same: Create = (value) => value;
 const add: Merge = (a, b) => (a as number) + (b as number);
 
-function append(group: unknown, value: unknown): unknown {
-  (group as unknown[]).push(value);
-  return group;
-}
-
-function appendAll(group: unknown, values: unknown): unknown {
-  for (const value of values as unknown[]) (group as unknown[]).push(value);
-  return group;
-}
-
-function from(key: string, create: Create, mergeValue: Merge, mergeCombiners: Merge, keepsValues?: true): Combiners {
+function from(key: string, create: Create, mergeValue: Merge, mergeCombiners: Merge): Combiners {
   return {
-    values: { key, create, merge: mergeValue, keepsValues },
-    combiners: { key: `${key} combiners`, create: same, merge: mergeCombiners, keepsValues },
+    values: { key, create, merge: mergeValue },
+    combiners: { key: `${key} combiners`, create: same, merge: mergeCombiners },
   };
 }
 
@@ -60,8 +48,6 @@ export async function restoreCombiners(context: TaskContext, aggregator: Aggrega
         (count) => (count as number) + 1,
         add,
       );
-    case "group":
-      return from("group", (value) => [value], append, appendAll, true);
     case "reduce": {
       const { fn, key } = await context.restore<Merge>(aggregator.fn);
       return from(`reduce ${key}`, same, fn, fn);
@@ -79,30 +65,3 @@ export async function restoreCombiners(context: TaskContext, aggregator: Aggrega
     }
   }
 }
-
-/** A cogroup's combiner is one array of values for each of its inputs. This takes in the values of one input. */
-export function cogroupValues(input: number, inputs: number): Combine {
-  return {
-    key: "cogroup",
-    keepsValues: true,
-    create(value) {
-      const groups = new Array<unknown[]>(inputs);
-      for (let i = 0; i < inputs; i++) groups[i] = i === input ? [value] : [];
-      return groups;
-    },
-    merge(combiner, value) {
-      const groups = combiner as unknown[][];
-      // The first push onto an empty array would reserve 17 slots.
-      if (groups[input].length === 0) groups[input] = [value];
-      else groups[input].push(value);
-      return groups;
-    },
-  };
-}
-
-export const COGROUP_COMBINERS: Combine = {
-  key: "cogroup combiners",
-  keepsValues: true,
-  create: same,
-  merge: (groups, more) => (groups as unknown[]).map((group, i) => appendAll(group, (more as unknown[])[i])),
-};

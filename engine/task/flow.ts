@@ -21,6 +21,16 @@ interface Origin {
   readonly batches?: Iterable<Batch>;
 }
 
+function notePulled(record: unknown, context: TaskContext): boolean {
+  context.lastPulled = record;
+  return true;
+}
+
+function fillBatch(record: unknown, writer: BatchWriter): boolean {
+  writer.add(record);
+  return isFull(writer);
+}
+
 /** The records of one partition, not yet computed: an origin and the steps to fuse onto it. It is read once. */
 export class Flow {
   private constructor(
@@ -74,7 +84,7 @@ export class Flow {
   }
 
   /** Pushes every record into the sink. */
-  run(sink: Sink): void {
+  run<State>(sink: Sink<State>): void {
     const loop = runningLoop(this.#spec(sink), this.context);
     this.origin.meter.enter();
     for (const chunk of this.origin.chunks) {
@@ -85,7 +95,7 @@ export class Flow {
   }
 
   /** Like `run`, but it pauses whenever the sink gives true. */
-  *runPausing(sink: Sink): Generator<unknown, undefined> {
+  *runPausing<State>(sink: Sink<State>): Generator<unknown, undefined> {
     const loop = pausingLoop(this.#spec(sink), this.context);
     this.origin.meter.enter();
     for (const chunk of this.origin.chunks) {
@@ -98,11 +108,7 @@ export class Flow {
 
   records(consumer: Meter): Generator<unknown, undefined> {
     const { context } = this;
-    const accept = (record: unknown): boolean => {
-      context.lastPulled = record;
-      return true;
-    };
-    const records = this.runPausing({ key: "records", meter: consumer, accept });
+    const records = this.runPausing({ key: "records", meter: consumer, accept: notePulled, state: context });
     context.closeLater(records);
     return records;
   }
@@ -137,11 +143,8 @@ export class Flow {
 
   *batches(consumer: Meter, compact = false): Generator<Batch> {
     const writer = new BatchWriter(compact);
-    const accept = (record: unknown): boolean => {
-      writer.add(record);
-      return isFull(writer);
-    };
-    for (const _ of this.runPausing({ key: "batches", meter: consumer, accept })) yield writer.finish();
+    for (const _ of this.runPausing({ key: "batches", meter: consumer, accept: fillBatch, state: writer }))
+      yield writer.finish();
     if (writer.count > 0) yield writer.finish();
   }
 
@@ -158,7 +161,7 @@ export class Flow {
     })();
   }
 
-  #spec(sink: Sink): LoopSpec {
+  #spec(sink: Sink<unknown>): LoopSpec {
     const { meter, lazy, counted } = this.origin;
     return { source: counted ? null : meter, lazy, steps: this.steps, sink };
   }

@@ -14,12 +14,16 @@ export interface BoundStep {
   readonly user?: UserFunction;
 }
 
-/** Where a loop's records go. `key` is equal for sinks that run the same code. */
-export interface Sink {
+/**
+ * Where a loop's records go. `key` is equal for sinks that run the same code. A hot sink takes its `state` as an
+ * argument and is no closure, since V8 drops optimised code once no closure that uses it is alive.
+ */
+export interface Sink<State = never> {
   readonly key: string;
   readonly meter: Meter;
   /** In a loop that can pause, true makes it yield the record. */
-  readonly accept: (record: unknown) => unknown;
+  accept(record: unknown, state: State): unknown;
+  readonly state?: State;
 }
 
 export interface LoopSpec {
@@ -28,13 +32,13 @@ export interface LoopSpec {
   /** Whether chunks are iterators that do work as they are pulled, and not arrays. */
   readonly lazy: boolean;
   readonly steps: readonly BoundStep[];
-  readonly sink: Sink;
+  readonly sink: Sink<unknown>;
 }
 
 type Loop<R> = (chunk: Iterable<unknown>) => R;
-type LoopFactory<R> = (spec: LoopSpec, context: TaskContext, ...helpers: unknown[]) => Loop<R>;
+type CompiledLoop = (chunk: Iterable<unknown>, spec: LoopSpec, context: TaskContext) => unknown;
 
-const factories = new CodeCache<LoopFactory<unknown>>();
+const loops = new CodeCache<CompiledLoop>();
 
 export const keyOfSteps = (steps: readonly BoundStep[]): string =>
   steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`).join(" ");
@@ -46,14 +50,16 @@ export const pausingLoop = (spec: LoopSpec, context: TaskContext): Loop<Generato
 
 function bind<R>(spec: LoopSpec, context: TaskContext, pauses: boolean): Loop<R> {
   const key = [pauses, spec.lazy, spec.source !== null, spec.sink.key, keyOfSteps(spec.steps)].join(" ");
-  const factory = factories.get(key, () => compile(loopSource(spec, pauses))) as LoopFactory<R>;
-  return factory(spec, context, current, notAPair, NO_RECORD);
+  const loop = loops.get(key, () =>
+    compile<(...helpers: unknown[]) => CompiledLoop>(loopSource(spec, pauses))(current, notAPair, NO_RECORD),
+  );
+  return (chunk) => loop(chunk, spec, context) as R;
 }
 
 // In the source, step i takes x<i> to x<i+1> with the function f<i>, on meter m<i> in slot s<i>.
 function loopSource({ source, lazy, steps }: LoopSpec, pauses: boolean): string {
   const last = `x${steps.length}`;
-  const deliver = `current[0] = sinkSlot; record = ${last}; ${pauses ? `if (accept(${last})) yield ${last};` : `accept(${last});`}`;
+  const deliver = `current[0] = sinkSlot; record = ${last}; ${pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`}`;
   const body =
     (source ? count("source", "x0") : "") +
     steps.reduceRight((rest, { kind }, i) => stepSource(kind, i, rest), deliver);
@@ -63,8 +69,8 @@ function loopSource({ source, lazy, steps }: LoopSpec, pauses: boolean): string 
   const bindings = steps.map(
     (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot, f${i} = steps[${i}].user?.fn;`,
   );
-  return `({ source, steps, sink }, context, current, notAPair, NO_RECORD) => function${pauses ? "*" : ""} (chunk) {
-    const accept = sink.accept, sinkSlot = sink.meter.slot;
+  return `(current, notAPair, NO_RECORD) => function${pauses ? "*" : ""} fusedLoop(chunk, { source, steps, sink }, context) {
+    const accept = sink.accept, state = sink.state, sinkSlot = sink.meter.slot;
     ${bindings.join("\n")}
     let record = NO_RECORD;
     try { ${loop} } catch (error) { context.blame(error, record === NO_RECORD ? context.lastPulled : record); throw error; }
@@ -94,12 +100,12 @@ function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
     case "asKey":
       return enter + emit(`[${x}, null]`);
     case "keys":
-      return enterPair + emit(`${x}[0]`);
+      return enterPair + emit(`${x}.at(0)`);
     case "values":
-      return enterPair + emit(`${x}[1]`);
+      return enterPair + emit(`${x}.at(1)`);
     case "mapValues":
-      return enterPair + emit(`[${x}[0], ${f}(${x}[1])]`);
+      return enterPair + emit(`[${x}.at(0), ${f}(${x}.at(1))]`);
     case "flatMapValues":
-      return enterPair + each(`${f}(${x}[1])`, `[${x}[0], item]`);
+      return enterPair + each(`${f}(${x}.at(1))`, `[${x}.at(0), item]`);
   }
 }

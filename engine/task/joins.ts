@@ -1,34 +1,71 @@
-// The operators that are a cogroup, followed by a look at each key's groups.
+// The operators that gather every value of a key, and then look at each key's groups.
 
 import type { JoinType } from "../plan/operators.js";
-import { aggregate } from "./aggregation.js";
-import { COGROUP_COMBINERS, cogroupValues } from "./combiners.js";
+import { orderByWord } from "../records/key-sort.js";
 import type { Flow } from "./flow.js";
+import { type Groups, GroupTable } from "./group-table.js";
 import type { Meter } from "./meter.js";
+import { CHUNK_RECORDS } from "./pairs.js";
+import { fillTables } from "./spilling.js";
 import type { TaskContext } from "./task-context.js";
 
-type Cogrouped = Iterable<[key: unknown, groups: unknown[][]][]>;
-
-const CHUNK_RECORDS = 1024;
-const MISSING = [null];
-
-export function cogroup(context: TaskContext, meter: Meter, flows: readonly Flow[]): Cogrouped {
-  const inputs = flows.map((flow, i) => ({ flow, combine: cogroupValues(i, flows.length) }));
-  return aggregate(context, meter, inputs, COGROUP_COMBINERS) as Cogrouped;
+/** Some keys, by their numbers in `order`, with the groups that each input has for them. */
+interface Gathered {
+  readonly keys: readonly unknown[];
+  readonly order: Uint32Array;
+  readonly inputs: readonly Groups[];
 }
 
-export function* join(cogrouped: Cogrouped, type: JoinType): Generator<unknown[]> {
-  const keepsLeft = type === "left" || type === "full";
-  const keepsRight = type === "right" || type === "full";
+export function* gather(context: TaskContext, meter: Meter, flows: readonly Flow[]): Generator<Gathered> {
+  for (const table of fillTables(
+    context,
+    meter,
+    flows,
+    (onFull) => new GroupTable(context, meter, flows.length, onFull),
+  )) {
+    const order = orderByWord(table.index.hashes());
+    const inputs = table.groups();
+    for (let start = 0; start < order.length; start += CHUNK_RECORDS) {
+      yield { keys: table.index.keys, order: order.subarray(start, start + CHUNK_RECORDS), inputs };
+    }
+  }
+}
+
+const sizeAt = ({ starts }: Groups, at: number): number => starts[at + 1] - starts[at];
+
+const valueAt = ({ values, places, starts }: Groups, at: number, i: number): unknown =>
+  values.at(places[starts[at] + i]);
+
+function groupAt(groups: Groups, at: number): unknown[] {
+  const group: unknown[] = [];
+  for (let i = 0, size = sizeAt(groups, at); i < size; i++) group.push(valueAt(groups, at, i));
+  return group;
+}
+
+/** With one input, a key is paired with its group. With more, it is paired with an array of its groups. */
+export function* cogroup(gathered: Iterable<Gathered>): Generator<unknown[]> {
+  for (const { keys, order, inputs } of gathered) {
+    const groupsAt = (at: number): unknown[] =>
+      inputs.length === 1 ? groupAt(inputs[0], at) : inputs.map((groups) => groupAt(groups, at));
+    yield Array.from(order, (at) => [keys.at(at), groupsAt(at)]);
+  }
+}
+
+export function* join(gathered: Iterable<Gathered>, type: JoinType): Generator<unknown[]> {
+  // A side with no value counts as one null where the other side is to be kept.
+  const fewestLefts = Number(type === "right" || type === "full");
+  const fewestRights = Number(type === "left" || type === "full");
   let joined: unknown[] = [];
-  for (const entries of cogrouped) {
-    for (const entry of entries) {
-      const groups = entry[1];
-      const lefts = groups[0].length === 0 && keepsRight ? MISSING : groups[0];
-      const rights = groups[1].length === 0 && keepsLeft ? MISSING : groups[1];
-      for (let i = 0; i < lefts.length; i++) {
-        for (let j = 0; j < rights.length; j++) {
-          if (joined.push([entry[0], [lefts[i], rights[j]]]) < CHUNK_RECORDS) continue;
+  for (const { keys, order, inputs } of gathered) {
+    const [left, right] = inputs;
+    for (let k = 0; k < order.length; k++) {
+      const at = order[k];
+      const lefts = sizeAt(left, at);
+      const rights = sizeAt(right, at);
+      for (let i = 0; i < Math.max(lefts, fewestLefts); i++) {
+        for (let j = 0; j < Math.max(rights, fewestRights); j++) {
+          const values = [lefts > 0 ? valueAt(left, at, i) : null, rights > 0 ? valueAt(right, at, j) : null];
+          if (joined.push([keys.at(at), values]) < CHUNK_RECORDS) continue;
           yield joined;
           joined = [];
         }
@@ -38,17 +75,19 @@ export function* join(cogrouped: Cogrouped, type: JoinType): Generator<unknown[]
   yield joined;
 }
 
-export function* intersection(cogrouped: Cogrouped): Generator<unknown[]> {
-  for (const entries of cogrouped) {
-    yield entries.filter(([, [lefts, rights]]) => lefts.length > 0 && rights.length > 0).map(([key]) => key);
+export function* intersection(gathered: Iterable<Gathered>): Generator<unknown[]> {
+  for (const { keys, order, inputs } of gathered) {
+    const shared = order.filter((at) => inputs.every((groups) => sizeAt(groups, at) > 0));
+    yield Array.from(shared, (at) => keys.at(at));
   }
 }
 
-export function* subtract(cogrouped: Cogrouped, keysOnly: boolean): Generator<unknown[]> {
-  for (const entries of cogrouped) {
+export function* subtract(gathered: Iterable<Gathered>, keysOnly: boolean): Generator<unknown[]> {
+  for (const { keys, order, inputs } of gathered) {
     const kept: unknown[] = [];
-    for (const [key, [lefts, rights]] of entries) {
-      if (rights.length === 0) for (const value of lefts) kept.push(keysOnly ? key : [key, value]);
+    for (const at of order) {
+      if (sizeAt(inputs[1], at) > 0) continue;
+      for (const value of groupAt(inputs[0], at)) kept.push(keysOnly ? keys.at(at) : [keys.at(at), value]);
     }
     yield kept;
   }

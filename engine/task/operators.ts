@@ -11,9 +11,9 @@ import { awaitRecords } from "./async-records.js";
 import { restoreCombiners } from "./combiners.js";
 import { pipeThrough } from "./command.js";
 import { Flow } from "./flow.js";
-import { cogroup, intersection, join, subtract } from "./joins.js";
+import { cogroup, gather, intersection, join, subtract } from "./joins.js";
 import type { Meter } from "./meter.js";
-import { asPair, type Pair } from "./pairs.js";
+import { keyOf, type Pair } from "./pairs.js";
 import { restoreSampler, sample } from "./sampling.js";
 import { sortByKey } from "./sorting.js";
 import type { TaskContext } from "./task-context.js";
@@ -57,16 +57,11 @@ export async function applyOperator(
     case "keyRange": {
       const [lower, upper] = decodeBatch(operator.bounds);
       const within = (key: unknown): boolean => compareKeys(key, lower) >= 0 && compareKeys(key, upper) <= 0;
-      return records(sample(input.records(meter), (record) => Number(within(asPair(record)[0]))));
+      return records(sample(input.records(meter), (record) => Number(within(keyOf(record)))));
     }
     case "aggregate": {
       const { values, combiners } = await restoreCombiners(context, operator.aggregator);
-      const entries = aggregate(
-        context,
-        meter,
-        [{ flow: input, combine: operator.combined ? combiners : values }],
-        combiners,
-      );
+      const entries = aggregate(context, meter, input, operator.combined ? combiners : values, combiners);
       return chunks(operator.keysOnly ? project(entries, 0) : entries);
     }
     case "partial": {
@@ -74,13 +69,13 @@ export async function applyOperator(
       return records(results.map((result) => [Math.floor(partition / operator.fanIn), result]));
     }
     case "cogroup":
-      return chunks(cogroup(context, meter, inputs));
+      return chunks(cogroup(gather(context, meter, inputs)));
     case "join":
-      return chunks(join(cogroup(context, meter, inputs), operator.type));
+      return chunks(join(gather(context, meter, inputs), operator.type));
     case "intersection":
-      return chunks(intersection(cogroup(context, meter, inputs)));
+      return chunks(intersection(gather(context, meter, inputs)));
     case "subtract":
-      return chunks(subtract(cogroup(context, meter, inputs), operator.keysOnly));
+      return chunks(subtract(gather(context, meter, inputs), operator.keysOnly));
     case "sort": {
       const sorted = sortByKey(context, meter, input, operator.ascending);
       return chunks(operator.valuesOnly ? project(sorted, 1) : sorted);
@@ -124,5 +119,5 @@ function* number(records: Iterable<unknown>, start: number, stride: number): Gen
 }
 
 function* project(chunks: Iterable<Pair[]>, side: 0 | 1): Generator<unknown[]> {
-  for (const chunk of chunks) yield chunk.map((pair) => pair[side]);
+  for (const chunk of chunks) yield chunk.map((pair) => pair.at(side));
 }

@@ -1,6 +1,25 @@
+// Helpers for the loops that every job shares. Those read arrays with `at`, not `[]`: once `[]` has seen both arrays
+// of numbers and arrays of objects, V8 converts each array of numbers that it meets, at ten times the cost.
+
 import { inspect } from "node:util";
 
 export type Pair = [key: unknown, value: unknown];
+
+/** How many records an operator hands on at a time. */
+export const CHUNK_RECORDS = 1024;
+
+/**
+ * An array that holds numbers unboxed until it is given something else. A literal would not: V8 makes each like the
+ * most general that the same literal has ever made.
+ */
+export const freshArray = (): unknown[] => Array.of();
+
+/** One chunk of pairs, for the positions in `order` from `start`. */
+export function pairsAt(keys: unknown[], values: unknown[], order: ArrayLike<number>, start: number): Pair[] {
+  const pairs = new Array<Pair>(Math.min(CHUNK_RECORDS, order.length - start));
+  for (let i = 0; i < pairs.length; i++) pairs[i] = [keys.at(order[start + i]), values.at(order[start + i])];
+  return pairs;
+}
 
 /** A record on one short line. */
 export function preview(record: unknown): string {
@@ -14,6 +33,8 @@ export function asPair(record: unknown): Pair {
   if (Array.isArray(record) && record.length === 2) return record as Pair;
   return notAPair(record);
 }
+
+export const keyOf = (record: unknown): unknown => asPair(record).at(0);
 
 export function notAPair(record: unknown): never {
   throw new TypeError(`This operator needs [key, value] pairs, and was given ${preview(record)}`);

@@ -1,7 +1,7 @@
 import type { Sampling } from "../plan/operators.js";
 import { KeyIndex } from "../records/key-index.js";
 import { poisson } from "../records/random.js";
-import { asPair, preview } from "./pairs.js";
+import { keyOf, preview } from "./pairs.js";
 import type { TaskContext } from "./task-context.js";
 
 /** Says how many copies of a record to keep. */
@@ -19,7 +19,7 @@ export async function restoreSampler(context: TaskContext, sampling: Sampling, r
     case "byKey": {
       const fractionOf = fractionLookup((await context.restore<Map<unknown, number>>(sampling.fractions)).fn);
       return (record) => {
-        const fraction = fractionOf(asPair(record)[0]);
+        const fraction = fractionOf(keyOf(record));
         return sampling.withReplacement ? poisson(random, fraction) : Number(random() < fraction);
       };
     }

@@ -17,12 +17,12 @@ export interface UserFunction<F = (...args: unknown[]) => unknown> {
 const copies = new CodeCache<unknown>();
 
 /**
- * Gives a copy of `factory` for each `key`. V8 optimises a call for the targets that it has seen there, so a
+ * Gives a copy of `original` for each `key`. V8 optimises a call for the targets that it has seen there, so a
  * function that calls the user's code stays fast only if each user's function has its own copy of it.
- * The factory must use nothing but its arguments and globals.
+ * It must use nothing but its arguments and globals.
  */
-export function specialize<F extends (...args: never[]) => unknown>(factory: F, key: string): F {
-  return copies.get(`${factory.name} ${key}`, () => compile(String(factory))) as F;
+export function specialize<F extends (...args: never[]) => unknown>(original: F, key: string): F {
+  return copies.get(`${original.name} ${key}`, () => compile(String(original))) as F;
 }
 
 /** The state of one running task. */

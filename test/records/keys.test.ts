@@ -6,6 +6,12 @@ import { compareKeys } from "#engine/records/key-order.js";
 import { rangePartition, sortedOrder } from "#engine/records/key-sort.js";
 import { anyNumber, anyString, anyValue, seeded } from "./arbitraries.js";
 
+function hashAlone(key) {
+  const index = new KeyIndex();
+  index.add(key);
+  return index.hashes()[0];
+}
+
 test("the order is total", () => {
   fc.assert(
     fc.property(anyValue, anyValue, anyValue, (...keys) => {
@@ -64,7 +70,7 @@ test.each([
         const at = seen.findIndex((other) => compareKeys(key, other) === 0);
         expect(index.add(key)).toBe(at < 0 ? seen.push(key) - 1 : at);
       }
-      expect([...index.hashes()]).toEqual(seen.map((key) => hashKey(key) >>> 0));
+      expect([...index.hashes()]).toEqual(seen.map(hashAlone));
     }),
     seeded(30),
   );
