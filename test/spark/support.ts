@@ -15,7 +15,8 @@ export function useCluster() {
   beforeAll(async () => {
     Object.assign(cluster, await startCluster());
     Object.assign(cluster.settings, {
-      "spark.driver.extraJavaOptions": QUICK_JVM,
+      // A driver that a test kills cannot remove its own files.
+      "spark.driver.extraJavaOptions": `${QUICK_JVM} -Djava.io.tmpdir=${cluster.directory}`,
       "spark.executor.extraJavaOptions": QUICK_JVM,
       "kindling.cluster.timeout": "220",
     });
