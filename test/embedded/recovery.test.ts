@@ -59,6 +59,14 @@ describe("a failing task", () => {
     expect(outcomes(seen)).toEqual(Array(4).fill("failed"));
   });
 
+  test("that reads a malformed file fails its job at once", async () => {
+    const path = marker();
+    writeFileSync(path, '{"a":1}\n{"a":}\n');
+    const seen = await observe(() => sc.jsonLines(path, 1).count());
+    expect(seen.error.message).toContain("line 2");
+    expect(outcomes(seen)).toEqual(["failed"]);
+  });
+
   test("that always exits says so, and costs only one executor's cache", async () => {
     const cached = pidsByPartition(2).cache();
     const before = await cached.collect();

@@ -2,6 +2,7 @@
 
 import { TaskAborted } from "../../backend.js";
 import type { Conf } from "../../conf/conf.js";
+import { FileFormatError } from "../../io/errors.js";
 import { formatBytes } from "../../status/format.js";
 import type { TaskFailure } from "../../task/task.js";
 import type { Death } from "../cluster/executor-process.js";
@@ -12,7 +13,9 @@ const MAX_LOST_INPUTS = 8;
 
 export function afterFailure({ stage, partition }: Attempt, failure: TaskFailure, maxFailures: number): Error | null {
   const failures = ++stage.historyOf(partition).failures;
-  return failures < maxFailures ? null : new TaskAborted(failure, failures);
+  // A malformed file reads the same way every time.
+  const mayPass = failure.name !== FileFormatError.name;
+  return mayPass && failures < maxFailures ? null : new TaskAborted(failure, failures);
 }
 
 export function afterLostInput({ stage, partition }: Attempt, reason: string): Error | null {

@@ -13,8 +13,9 @@ export function readFooter(input: InputFile, { path, size }: FileVersion): FileM
   if (magic === "PARE") throw new FileFormatError(path, null, "encrypted Parquet files cannot be read.");
   const length = magic === "PAR1" ? tail.readUInt32LE(0) + TAIL_BYTES : Number.POSITIVE_INFINITY;
   if (length > size) throw new FileFormatError(path, null, "this is not a Parquet file, or it is cut short.");
+  const footer = readAt(input, size - length, length);
   try {
-    return parquetMetadata(readAt(input, size - length, length));
+    return parquetMetadata(footer);
   } catch (error) {
     throw new FileFormatError(path, null, `the Parquet footer is damaged (${(error as Error).message}).`);
   }

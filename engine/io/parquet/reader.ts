@@ -105,6 +105,8 @@ function* valuesOf(
     else yield nestedValues(path[1], leaves, Number(group.num_rows));
     throw new Error("it has fewer values than the file has rows");
   } catch (error) {
+    // A read that the system failed says nothing about the file, and may pass when the task is tried again.
+    if ((error as NodeJS.ErrnoException).syscall) throw error;
     throw new FileFormatError(split.path, null, `column ${quoted(name)} cannot be read: ${(error as Error).message}.`);
   }
 }
