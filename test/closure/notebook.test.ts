@@ -1,12 +1,12 @@
 // Closures from real cells, on real executors.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { sharedFolder } from "../support/folders.js";
 import { startKernel } from "../support/kernel.js";
 
-const folder = mkdtempSync(join(tmpdir(), "kindling-closure-"));
+const folder = sharedFolder();
 const inFolder = (name) => JSON.stringify(join(folder, name));
 let kernel: Awaited<ReturnType<typeof startKernel>>;
 
@@ -17,7 +17,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await kernel.shutdown();
-  rmSync(folder, { recursive: true });
 });
 
 const evaluate = async (code) => JSON.parse((await kernel.run(`console.log(JSON.stringify(await (${code})))`)).stdout);

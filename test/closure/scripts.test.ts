@@ -1,22 +1,21 @@
 // Plain scripts have no kernel to register their imports, and no test runner to rewrite them.
 
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { deserialize } from "node:v8";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { capture } from "#engine/closure/capture.js";
 import { registerModule } from "#engine/closure/host.js";
+import { sharedFolder } from "../support/folders.js";
 import { cell, startWorker } from "./worker.js";
 
-const folder = realpathSync(mkdtempSync(join(tmpdir(), "kindling-closure-")));
+const folder = sharedFolder();
 const captureFile = JSON.stringify(fileURLToPath(new URL("../../dist/engine/closure/capture.js", import.meta.url)));
 const { task, run } = startWorker();
 const relocated = startWorker(join(folder, "mirror"));
-afterAll(() => rmSync(folder, { recursive: true }));
 
 function write(name, text) {
   const file = join(folder, name);

@@ -1,11 +1,11 @@
 // A real context, with its events and temporary files in view.
 
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, vi } from "vitest";
 import { driverOf } from "#engine/host.js";
 import { SparkContext } from "#engine/index.js";
+import { sharedFolder } from "../support/folders.js";
 
 export const range = (length) => Array.from({ length }, (_, i) => i);
 export const until = (check) => vi.waitUntil(check, { timeout: 30_000, interval: 5 });
@@ -24,14 +24,13 @@ export function corrupt(path) {
 
 /** Lasts until the file or suite that calls it ends. */
 export function startCluster(settings = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
+  const folder = sharedFolder();
   const local = join(folder, "local");
   const sc = new SparkContext({ "spark.master": "local[2]", "spark.local.dir": local, ...settings });
   const driver = driverOf(sc);
   let markers = 0;
   afterAll(async () => {
     await driver.stop();
-    rmSync(folder, { recursive: true, force: true });
   });
 
   /** Collects events until `stop` is called. */

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { SparkContext } from "#engine/index.js";
+import { scratchFolder } from "../support/folders.js";
 import { isRunning } from "../support/processes.js";
 import { until } from "./cluster.js";
-import { scratchFolder } from "./scratch-folder.js";
 
 /** Runs a script that leaves a block on disk, prints its executor's pid and then does `rest`. */
 async function startScript(folder, rest) {

@@ -1,17 +1,15 @@
 // Drives sources and saves as the driver and its tasks do, but in this process, so that a property can run often.
 
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll } from "vitest";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import { readSplit } from "#engine/io/read.js";
 import type { Source, Split } from "#engine/io/source.js";
 import { runIoAction } from "#engine/io/write.js";
 import { type SaveFormat, type SaveTarget, save } from "#engine/rdd/files/save.js";
+import { sharedFolder } from "../support/folders.js";
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), "kindling-io-")));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+const root = sharedFolder();
 let made = 0;
 
 /** A path in a folder of its own, where nothing exists yet. */

@@ -1,12 +1,10 @@
 // Each rule on real jobs. Costs are sleeps, which a busy machine cannot shorten, and every quiet case is quiet for
 // a reason other than its timing.
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
 import { driverOf } from "#engine/host.js";
 import { SparkContext, StorageLevel } from "#engine/index.js";
+import { sharedFolder } from "../support/folders.js";
 
 // One executor with a pool of 20 MB.
 const sc = new SparkContext({
@@ -15,7 +13,7 @@ const sc = new SparkContext({
   "spark.memory.fraction": "0.1",
 });
 const driver = driverOf(sc);
-const folder = mkdtempSync(join(tmpdir(), "kindling-test-advice-"));
+const folder = sharedFolder();
 sc.setCheckpointDir(folder);
 let cell = 0;
 
@@ -26,7 +24,6 @@ afterEach(() => {
 });
 afterAll(async () => {
   await sc.stop();
-  rmSync(folder, { recursive: true });
 });
 
 const pause = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { BLOCK_OVERHEAD } from "#engine/embedded/storage/block-builder.js";
 import { BlockStore } from "#engine/embedded/storage/block-store.js";
 import { DamagedFile, readPieces } from "#engine/embedded/storage/pieces.js";
-import { scratchFolder } from "../scratch-folder.js";
+import { scratchFolder } from "../../support/folders.js";
 
 // The default compares byte arrays an element at a time.
 expect.addEqualityTesters([

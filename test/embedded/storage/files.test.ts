@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { appendShare, MapOutputWriter } from "#engine/embedded/storage/map-output.js";
 import { DamagedFile, readPieces, writeSequence } from "#engine/embedded/storage/pieces.js";
-import { scratchFolder } from "../scratch-folder.js";
+import { scratchFolder } from "../../support/folders.js";
 
 const filled = (length, value) => new Uint8Array(length).fill(value);
 const summary = (batch) => [batch.length, batch[0], batch.at(-1)];

@@ -1,12 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { chartBundle, VEGA_LITE } from "#kernel/charts/bundle.js";
 import { shorten, textWidth } from "#kernel/charts/text-width.js";
+import { scratchFolder } from "../../support/folders.js";
 
 const bars = (data: object) => ({ data, mark: "bar", encoding: { y: { field: "name", type: "nominal" } } });
 
@@ -23,10 +23,9 @@ test("the kernel loads no URL or file for a spec, and gives no image that would 
   let requests = 0;
   const server = createServer((_request, response) => response.end(`[{"name":${++requests}}]`));
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
+  const folder = scratchFolder();
   onTestFinished(() => {
     server.close();
-    rmSync(folder, { recursive: true });
   });
   const file = join(folder, "rows.json");
   writeFileSync(file, '[{"name":"private"}]');

@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import type { Cell } from "#kernel/cli/notebook.js";
 import { renderReport } from "#kernel/cli/report.js";
+import { scratchFolder } from "../../support/folders.js";
 
 const report = (cell: Cell, path: string) =>
   renderReport({ cells: [cell], metadata: {}, nbformat: 4, nbformat_minor: 5 }, path);
@@ -23,8 +23,7 @@ it("keeps code, output and the file's name as text", () => {
 });
 
 it("embeds attachments and local images", () => {
-  const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder();
   writeFileSync(join(folder, "my plot.png"), "file");
   const attachments = { "a.png": { "image/png": btoa("pasted") } };
   const source = "![](attachment:a.png) ![](my%20plot.png)";

@@ -1,12 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it, vi } from "vitest";
+import { expect, it, vi } from "vitest";
 import { KINDLING, startCommand } from "../../support/command.js";
+import { sharedFolder } from "../../support/folders.js";
 import { type CellSpec, writeNotebook } from "../../support/notebook.js";
 
-const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+const folder = sharedFolder();
 
 const QUICK = ["--conf", "spark.master=local[1]", "--conf", "kindling.typecheck=off"];
 const at = (name: string) => join(folder, name);

@@ -1,11 +1,10 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { prepareSave } from "#kernel/cli/save.js";
+import { sharedFolder } from "../../support/folders.js";
 
-const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = sharedFolder();
 
 it("writes through a link, keeps a private file private, and leaves no draft", () => {
   const [file, link] = [join(folder, "file"), join(folder, "link")];

@@ -1,8 +1,8 @@
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it, vi } from "vitest";
+import { expect, it, vi } from "vitest";
 import { KINDLING, startCommand } from "../../support/command.js";
+import { sharedFolder } from "../../support/folders.js";
 import { startKernel } from "../../support/kernel.js";
 import { writeNotebook } from "../../support/notebook.js";
 import { isRunning } from "../../support/processes.js";
@@ -12,8 +12,7 @@ const SPIN = `const [executor] = await sc.parallelize([1], 1).map(() => process.
   console.log("pids " + process.pid + " " + executor + ".");
   while (true) {}`;
 
-const folder = mkdtempSync(join(tmpdir(), "kindling-test-"));
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+const folder = sharedFolder();
 
 it("shuts down from a spinning cell, and leaves no process or file", async () => {
   const temporary = mkdtempSync(join(folder, "tmp"));
