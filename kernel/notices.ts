@@ -7,9 +7,10 @@ import {
   formatBytes,
   formatCount,
   formatDuration,
+  groups,
   type Losses,
+  sum,
 } from "../engine/host.js";
-import { groupBy, sum } from "./charts/collections.js";
 import type { CellOutput } from "./protocol/language.js";
 
 const MAX_ITEMS = 3;
@@ -56,17 +57,15 @@ function listed(items: readonly string[], separator: string, noun = "RDD"): stri
 }
 
 function evictionLine(evictions: readonly Eviction[]): string | null {
-  const parts = [...groupBy(evictions, ({ rdd, cause, toDisk }) => `${rdd} ${toDisk} ${cause}`).values()].map(
-    (group) => {
-      const [{ label, cause, toDisk }] = group;
-      const blocks = formatCount(
-        sum(group, (eviction) => eviction.blocks),
-        "block",
-      );
-      const size = formatBytes(sum(group, ({ bytes }) => bytes));
-      return `${blocks} of ${label} (${size}, ${toDisk ? "moved to disk" : "dropped"})${cause ? ` ${cause}` : ""}`;
-    },
-  );
+  const parts = groups(evictions, ({ rdd, cause, toDisk }) => `${rdd} ${toDisk} ${cause}`).map((group) => {
+    const [{ label, cause, toDisk }] = group;
+    const blocks = formatCount(
+      sum(group, (eviction) => eviction.blocks),
+      "block",
+    );
+    const size = formatBytes(sum(group, ({ bytes }) => bytes));
+    return `${blocks} of ${label} (${size}, ${toDisk ? "moved to disk" : "dropped"})${cause ? ` ${cause}` : ""}`;
+  });
   return parts.length > 0 ? `Evicted ${listed(parts, "; ", "eviction")}. See %storage.` : null;
 }
 

@@ -1,7 +1,7 @@
 // Live progress in a cell: one output, which all the cell's long jobs share.
 
 import { randomUUID } from "node:crypto";
-import type { Driver, JobProgress } from "../engine/host.js";
+import { type Driver, type JobProgress, sum } from "../engine/host.js";
 import { type Finished, progressBundle } from "./charts/progress-bars.js";
 import type { CellOutput } from "./protocol/language.js";
 import { throttle } from "./throttle.js";
@@ -37,7 +37,7 @@ export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output
 
   const note = (job: JobProgress, ms: number): void => {
     finished.jobs++;
-    finished.tasks += job.stages.reduce((total, stage) => total + stage.succeededTasks, 0);
+    finished.tasks += sum(job.stages, (stage) => stage.succeededTasks);
     finished.ms += ms;
     // A failure stays in view, though later jobs succeed.
     if (job.state !== "succeeded" || (finished.last?.state ?? "succeeded") === "succeeded") finished.last = job;

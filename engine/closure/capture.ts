@@ -13,11 +13,11 @@ import { discoverPackages, exportOf } from "./exports.js";
 import { standardGlobals } from "./syntax.js";
 
 const MIB = 2 ** 20;
-export const MAX_CLOSURE_BYTES = 128 * MIB;
+const MAX_CLOSURE_BYTES = 128 * MIB;
 export const MAX_BROADCAST_BYTES = 1024 * MIB;
 
 /** Something that a function uses cannot be sent to the executors. */
-export class ClosureError extends Error {
+class ClosureError extends Error {
   override readonly name = "ClosureError";
 }
 

@@ -12,7 +12,7 @@ function changed(file: FileVersion, how: string): Error {
   return new Error(`${file.path} ${how} while a job was reading it. Run the job again once the file is at rest.`);
 }
 
-export function checkVersion(fs: FileSystem, file: FileVersion): void {
+function checkVersion(fs: FileSystem, file: FileVersion): void {
   const now = fs.status(file.path);
   if (!now) throw changed(file, "was removed");
   if (now.size !== file.size || now.modifiedMs !== file.modifiedMs) throw changed(file, "changed");

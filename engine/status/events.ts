@@ -65,6 +65,12 @@ export interface EvictionCause {
   readonly rdd: number | null;
 }
 
+/** The size of the functions that one call ships, and the largest value that they capture. */
+export interface ClosureSize {
+  readonly closureBytes: number;
+  readonly largestCapture: { readonly path: string; readonly bytes: number } | null;
+}
+
 export type Outcome = "succeeded" | "failed" | "cancelled";
 
 /** Posted by the driver. */
@@ -73,7 +79,7 @@ export type DriverEvent =
   | { type: "cellEnded"; cell: number }
   /** All executors are gone, with their blocks and map output, because settings changed. */
   | { type: "backendStopped" }
-  | {
+  | ({
       type: "rddCreated";
       rdd: number;
       operator: string;
@@ -81,13 +87,11 @@ export type DriverEvent =
       detail: string | null;
       site: CallSite;
       parents: readonly { rdd: number; shuffle: number | null }[];
-      closureBytes: number;
-      largestCapture: { path: string; bytes: number } | null;
       /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
       code?: string;
       /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
       internal?: boolean;
-    }
+    } & ClosureSize)
   /** Posted when the count is first known, which for files is when they are first listed. */
   | { type: "rddPartitioned"; rdd: number; numPartitions: number }
   /** `variable` is null once no variable holds the RDD directly. */
@@ -102,7 +106,14 @@ export type DriverEvent =
   | { type: "shuffleRenewed"; rdd: number; from: number; to: number }
   /** No later job can use these. */
   | { type: "released"; rdds: readonly number[]; shuffles: readonly number[] }
-  | { type: "jobStarted"; job: number; action: string; site: CallSite; rdd: number; numPartitions: number }
+  | ({
+      type: "jobStarted";
+      job: number;
+      action: string;
+      site: CallSite;
+      rdd: number;
+      numPartitions: number;
+    } & Partial<ClosureSize>)
   | { type: "jobEnded"; job: number; outcome: Outcome; resultBytes: number }
   /** One line that the running cell should show, such as that a cache is stale. */
   | { type: "notice"; text: string };

@@ -1,7 +1,7 @@
 import { formatCount, formatDuration, type JobProgress, type StageProgress } from "../../engine/host.js";
+import { escapeOutput, MUTED_STYLE } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import { COLORS } from "./figure.js";
-import { escapeHtml } from "./table.js";
 
 /** The jobs of a cell that have ended. */
 export interface Finished {
@@ -15,7 +15,6 @@ export interface Finished {
 const MAX_JOBS = 4;
 const MAX_STAGES = 6;
 const TEXT_BAR = 20;
-const MUTED = "color:var(--jp-content-font-color2,#656d76)";
 
 /** A bar for each stage of the running jobs, under one line for those that have ended. */
 export function progressBundle(running: readonly JobProgress[], finished: Finished, now: number): MimeBundle {
@@ -31,7 +30,7 @@ export function progressBundle(running: readonly JobProgress[], finished: Finish
     ...(running.length > MAX_JOBS ? [`and ${formatCount(running.length - MAX_JOBS, "more job")}`] : []),
   ];
   const html = rows.map((row) =>
-    typeof row === "string" ? `<div style="${MUTED}">${escapeHtml(row)}</div>` : htmlBar(row),
+    typeof row === "string" ? `<div style="${MUTED_STYLE}">${escapeOutput(row)}</div>` : htmlBar(row),
   );
   return {
     "text/html": `<div style="font-size:12px;line-height:18px">${html.join("")}</div>`,
@@ -72,5 +71,5 @@ function htmlBar(stage: StageProgress): string {
   const part = (tasks: number, color: string): string =>
     `<div style="width:${((100 * tasks) / Math.max(1, stage.numTasks)).toFixed(1)}%;background:${color}"></div>`;
   const bar = part(stage.succeededTasks, COLORS.memory) + part(stage.runningTasks, COLORS.disk);
-  return `<div style="display:flex;align-items:center;gap:10px;white-space:nowrap"><div style="display:flex;flex:none;width:240px;height:8px;border-radius:4px;overflow:hidden;background:var(--jp-layout-color2,#e6e9ed)">${bar}</div><div style="min-width:7em;${MUTED}">${describeTasks(stage)}</div><div style="overflow:hidden;text-overflow:ellipsis">${escapeHtml(stage.label)}</div></div>`;
+  return `<div style="display:flex;align-items:center;gap:10px;white-space:nowrap"><div style="display:flex;flex:none;width:240px;height:8px;border-radius:4px;overflow:hidden;background:var(--jp-layout-color2,#e6e9ed)">${bar}</div><div style="min-width:7em;${MUTED_STYLE}">${describeTasks(stage)}</div><div style="overflow:hidden;text-overflow:ellipsis">${escapeOutput(stage.label)}</div></div>`;
 }

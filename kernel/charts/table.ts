@@ -1,5 +1,6 @@
 // Tables and notes, each as HTML and as plain text.
 
+import { escapeHtml, escapeOutput } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import { GUTTER, WIDTH } from "./figure.js";
 import { shorten } from "./text-width.js";
@@ -17,15 +18,6 @@ export interface Column<Row> {
 /** A longer word in the first column, which names the row, is cut, since it cannot wrap. */
 const MAX_WORD_WIDTH = 150;
 
-function escapeAttribute(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
-export function escapeHtml(text: string): string {
-  // JupyterLab typesets what lies between dollar signs, unless an element parts them.
-  return escapeAttribute(text).replaceAll("$", "<span>$</span>");
-}
-
 function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
   const cells = [columns.map(({ name }) => name), ...rows.map((row) => columns.map((column) => column.value(row)))];
   const widths = columns.map((_, index) => Math.max(...cells.map((line) => line[index].length)));
@@ -40,10 +32,10 @@ export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly
   const cell = (column: Column<Row>, row: Row): string => {
     const value = column.value(row);
     const shown = column !== columns[0] ? value : value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11));
-    const title = shown === value ? "" : ` title="${escapeAttribute(value)}"`;
+    const title = shown === value ? "" : ` title="${escapeHtml(value)}"`;
     const warning = column.warn?.(row) ? ";font-weight:bold;color:var(--jp-warn-color0,#b84a00)" : "";
     const style = align(column) + (column.numeric ? ";white-space:nowrap" : "") + warning;
-    return `<td style="${style}"${title}>${escapeHtml(shown)}</td>`;
+    return `<td style="${style}"${title}>${escapeOutput(shown)}</td>`;
   };
   const body = rows.map((row) => `<tr>${columns.map((column) => cell(column, row)).join("")}</tr>`);
   const style = `width:${GUTTER + WIDTH + 28}px;max-width:100%;margin-left:0;table-layout:auto;font-size:11px`;
@@ -58,7 +50,7 @@ export function sparkUiBundle(backend: { readonly uiUrl: string | null } | null,
   if (!backend?.uiUrl || !/^https?:\/\//.test(backend.uiUrl)) return null;
   const url = `${backend.uiUrl.replace(/\/$/, "")}/${page}`;
   return {
-    "text/html": `<a href="${escapeAttribute(url)}" target="_blank" rel="noopener">Open in the Spark UI</a>`,
+    "text/html": `<a href="${escapeHtml(url)}" target="_blank" rel="noopener">Open in the Spark UI</a>`,
     "text/plain": `Spark UI: ${url}`,
   };
 }

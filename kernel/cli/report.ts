@@ -3,6 +3,7 @@ import { basename, dirname, extname, resolve } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
 import { stripVTControlCharacters } from "node:util";
 import { Marked } from "marked";
+import { escapeHtml } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import { type Cell, type Notebook, textOf } from "./notebook.js";
 import type { Output } from "./outputs.js";
@@ -102,8 +103,4 @@ function dataUrl(mime: string, bytes: Buffer): string {
 
 function preformatted(text: string, kind: string): string {
   return `<pre class="${kind}">${escapeHtml(stripVTControlCharacters(text))}</pre>`;
-}
-
-function escapeHtml(text: string): string {
-  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -5,14 +5,17 @@ import {
   formatCount,
   formatDuration,
   formatSite,
+  groupBy,
+  groups,
   isMaterialized,
   type PlannedStage,
   plannedStages,
   type RddStatus,
   type StageRdd,
   type Status,
+  sum,
+  sumKnown,
 } from "../../engine/host.js";
-import { groupBy, sum, sumKnown } from "../charts/collections.js";
 import { type DagView, type FoldedStage, timeOf } from "../charts/dag/flow.js";
 
 /** One RDD of a stage, or all that one call in a loop made. */
@@ -46,7 +49,9 @@ const SKIP_REASONS = {
 
 /** Groups in the order of their last items, since the first iteration of a loop often starts from something else. */
 function folded<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  return [...groupBy(items.toReversed(), keyOf).values()].map((group) => group.reverse()).reverse();
+  return groups(items.toReversed(), keyOf)
+    .map((group) => group.reverse())
+    .reverse();
 }
 
 function identify(rdds: readonly RddStatus[]): Pick<Step, "name" | "operator" | "where"> {

@@ -1,7 +1,7 @@
 // An explanation as HTML in JupyterLab's theme colours, and as text that says all the same things.
 
 import { type Advice, formatCount, formatDuration, formatSite } from "../../engine/host.js";
-import { escapeHtml } from "../charts/table.js";
+import { escapeOutput, MUTED_STYLE } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import type { ExplainedJob, Step } from "./explain-plan.js";
 
@@ -20,7 +20,6 @@ const MAX_ADVICE = 12;
 const MAX_UNBROKEN_NAME = 24;
 const HEADINGS = ["RDD", "Operator", "Defined at", "Partitions", "Records", "Task time"];
 
-const MUTED = "color:var(--jp-content-font-color2,#656d76)";
 const CODE = "font-family:var(--jp-code-font-family,monospace)";
 const BAND = "background:var(--jp-layout-color2,#eee)";
 const WARNING = "var(--jp-warn-color0,#b84a00)";
@@ -86,11 +85,11 @@ function asText({ title, notes, jobs, advice }: Explanation, closing: string | n
 }
 
 function element(style: string, text: string, tag = "div"): string {
-  return `<${tag} style="${style}">${escapeHtml(text)}</${tag}>`;
+  return `<${tag} style="${style}">${escapeOutput(text)}</${tag}>`;
 }
 
 function titled(title: string, note: string, weight: number): string {
-  return `${element(`font-weight:${weight};margin-right:8px`, title, "span")} ${element(MUTED, note, "span")}`;
+  return `${element(`font-weight:${weight};margin-right:8px`, title, "span")} ${element(MUTED_STYLE, note, "span")}`;
 }
 
 function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | null): string {
@@ -104,20 +103,22 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
   const styles = [
     `padding-left:20px;${CODE};overflow-wrap:anywhere`,
     "overflow-wrap:anywhere",
-    `white-space:nowrap;${MUTED}`,
+    `white-space:nowrap;${MUTED_STYLE}`,
     "",
     "text-align:right",
     "white-space:nowrap",
   ];
   const stepRow = (step: Step): string => {
-    const values = cellsOf(step).map(escapeHtml);
+    const values = cellsOf(step).map(escapeOutput);
     // A table would otherwise squeeze this column, and break even a short name.
     if (step.name.length <= MAX_UNBROKEN_NAME) values[0] = element("white-space:nowrap", step.name, "span");
     if (step.work) values[5] = timeBar(step, step.work.ms / longestMs) + values[5];
     return tr(headings.map((_, column) => cell(column === 3 ? TONES[step.tone] : styles[column], values[column])));
   };
   const head = tr(
-    headings.map((text, column) => cell(`${styles[column]};font-family:inherit;white-space:nowrap;${MUTED}`, text)),
+    headings.map((text, column) =>
+      cell(`${styles[column]};font-family:inherit;white-space:nowrap;${MUTED_STYLE}`, text),
+    ),
   );
   const body = jobs.flatMap((job) => [
     wide("padding:12px 0 2px;font-size:13px", titled(job.title, job.note, 700)),
@@ -127,12 +128,12 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
   return [
     '<div style="max-width:860px;font-size:13px;line-height:1.5">',
     element("font-size:14px;font-weight:700;overflow-wrap:anywhere", title),
-    ...notes.map((note) => element(`white-space:pre-wrap;${MUTED}`, note)),
+    ...notes.map((note) => element(`white-space:pre-wrap;${MUTED_STYLE}`, note)),
     jobs.length > 0
       ? `<table style="width:100%;margin:0;table-layout:auto;font-size:12px">${body.join("")}</table>`
       : "",
     ...advice.map(adviceHtml),
-    closing ? element(`margin-top:10px;${MUTED}`, closing) : "",
+    closing ? element(`margin-top:10px;${MUTED_STYLE}`, closing) : "",
     "</div>",
   ].join("");
 }
@@ -148,7 +149,7 @@ function adviceHtml(advice: Advice): string {
     text
       .split("`")
       .map((part, index) =>
-        index % 2 === 0 ? escapeHtml(part) : element("font-size:12px;padding:1px 4px", part, "code"),
+        index % 2 === 0 ? escapeOutput(part) : element("font-size:12px;padding:1px 4px", part, "code"),
       )
       .join("");
   return [

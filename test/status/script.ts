@@ -10,6 +10,8 @@ export interface TaskScript {
   records?: number;
   /** By RDD. */
   bytes?: Record<number, number>;
+  /** Milliseconds to write each RDD's block. */
+  writes?: Record<number, number>;
   /** Milliseconds to read each RDD's block. */
   reads?: Record<number, number>;
   metrics?: Partial<ComputeMetrics> | null;
@@ -68,10 +70,18 @@ export class Script {
   }
 
   /** A job of one stage over `rdds`, last RDD first, with a task for each partition. */
-  job(rdds: number[], tasks: TaskScript[], { action = "count", resultBytes = 0 } = {}) {
+  job(rdds: number[], tasks: TaskScript[], { action = "count", resultBytes = 0, ...rest } = {}) {
     const job = this.#jobs++;
     const stage = { id: job, rdds, shuffle: null, parents: [], numTasks: tasks.length, skipped: null };
-    this.post({ type: "jobStarted", job, action, site: this.site(), rdd: rdds[0], numPartitions: tasks.length });
+    this.post({
+      type: "jobStarted",
+      job,
+      action,
+      site: this.site(),
+      rdd: rdds[0],
+      numPartitions: tasks.length,
+      ...rest,
+    });
     this.post({ type: "stagesPlanned", job, stages: [stage] });
     this.post({ type: "stageStarted", job, stage });
     for (const [partition, task] of tasks.entries()) this.#task(job, partition, task);
@@ -84,14 +94,14 @@ export class Script {
   }
 
   #task(job: number, partition: number, task: TaskScript) {
-    const { work = {}, reads = {}, records = 1000, bytes = {}, outcome = "succeeded" } = task;
+    const { work = {}, reads = {}, writes = {}, records = 1000, bytes = {}, outcome = "succeeded" } = task;
     const ref = { job, stage: job, partition, attempt: 0, executor: "0" };
-    const durationMs = [...Object.values(work), ...Object.values(reads)].reduce((sum, ms) => sum + ms, 0);
+    const durationMs = [work, reads, writes].flatMap(Object.values).reduce((sum, ms) => sum + ms, 0);
     const metrics = {
       runMs: durationMs,
       gcMs: 0,
       computed: Object.entries(work).map(([id, ms]) => ({ rdd: +id, partition, ms, records, bytes: bytes[+id] ?? 0 })),
-      cacheMs: Object.entries(reads).map(([id, ms]) => ({ rdd: +id, ms })),
+      cacheMs: Object.entries({ ...reads, ...writes }).map(([id, ms]) => ({ rdd: +id, ms })),
       shuffleReadBytes: 0,
       shuffleReadRecords: 0,
       shuffleWriteBytes: 0,

@@ -119,6 +119,18 @@ test("a hit saves the cost of the partition and its ancestors, less the time to 
   expect(script.store.storage().caches).toMatchObject([{ hits: 2, misses: 1, savedMs: 190, lostMs: 0 }]);
 });
 
+test("a hit is priced at the pace of a warm executor, and keeps its price once the cache is gone", () => {
+  const script = new Script();
+  const rdd = script.rdd([], { partitions: 3 });
+  script.persist(rdd);
+  script.job([rdd], [{ work: { [rdd]: 900 } }, { work: { [rdd]: 100 } }, { work: { [rdd]: 250 }, records: 2000 }]);
+  script.job([rdd], Array(3).fill({ reads: { [rdd]: 5 } }));
+  const saved = [{ savedMs: 100 + 100 + 200 - 3 * 5 }];
+  expect(script.store.storage().caches).toMatchObject(saved);
+  script.post({ type: "rddUnpersisted", rdd, site: script.site() });
+  expect(script.store.storage().caches).toMatchObject(saved);
+});
+
 test("any run of block events leaves the totals that a plain model has", () => {
   const step = fc.record({
     kind: fc.constantFrom("store", "store", "spill", "drop", "lose", "unpersist"),
@@ -218,6 +230,34 @@ describe("history", () => {
     expect(sizeAfter(3000)).toBeLessThan(1.05 * early);
     expect(script.store.snapshot().droppedJobs).toBe(4000);
     expect([script.store.heldPartitions(kept), script.store.label(5)]).toEqual([1, "RDD 5"]);
+  });
+
+  test("holds no more objects after thousands more jobs, in snapshots or out of them", () => {
+    const script = new Script();
+    const kept = script.rdd();
+    const objectsAfter = (cells: number) => {
+      for (let i = 0; i < cells; i++) {
+        script.nextCell();
+        const cached = script.rdd([], { line: 1 });
+        const reused = script.rdd([kept], { line: 2 });
+        script.persist(cached);
+        script.block(cached, MB);
+        for (let pass = 0; pass < 2; pass++) script.job([reused, kept], [{ work: { [reused]: 1, [kept]: 30 } }]);
+        script.post({ type: "released", rdds: [cached, reused], shuffles: [] });
+      }
+      const found = new Set<object>([script.store]);
+      for (const object of found) {
+        const children = object instanceof Map || object instanceof Set ? [...object].flat() : Object.values(object);
+        for (const child of children) if (typeof child === "object" && child) found.add(child);
+      }
+      return found.size;
+    };
+    // The sweeps and the thinning of samples come in cycles, so peaks are compared.
+    const peak = () => Math.max(...Array.from({ length: 10 }, () => objectsAfter(70)));
+    objectsAfter(1000);
+    const early = peak();
+    objectsAfter(3000);
+    expect(peak()).toBeLessThan(1.05 * early);
   });
 
   test("a long, steady fill keeps its shape from start to end", () => {

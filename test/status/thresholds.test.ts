@@ -40,6 +40,20 @@ describe("missing-persist", () => {
     expect(script.rules()).toEqual(["late-persist"]);
   });
 
+  test.each([
+    [150, []],
+    [1000, [{ rule: "missing-persist", savingMs: 1000 - 300 }]],
+  ])("charges a map of %i ms over a cache what that cache took to write and read", (ms, advice) => {
+    const script = new Script();
+    const cached = script.rdd();
+    const rdd = script.rdd([cached]);
+    script.persist(cached);
+    script.block(cached, MB);
+    script.job([cached], [{ work: { [cached]: 2000 }, writes: { [cached]: 300 } }]);
+    for (let i = 0; i < 2; i++) script.job([rdd, cached], [{ work: { [rdd]: ms }, reads: { [cached]: 200 } }]);
+    expect(script.store.advice()).toMatchObject(advice);
+  });
+
   test("passes over an RDD that a library made, for the user's own", () => {
     const script = new Script();
     script.nextCell("const points = lines.map(parse);\nawait KMeans.train(points, { k: 2 });");
@@ -173,6 +187,28 @@ test("a task that recomputes an evicted partition, among ones that read the cach
   expect(script.store.advice()).toMatchObject([
     { rule: "wrong-level", evidence: expect.stringContaining("about 15 MB") },
   ]);
+});
+
+test.each([
+  [true, []],
+  [false, ["skew"]],
+])("a slow task with the most records, where the others read the cache (%s), gives %j", (cached, rules) => {
+  const script = new Script();
+  const parent = script.rdd([], { partitions: 3 });
+  const rdd = script.rdd([parent], { partitions: 3 });
+  const quick = cached ? { work: { [rdd]: 1 }, reads: { [parent]: 1 } } : { work: { [rdd]: 1, [parent]: 1 } };
+  if (cached) script.persist(parent);
+  script.job([rdd, parent], [quick, { work: { [rdd]: 1, [parent]: 1000 }, records: 4000 }, quick]);
+  expect(script.rules()).toEqual(rules);
+});
+
+test.each([
+  [MB, [{ rule: "large-closure", evidence: expect.stringContaining("foreach captures 1.0 MB, of which `table`") }]],
+  [MB - 1, []],
+])("an action's function of %i bytes", (closureBytes, advice) => {
+  const script = new Script();
+  script.job([script.rdd()], [{}], { action: "foreach", closureBytes, largestCapture: { path: "table", bytes: MB } });
+  expect(script.store.advice()).toMatchObject(advice);
 });
 
 test.each([

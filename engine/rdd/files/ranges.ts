@@ -14,7 +14,7 @@ export function versionOf({ path, size, modifiedMs }: FileStatus): FileVersion {
   return { path, size, modifiedMs };
 }
 
-export function totalSize(files: readonly FileStatus[]): number {
+function totalSize(files: readonly FileStatus[]): number {
   return files.reduce((sum, file) => sum + file.size, 0);
 }
 

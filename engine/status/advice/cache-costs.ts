@@ -1,8 +1,9 @@
 // What caching an RDD would cost, and the level that it should have.
 
+import { last, sum } from "../collections.js";
 import type { CacheRecord } from "../history/cache-record.js";
 import type { RddRecord, Repeats } from "../history/rdd-record.js";
-import { type History, MB, sum } from "./rule.js";
+import { type History, MB } from "./rule.js";
 
 /** Milliseconds for each byte, until the session's own caches have handled enough to measure. */
 const DEFAULT_RATES = { written: 1 / MB, read: 0.5 / MB };
@@ -25,7 +26,7 @@ export function poolBytes({ blocks }: History): number {
 }
 
 /** The memory that a cache could count on, if `own` were dropped first. */
-export function roomFor(history: History, own: CacheRecord | null): number {
+function roomFor(history: History, own: CacheRecord | null): number {
   const used = sum(history.blocks.executors.live, ({ memoryUsed }) => memoryUsed);
   return HEADROOM * (poolBytes(history) - used + (own && !own.level.useOffHeap ? own.memoryBytes : 0));
 }
@@ -40,12 +41,30 @@ export function levelFor(history: History, record: RddRecord): string {
   return fitsInMemory(history, record) ? "MEMORY_ONLY" : "MEMORY_AND_DISK";
 }
 
+/**
+ * The task time to write and to read as many records as `record` has, in the nearest cache that it is made from.
+ * Small records cost by their number more than by their bytes, so one cache seldom beats the one before it.
+ */
+function likeUpstream({ lineage }: History, record: RddRecord): { writeMs: number; readMs: number } {
+  const source = [...lineage.ancestry(record)].find((other) => other !== record && other.persisted?.hits);
+  const cache = source?.persisted;
+  if (!source?.totalRecords || !cache?.level.deserialized || cache.diskBytes > 0) return { writeMs: 0, readMs: 0 };
+  const partitions = (source.numPartitions ?? 1) * Math.min(1, record.totalRecords / source.totalRecords);
+  return {
+    writeMs: (partitions * cache.written.ms) / Math.max(1, cache.misses),
+    readMs: (partitions * cache.read.ms) / cache.hits,
+  };
+}
+
 /** The wall time to write `records` to a cache once, and to read them in place of `repeats`. */
 export function cachingMs(history: History, records: readonly RddRecord[], repeats: readonly Repeats[]): number {
-  const serial = sum(repeats, ({ serialPasses }) => serialPasses) / sum(repeats, ({ passes }) => passes);
+  const serialPasses = sum(repeats, (entry) => entry.serialPasses);
+  const serial = serialPasses / sum(repeats, ({ passes }) => passes);
   const disk = records.every((record) => fitsInMemory(history, record)) ? 0 : DISK_RATE;
   const writeMs = sum(records, ({ bytes }) => bytes) * serial * (memoryRate(history, "written") + disk);
-  return writeMs + sum(repeats, ({ serialBytes }) => serialBytes) * (memoryRate(history, "read") + disk);
+  const readMs = sum(repeats, ({ serialBytes }) => serialBytes) * (memoryRate(history, "read") + disk);
+  const upstream = likeUpstream(history, last(records));
+  return Math.max(writeMs + readMs, upstream.writeMs * records.length * serial + upstream.readMs * serialPasses);
 }
 
 /** The level that is like this one, but keeps on disk what does not fit. */

@@ -1,5 +1,6 @@
+import { last } from "../collections.js";
 import { formatDuration, formatSite } from "../format.js";
-import { describeRepeats, type Finding, type History, last, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { describeRepeats, type Finding, type History, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** An RDD was unpersisted, and then needed again. */
 export function earlyUnpersist(history: History): Finding[] {

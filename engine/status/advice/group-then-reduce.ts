@@ -1,6 +1,7 @@
+import { groups, last, sum } from "../collections.js";
 import { formatBytes, formatCount, formatSite } from "../format.js";
 import { reductionFor } from "./reduction.js";
-import { type Finding, groups, type History, last, sum, TRIVIAL_BYTES } from "./rule.js";
+import { type Finding, type History, TRIVIAL_BYTES } from "./rule.js";
 
 const GROUPING = new Set(["groupByKey", "groupBy"]);
 /** Combining first saves nothing unless keys repeat. */

@@ -1,15 +1,21 @@
+import { groups, last } from "../collections.js";
 import { formatBytes, formatCount, formatSite } from "../format.js";
-import { type Finding, groups, type History, last, TRIVIAL_BYTES } from "./rule.js";
+import { originKey } from "../history/lineage.js";
+import { type Finding, type History, TRIVIAL_BYTES } from "./rule.js";
 
-/** A function captured a large value, which is copied for every transformation that uses it. */
-export function largeClosure({ rdds }: History): Finding[] {
-  const large = rdds.filter(({ created }) => created.closureBytes >= TRIVIAL_BYTES);
-  return groups(large, ({ origin }) => origin.key).map((records) => {
-    const record = last(records);
-    const { operator, site, closureBytes, largestCapture } = record.created;
+/** A function captured a large value, which is copied for every transformation or action that uses it. */
+export function largeClosure({ rdds, jobs }: History): Finding[] {
+  const calls = [
+    ...rdds.map((record) => ({ record, operator: record.created.operator, call: record.created })),
+    ...jobs.map(({ target, started }) => ({ record: target, operator: started.action, call: started })),
+  ];
+  const large = calls.filter(({ call }) => (call.closureBytes ?? 0) >= TRIVIAL_BYTES);
+  return groups(large, ({ operator, call }) => originKey(operator, call.site)).map((group) => {
+    const { record, operator, call } = last(group);
+    const { site, closureBytes = null, largestCapture } = call;
     const value = largestCapture?.path ?? "value";
     const most = largestCapture ? `, of which \`${value}\` is ${formatBytes(largestCapture.bytes)}` : "";
-    const copies = records.length > 1 ? ` It was copied ${formatCount(records.length, "time")}.` : "";
+    const copies = group.length > 1 ? ` It was copied ${formatCount(group.length, "time")}.` : "";
     return {
       record,
       site,

@@ -1,6 +1,7 @@
+import { groups, last } from "../collections.js";
 import { formatBytes, formatSite } from "../format.js";
 import { originKey } from "../history/lineage.js";
-import { type Finding, groups, type History, last, MB, nameOf } from "./rule.js";
+import { type Finding, type History, MB, nameOf } from "./rule.js";
 
 const LARGE_BYTES = 16 * MB;
 

@@ -1,6 +1,7 @@
+import { groups, last } from "../collections.js";
 import { formatCount, formatDuration, formatSite } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
-import { type Finding, groups, type History, last, nameOf, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type History, nameOf, TRIVIAL_MS } from "./rule.js";
 
 /** A lineage is long from here if replaying it has a cost, and from `VERY_LONG` for the cost of planning alone. */
 const LONG = 100;

@@ -1,16 +1,15 @@
+import { groups, sum } from "../collections.js";
 import { formatBytes, formatDuration } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import { cachingMs, levelFor, poolBytes } from "./cache-costs.js";
 import {
   describeRepeats,
   type Finding,
-  groups,
   type History,
   nameOf,
   persistAtDefinition,
   type Repeated,
   repeatedWork,
-  sum,
   TRIVIAL_MS,
 } from "./rule.js";
 

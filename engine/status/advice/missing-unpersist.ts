@@ -1,5 +1,6 @@
+import { groups, last, sum } from "../collections.js";
 import { formatBytes, formatCount, formatSite } from "../format.js";
-import { type Finding, groups, type History, last, nameOf, sum, TRIVIAL_BYTES } from "./rule.js";
+import { type Finding, type History, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** One old version is normal: a loop holds it until the next has been computed. */
 const MIN_VERSIONS = 2;

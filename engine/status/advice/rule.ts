@@ -1,6 +1,7 @@
 // What a rule is given and what it gives, and the wording that rules share.
 
 import type { CallSite } from "../../closure/closure.js";
+import { groups, last, sum } from "../collections.js";
 import { formatCount, formatSite } from "../format.js";
 import type { BlockLedger } from "../history/block-ledger.js";
 import type { JobRecord } from "../history/job-log.js";
@@ -32,25 +33,6 @@ export interface Finding {
 }
 
 export type Rule = (history: History) => Finding[];
-
-export function sum<T>(items: readonly T[], figure: (item: T) => number): number {
-  return items.reduce((total, item) => total + figure(item), 0);
-}
-
-/** The items with equal keys, in order. Rules use it to give one piece of advice for a whole loop. */
-export function groups<T>(items: readonly T[], key: (item: T) => unknown): T[][] {
-  const found = new Map<unknown, T[]>();
-  for (const item of items) {
-    const group = found.get(key(item));
-    if (group) group.push(item);
-    else found.set(key(item), [item]);
-  }
-  return [...found.values()];
-}
-
-export function last<T>(items: readonly T[]): T {
-  return items[items.length - 1];
-}
 
 /**
  * The RDDs that one call in the code made, and that one call persisted. Those that a helper function made for

@@ -1,7 +1,8 @@
+import { groups, last } from "../collections.js";
 import { formatCount, formatDuration, formatSite } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import type { Spread, StageRecord } from "../history/stage-record.js";
-import { type Finding, groups, type History, last, nameOf, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type History, nameOf, TRIVIAL_MS } from "./rule.js";
 
 const RATIO = 3;
 
@@ -9,6 +10,11 @@ const RATIO = 3;
 function isSkewed({ slowest, medianMs, medianRecords }: Spread): boolean {
   const slow = slowest.ms >= RATIO * medianMs && slowest.ms - medianMs >= 2 * TRIVIAL_MS;
   return slow && (slowest.records ?? 0) > RATIO * medianRecords;
+}
+
+/** Tasks that recompute evicted partitions are slower than those that hit, which repartitioning would not cure. */
+function isPartlyCached(stage: StageRecord): boolean {
+  return [...stage.work.tallies.values()].some(({ computed, hits }) => computed > 0 && hits > 0);
 }
 
 /** The RDD that decides how a stage's records are spread: the one that reads a shuffle, or else its first. */
@@ -35,7 +41,7 @@ export function skew(history: History): Finding[] {
   const skewed = history.jobs.flatMap(({ stages, cell }) =>
     [...stages.values()].flatMap((stage) => {
       const { spread } = stage;
-      return spread && isSkewed(spread) ? { ...spreader(stage), spread, cell } : [];
+      return spread && isSkewed(spread) && !isPartlyCached(stage) ? { ...spreader(stage), spread, cell } : [];
     }),
   );
   return groups(skewed, ({ record }) => record.origin.key).map((group) => {

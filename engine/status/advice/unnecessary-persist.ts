@@ -1,6 +1,7 @@
+import { last, sum } from "../collections.js";
 import { formatBytes, formatDuration, formatSite } from "../format.js";
 import type { CacheRecord } from "../history/cache-record.js";
-import { byCall, type Finding, type History, last, nameOf, sum, TRIVIAL_BYTES } from "./rule.js";
+import { byCall, type Finding, type History, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** A cache that is released in a later cell belongs to a cell that was run again, and might have been read. */
 function endedByDesign({ ended, cell }: CacheRecord): boolean {

@@ -1,7 +1,8 @@
+import { groups, last } from "../collections.js";
 import { formatBytes, formatCount, formatDuration, formatSite } from "../format.js";
 import { fitsInMemory, memoryRate, poolBytes, withDisk } from "./cache-costs.js";
 import { isThrashing } from "./cache-thrash.js";
-import { type Finding, groups, type History, last, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type History, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** A level is too slow when reading it takes this many times as long as reading memory would. */
 const SLOWDOWN = 2;

@@ -1,4 +1,5 @@
 import type { CallSite } from "../../closure/closure.js";
+import { sum } from "../collections.js";
 import type { EventOf, EvictionCause } from "../events.js";
 import type { Eviction, StorageStatus } from "../snapshot.js";
 import { type Absence, CacheRecord, type Copy } from "./cache-record.js";
@@ -186,10 +187,7 @@ export class BlockLedger {
 
   private measure(): Usage {
     return {
-      capacityBytes: this.executors.live.reduce(
-        (sum, { poolBytes, offHeapBytes }) => sum + poolBytes + offHeapBytes,
-        0,
-      ),
+      capacityBytes: sum(this.executors.live, ({ poolBytes, offHeapBytes }) => poolBytes + offHeapBytes),
       rdds: [...this.caches]
         .filter(([cache]) => cache.heldPartitions > 0)
         .map(([{ memoryBytes, diskBytes }, record]) => ({ record, memoryBytes, diskBytes })),

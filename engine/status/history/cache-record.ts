@@ -1,5 +1,6 @@
 import type { CallSite } from "../../closure/closure.js";
 import type { Level } from "../../plan/plan.js";
+import { sum } from "../collections.js";
 import type { EventOf } from "../events.js";
 import { formatCount } from "../format.js";
 import type { CacheStatus, PartitionStatus } from "../snapshot.js";
@@ -17,12 +18,20 @@ export interface Copy extends Size {
 /** Why a partition that was computed has no block. */
 export type Absence = "evicted" | "refused" | "lost";
 
+/** What computing a partition took, its ancestors included. */
+export interface Cost {
+  readonly ms: number;
+  /** The most records that one of the steps handled, since a filter's output says little about its work. */
+  readonly records: number;
+}
+
 interface Slot {
   readonly copies: Map<string, Copy>;
   absence: Absence | null;
   measured: boolean;
-  /** The task time that computing it took, its ancestors' included. */
-  costMs: number | null;
+  /** The quickest of its computations. */
+  cost: Cost | null;
+  hits: number;
   /** Whether a task has reported computing it, and why its block was missing when it was next stored. */
   computed: boolean;
   missedFor: Absence | null;
@@ -32,8 +41,8 @@ const ABSENT: PartitionStatus = { state: "absent", memoryBytes: 0, diskBytes: 0,
 
 function total(sizes: readonly Size[]): Size {
   return {
-    memoryBytes: sizes.reduce((sum, size) => sum + size.memoryBytes, 0),
-    diskBytes: sizes.reduce((sum, size) => sum + size.diskBytes, 0),
+    memoryBytes: sum(sizes, ({ memoryBytes }) => memoryBytes),
+    diskBytes: sum(sizes, ({ diskBytes }) => diskBytes),
   };
 }
 
@@ -60,7 +69,6 @@ export class CacheRecord {
   /** The latest job that read or computed one of its partitions, and the first that computed one. */
   lastUsedBy = -1;
   firstFilledBy = Number.POSITIVE_INFINITY;
-  savedMs: number | null = 0;
   /** Partitions computed again and the task time of that, by why they were missing. */
   readonly recomputed: Record<Absence, { count: number; ms: number }> = {
     evicted: { count: 0, ms: 0 },
@@ -72,6 +80,8 @@ export class CacheRecord {
   readonly read = { ms: 0, bytes: 0, wallMs: 0 };
   /** In how many jobs it lost blocks for good, the latest of them, and what needed the room then. */
   readonly dropped = { rounds: 0, lastJob: -1, forRdd: null as number | null };
+  /** What the hits on forgotten partitions saved, less the time of all reads. Null if a hit has no figures. */
+  private balanceMs: number | null = 0;
   private readonly slots = new Map<number, Slot>();
 
   /** `cell` is the one that was running. */
@@ -128,31 +138,32 @@ export class CacheRecord {
   }
 
   hit(partition: number, readMs: number | null, job: number): void {
-    const costMs = this.slots.get(partition)?.costMs ?? null;
+    const slot = this.slots.get(partition);
     this.hits++;
     this.lastUsedBy = job;
-    if (this.savedMs === null || costMs === null || readMs === null) this.savedMs = null;
-    else this.savedMs += costMs - readMs;
+    if (slot) slot.hits++;
+    this.balanceMs = this.balanceMs === null || !slot?.cost || readMs === null ? null : this.balanceMs - readMs;
   }
 
   /** Notes a computed partition. Gives why it was missing: "raced" if another task was computing it too. */
-  miss(partition: number, costMs: number, job: number): Absence | "first" | "raced" {
+  miss(partition: number, cost: Cost, job: number): Absence | "first" | "raced" {
     const slot = this.slot(partition);
     const reason = slot.computed ? (slot.missedFor ?? slot.absence ?? "raced") : "first";
     this.misses++;
     this.lastUsedBy = job;
     this.firstFilledBy = Math.min(this.firstFilledBy, job);
     slot.computed = true;
-    slot.costMs = costMs;
+    if (!slot.cost || cost.ms < slot.cost.ms) slot.cost = cost;
     if (reason !== "first" && reason !== "raced") {
       this.recomputed[reason].count++;
-      this.recomputed[reason].ms += costMs;
+      this.recomputed[reason].ms += cost.ms;
     }
     return reason;
   }
 
   /** Forgets the partitions, once it has ended or the executors have been replaced. */
   clear(): void {
+    if (this.balanceMs !== null) this.balanceMs += this.avoidedMs();
     this.slots.clear();
     if (!this.ended) this.measured = { partitions: 0, bytes: 0 };
   }
@@ -181,10 +192,10 @@ export class CacheRecord {
       byExecutor: Array.from(byExecutor, ([executor, size]) => ({ executor, ...size })),
       hits: this.hits,
       misses: this.misses,
-      recomputed: again.reduce((sum, { count }) => sum + count, 0),
+      recomputed: sum(again, ({ count }) => count),
       evictions: this.evictions,
-      savedMs: this.savedMs === null ? null : Math.max(0, this.savedMs),
-      lostMs: again.reduce((sum, { ms }) => sum + ms, 0),
+      savedMs: this.balanceMs === null ? null : Math.max(0, this.balanceMs + this.avoidedMs()),
+      lostMs: sum(again, ({ ms }) => ms),
     };
   }
 
@@ -208,10 +219,29 @@ export class CacheRecord {
     };
   }
 
+  /**
+   * The task time that the hits would have taken to compute. An executor's first partitions also pay for loading and
+   * compiling the code, so none is priced above the time for each record that the quickest quarter reached.
+   */
+  private avoidedMs(): number {
+    const priced = [...this.slots.values()].flatMap(({ cost, hits }) => (cost ? { ...cost, hits } : []));
+    const rates = priced.flatMap(({ ms, records }) => (records > 0 ? ms / records : [])).sort((a, b) => a - b);
+    const warm = rates[Math.floor((rates.length - 1) / 4)];
+    return sum(priced, ({ ms, records, hits }) => hits * (records > 0 ? Math.min(ms, records * warm) : ms));
+  }
+
   private slot(partition: number): Slot {
     let slot = this.slots.get(partition);
     if (!slot) {
-      slot = { copies: new Map(), absence: null, measured: false, costMs: null, computed: false, missedFor: null };
+      slot = {
+        copies: new Map(),
+        absence: null,
+        measured: false,
+        cost: null,
+        hits: 0,
+        computed: false,
+        missedFor: null,
+      };
       this.slots.set(partition, slot);
     }
     return slot;

@@ -3,6 +3,9 @@ import type { EventOf, PartitionWork } from "../events.js";
 import type { CacheRecord } from "./cache-record.js";
 import type { CellSource } from "./cell-source.js";
 
+/** A long-lived RDD is needed again by ever new descendants, so only the latest are remembered. */
+const MAX_REPEATS = 100;
+
 /** One call in the user's code, which in a loop makes many RDDs. */
 export interface Origin {
   readonly key: string;
@@ -115,7 +118,10 @@ export class RddRecord {
     const none = { passes: 0, wallMs: 0, serialBytes: 0, serialPasses: 0, actions: [] };
     this.repeats ??= new Map();
     const repeats = this.repeats.get(key) ?? { cause, phase, needed, ...none };
+    this.repeats.delete(key);
     this.repeats.set(key, repeats);
+    const [oldest] = this.repeats.keys();
+    if (this.repeats.size > MAX_REPEATS) this.repeats.delete(oldest);
     return repeats;
   }
 

@@ -1,3 +1,4 @@
+import { sum } from "../collections.js";
 import type { ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../events.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import type { StageWork } from "./stage-work.js";
@@ -115,7 +116,7 @@ export class StageRecord {
   }
 
   finish(outcome: Outcome, time: number): void {
-    const taskMs = this.loads.reduce((sum, { ms }) => sum + ms, 0);
+    const taskMs = sum(this.loads, ({ ms }) => ms);
     this.work.settle(taskMs > 0 ? Math.min(1, Math.max(0, time - this.firstTaskStart) / taskMs) : 1);
     this.state = outcome;
     this.end = time;

@@ -39,6 +39,8 @@ interface Share {
   ownMs: number;
   /** With its ancestors in the task. */
   costMs: number;
+  /** The most that it or one of those ancestors gave. */
+  records: number;
   hits: number;
   computed: number;
   /** How many of those partitions had been computed before, in whole or in part. */
@@ -91,11 +93,15 @@ export class StageWork {
       share.computed++;
       share.repeated += repeated;
       share.ownMs += work.ms;
+      share.records += work.records;
       share.bytes += work.bytes;
     }
-    for (const { rdd } of reads) {
+    for (const { rdd, partition } of reads) {
       const tally = this.tallies.get(rdd);
-      if (tally) shareOf(tally).hits++;
+      if (!tally) continue;
+      const share = shareOf(tally);
+      share.hits++;
+      if (share.computed === 0) share.records += tally.record.recordsIn(partition);
     }
     const hits = reads.flatMap(({ rdd, partition }) => {
       const tally = this.tallies.get(rdd);
@@ -173,13 +179,15 @@ export class StageWork {
     let countedMs = 0;
     for (const { record, share, inputs } of nodes) {
       share.costMs = inputs.reduce((sum, input) => sum + input.costMs / input.consumers, share.ownMs);
+      share.records = inputs.reduce((most, input) => Math.max(most, input.records), share.records);
       const cache = share.computed > 0 ? record.persisted : null;
       if (!cache) continue;
       cache.written.ms += cacheMs(metrics, record.id);
       cache.written.bytes += share.bytes;
+      const cost = { ms: share.costMs / share.computed, records: share.records / share.computed };
       const reasons = metrics.computed
         .filter(({ rdd }) => rdd === record.id)
-        .map(({ partition }) => cache.miss(partition, share.costMs / share.computed, this.job.job));
+        .map(({ partition }) => cache.miss(partition, cost, this.job.job));
       const reason = reasons.find((found) => found !== "first");
       const lost = reasons.filter((found) => found === "lost").length;
       if (lost > 0) this.losses.redo("partitions", lost, recovering ? 0 : Math.max(0, share.costMs - countedMs));
@@ -216,7 +224,7 @@ export class StageWork {
 }
 
 function newShare(): Share {
-  return { ownMs: 0, costMs: 0, hits: 0, computed: 0, repeated: 0, consumers: 0, need: null, bytes: 0 };
+  return { ownMs: 0, costMs: 0, records: 0, hits: 0, computed: 0, repeated: 0, consumers: 0, need: null, bytes: 0 };
 }
 
 function cacheMs(metrics: ComputeMetrics, rdd: number): number {

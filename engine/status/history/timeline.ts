@@ -1,3 +1,4 @@
+import { sum } from "../collections.js";
 import type { TaskSpan } from "../snapshot.js";
 
 const MAX_SPANS = 256;
@@ -32,7 +33,7 @@ export class Timeline {
 
   add(span: TaskSpan): void {
     if (this.spans.push(span) <= MAX_SPANS) return;
-    const totalMs = this.spans.reduce((sum, { start, end }) => sum + end - start, 0);
+    const totalMs = sum(this.spans, ({ start, end }) => end - start);
     const longestMs = (4 * totalMs) / MAX_SPANS;
     const lengthOf = (a: TaskSpan, b: TaskSpan): number => a.end - a.start + b.end - b.start;
     this.mergeNeighbours((a, b) => a.outcome === b.outcome && lengthOf(a, b) <= longestMs);

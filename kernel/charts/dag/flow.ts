@@ -4,13 +4,15 @@ import {
   formatCount,
   formatDuration,
   formatSite,
+  groupBy,
+  groups,
   type JobStatus,
   plannedStages,
   type RddStatus,
   type StageStatus,
   type Status,
+  sum,
 } from "../../../engine/host.js";
-import { groupBy, sum } from "../collections.js";
 import { type Color, seriesColor } from "../figure.js";
 import { busyClock } from "../time-axis.js";
 
@@ -57,7 +59,7 @@ export function timeOf(runs: readonly { start: number | null; end: number | null
 /** `scope` names the jobs, as "Cell 3" does, and `unlisted` is how many more it had than the status still lists. */
 export function jobsView(status: Status, scope: string, jobs: readonly JobStatus[], unlisted = 0): DagView {
   const view = emptyView(status);
-  const loops = [...groupBy(jobs, (job) => `${job.cell} ${job.origin}`).values()];
+  const loops = groups(jobs, (job) => `${job.cell} ${job.origin}`);
   const stages = jobs.flatMap((job) => job.stages);
   const skipped = stages.filter((stage) => stage.state === "skipped").length;
   const facts = [
@@ -163,7 +165,7 @@ function foldStages(
     const reader = view.readers.get(shuffle);
     return `${view.foldKey(rdds[0]?.rdd)}>${reader ? view.foldKey(reader.id) : shuffle === null}`;
   };
-  return [...groupBy(stages, keyOf).values()].map((instances, index) => {
+  return groups(stages, keyOf).map((instances, index) => {
     const [{ id, shuffle, label }] = instances;
     const source = shortName(
       view,

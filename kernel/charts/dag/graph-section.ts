@@ -1,7 +1,6 @@
 // Draws the graph of a flow.
 
-import { formatBytes, formatCount, formatDuration } from "../../../engine/host.js";
-import { sum } from "../collections.js";
+import { formatBytes, formatCount, formatDuration, sum } from "../../../engine/host.js";
 import { Drawing, type Point, type Rect } from "../drawing.js";
 import { COLORS, type Color, GUTTER, type Spec, WIDTH } from "../figure.js";
 import { textWidth } from "../text-width.js";

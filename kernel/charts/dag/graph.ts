@@ -1,7 +1,15 @@
 // A flow as nodes and edges, in a number that can be read.
 
-import { formatCount, formatDuration, formatSite, type RddStatus, type StageRdd } from "../../../engine/host.js";
-import { groupBy, sum } from "../collections.js";
+import {
+  formatCount,
+  formatDuration,
+  formatSite,
+  groupBy,
+  groups,
+  type RddStatus,
+  type StageRdd,
+  sum,
+} from "../../../engine/host.js";
 import type { Tip } from "../drawing.js";
 import { commonName, type DagView, type Flow, type FoldedStage } from "./flow.js";
 
@@ -115,7 +123,7 @@ function shufflesOf(
 
 function distinct(edges: readonly Partial<GraphEdge>[]): GraphEdge[] {
   const whole = edges.flatMap(({ from, to }) => (from && to && from !== to ? { from, to } : []));
-  return [...groupBy(whole, ({ from, to }) => `${from} ${to}`).values()].map(([edge]) => edge);
+  return groups(whole, ({ from, to }) => `${from} ${to}`).map(([edge]) => edge);
 }
 
 function nodeOf(view: DagView, flow: Flow, id: string, uses: readonly StageRdd[]): GraphNode {

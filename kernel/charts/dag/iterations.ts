@@ -1,7 +1,6 @@
 // The time that each iteration of a loop took.
 
-import { formatCount, formatDuration } from "../../../engine/host.js";
-import { chunks, maxBy } from "../collections.js";
+import { chunks, formatCount, formatDuration, maxBy } from "../../../engine/host.js";
 import { Drawing, TOOLTIP } from "../drawing.js";
 import { COLORS, GUTTER, inline, type Spec } from "../figure.js";
 import { durationLabels } from "../time-axis.js";

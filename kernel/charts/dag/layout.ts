@@ -1,11 +1,11 @@
 // Dagre lays out the RDDs of each stage, and then the stages as boxes.
 
 import dagre from "@dagrejs/dagre";
-import { maxBy } from "../collections.js";
+import { maxBy } from "../../../engine/host.js";
 import type { Point, Rect } from "../drawing.js";
 import type { Cluster, Graph, GraphEdge, GraphNode } from "./graph.js";
 
-export const NODE_WIDTH = 152;
+const NODE_WIDTH = 152;
 export const STAGE_PADDING = 9;
 export const LINE_HEIGHT = 14;
 export const ARROW = 6;

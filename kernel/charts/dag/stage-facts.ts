@@ -1,7 +1,6 @@
 // What a stage did, in words: the columns of the stage table, which are also the lines of its tooltip.
 
-import { formatBytes, formatCount, formatDuration, type StageMetrics } from "../../../engine/host.js";
-import { sum, sumKnown } from "../collections.js";
+import { formatBytes, formatCount, formatDuration, type StageMetrics, sum, sumKnown } from "../../../engine/host.js";
 import type { Tip } from "../drawing.js";
 import type { Column } from "../table.js";
 import { type FoldedStage, timeOf } from "./flow.js";

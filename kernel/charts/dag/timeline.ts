@@ -1,7 +1,17 @@
 // When each stage ran, and each executor's tasks, on one time axis.
 
-import { formatBytes, formatCount, formatDuration, type JobStatus, type TaskSpan } from "../../../engine/host.js";
-import { chunks, groupBy, maxBy, sum, sumKnown } from "../collections.js";
+import {
+  chunks,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  groupBy,
+  type JobStatus,
+  maxBy,
+  sum,
+  sumKnown,
+  type TaskSpan,
+} from "../../../engine/host.js";
 import { Drawing, type Tip, TOOLTIP } from "../drawing.js";
 import { COLORS, type Color, colorOf, GUTTER, inline, type Spec, WIDTH } from "../figure.js";
 import { busyClock, timeAxis } from "../time-axis.js";

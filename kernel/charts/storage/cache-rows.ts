@@ -1,7 +1,6 @@
 // A row for each cache: its name, the map of its partitions, and its size against capacity.
 
-import { type CacheStatus, formatBytes, formatCount, formatSite } from "../../../engine/host.js";
-import { sum } from "../collections.js";
+import { type CacheStatus, formatBytes, formatCount, formatSite, sum } from "../../../engine/host.js";
 import { Drawing, type Tip } from "../drawing.js";
 import { COLORS, GUTTER, type Spec, WIDTH } from "../figure.js";
 import { byState, describePartitions, type Run, rangeOf, runsOf, STATES } from "./partitions.js";

@@ -1,5 +1,4 @@
-import { formatBytes, formatCount, formatDuration } from "../../../engine/host.js";
-import { sum, sumKnown } from "../collections.js";
+import { formatBytes, formatCount, formatDuration, sum, sumKnown } from "../../../engine/host.js";
 import { titleSection } from "../drawing.js";
 import { figure, type Spec } from "../figure.js";
 import { cacheRows } from "./cache-rows.js";

@@ -1,7 +1,6 @@
 // A bar for each executor: whose blocks fill its memory.
 
-import { type ExecutorStatus, formatBytes, formatCount } from "../../../engine/host.js";
-import { groupBy, sum } from "../collections.js";
+import { type ExecutorStatus, formatBytes, formatCount, groupBy, sum } from "../../../engine/host.js";
 import { Drawing } from "../drawing.js";
 import { GUTTER, type Spec } from "../figure.js";
 import { capacityOf, describeExecutor, memoryOf, OTHERS, type StorageView } from "./view.js";

@@ -1,7 +1,12 @@
 // The states of a cache's partitions, in words and colours.
 
-import { type CacheStatus, formatCount, type PartitionState, type PartitionStatus } from "../../../engine/host.js";
-import { groupBy } from "../collections.js";
+import {
+  type CacheStatus,
+  formatCount,
+  groupBy,
+  type PartitionState,
+  type PartitionStatus,
+} from "../../../engine/host.js";
 import { COLORS, type Color } from "../figure.js";
 
 export const STATES: Record<PartitionState, { readonly text: string; readonly color: Color }> = {

@@ -1,8 +1,7 @@
 // The storage chart in words, and the table that goes with it.
 
-import { type CacheStatus, formatBytes, formatCount, formatDuration } from "../../../engine/host.js";
+import { type CacheStatus, formatBytes, formatCount, formatDuration, groupBy, maxBy } from "../../../engine/host.js";
 import type { MimeBundle } from "../../protocol/language.js";
-import { groupBy, maxBy } from "../collections.js";
 import { type Column, tableBundle } from "../table.js";
 import { storageSummary } from "./chart.js";
 import { describePartitions, rangeOf, runsOf, STATES } from "./partitions.js";

@@ -1,7 +1,14 @@
 // Memory over time, stacked by RDD, with cells and evictions marked.
 
-import { type Eviction, formatBytes, formatCount, type UsageSample } from "../../../engine/host.js";
-import { groupBy, maxBy, sum } from "../collections.js";
+import {
+  type Eviction,
+  formatBytes,
+  formatCount,
+  groupBy,
+  maxBy,
+  sum,
+  type UsageSample,
+} from "../../../engine/host.js";
 import { Drawing, TOOLTIP } from "../drawing.js";
 import { COLORS, colorOf, GUTTER, inline, type Spec, tone, WIDTH } from "../figure.js";
 import { busyClock, timeAxis } from "../time-axis.js";

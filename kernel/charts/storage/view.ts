@@ -5,8 +5,8 @@ import {
   formatBytes,
   formatCount,
   type StorageStatus,
+  sum,
 } from "../../../engine/host.js";
-import { sum } from "../collections.js";
 import { type Color, SERIES_COUNT, seriesColor } from "../figure.js";
 
 const MAX_CACHES = 40;

@@ -25,10 +25,18 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   return groups;
 }
 
+/** The groups alone, for when their keys are not needed. */
+export function groups<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
+  return [...groupBy(items, keyOf).values()];
+}
+
+/** There must be one. */
+export function last<T>(items: readonly T[]): T {
+  return items[items.length - 1];
+}
+
 /** At most `count` runs of neighbours, all as long as the first but for the last. */
 export function chunks<T>(items: readonly T[], count: number): T[][] {
   const size = Math.ceil(items.length / count);
-  return [...groupBy(items.keys(), (index) => Math.floor(index / size)).values()].map((run) =>
-    run.map((index) => items[index]),
-  );
+  return groups(items.keys(), (index) => Math.floor(index / size)).map((run) => run.map((index) => items[index]));
 }
