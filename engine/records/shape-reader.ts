@@ -19,7 +19,7 @@ export function readerFor(text: string): ShapeReader {
     const { columns } = source;
     const build = compile<(count: number, ...columns: ArrayLike<unknown>[]) => unknown[] | null>(
       `(count, ${columns.map((_, i) => `c${i}`)}) => {
-        ${columns.map((_, i) => `let p${i} = 0;`).join(" ")}
+        ${columns.map((_, i) => `let p${i} = ${source.starts[i] ?? 0};`).join(" ")}
         const records = new Array(count);
         for (let i = 0; i < count; i++) { ${record.before} records[i] = ${record.value}; }
         return ${columns.map((_, i) => `p${i} <= c${i}.length && `).join("")} true ? records : null;
@@ -41,7 +41,10 @@ interface Code {
 
 class ReaderSource {
   readonly columns: ColumnReader[] = [];
+  /** What each column's cursor starts at, if not 0. It ends at the count of values used. */
+  readonly starts: string[] = [];
   #names = 0;
+  #nesting = 0;
 
   read(shape: Shape): Code {
     const expression = (value: string): Code => ({ before: "", value });
@@ -73,16 +76,23 @@ class ReaderSource {
     const value = `v${this.#names++}`;
     const head = this.#next(readNumbers);
     if ("list" in shape) {
-      const item = this.read(shape.list);
+      const item = this.#readNested(shape.list);
       const before = `const ${value} = new Array(${head});
         for (let j = 0; j < ${value}.length; j++) { ${item.before} ${value}[j] = ${item.value}; }`;
       return { before, value };
     }
     const cases = shape.union.map((member, tag) => {
-      const code = this.read(member);
+      const code = this.#readNested(member);
       return `case ${tag}: { ${code.before} ${value} = ${code.value}; break; }`;
     });
     return { before: `let ${value}; switch (${head}) { ${cases.join(" ")} }`, value };
+  }
+
+  #readNested(shape: Shape): Code {
+    this.#nesting++;
+    const code = this.read(shape);
+    this.#nesting--;
+    return code;
   }
 
   #readVector(name: string): Code {
@@ -99,7 +109,10 @@ class ReaderSource {
 
   #next(read: ColumnReader): string {
     const at = this.columns.push(read) - 1;
-    return `c${at}[p${at}++]`;
+    if (this.#nesting > 0) return `c${at}[p${at}++]`;
+    // With one value for each record, the column needs no cursor of its own.
+    this.starts[at] = "count";
+    return `c${at}[i]`;
   }
 }
 

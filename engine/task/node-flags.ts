@@ -3,7 +3,7 @@ const MIB = 2 ** 20;
 /** The flags for a Node process that runs tasks in `heapBytes` of memory. */
 export function workerFlags(heapBytes: number): string[] {
   // Most records die young, and a large young generation lets them.
-  const semiSpace = Math.max(8, Math.min(32, Math.floor(heapBytes / MIB / 64)));
+  const semiSpace = Math.max(8, Math.min(16, Math.floor(heapBytes / MIB / 64)));
   return [
     `--max-old-space-size=${Math.floor(heapBytes / MIB)}`,
     `--min-semi-space-size=${semiSpace}`,

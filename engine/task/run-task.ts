@@ -1,10 +1,10 @@
 // The task runtime's entry. Both backends run tasks through it, in a process of their own.
 
-import { GCProfiler } from "node:v8";
 import { userFrames } from "../closure/call-site.js";
 import { nodeOf } from "../plan/plan.js";
 import type { ComputeMetrics, PartitionWork } from "../status/events.js";
 import { runAction } from "./actions.js";
+import { gcTime, startTimingGc } from "./gc-time.js";
 import type { Meter } from "./meter.js";
 import { openPartition, toBlock } from "./open-partition.js";
 import { preview } from "./pairs.js";
@@ -14,10 +14,10 @@ import type { Task, TaskEnvironment, TaskFailure, TaskOutcome } from "./task.js"
 import { redirectConsole } from "./task-console.js";
 import { NO_RECORD, TaskContext } from "./task-context.js";
 
-let running: { context: TaskContext; collections: GCProfiler } | undefined;
+let running: TaskContext | undefined;
 
 const unseededRandom = Math.random;
-const taskRandom = (): number => running?.context.currentMeter?.random() ?? unseededRandom();
+const taskRandom = (): number => running?.currentMeter?.random() ?? unseededRandom();
 
 export async function runTask(task: Task, environment: TaskEnvironment): Promise<TaskOutcome> {
   const started = performance.now();
@@ -28,8 +28,8 @@ export async function runTask(task: Task, environment: TaskEnvironment): Promise
     output.kind === "shuffle"
       ? context.meter("mapSide", output.shuffle.owner, partition, seed + 1 + output.shuffle.owner)
       : context.meter(output.kind === "batches" ? "cache" : "action", rdd, partition, seed + 1);
-  running = { context, collections: new GCProfiler() };
-  running.collections.start();
+  running = context;
+  startTimingGc(started);
   Math.random = taskRandom;
   redirectConsole((stream, text) => environment.log(stream, text));
   startSampling();
@@ -37,8 +37,12 @@ export async function runTask(task: Task, environment: TaskEnvironment): Promise
     await context.scope.installClasses(task.classes);
     await writeOutput(context, meter);
     const accumulated = context.scope.accumulatorUpdates();
-    const { shares, gcMs } = finish(context);
-    return { kind: "succeeded", metrics: metricsOf(context, shares, performance.now() - started, gcMs), accumulated };
+    const shares = finish(context);
+    return {
+      kind: "succeeded",
+      metrics: metricsOf(context, shares, performance.now() - started, await gcTime()),
+      accumulated,
+    };
   } catch (cause) {
     const failure = failureOf(context, cause);
     finish(context);
@@ -48,7 +52,7 @@ export async function runTask(task: Task, environment: TaskEnvironment): Promise
 
 /** Cleans up after a task that was terminated, or given up while it awaited. */
 export function abandonTask(): void {
-  if (running) finish(running.context);
+  if (running) finish(running);
 }
 
 async function writeOutput(context: TaskContext, meter: Meter): Promise<void> {
@@ -63,14 +67,14 @@ async function writeOutput(context: TaskContext, meter: Meter): Promise<void> {
   for (const batch of batches) environment.write(0, batch);
 }
 
-function finish(context: TaskContext): { shares: number[]; gcMs: number } {
+/** Gives each meter's share of the time. */
+function finish(context: TaskContext): number[] {
   context.close();
   // An abandoned task may wake while another is running.
-  if (running?.context !== context) return { shares: [], gcMs: 0 };
-  const gcMicroseconds = running.collections.stop().statistics.reduce((sum, { cost }) => sum + cost, 0);
+  if (running !== context) return [];
   running = undefined;
   redirectConsole(undefined);
-  return { shares: stopSampling(context.meters.length), gcMs: gcMicroseconds / 1000 };
+  return stopSampling(context.meters.length);
 }
 
 function metricsOf(
