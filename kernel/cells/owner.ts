@@ -42,8 +42,14 @@ export function traceTimers(): void {
       const owner = currentOwner();
       return start(
         function (this: unknown, ...args: unknown[]) {
-          enter(owner);
-          callback.apply(this, args);
+          const run = (): void => {
+            enter(owner);
+            callback.apply(this, args);
+          };
+          // If an interrupt terminates an immediate, Node loses those queued behind it and polls for them
+          // for ever. It survives the termination of a tick, and runs ticks between any two immediates.
+          if (name === "setImmediate") process.nextTick(run);
+          else run();
         },
         ...rest,
       );

@@ -361,6 +361,18 @@ describe("an interrupt", () => {
     expect([after.text, after.stderr]).toEqual(["[ 0, 'OLD' ]", ""]);
   });
 
+  test("keeps the immediates queued behind one that spins", async () => {
+    await kernel.run("let behind: Promise<string>");
+    const started = kernel.printed("spinning");
+    const cell = kernel.execute(`setImmediate(() => { console.log("spinning"); for (;;); });
+      behind = new Promise((resolve) => setImmediate(resolve, "ran"));
+      await new Promise(() => {})`);
+    await started;
+    await kernel.interrupt();
+    await cell;
+    expect(await value("behind")).toBe("'ran'");
+  });
+
   test("leaves an earlier cell's background work running", async () => {
     await kernel.run(
       `let done = false; const worker = (async () => { while (!done) await ${pause}; return "alive" })()`,
