@@ -1,7 +1,7 @@
 import { type ActionCall, concatenate } from "../driver/jobs.js";
 import { compareKeys } from "../records/key-order.js";
 import { randomSeed, seededRandom, shuffleInPlace } from "../records/random.js";
-import { captureFunction, checkCount } from "./checks.js";
+import { captureComparator, captureFunction, checkCount } from "./checks.js";
 import { Joins } from "./joins.js";
 import type { Comparator } from "./types.js";
 
@@ -132,7 +132,7 @@ export abstract class Actions<out T> extends Joins<T> {
 
   async #ordered(name: string, count: number, ascending: boolean, compare?: Comparator<T>): Promise<T[]> {
     if (checkCount(`${name}'s count`, count) === 0) return [];
-    const captured = compare && captureFunction(compare, name);
+    const captured = compare && captureComparator(compare, name);
     const action = { kind: "ordered", count, ascending, fn: captured?.closure.id } as const;
     const best = concatenate(await this.run<T>(this.call(name), { action, shipped: captured ? [captured] : [] }));
     const order: Comparator<T> = compare ?? compareKeys;

@@ -13,12 +13,12 @@ import { inBatches } from "../records/batcher.js";
 import { Accumulator, type AccumulatorV2, CollectionAccumulator, registerAccumulator } from "../shared/accumulator.js";
 import { Broadcast } from "../shared/broadcast.js";
 import type { RDDStorageInfo, Status } from "../status/snapshot.js";
-import { checkPartitions } from "./checks.js";
+import { checkPartitions, lineageOf } from "./checks.js";
 import { FileReaders } from "./files/readers.js";
 import { union } from "./lowering.js";
 import { RDD } from "./rdd.js";
 import { type StorageLevel, storageLevelOf } from "./storage-level.js";
-import type { Element } from "./types.js";
+import type { Element, Untyped } from "./types.js";
 
 const DRIVER_ONLY = Symbol.for("kindling.driverOnly");
 
@@ -48,7 +48,7 @@ export class SparkContext extends FileReaders {
   }
 
   /** An RDD of a copy of `records`, cut into `numSlices` even partitions. */
-  parallelize<T extends Element>(records: Iterable<T>, numSlices: number = this.defaultParallelism): RDD<T> {
+  parallelize<T extends Element = Untyped>(records: Iterable<T>, numSlices: number = this.defaultParallelism): RDD<T> {
     const all = Array.isArray(records) ? records : [...records];
     const encoded = collectClasses(() =>
       Array.from({ length: checkPartitions(numSlices) }, (_, i) => [
@@ -59,7 +59,7 @@ export class SparkContext extends FileReaders {
   }
 
   /** Another name for `parallelize`. */
-  makeRDD<T extends Element>(records: Iterable<T>, numSlices?: number): RDD<T> {
+  makeRDD<T extends Element = Untyped>(records: Iterable<T>, numSlices?: number): RDD<T> {
     return this.parallelize(records, numSlices);
   }
 
@@ -78,13 +78,13 @@ export class SparkContext extends FileReaders {
   }
 
   /** An RDD with no partitions. */
-  emptyRDD<T = never>(): RDD<T> {
+  emptyRDD<T = Untyped>(): RDD<T> {
     return this.#leaf("emptyRDD", 0, { kind: "collection", slices: [] });
   }
 
   /** The records of all the RDDs, which may be given in an array or one by one. */
   union<T>(...rdds: (RDD<T> | readonly RDD<T>[])[]): RDD<T> {
-    const parents = rdds.flat().map(({ lineage }) => lineage);
+    const parents = rdds.flat().map(lineageOf);
     return parents.length === 0 ? this.emptyRDD() : new RDD(union(parents));
   }
 

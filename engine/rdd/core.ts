@@ -147,7 +147,7 @@ export abstract class RDDCore<out T> {
 
   /** @internal */
   get [DRIVER_ONLY](): string {
-    return "an RDD cannot be used inside a task. Join the two RDDs, or collect this one and broadcast the result";
+    return "An RDD cannot be used inside a task. Join the two RDDs, or collect this one and broadcast the result";
   }
 
   /** @internal */

@@ -1,21 +1,26 @@
 import type { Lineage } from "../driver/lineage.js";
 import type { Operator } from "../plan/operators.js";
+import { lineageOf } from "./checks.js";
 import { RDDCore } from "./core.js";
 import { pipe, placedBy } from "./lowering.js";
 import { PairTransformations } from "./pair-transformations.js";
 import { choosePartitioner, type Partitioning } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
-import type { Pair } from "./types.js";
+import type { Pair, Untyped } from "./types.js";
 
 /** The transformations of several RDDs of pairs. An input that is already placed by the partitioner stays put. */
 export abstract class Joins<out T> extends PairTransformations<T> {
   /** Pairs every value of a key here with every value of that key in `other`. */
-  join<K, V, W>(this: RDD<Pair<K, V>>, other: RDD<Pair<K, W>>, partitioning?: Partitioning<K>): RDD<[K, [V, W]]> {
+  join<K = Untyped, V = Untyped, W = Untyped>(
+    this: RDD<Pair<K, V>>,
+    other: RDD<Pair<K, W>>,
+    partitioning?: Partitioning<K>,
+  ): RDD<[K, [V, W]]> {
     return this.wrap(together("join", [this, other], { kind: "join", type: "inner" }, partitioning));
   }
 
   /** A join that also keeps the keys that `other` lacks, with `null` for its side. */
-  leftOuterJoin<K, V, W>(
+  leftOuterJoin<K = Untyped, V = Untyped, W = Untyped>(
     this: RDD<Pair<K, V>>,
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
@@ -24,7 +29,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
   }
 
   /** A join that also keeps the keys that this RDD lacks, with `null` for its side. */
-  rightOuterJoin<K, V, W>(
+  rightOuterJoin<K = Untyped, V = Untyped, W = Untyped>(
     this: RDD<Pair<K, V>>,
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
@@ -33,7 +38,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
   }
 
   /** A join that keeps every key, with `null` for the side that lacks it. */
-  fullOuterJoin<K, V, W>(
+  fullOuterJoin<K = Untyped, V = Untyped, W = Untyped>(
     this: RDD<Pair<K, V>>,
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
@@ -42,16 +47,20 @@ export abstract class Joins<out T> extends PairTransformations<T> {
   }
 
   /** Gives each key with its values in each of two RDDs. */
-  cogroup<K, V, W>(this: RDD<Pair<K, V>>, other: RDD<Pair<K, W>>, partitioning?: Partitioning<K>): RDD<[K, [V[], W[]]]>;
+  cogroup<K = Untyped, V = Untyped, W = Untyped>(
+    this: RDD<Pair<K, V>>,
+    other: RDD<Pair<K, W>>,
+    partitioning?: Partitioning<K>,
+  ): RDD<[K, [V[], W[]]]>;
   /** Gives each key with its values in each of three RDDs. */
-  cogroup<K, V, W, X>(
+  cogroup<K = Untyped, V = Untyped, W = Untyped, X = Untyped>(
     this: RDD<Pair<K, V>>,
     second: RDD<Pair<K, W>>,
     third: RDD<Pair<K, X>>,
     partitioning?: Partitioning<K>,
   ): RDD<[K, [V[], W[], X[]]]>;
   /** Gives each key with its values in each of four RDDs. */
-  cogroup<K, V, W, X, Y>(
+  cogroup<K = Untyped, V = Untyped, W = Untyped, X = Untyped, Y = Untyped>(
     this: RDD<Pair<K, V>>,
     second: RDD<Pair<K, W>>,
     third: RDD<Pair<K, X>>,
@@ -72,7 +81,11 @@ export abstract class Joins<out T> extends PairTransformations<T> {
   }
 
   /** The pairs whose key is not in `other`. */
-  subtractByKey<K, V>(this: RDD<Pair<K, V>>, other: RDD<Pair<K>>, partitioning?: Partitioning<K>): RDD<[K, V]> {
+  subtractByKey<K = Untyped, V = Untyped>(
+    this: RDD<Pair<K, V>>,
+    other: RDD<Pair<K>>,
+    partitioning?: Partitioning<K>,
+  ): RDD<[K, V]> {
     const chosen = partitioning ?? this.lineage.partitioner ?? Math.max(1, this.getNumPartitions());
     return this.wrap(together("subtractByKey", [this, other], { kind: "subtract", keysOnly: false }, chosen));
   }
@@ -84,7 +97,7 @@ function together(
   operator: Operator,
   partitioning?: Partitioning<never>,
 ): Lineage {
-  const inputs = rdds.map(({ lineage }) => lineage);
+  const inputs = rdds.map(lineageOf);
   const partitioner = choosePartitioner(partitioning, inputs);
   return pipe(
     name,

@@ -8,7 +8,7 @@ import { aggregateByKey, encode, pipe, placedBy, shuffled, step } from "./loweri
 import { choosePartitioner, type Partitioning, RangePartitioner, samePartitioner } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
 import { SetOperations } from "./set-operations.js";
-import type { Element, Pair } from "./types.js";
+import type { Element, Pair, Total, Untyped } from "./types.js";
 
 /**
  * The transformations of one RDD of `[key, value]` pairs. Arrays, objects and dates compare by value as keys.
@@ -16,40 +16,46 @@ import type { Element, Pair } from "./types.js";
  */
 export abstract class PairTransformations<out T> extends SetOperations<T> {
   /** The key of each pair. */
-  keys<K>(this: RDD<Pair<K>>): RDD<K> {
+  keys<K = Untyped>(this: RDD<Pair<K>>): RDD<K> {
     return this.wrap(pipe("keys", [{ parent: this.lineage }], { kind: "step", step: { kind: "keys" } }));
   }
 
   /** The value of each pair. */
-  values<V>(this: RDD<Pair<unknown, V>>): RDD<V> {
+  values<V = Untyped>(this: RDD<Pair<unknown, V>>): RDD<V> {
     return this.wrap(pipe("values", [{ parent: this.lineage }], { kind: "step", step: { kind: "values" } }));
   }
 
   /** Applies `f` to each value. Unlike `map`, it keeps the partitioner. */
-  mapValues<K, V, U extends Element>(this: RDD<Pair<K, V>>, f: (value: V) => U): RDD<[K, U]> {
+  mapValues<K = Untyped, V = Untyped, U extends Element = Untyped>(
+    this: RDD<Pair<K, V>>,
+    f: (value: V) => U,
+  ): RDD<[K, U]> {
     return this.wrap(step(this.lineage, "mapValues", f));
   }
 
   /** Pairs each key with every value that `f` gives for its value. It keeps the partitioner. */
-  flatMapValues<K, V, U extends Element>(this: RDD<Pair<K, V>>, f: (value: V) => Iterable<U>): RDD<[K, U]> {
+  flatMapValues<K = Untyped, V = Untyped, U extends Element = Untyped>(
+    this: RDD<Pair<K, V>>,
+    f: (value: V) => Iterable<U>,
+  ): RDD<[K, U]> {
     return this.wrap(step(this.lineage, "flatMapValues", f));
   }
 
   /** Places the pairs by key. Persist the result, and joins and aggregations on it need no further shuffle. */
-  partitionBy<K, V>(this: RDD<Pair<K, V>>, partitioning: Partitioning<K>): RDD<[K, V]> {
+  partitionBy<K = Untyped, V = Untyped>(this: RDD<Pair<K, V>>, partitioning: Partitioning<K>): RDD<[K, V]> {
     const partitioner = choosePartitioner(partitioning, [this.lineage]);
     if (samePartitioner(this.lineage.partitioner, partitioner)) return this as RDD<[K, V]>;
     return this.wrap(pipe("partitionBy", [shuffled(this.lineage, partitioner)], { kind: "concat" }, { partitioner }));
   }
 
   /** Merges each key's values with `f`, which must be associative. It merges before the shuffle too. */
-  reduceByKey<K, V extends Element>(
+  reduceByKey<K = Untyped, V extends Element = Untyped>(
     this: RDD<Pair<K, V>>,
     f: (a: V, b: V) => V,
     partitioning?: Partitioning<K>,
   ): RDD<[K, V]>;
   /** The same, with the partitioner first as in Spark. */
-  reduceByKey<K, V extends Element>(
+  reduceByKey<K = Untyped, V extends Element = Untyped>(
     this: RDD<Pair<K, V>>,
     partitioning: Partitioning<K>,
     f: (a: V, b: V) => V,
@@ -64,14 +70,14 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Like `reduceByKey`, starting from a fresh copy of `zero` for each key in each partition. */
-  foldByKey<K, V extends Element>(
+  foldByKey<K = Untyped, V extends Element = Untyped>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
     f: (a: V, b: V) => V,
     partitioning?: Partitioning<K>,
   ): RDD<[K, V]>;
   /** The same, with the partitioning before the function as in Spark. */
-  foldByKey<K, V extends Element>(
+  foldByKey<K = Untyped, V extends Element = Untyped>(
     this: RDD<Pair<K, V>>,
     zero: NoInfer<V>,
     partitioning: Partitioning<K>,
@@ -86,17 +92,17 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
    * Folds each key's values into a fresh copy of `zero` with `seqOp`, and merges the results of different
    * partitions with `combOp`. Both may change and return their first argument.
    */
-  aggregateByKey<K, V, U>(
+  aggregateByKey<K = Untyped, V = Untyped, Zero = Untyped, U = Total<Zero>>(
     this: RDD<Pair<K, V>>,
-    zero: U,
+    zero: Zero & NoInfer<U>,
     seqOp: (total: U, value: V) => U,
     combOp: (a: U, b: U) => U,
     partitioning?: Partitioning<K>,
   ): RDD<[K, U]>;
   /** The same, with the partitioning before the functions as in Spark. */
-  aggregateByKey<K, V, U>(
+  aggregateByKey<K = Untyped, V = Untyped, Zero = Untyped, U = Total<Zero>>(
     this: RDD<Pair<K, V>>,
-    zero: U,
+    zero: Zero & NoInfer<U>,
     partitioning: Partitioning<K>,
     seqOp: (total: U, value: V) => U,
     combOp: (a: U, b: U) => U,
@@ -107,7 +113,7 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** The general aggregation: a key's first value makes a combiner, which takes in the others and other combiners. */
-  combineByKey<K, V, C>(
+  combineByKey<K = Untyped, V = Untyped, C = Untyped>(
     this: RDD<Pair<K, V>>,
     createCombiner: (value: V) => C,
     mergeValue: (combiner: C, value: V) => C,
@@ -122,19 +128,23 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Gathers each key's values in an array. It shuffles every value: for a sum or a count, use `reduceByKey`. */
-  groupByKey<K, V>(this: RDD<Pair<K, V>>, partitioning?: Partitioning<K>): RDD<[K, V[]]> {
+  groupByKey<K = Untyped, V = Untyped>(this: RDD<Pair<K, V>>, partitioning?: Partitioning<K>): RDD<[K, V[]]> {
     const partitioner = choosePartitioner(partitioning, [this.lineage]);
     return this.wrap(pipe("groupByKey", [placedBy(this.lineage, partitioner)], { kind: "cogroup" }, { partitioner }));
   }
 
   /** Estimates the count of distinct values for each key, with a standard error of `relativeSD`. */
-  countApproxDistinctByKey<K>(this: RDD<Pair<K>>, relativeSD = 0.05, partitioning?: Partitioning<K>): RDD<[K, number]> {
+  countApproxDistinctByKey<K = Untyped>(
+    this: RDD<Pair<K>>,
+    relativeSD = 0.05,
+    partitioning?: Partitioning<K>,
+  ): RDD<[K, number]> {
     const sketches = this.aggregateByKey(emptySketch(relativeSD), addToSketch, mergeSketches, partitioning);
     return this.wrap(step(sketches.lineage, "mapValues", estimateDistinct, "countApproxDistinctByKey"));
   }
 
   /** Sorts by key across partitions, keeping the order of ties. The first action runs one more job, to sample keys. */
-  sortByKey<K, V>(this: RDD<Pair<K, V>>, ascending = true, numPartitions?: number): RDD<[K, V]> {
+  sortByKey<K = Untyped, V = Untyped>(this: RDD<Pair<K, V>>, ascending = true, numPartitions?: number): RDD<[K, V]> {
     const partitioner = new RangePartitioner(numPartitions ?? Math.max(1, this.getNumPartitions()), this, ascending);
     return this.wrap(
       pipe(
@@ -147,7 +157,10 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Places the pairs by `partitioning`, and sorts each partition by key. */
-  repartitionAndSortWithinPartitions<K, V>(this: RDD<Pair<K, V>>, partitioning: Partitioning<K>): RDD<[K, V]> {
+  repartitionAndSortWithinPartitions<K = Untyped, V = Untyped>(
+    this: RDD<Pair<K, V>>,
+    partitioning: Partitioning<K>,
+  ): RDD<[K, V]> {
     const partitioner = choosePartitioner(partitioning, [this.lineage]);
     const edges = [placedBy(this.lineage, partitioner)];
     return this.wrap(
@@ -161,7 +174,7 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Keeps the pairs whose key is from `lower` to `upper`, both included. */
-  filterByRange<K, V>(this: RDD<Pair<K, V>>, lower: NoInfer<K>, upper: NoInfer<K>): RDD<[K, V]> {
+  filterByRange<K = Untyped, V = Untyped>(this: RDD<Pair<K, V>>, lower: NoInfer<K>, upper: NoInfer<K>): RDD<[K, V]> {
     const bounds = encode([lower, upper]);
     const { partitioner } = this.lineage;
     return this.wrap(
@@ -175,7 +188,7 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Keeps about `fractions.get(key)` of each key's pairs. Every key needs a fraction. */
-  sampleByKey<K, V>(
+  sampleByKey<K = Untyped, V = Untyped>(
     this: RDD<Pair<K, V>>,
     withReplacement: boolean,
     fractions: ReadonlyMap<K, number>,
@@ -196,7 +209,7 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   }
 
   /** Keeps exactly `fractions.get(key)` of each key's pairs, rounded up. It groups by key to do so. */
-  sampleByKeyExact<K, V>(
+  sampleByKeyExact<K = Untyped, V = Untyped>(
     this: RDD<Pair<K, V>>,
     withReplacement: boolean,
     fractions: ReadonlyMap<K, number>,

@@ -3,7 +3,7 @@ import type { CallSite } from "../closure/closure.js";
 import type { Lineage } from "../driver/lineage.js";
 import { hashPartition } from "../records/key-hash.js";
 import { rangePartition } from "../records/key-sort.js";
-import { checkPartitions } from "./checks.js";
+import { checkFlag, checkPartitions } from "./checks.js";
 import { sampleBounds } from "./range-bounds.js";
 import type { RDD } from "./rdd.js";
 
@@ -62,6 +62,7 @@ export class RangePartitioner<K = unknown> extends Partitioner<K> {
     this.numPartitions = checkPartitions(numPartitions);
     if (numPartitions === 1) this.bounds = [];
     else this.sampled = { lineage: rdd.lineage, site: callSite() };
+    checkFlag("ascending", ascending);
   }
 
   /** The range that the key is in. It throws until a job has used this partitioner. */

@@ -11,7 +11,7 @@ import { addToSketch, emptySketch, estimateDistinct, mergeSketches } from "./hyp
 import { aggregateByKey, encode, pipe } from "./lowering.js";
 import { HashPartitioner, RangePartitioner } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
-import type { Element, Pair } from "./types.js";
+import type { Element, Pair, Total, Untyped } from "./types.js";
 
 type Merge<T> = (a: T, b: T) => T;
 
@@ -36,13 +36,22 @@ export abstract class Reductions<out T> extends Actions<T> {
    * Folds each partition into a fresh copy of `zero` with `seqOp`, and merges the results with `combOp`.
    * Both may change and return their first argument.
    */
-  async aggregate<U>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U): Promise<U> {
-    return this.foldAs("aggregate", zero, seqOp, combOp);
+  async aggregate<Zero, U = Total<Zero>>(
+    zero: Zero & NoInfer<U>,
+    seqOp: (total: U, record: T) => U,
+    combOp: (a: U, b: U) => U,
+  ): Promise<U> {
+    return this.foldAs<U>("aggregate", zero, seqOp, combOp);
   }
 
   /** Like `aggregate`, but with many partitions it merges in `depth` rounds, so that the driver gets few results. */
-  async treeAggregate<U>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U, depth = 2): Promise<U> {
-    return this.foldAs("treeAggregate", zero, seqOp, combOp, depth);
+  async treeAggregate<Zero, U = Total<Zero>>(
+    zero: Zero & NoInfer<U>,
+    seqOp: (total: U, record: T) => U,
+    combOp: (a: U, b: U) => U,
+    depth = 2,
+  ): Promise<U> {
+    return this.foldAs<U>("treeAggregate", zero, seqOp, combOp, depth);
   }
 
   /** How often each record occurs. */
@@ -58,18 +67,21 @@ export abstract class Reductions<out T> extends Actions<T> {
   }
 
   /** How many pairs each key has. */
-  async countByKey<K>(this: RDD<Pair<K>>): Promise<Map<K, number>> {
+  async countByKey<K = Untyped>(this: RDD<Pair<K>>): Promise<Map<K, number>> {
     return this.#byKey("countByKey", { kind: "count" }, add);
   }
 
   /** Like `reduceByKey`, but it merges on the driver, with no shuffle. */
-  async reduceByKeyLocally<K, V extends Element>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V): Promise<Map<K, V>> {
+  async reduceByKeyLocally<K = Untyped, V extends Element = Untyped>(
+    this: RDD<Pair<K, V>>,
+    f: (a: V, b: V) => V,
+  ): Promise<Map<K, V>> {
     const captured = captureFunction(f, "reduceByKeyLocally");
     return this.#byKey("reduceByKeyLocally", { kind: "reduce", fn: captured.closure.id }, f, [captured]);
   }
 
   /** The pairs as a Map. Of several values for a key, the last wins. */
-  async collectAsMap<K, V>(this: RDD<Pair<K, V>>): Promise<Map<K, V>> {
+  async collectAsMap<K = Untyped, V = Untyped>(this: RDD<Pair<K, V>>): Promise<Map<K, V>> {
     return mergeByKey(
       await this.run<Pair<K, V>>(this.call("collectAsMap"), { action: { kind: "collect" } }),
       (_, last) => last,
@@ -77,7 +89,7 @@ export abstract class Reductions<out T> extends Actions<T> {
   }
 
   /** The values of one key. With a partitioner, it reads only that key's partition. */
-  async lookup<K, V>(this: RDD<Pair<K, V>>, key: NoInfer<K>): Promise<V[]> {
+  async lookup<K = Untyped, V = Untyped>(this: RDD<Pair<K, V>>, key: NoInfer<K>): Promise<V[]> {
     const call = this.call("lookup");
     const { partitioner } = this.lineage;
     const bounds = encode([key, key]);

@@ -1,6 +1,6 @@
 import type { Edge } from "../driver/lineage.js";
 import type { Aggregator, Operator } from "../plan/operators.js";
-import { captureFunction } from "./checks.js";
+import { captureFunction, lineageOf } from "./checks.js";
 import { pipe, shuffled, step } from "./lowering.js";
 import { choosePartitioner, type PartitionerLike, type Partitioning, RangePartitioner } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
@@ -80,10 +80,6 @@ export abstract class SetOperations<out T> extends Transformations<T> {
   }
 }
 
-function asKeys(
-  { lineage }: Transformations<unknown>,
-  partitioner: PartitionerLike<never>,
-  combine?: Aggregator,
-): Edge {
-  return shuffled(lineage, partitioner, { step: { kind: "asKey" }, combine });
+function asKeys(rdd: Transformations<unknown>, partitioner: PartitionerLike<never>, combine?: Aggregator): Edge {
+  return shuffled(lineageOf(rdd), partitioner, { step: { kind: "asKey" }, combine });
 }

@@ -3,11 +3,11 @@ import { Lineage } from "../driver/lineage.js";
 import { changedBetween, type Versions } from "../driver/versions.js";
 import type { Sampling } from "../plan/operators.js";
 import { randomSeed } from "../records/random.js";
-import { captureFunction, checkFraction, checkPartitions } from "./checks.js";
+import { captureFunction, checkFraction, checkPartitions, lineageOf } from "./checks.js";
 import { RDDCore } from "./core.js";
 import { pipe, shuffled, step, union } from "./lowering.js";
 import type { RDD } from "./rdd.js";
-import type { Element, PartitionResult } from "./types.js";
+import type { Element, PartitionResult, Untyped } from "./types.js";
 
 type Records<T> = IterableIterator<T>;
 
@@ -19,12 +19,14 @@ export abstract class Transformations<out T> extends RDDCore<T> {
   }
 
   /** Applies `f` to each record, and keeps all the records that it gives. */
-  flatMap<U extends Element>(f: (record: T) => Iterable<U>): RDD<U> {
+  flatMap<U extends Element = Untyped>(f: (record: T) => Iterable<U>): RDD<U> {
     return this.wrap(step(this.lineage, "flatMap", f));
   }
 
   /** Keeps the records that `f` accepts, with the type that it proves. */
   filter<S extends T>(f: (record: T) => record is S): RDD<S>;
+  /** Drops the records that are falsy: `null` and `undefined`, but also 0, NaN and "". */
+  filter(f: BooleanConstructor): RDD<NonNullable<T>>;
   /** Keeps the records that `f` accepts. */
   filter(f: (record: T) => unknown): RDD<T>;
   filter(f: (record: T) => unknown): RDD<T> {
@@ -40,7 +42,7 @@ export abstract class Transformations<out T> extends RDDCore<T> {
    * Applies `f` to each whole partition. It may be async or an async generator, say to open a connection once.
    * Set `preservesPartitioning` only if it leaves keys as they are.
    */
-  mapPartitions<U extends Element>(
+  mapPartitions<U extends Element = Untyped>(
     f: (records: Records<T>) => PartitionResult<U>,
     preservesPartitioning = false,
   ): RDD<U> {
@@ -48,7 +50,7 @@ export abstract class Transformations<out T> extends RDDCore<T> {
   }
 
   /** Like `mapPartitions`, with the partition's index first. */
-  mapPartitionsWithIndex<U extends Element>(
+  mapPartitionsWithIndex<U extends Element = Untyped>(
     f: (index: number, records: Records<T>) => PartitionResult<U>,
     preservesPartitioning = false,
   ): RDD<U> {
@@ -56,21 +58,24 @@ export abstract class Transformations<out T> extends RDDCore<T> {
   }
 
   /** Applies `f` to matching partitions of two RDDs, which must have as many. */
-  zipPartitions<B, U extends Element>(b: RDD<B>, f: (a: Records<T>, b: Records<B>) => PartitionResult<U>): RDD<U>;
+  zipPartitions<B, U extends Element = Untyped>(
+    b: RDD<B>,
+    f: (a: Records<T>, b: Records<B>) => PartitionResult<U>,
+  ): RDD<U>;
   /** The same, keeping this RDD's partitioner if `preservesPartitioning` is true. */
-  zipPartitions<B, U extends Element>(
+  zipPartitions<B, U extends Element = Untyped>(
     b: RDD<B>,
     preservesPartitioning: boolean,
     f: (a: Records<T>, b: Records<B>) => PartitionResult<U>,
   ): RDD<U>;
   /** Applies `f` to matching partitions of three RDDs. */
-  zipPartitions<B, C, U extends Element>(
+  zipPartitions<B, C, U extends Element = Untyped>(
     b: RDD<B>,
     c: RDD<C>,
     f: (a: Records<T>, b: Records<B>, c: Records<C>) => PartitionResult<U>,
   ): RDD<U>;
   /** Applies `f` to matching partitions of four RDDs. */
-  zipPartitions<B, C, D, U extends Element>(
+  zipPartitions<B, C, D, U extends Element = Untyped>(
     b: RDD<B>,
     c: RDD<C>,
     d: RDD<D>,
@@ -97,12 +102,12 @@ export abstract class Transformations<out T> extends RDDCore<T> {
 
   /** The records of both, duplicates included. It needs no shuffle. */
   union(other: RDD<T>): RDD<T> {
-    return this.wrap(union([this.lineage, other.lineage]));
+    return this.wrap(union([this.lineage, lineageOf(other)]));
   }
 
   /** Every record of this RDD paired with every record of the other. */
   cartesian<U>(other: RDD<U>): RDD<[T, U]> {
-    const [left, right] = [this.lineage, other.lineage];
+    const [left, right] = [this.lineage, lineageOf(other)];
     return this.#reshaped("cartesian", [left, right], () => left.numPartitions * right.numPartitions);
   }
 
@@ -121,7 +126,7 @@ export abstract class Transformations<out T> extends RDDCore<T> {
 
   /** Pairs records by position. Both RDDs need as many partitions, and as many records in each. */
   zip<U>(other: RDD<U>): RDD<[T, U]> {
-    return this.wrap(pipe("zip", [{ parent: this.lineage }, { parent: other.lineage }], { kind: "zip" }));
+    return this.wrap(pipe("zip", [{ parent: this.lineage }, { parent: lineageOf(other) }], { kind: "zip" }));
   }
 
   /** Pairs each record with its position. The first action runs one more job, to count the partitions. */

@@ -13,3 +13,35 @@ export type PartitionResult<U> = Iterable<U> | AsyncIterable<U> | Promise<Iterab
 
 /** Negative if `a` comes first, positive if `b` does, as for `Array.prototype.sort`. */
 export type Comparator<T> = (a: T, b: T) => number;
+
+/** What a type parameter is when untyped data, such as parsed JSON, gives nothing to infer it from. */
+// biome-ignore lint/suspicious/noExplicitAny: untyped data stays untyped, where `unknown` would refuse every use
+export type Untyped = any;
+
+/** The total that grows from a zero. TypeScript reads `[]` and `null` as types that can hold nothing else. */
+export type Total<Zero> = [Zero] extends [boolean]
+  ? boolean
+  : true extends IsVague<Zero>
+    ? Filled<Zero>
+    : true extends { [K in keyof Zero]: IsVague<Zero[K]> }[keyof Zero]
+      ? { [K in keyof Zero]: true extends IsVague<Zero[K]> ? Filled<Zero[K]> : Zero[K] }
+      : Zero;
+
+/** True of the types of `null`, `[]`, `new Set()` and a mixed literal such as `[0, ""]`. */
+type IsVague<T> = 0 extends 1 & T
+  ? false
+  : [T] extends [never[] | null | undefined]
+    ? true
+    : [T] extends [(infer Item)[]]
+      ? Item[] extends T
+        ? IsUnion<Item>
+        : false
+      : [T] extends [Set<infer Member>]
+        ? unknown extends Member
+          ? true
+          : false
+        : false;
+
+type IsUnion<T, Whole = T> = T extends unknown ? ([Whole] extends [T] ? false : true) : never;
+
+type Filled<T> = [T] extends [unknown[]] ? Untyped[] : [T] extends [Set<unknown>] ? Set<Untyped> : Untyped;

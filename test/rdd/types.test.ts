@@ -28,7 +28,50 @@ test("ordinary lambdas need no annotation", async () => {
   `);
 });
 
+const PAIRS = 'sc.parallelize([["a", 1], ["a", 2]])';
+const JSON_PAIRS = `JSON.parse('[["a", 1], ["a", 2]]')`;
+
 test.each([
+  `${PAIRS}.aggregateByKey([], (all, v) => [...all, v], (a, b) => a.concat(b)).map(([, [a, b]]) => a + b)`,
+  `${PAIRS}.aggregateByKey({ all: [] }, (t, v) => ({ all: [...t.all, v] }), (a, b) => ({ all: [...a.all, ...b.all] })).flatMap(([, t]) => t.all)`,
+  `${PAIRS}.aggregateByKey(null, (t, v) => (t ?? 0) + v, (a, b) => a + b).values()`,
+  `${PAIRS}.aggregateByKey([0, ""], ([n, s], v) => [n + v, s], (a, b) => [a[0] + b[0], a[1]]).map(([, [n]]) => n)`,
+  `${PAIRS}.aggregateByKey(new Set(), (t, v) => t.add(v), (a, b) => new Set([...a, ...b])).flatMap(([, t]) => t)`,
+  `${PAIRS}.aggregateByKey(false, (t, v) => t || v > 1, (a, b) => a || b).map(([, found]) => (found ? 3 : 0))`,
+  `${PAIRS}.mapValues((v) => [v]).reduceByKey((a, b) => [...a, ...b]).flatMap(([, all]) => all)`,
+  `${PAIRS}.mapValues((v) => [v]).foldByKey([], (a, b) => a.concat(b)).flatMap(([, all]) => all)`,
+  `const listed = [["a", 1], ["a", 2]]; sc.parallelize(listed).reduceByKey((a, b) => a + b).values()`,
+  `sc.parallelize(${JSON_PAIRS}).reduceByKey((a, b) => a + b).map(([, n]) => n)`,
+  `sc.range(0, 1).flatMap(() => ${JSON_PAIRS}).map((pair) => pair[1])`,
+  "sc.parallelize([1, null, 2]).filter(Boolean)",
+  "sc.emptyRDD().union(sc.range(1, 3))",
+])("%s needs no annotation", async (code) => {
+  expect((await kernel.run(`${code}.sum()`)).text).toBe("3");
+});
+
+test.each([
+  ["sc.range(0, 1).count() / 2", "Put await before it"],
+  ["sc.range(0, 1).groupByKey()", "needs [key, value] pairs"],
+  ["sc.parallelize([1, null]).mean()", "needs numbers"],
+  ["sc.range(0, 1).mapPartitions((records) => [records.length])", "[...records]"],
+  ["for (const record of sc.range(0, 1));", "collect()"],
+  [`(await ${PAIRS}.countByKey())["a"]`, "call 'get'"],
+  [`${PAIRS}.top(1, (pair) => pair[1])`, "compares two records"],
+  [`${PAIRS}.min((pair) => pair[1])`, "compares two records"],
+  [`${PAIRS}.join(${JSON_PAIRS})`, "needs an RDD"],
+  [`${PAIRS}.union(${JSON_PAIRS})`, "needs an RDD"],
+  [`${PAIRS}.subtract(${JSON_PAIRS})`, "needs an RDD"],
+  [`${PAIRS}.sortByKey("desc" as any)`, "ascending must be true or false"],
+  [`${PAIRS}.sortBy(([key]) => key, "desc" as any)`, "ascending must be true or false"],
+])("%s says what to change", async (code, remedy) => {
+  expect((await kernel.execute(code)).error?.message).toContain(remedy);
+});
+
+test.each([
+  "sc.range(0, 1).aggregate('', (a: number, x) => a + x, (a, b) => a + b)",
+  "sc.range(0, 1).aggregate(0, (a, x) => String(x), (a, b) => a + b)",
+  "sc.range(0, 1).aggregate({ n: 0, all: [] }, (a) => ({ ...a, n: 'x' }), (a) => a)",
+  "const point: [number, number] = [1, 2].slice(1)",
   "sc.parallelize([1]).reduceByKey((a, b) => a)",
   "sc.parallelize(['a']).sum()",
   "sc.parallelize([['a', 1, 2]]).keys()",

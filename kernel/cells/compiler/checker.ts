@@ -1,18 +1,11 @@
 import type TypeScript from "typescript";
 import type { CellDeclarations } from "./declarations.js";
+import { isForgiven, reword } from "./diagnostics.js";
 import type { Problem } from "./problem.js";
 import { GLOBALS, Project } from "./project.js";
 import { standaloneDeclarations } from "./standalone.js";
 import { type CellModule, specifierOf, TypeScope } from "./type-scope.js";
 import { problemOf, ts } from "./typescript.js";
-
-/** Notebook code may leave types out. The option stays on, since without it `[]` could hold nothing. */
-const IMPLICIT_ANY = new Set([
-  2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034,
-  7051, 7052, 7053, 7055, 7057,
-]);
-const MISSING_MODULE = 2307;
-const ASSIGNS_TO_IMPORT = 2632;
 
 /** A cell as the language service holds it: its code starts at `offset` in `file`. */
 export interface OpenCell {
@@ -61,10 +54,11 @@ export class Checker {
     const preludeLines = file.getLineAndCharacterOfPosition(offset).line;
     return program
       .getSemanticDiagnostics(file, cancellation)
-      .filter(({ code, start = 0 }) => start >= offset && start <= end && !IMPLICIT_ANY.has(code))
+      .filter(({ start = 0 }) => start >= offset && start <= end)
+      .filter((diagnostic) => !isForgiven(diagnostic))
       .map((diagnostic) => {
         const problem = problemOf("TypeError", diagnostic);
-        return { ...problem, line: problem.line - preludeLines, message: reword(problem) };
+        return { ...problem, line: problem.line - preludeLines, message: reword(problem.message, diagnostic) };
       });
   }
 
@@ -120,14 +114,4 @@ export class Checker {
     }
     return this.#globals;
   }
-}
-
-/** Leaves out how cells are joined, and advice about a tsconfig.json that a notebook does not have. */
-function reword({ code, message }: Problem): string {
-  if (code === ASSIGNS_TO_IMPORT) return message.replace("an import", "a constant");
-  if (code === MISSING_MODULE && !/'[./]/.test(message))
-    return `${message} Install it with npm in the notebook's folder.`;
-  return message
-    .replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "")
-    .replace(/ Do you need to change your target library\?.*/, ` Node ${process.versions.node} may not have it.`);
 }

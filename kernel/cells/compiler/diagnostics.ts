@@ -1,0 +1,63 @@
+// Which of TypeScript's complaints stop a cell, and how they read in a notebook.
+
+import type TypeScript from "typescript";
+
+/** Notebook code may leave types out. The option stays on, since without it `[]` could hold nothing. */
+const IMPLICIT_ANY = new Set([
+  2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034,
+  7051, 7053, 7055, 7057,
+]);
+const MISSING_MODULE = 2307;
+const TUPLE_TOO_SHORT = 2618;
+const TUPLE_TOO_LONG = 2619;
+const ARRAY_MAY_BE_SHORT = 2620;
+const ASSIGNS_TO_IMPORT = 2632;
+const FORGOT_AWAIT = 2773;
+
+/** What to change, for the mistakes with RDDs that TypeScript words in its own terms. */
+const REMEDIES: readonly (readonly [RegExp, string])[] = [
+  [/'this' of type 'RDD<Pair</, "This operator needs [key, value] pairs. Make them with map or keyBy."],
+  [
+    /'this' of type 'RDD<number>'/,
+    "This action needs numbers. Convert the records with map, and drop missing ones with filter((x) => x !== null).",
+  ],
+  [
+    /does not exist on type '(Records|IterableIterator)</,
+    "A partition is an iterator. Loop over it with for…of, or make it an array with [...records].",
+  ],
+  [
+    /^Type 'RDD<.*\[Symbol\.iterator\]/,
+    "Bring the records to the notebook first, with await and collect() or take(n).",
+  ],
+];
+
+export function isForgiven({ code, messageText }: TypeScript.Diagnostic): boolean {
+  return IMPLICIT_ANY.has(code) || (typeof messageText !== "string" && isOnlyAboutLength(messageText));
+}
+
+/**
+ * TypeScript has to guess whether a literal is a tuple or a list. It takes `const pairs = [["a", 1]]` for lists,
+ * which tasks check anyway, and `mapValues((v) => [v])` for a tuple that may never grow.
+ */
+function isOnlyAboutLength({ messageText, next = [] }: TypeScript.DiagnosticMessageChain): boolean {
+  const isGuess = (cause: TypeScript.DiagnosticMessageChain): boolean => {
+    if (![TUPLE_TOO_SHORT, TUPLE_TOO_LONG, ARRAY_MAY_BE_SHORT].includes(cause.code)) return isOnlyAboutLength(cause);
+    if (/(requires|allows only) 1\b/.test(cause.messageText)) return true;
+    return cause.code === ARRAY_MAY_BE_SHORT && messageText.includes("type 'Pair<");
+  };
+  return next.length > 0 && next.every(isGuess);
+}
+
+/** Leaves out how cells are joined, and advice about a tsconfig.json that a notebook does not have. */
+export function reword(message: string, { code, relatedInformation = [] }: TypeScript.Diagnostic): string {
+  if (code === ASSIGNS_TO_IMPORT) return message.replace("an import", "a constant");
+  if (code === MISSING_MODULE && !/'[./]/.test(message))
+    return `${message} Install it with npm in the notebook's folder.`;
+  const plain = message
+    .replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "")
+    .replace(/ Do you need to change your target library\?.*/, ` Node ${process.versions.node} may not have it.`);
+  const remedy = relatedInformation.some((related) => related.code === FORGOT_AWAIT)
+    ? "This is a promise. Put await before it."
+    : REMEDIES.find(([pattern]) => pattern.test(plain))?.[1];
+  return remedy ? `${remedy}\n  ${plain}` : plain;
+}
