@@ -1,5 +1,6 @@
 /** Secondary text, in JupyterLab's theme where there is one. */
 export const MUTED_STYLE = "color:var(--jp-content-font-color2,#656d76)";
+export const WARNING_COLOR = "var(--jp-warn-color0,#b84a00)";
 
 /** Text as it must be written in an element or a quoted attribute. */
 export function escapeHtml(text: string): string {

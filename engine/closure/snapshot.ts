@@ -1,8 +1,4 @@
-function bytesOf(value: ArrayBufferLike | ArrayBufferView): Uint8Array {
-  return ArrayBuffer.isView(value)
-    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
-    : new Uint8Array(value);
-}
+import { bytesOf } from "../records/value-bytes.js";
 
 /**
  * The shallow contents of some objects, to tell later whether one has changed. Comparing is several times cheaper

@@ -4,6 +4,13 @@ export function corrupt(detail: string): Error {
   return new Error(`The encoded records are corrupt: ${detail}`);
 }
 
+/** A view, not a copy. */
+export function bytesOf(value: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  return ArrayBuffer.isView(value)
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : new Uint8Array(value);
+}
+
 /** Below this length a loop beats a call into Node's native string code. */
 const SHORT_STRING = 24;
 

@@ -1,4 +1,4 @@
-import { ByteWriter } from "./value-bytes.js";
+import { ByteWriter, bytesOf } from "./value-bytes.js";
 import { layoutOf } from "./value-layout.js";
 import { BINARY_TYPES, ERROR_TYPES, INLINE_DEPTH, PropertyFlag, Tag } from "./value-tags.js";
 
@@ -220,10 +220,7 @@ export abstract class ValueWriter {
   private binary(type: number, value: ArrayBuffer | ArrayBufferView): void {
     this.begin(Tag.binary, value);
     this.output.byte(type);
-    const isView = ArrayBuffer.isView(value);
-    this.output.bytes(
-      isView ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value),
-    );
+    this.output.bytes(bytesOf(value));
   }
 
   private error(type: number, error: object): void {

@@ -91,7 +91,8 @@ function cacheMeter(cache: CacheStatus): Meter {
 
 /** Such as "12 hits saved 3.1 s · lost 400 ms". */
 function describeUse({ hits, savedMs, recomputed, lostMs }: CacheStatus): string {
-  const facts = hits > 0 ? [`${formatCount(hits, "hit")} saved ${formatDuration(savedMs)}`] : [];
+  const saved = savedMs === null ? "" : ` saved ${formatDuration(savedMs)}`;
+  const facts = hits > 0 ? [formatCount(hits, "hit") + saved] : [];
   if (recomputed > 0) facts.push(`lost ${formatDuration(lostMs)}`);
   return facts.join(" · ");
 }

@@ -1,6 +1,6 @@
 // Tables and notes, each as HTML and as plain text.
 
-import { escapeHtml, escapeOutput } from "../html.js";
+import { escapeHtml, escapeOutput, WARNING_COLOR } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import { GUTTER, WIDTH } from "./figure.js";
 import { shorten } from "./text-width.js";
@@ -33,7 +33,7 @@ export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly
     const value = column.value(row);
     const shown = column !== columns[0] ? value : value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11));
     const title = shown === value ? "" : ` title="${escapeHtml(value)}"`;
-    const warning = column.warn?.(row) ? ";font-weight:bold;color:var(--jp-warn-color0,#b84a00)" : "";
+    const warning = column.warn?.(row) ? `;font-weight:bold;color:${WARNING_COLOR}` : "";
     const style = align(column) + (column.numeric ? ";white-space:nowrap" : "") + warning;
     return `<td style="${style}"${title}>${escapeOutput(shown)}</td>`;
   };

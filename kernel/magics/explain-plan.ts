@@ -5,7 +5,6 @@ import {
   formatCount,
   formatDuration,
   formatSite,
-  groupBy,
   groups,
   isMaterialized,
   type PlannedStage,
@@ -16,7 +15,7 @@ import {
   sum,
   sumKnown,
 } from "../../engine/host.js";
-import { type DagView, type FoldedStage, timeOf } from "../charts/dag/flow.js";
+import { type DagView, type FoldedStage, timeOf, times } from "../charts/dag/flow.js";
 
 /** One RDD of a stage, or all that one call in a loop made. */
 export interface Step {
@@ -56,10 +55,9 @@ function folded<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
 
 function identify(rdds: readonly RddStatus[]): Pick<Step, "name" | "operator" | "where"> {
   const { name, operator, detail, site } = rdds[rdds.length - 1];
-  const count = new Set(rdds).size;
   return {
     name: name ?? "",
-    operator: `${operator}${detail ? ` ${detail}` : ""}${count > 1 ? ` ×${formatCount(count)}` : ""}`,
+    operator: `${operator}${detail ? ` ${detail}` : ""}${times([...new Set(rdds)])}`,
     where: formatSite(site),
   };
 }
@@ -79,8 +77,8 @@ export function explainJobs(view: DagView): ExplainedJob[] {
 
 function stageFacts({ instances, runs }: FoldedStage, now: number): string[] {
   const skipped = instances.filter((stage) => stage.skipped !== null);
-  const times = runs.length > 0 ? ` ${formatCount(skipped.length, "time")}` : "";
-  const skips = skipped.slice(-1).map((stage) => `skipped${times}: ${SKIP_REASONS[stage.skipped ?? "shuffle"]}`);
+  const often = runs.length > 0 ? ` ${formatCount(skipped.length, "time")}` : "";
+  const skips = skipped.slice(-1).map((stage) => `skipped${often}: ${SKIP_REASONS[stage.skipped ?? "shuffle"]}`);
   if (runs.length === 0) return skips;
   const bytes = (key: "shuffleReadBytes" | "shuffleWriteBytes" | "spillBytes", words: string): string[] => {
     const total = sumKnown(runs, ({ metrics }) => metrics?.[key]);
@@ -136,14 +134,13 @@ export function explainPlan(status: Status, rdd: RddStatus, action: string | nul
   );
   const readerOf = ({ shuffle }: PlannedStage): RddStatus | undefined =>
     shuffle === null ? undefined : readers.get(shuffle);
-  const loops = groupBy(planned, (stage) => `${stage.rdds[0].origin} ${readerOf(stage)?.origin} ${stage.skipped}`);
-  const stages = [...loops.values()].map((repeats, index) => {
+  const loops = groups(planned, (stage) => `${stage.rdds[0].origin} ${readerOf(stage)?.origin} ${stage.skipped}`);
+  const stages = loops.map((repeats, index) => {
     const stage = repeats[repeats.length - 1];
-    const count = repeats.length > 1 ? ` ×${formatCount(repeats.length)}` : "";
     const tasks = sumKnown(repeats, ({ rdds }) => rdds[0].numPartitions);
     const rdds = repeats.flatMap((repeat) => repeat.rdds).sort((a, b) => a.id - b.id);
     return {
-      title: `Step ${index + 1}${count}: ${stage.rdds[0].name ?? stage.rdds[0].operator} → ${readerOf(stage)?.operator ?? action ?? "action"}`,
+      title: `Step ${index + 1}${times(repeats)}: ${stage.rdds[0].name ?? stage.rdds[0].operator} → ${readerOf(stage)?.operator ?? action ?? "action"}`,
       note: stage.skipped ? `skipped: ${SKIP_REASONS.shuffle}` : tasks === null ? "" : formatCount(tasks, "task"),
       steps: stage.skipped ? [] : stepsPlanned(rdds),
     };

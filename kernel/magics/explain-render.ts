@@ -1,7 +1,7 @@
 // An explanation as HTML in JupyterLab's theme colours, and as text that says all the same things.
 
 import { type Advice, formatCount, formatDuration, formatSite } from "../../engine/host.js";
-import { escapeOutput, MUTED_STYLE } from "../html.js";
+import { escapeOutput, MUTED_STYLE, WARNING_COLOR } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import type { ExplainedJob, Step } from "./explain-plan.js";
 
@@ -22,11 +22,10 @@ const HEADINGS = ["RDD", "Operator", "Defined at", "Partitions", "Records", "Tas
 
 const CODE = "font-family:var(--jp-code-font-family,monospace)";
 const BAND = "background:var(--jp-layout-color2,#eee)";
-const WARNING = "var(--jp-warn-color0,#b84a00)";
 const TONES = {
   plain: "",
   saved: "color:var(--jp-content-link-color,#0969da)",
-  wasted: `font-weight:bold;color:${WARNING}`,
+  wasted: `font-weight:bold;color:${WARNING_COLOR}`,
 };
 
 /** A line of a job's table: a stage's heading, or a step. */
@@ -139,7 +138,7 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
 }
 
 function timeBar({ tone }: Step, share: number): string {
-  const color = tone === "wasted" ? WARNING : "var(--jp-brand-color1,#1976d2)";
+  const color = tone === "wasted" ? WARNING_COLOR : "var(--jp-brand-color1,#1976d2)";
   const bar = `<span style="display:block;height:8px;width:${Math.round(share * 100)}%;background:${color}"></span>`;
   return `<span style="display:inline-block;width:60px;margin-right:6px">${bar}</span>`;
 }
@@ -153,7 +152,7 @@ function adviceHtml(advice: Advice): string {
       )
       .join("");
   return [
-    `<div style="margin-top:12px;padding:2px 10px;border-left:3px solid ${WARNING};overflow-wrap:anywhere">`,
+    `<div style="margin-top:12px;padding:2px 10px;border-left:3px solid ${WARNING_COLOR};overflow-wrap:anywhere">`,
     `<div>${titled(advice.rule, adviceFacts(advice), 700)}</div>`,
     `<div>${prose(advice.evidence)}</div><div>${prose(advice.change)}</div></div>`,
   ].join("");

@@ -11,7 +11,7 @@ import {
   sum,
 } from "../../../engine/host.js";
 import type { Tip } from "../drawing.js";
-import { commonName, type DagView, type Flow, type FoldedStage } from "./flow.js";
+import { commonName, type DagView, type Flow, type FoldedStage, times } from "./flow.js";
 
 /** An RDD with its repeats in a loop, or the RDDs of a stage that there is no room for. */
 export interface GraphNode {
@@ -155,7 +155,7 @@ function nodeOf(view: DagView, flow: Flow, id: string, uses: readonly StageRdd[]
   return {
     id,
     kind: checkpoint ? "checkpointed" : level ? "persisted" : "plain",
-    title: `${name ?? rdd.operator}${rdds.length > 1 ? ` ×${formatCount(rdds.length)}` : ""}`,
+    title: `${name ?? rdd.operator}${times(rdds)}`,
     subtitle: `${name === null ? "" : `${rdd.operator} · `}${formatSite(rdd.site)}`,
     remarks,
     tip,
