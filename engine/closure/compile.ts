@@ -1,5 +1,6 @@
 import { compileFunction, constants } from "node:vm";
 import { SUPERCLASS, type Unit } from "./format.js";
+import { intrinsicsFor } from "./intrinsics.js";
 import { Recent } from "./recent.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
@@ -22,13 +23,14 @@ function compile({ kind, expression, strict, names, file, line }: Unit): Factory
     (strict ? '"use strict";' : "") +
     names.map((name) => `var ${name};`).join("") +
     `return [($values) => { [${names.join()}] = $values; }, (${SUPERCLASS}) => ${expression}];`;
-  const instantiate = compileFunction(body, [], {
+  const intrinsics = intrinsicsFor(expression);
+  const instantiate = compileFunction(body, Object.keys(intrinsics), {
     filename: file,
     lineOffset: line,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
   return () => {
-    const [bind, evaluate] = instantiate();
+    const [bind, evaluate] = instantiate(...Object.values(intrinsics));
     return { bind, create: kind === "method" ? () => onlyMember(evaluate()) : evaluate };
   };
 }

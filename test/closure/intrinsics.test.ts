@@ -1,0 +1,42 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { intrinsicsFor } from "#engine/closure/intrinsics.js";
+import { startCluster } from "../embedded/cluster.js";
+
+const { sc } = startCluster({ "spark.master": "local[1]" });
+const standIns = intrinsicsFor("Number(a) + parseFloat(b)");
+
+test("the stand-ins give what the originals give", () => {
+  const given = fc.oneof(
+    fc.stringMatching(/^-?\d{0,12}\.?\d{0,12}$/),
+    fc.stringMatching(/^[-+. \dex_]{0,8}$/),
+    fc.double().map(String),
+    fc.constantFrom("-0", "-0.0", "", "-", ".", "Infinity", "0x1f", "9007199254740993", null, undefined, 2n, true, [7]),
+  );
+  fc.assert(
+    fc.property(
+      given,
+      (value) =>
+        Object.is(standIns.Number(value), Number(value)) &&
+        Object.is(standIns.parseFloat(value), Number.parseFloat(value)),
+    ),
+    { seed: 11, numRuns: 20_000 },
+  );
+  expect(standIns.Number()).toBe(0);
+});
+
+test.each([
+  "new Number(x)",
+  "x instanceof Number",
+  "x.constructor === Number || Number(x)",
+  "Number.prototype",
+  "[Number]",
+])("%s keeps the original", (code) => expect(intrinsicsFor(code)).toEqual({}));
+
+test("a task parses with them, and a variable of the same name still wins", async () => {
+  const lines = sc.parallelize(["1.5,-2,x"]);
+  expect(await lines.map((line) => line.split(",").map(Number).filter(Number.isFinite)).first()).toEqual([1.5, -2]);
+  // biome-ignore lint/suspicious/noShadowRestrictedNames: that is the case under test
+  const shadowed = ((Number) => lines.map((line) => Number(line)))((text) => text.length);
+  expect(await shadowed.first()).toBe(8);
+});
