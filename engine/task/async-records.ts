@@ -4,24 +4,21 @@ import { isFull } from "../records/batcher.js";
 import { BatchWriter } from "../records/codec.js";
 import { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
-import { preview } from "./pairs.js";
+import { checkIterable } from "./pairs.js";
 import { BatchBuffer } from "./runs.js";
 import type { TaskContext } from "./task-context.js";
 
-const has = (value: unknown, method: symbol): boolean => typeof Object(value)[method] === "function";
-
-export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> => has(value, Symbol.asyncIterator);
+export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>
+  Symbol.asyncIterator in Object(value);
 
 /** Takes what a partition function gave: records or a promise of them, synchronous or not. */
 export async function awaitRecords(context: TaskContext, meter: Meter, given: unknown): Promise<Flow> {
   const records = await given;
   context.checkOpen();
   if (isAsyncIterable(records)) return Flow.ofBatches(context, meter, await buffer(context, meter, records, false));
-  if (!has(records, Symbol.iterator)) {
-    throw new TypeError(`A partition function must give an array or another iterable, and gave ${preview(records)}`);
-  }
+  checkIterable(records, "mapPartitions");
   context.eagerOpens++;
-  return Flow.ofRecords(context, meter, records as Iterable<unknown>);
+  return Flow.ofRecords(context, meter, records);
 }
 
 /** Reads an asynchronous stream of records, or of arrays of them, to its end. What does not fit is spilled. */

@@ -4,7 +4,7 @@
 import type { Step } from "../plan/operators.js";
 import { CodeCache, compile } from "../records/code-cache.js";
 import type { Meter } from "./meter.js";
-import { notAPair } from "./pairs.js";
+import { checkIterable, notAPair } from "./pairs.js";
 import { current } from "./profiler.js";
 import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
 
@@ -51,7 +51,12 @@ export const pausingLoop = (spec: LoopSpec, context: TaskContext): Loop<Generato
 function bind<R>(spec: LoopSpec, context: TaskContext, pauses: boolean): Loop<R> {
   const key = [pauses, spec.lazy, spec.source !== null, spec.sink.key, keyOfSteps(spec.steps)].join(" ");
   const loop = loops.get(key, () =>
-    compile<(...helpers: unknown[]) => CompiledLoop>(loopSource(spec, pauses))(current, notAPair, NO_RECORD),
+    compile<(...helpers: unknown[]) => CompiledLoop>(loopSource(spec, pauses))(
+      current,
+      notAPair,
+      checkIterable,
+      NO_RECORD,
+    ),
   );
   return (chunk) => loop(chunk, spec, context) as R;
 }
@@ -69,7 +74,7 @@ function loopSource({ source, lazy, steps }: LoopSpec, pauses: boolean): string 
   const bindings = steps.map(
     (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot, f${i} = steps[${i}].user?.fn;`,
   );
-  return `(current, notAPair, NO_RECORD) => function${pauses ? "*" : ""} fusedLoop(chunk, { source, steps, sink }, context) {
+  return `(current, notAPair, checkIterable, NO_RECORD) => function${pauses ? "*" : ""} fusedLoop(chunk, { source, steps, sink }, context) {
     const accept = sink.accept, state = sink.state, sinkSlot = sink.meter.slot;
     ${bindings.join("\n")}
     let record = NO_RECORD;
@@ -85,7 +90,11 @@ function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
   const enter = `current[0] = s${i}; record = ${x};`;
   const enterPair = `${enter} if (!Array.isArray(${x}) || ${x}.length !== 2) notAPair(${x});`;
   const emit = (value: string): string => `const ${y} = ${value}; ${count(`m${i}`, y)} ${rest}`;
-  const each = (items: string, value: string): string => `for (const item of ${items}) { ${emit(value)} ${enter} }`;
+  const each = (
+    items: string,
+    value: string,
+  ): string => `const items = ${items}; if (!Array.isArray(items)) checkIterable(items, "${kind}");
+    for (const item of items) { ${emit(value)} ${enter} }`;
   switch (kind) {
     case "same":
       return emit(x);

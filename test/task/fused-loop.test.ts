@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { startCluster } from "../embedded/cluster.js";
+
+const { sc } = startCluster({ "spark.master": "local[1]" });
+
+test("nested flatMaps take arrays, generators and sets, and only as far as needed", async () => {
+  const pulled = sc.accumulator();
+  const records = sc
+    .parallelize([1, 2], 1)
+    .flatMap(function* (x) {
+      for (let i = 0; ; i++) {
+        pulled.add(1);
+        yield [x, i];
+      }
+    })
+    .flatMapValues((i) => new Set([i, -i - 1]))
+    .flatMap(([x, i]) => [x + i]);
+  expect([await records.take(3), pulled.value]).toEqual([[1, 0, 2], 2]);
+});
+
+test("a flatMap that gives no iterable says so", async () => {
+  const pairs = sc.parallelize([[1, 2]]);
+  await expect(pairs.flatMap(() => {}).count()).rejects.toThrow(/flatMap must give an array .* gave undefined/);
+  await expect(pairs.flatMapValues((v) => v + 1).count()).rejects.toThrow(/flatMapValues must give an array .* gave 3/);
+});
