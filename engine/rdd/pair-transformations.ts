@@ -8,7 +8,7 @@ import { aggregateByKey, encode, pipe, placedBy, shuffled, step } from "./loweri
 import { choosePartitioner, type Partitioning, RangePartitioner, samePartitioner } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
 import { SetOperations } from "./set-operations.js";
-import type { Element, Pair, Total, Untyped } from "./types.js";
+import type { Element, Pair, Total, Untyped, VagueZero } from "./types.js";
 
 /**
  * The transformations of one RDD of `[key, value]` pairs. Arrays, objects and dates compare by value as keys.
@@ -88,13 +88,21 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
     return this.#aggregate("foldByKey", zero, f, f, partitioning);
   }
 
+  /** Folds each key's values into a fresh copy of a zero such as `[]` or `null`, and merges with `combOp`. */
+  aggregateByKey<K = Untyped, V = Untyped, Zero = Untyped, U = Total<Zero>>(
+    this: RDD<Pair<K, V>>,
+    zero: VagueZero<Zero>,
+    seqOp: (total: U, value: V) => U,
+    combOp: (a: U, b: U) => U,
+    partitioning?: Partitioning<K>,
+  ): RDD<[K, U]>;
   /**
    * Folds each key's values into a fresh copy of `zero` with `seqOp`, and merges the results of different
    * partitions with `combOp`. Both may change and return their first argument.
    */
-  aggregateByKey<K = Untyped, V = Untyped, Zero = Untyped, U = Total<Zero>>(
+  aggregateByKey<K = Untyped, V = Untyped, U = Untyped>(
     this: RDD<Pair<K, V>>,
-    zero: Zero & NoInfer<U>,
+    zero: U,
     seqOp: (total: U, value: V) => U,
     combOp: (a: U, b: U) => U,
     partitioning?: Partitioning<K>,
@@ -102,7 +110,15 @@ export abstract class PairTransformations<out T> extends SetOperations<T> {
   /** The same, with the partitioning before the functions as in Spark. */
   aggregateByKey<K = Untyped, V = Untyped, Zero = Untyped, U = Total<Zero>>(
     this: RDD<Pair<K, V>>,
-    zero: Zero & NoInfer<U>,
+    zero: VagueZero<Zero>,
+    partitioning: Partitioning<K>,
+    seqOp: (total: U, value: V) => U,
+    combOp: (a: U, b: U) => U,
+  ): RDD<[K, U]>;
+  /** The same, with the partitioning before the functions as in Spark. */
+  aggregateByKey<K = Untyped, V = Untyped, U = Untyped>(
+    this: RDD<Pair<K, V>>,
+    zero: U,
     partitioning: Partitioning<K>,
     seqOp: (total: U, value: V) => U,
     combOp: (a: U, b: U) => U,

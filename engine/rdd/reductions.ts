@@ -11,7 +11,7 @@ import { addToSketch, emptySketch, estimateDistinct, mergeSketches } from "./hyp
 import { aggregateByKey, encode, pipe } from "./lowering.js";
 import { HashPartitioner, RangePartitioner } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
-import type { Element, Pair, Total, Untyped } from "./types.js";
+import type { Element, Pair, Total, Untyped, VagueZero } from "./types.js";
 
 type Merge<T> = (a: T, b: T) => T;
 
@@ -32,26 +32,32 @@ export abstract class Reductions<out T> extends Actions<T> {
     return this.foldAs("fold", zero, f, f);
   }
 
+  /** Folds each partition into a fresh copy of a zero such as `[]` or `null`, and merges with `combOp`. */
+  aggregate<Zero, U = Total<Zero>>(
+    zero: VagueZero<Zero>,
+    seqOp: (total: U, record: T) => U,
+    combOp: (a: U, b: U) => U,
+  ): Promise<U>;
   /**
    * Folds each partition into a fresh copy of `zero` with `seqOp`, and merges the results with `combOp`.
    * Both may change and return their first argument.
    */
-  async aggregate<Zero, U = Total<Zero>>(
-    zero: Zero & NoInfer<U>,
-    seqOp: (total: U, record: T) => U,
-    combOp: (a: U, b: U) => U,
-  ): Promise<U> {
-    return this.foldAs<U>("aggregate", zero, seqOp, combOp);
+  aggregate<U>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U): Promise<U>;
+  async aggregate<U>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U): Promise<U> {
+    return this.foldAs("aggregate", zero, seqOp, combOp);
   }
 
-  /** Like `aggregate`, but with many partitions it merges in `depth` rounds, so that the driver gets few results. */
-  async treeAggregate<Zero, U = Total<Zero>>(
-    zero: Zero & NoInfer<U>,
+  /** Folds each partition into a fresh copy of a zero such as `[]` or `null`, and merges with `combOp`. */
+  treeAggregate<Zero, U = Total<Zero>>(
+    zero: VagueZero<Zero>,
     seqOp: (total: U, record: T) => U,
     combOp: (a: U, b: U) => U,
-    depth = 2,
-  ): Promise<U> {
-    return this.foldAs<U>("treeAggregate", zero, seqOp, combOp, depth);
+    depth?: number,
+  ): Promise<U>;
+  /** Like `aggregate`, but with many partitions it merges in `depth` rounds, so that the driver gets few results. */
+  treeAggregate<U>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U, depth?: number): Promise<U>;
+  async treeAggregate<U>(zero: U, seqOp: (total: U, record: T) => U, combOp: (a: U, b: U) => U, depth = 2): Promise<U> {
+    return this.foldAs("treeAggregate", zero, seqOp, combOp, depth);
   }
 
   /** How often each record occurs. */

@@ -18,14 +18,17 @@ export type Comparator<T> = (a: T, b: T) => number;
 // biome-ignore lint/suspicious/noExplicitAny: untyped data stays untyped, where `unknown` would refuse every use
 export type Untyped = any;
 
-/** The total that grows from a zero. TypeScript reads `[]` and `null` as types that can hold nothing else. */
-export type Total<Zero> = [Zero] extends [boolean]
-  ? boolean
-  : true extends IsVague<Zero>
+/** A zero whose type, or that of a field, does not say what it will hold. Any other gives `never`. */
+export type VagueZero<Zero> = Zero & (true extends IsVague<Zero> | VagueFields<Zero> ? unknown : never);
+
+/** The total that grows from such a zero. */
+export type Total<Zero> =
+  true extends IsVague<Zero>
     ? Filled<Zero>
-    : true extends { [K in keyof Zero]: IsVague<Zero[K]> }[keyof Zero]
-      ? { [K in keyof Zero]: true extends IsVague<Zero[K]> ? Filled<Zero[K]> : Zero[K] }
-      : Zero;
+    : { [K in keyof Zero]: true extends IsVague<Zero[K]> ? Filled<Zero[K]> : Zero[K] };
+
+/** A class with private members is left alone, since a mapped type would lose them. */
+type VagueFields<T> = { [K in keyof T]: T[K] } extends T ? { [K in keyof T]: IsVague<T[K]> }[keyof T] : false;
 
 /** True of the types of `null`, `[]`, `new Set()` and a mixed literal such as `[0, ""]`. */
 type IsVague<T> = 0 extends 1 & T

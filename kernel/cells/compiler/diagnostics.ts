@@ -1,6 +1,7 @@
 // Which of TypeScript's complaints stop a cell, and how they read in a notebook.
 
 import type TypeScript from "typescript";
+import { ts } from "./typescript.js";
 
 /** Notebook code may leave types out. The option stays on, since without it `[]` could hold nothing. */
 const IMPLICIT_ANY = new Set([
@@ -8,11 +9,11 @@ const IMPLICIT_ANY = new Set([
   7051, 7053, 7055, 7057,
 ]);
 const MISSING_MODULE = 2307;
-const TUPLE_TOO_SHORT = 2618;
-const TUPLE_TOO_LONG = 2619;
-const ARRAY_MAY_BE_SHORT = 2620;
 const ASSIGNS_TO_IMPORT = 2632;
 const FORGOT_AWAIT = 2773;
+
+/** An aggregation's overload for `[]` and `null` has nothing to say about any other zero. */
+const OVERLOAD_FOR_OTHER_ZEROS = /\n {2}Overload \d of \d, '\((this: .*, )?zero: never,.*(\n {4}.*)*/g;
 
 /** What to change, for the mistakes with RDDs that TypeScript words in its own terms. */
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
@@ -31,21 +32,40 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-export function isForgiven({ code, messageText }: TypeScript.Diagnostic): boolean {
-  return IMPLICIT_ANY.has(code) || (typeof messageText !== "string" && isOnlyAboutLength(messageText));
+/** TypeScript reads `const pairs = [["a", 1]]` as lists. Tasks check that each is a pair. */
+const LIST_AS_PAIR = /^Type '.*\[\]' is not assignable to type 'Pair<.*\nTarget requires 2 /;
+
+const MERGES = /^(reduce|treeReduce|fold|reduceByKey|reduceByKeyLocally|foldByKey)$/;
+/** A merge may outgrow the type that was inferred for one record: `0 | 1`, `[value]` or `[x, y]`. */
+const OUTGROWN = [
+  /(^|\n)Type 'number' is not assignable to type '[-\d. |]+'\.$/,
+  /\n.*(requires|allows only) 1\b.*$/,
+  /^Type '(.+)\[\]' is not assignable to type '\[\1(, \1)*\]'\.\n/,
+];
+
+export function isForgiven(diagnostic: TypeScript.Diagnostic): boolean {
+  if (IMPLICIT_ANY.has(diagnostic.code)) return true;
+  const allowed = isInMerge(diagnostic) ? [LIST_AS_PAIR, ...OUTGROWN] : [LIST_AS_PAIR];
+  return rootCauses(diagnostic.messageText).every((cause) => allowed.some((pattern) => pattern.test(cause)));
 }
 
-/**
- * TypeScript has to guess whether a literal is a tuple or a list. It takes `const pairs = [["a", 1]]` for lists,
- * which tasks check anyway, and `mapValues((v) => [v])` for a tuple that may never grow.
- */
-function isOnlyAboutLength({ messageText, next = [] }: TypeScript.DiagnosticMessageChain): boolean {
-  const isGuess = (cause: TypeScript.DiagnosticMessageChain): boolean => {
-    if (![TUPLE_TOO_SHORT, TUPLE_TOO_LONG, ARRAY_MAY_BE_SHORT].includes(cause.code)) return isOnlyAboutLength(cause);
-    if (/(requires|allows only) 1\b/.test(cause.messageText)) return true;
-    return cause.code === ARRAY_MAY_BE_SHORT && messageText.includes("type 'Pair<");
+/** The last two lines of each branch of an explanation. */
+function rootCauses(chain: string | TypeScript.DiagnosticMessageChain, above = ""): string[] {
+  if (typeof chain === "string") return [chain];
+  const { messageText, next = [] } = chain;
+  return next.length === 0 ? [above + messageText] : next.flatMap((cause) => rootCauses(cause, `${messageText}\n`));
+}
+
+function isInMerge({ file, start = 0 }: TypeScript.Diagnostic): boolean {
+  const search = (node: TypeScript.Node): boolean => {
+    if (start < node.pos || start >= node.end) return false;
+    if (ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression)) {
+      const { name } = node.expression;
+      if (start >= name.pos && MERGES.test(name.text)) return true;
+    }
+    return ts.forEachChild(node, search) ?? false;
   };
-  return next.length > 0 && next.every(isGuess);
+  return file !== undefined && search(file);
 }
 
 /** Leaves out how cells are joined, and advice about a tsconfig.json that a notebook does not have. */
@@ -54,6 +74,7 @@ export function reword(message: string, { code, relatedInformation = [] }: TypeS
   if (code === MISSING_MODULE && !/'[./]/.test(message))
     return `${message} Install it with npm in the notebook's folder.`;
   const plain = message
+    .replace(OVERLOAD_FOR_OTHER_ZEROS, "")
     .replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "")
     .replace(/ Do you need to change your target library\?.*/, ` Node ${process.versions.node} may not have it.`);
   const remedy = relatedInformation.some((related) => related.code === FORGOT_AWAIT)
