@@ -1,14 +1,14 @@
 import { RDD } from "../../engine/index.js";
 import { chartBundle } from "../charts/bundle.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
-import { type Chart, chartOf } from "./chart.js";
+import { asJson, type Chart, chartOf } from "./chart.js";
 import { tableOf } from "./table.js";
 import { textOf } from "./text.js";
 
 /** A value as cell output. */
 export async function bundleOf(value: unknown, output: CellOutput): Promise<MimeBundle> {
   const chart = chartOf(value);
-  return chart ? drawChart(chart, output) : plainBundle(value);
+  return chart ? drawChart({ ...chart, spec: asJson(chart.spec) }, output) : plainBundle(value);
 }
 
 /** Output for what is not a chart. It runs no job. */

@@ -1,3 +1,5 @@
+import { RDD } from "../../engine/index.js";
+
 export interface Chart {
   readonly spec: object;
   readonly text: string;
@@ -17,6 +19,20 @@ export function chartFor(spec: object): Chart {
   const { title } = spec as { title?: string | { text?: string } };
   const name = typeof title === "object" ? title?.text : title;
   return { spec, text: name ? `Vega-Lite chart: ${name}` : "Vega-Lite chart" };
+}
+
+/** A copy of a spec as the browser will get it. */
+export function asJson(spec: object): object {
+  return JSON.parse(JSON.stringify(spec, chartValue));
+}
+
+/** JSON would turn a promise or an RDD into `{}`, and the chart would be empty. */
+function chartValue(key: string, value: unknown): unknown {
+  if (value instanceof Promise)
+    throw new TypeError(`The chart's "${key || "spec"}" is a promise. Put await before it.`);
+  if (value instanceof RDD)
+    throw new TypeError(`The chart's "${key || "spec"}" is an RDD. Give its records, as with await rdd.collect().`);
+  return typeof value === "bigint" ? Number(value) : value;
 }
 
 function isSpec(spec: Record<string, unknown>): boolean {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { currentOwner } from "../cells/owner.js";
 import { VEGA_LITE } from "../charts/bundle.js";
 import { drawChart, plainBundle } from "./bundle.js";
-import { type Chart, chartFor, chartOf } from "./chart.js";
+import { asJson, type Chart, chartFor, chartOf } from "./chart.js";
 
 export interface CellDisplay {
   /** Shows a value as if it ended a cell: rows as a table, a Vega-Lite spec as a chart. */
@@ -46,7 +46,7 @@ export async function chartsDrawn(): Promise<void> {
 function showChart({ spec: live, text }: Chart): void {
   const output = currentOwner()?.output;
   if (!output) return;
-  const spec = JSON.parse(JSON.stringify(live, (_key, value) => (typeof value === "bigint" ? Number(value) : value)));
+  const spec = asJson(live);
   const displayId = randomUUID();
   output.display({ [VEGA_LITE]: spec, "text/plain": text }, { displayId });
   const drawn = drawChart({ spec, text }, output)

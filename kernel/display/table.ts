@@ -1,5 +1,6 @@
 import { inspect, types } from "node:util";
 import { formatCount } from "../../engine/host.js";
+import { escapeOutput } from "../html.js";
 import { clip } from "./text.js";
 
 const MAX_ROWS = 50;
@@ -70,5 +71,5 @@ function cell(row: Row, column: string): string {
 }
 
 function asHtml(text: string): string {
-  return clip(text, MAX_CELL_CHARACTERS).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return escapeOutput(clip(text, MAX_CELL_CHARACTERS));
 }

@@ -44,6 +44,15 @@ test.each([
   `sc.parallelize(${JSON_PAIRS}).reduceByKey((a, b) => a + b).map(([, n]) => n)`,
   `sc.range(0, 1).flatMap(() => ${JSON_PAIRS}).map((pair) => pair[1])`,
   "sc.parallelize([1, null, 2]).filter(Boolean)",
+  `${PAIRS}.aggregateByKey([], 2, (all, v) => [...all, v], (a, b) => a.concat(b)).flatMap(([, all]) => all)`,
+  `${PAIRS}.aggregateByKey(0n, (t, v) => t + BigInt(v), (a, b) => a + b).map(([, t]) => Number(t))`,
+  `${PAIRS}.mapValues((v) => [v, v]).reduceByKey((a, b) => a.map((x, i) => x + b[i])).map(([, [x]]) => x)`,
+  `sc.range(0, 3).map(() => ["a", 1] as const).reduceByKey((a, b) => a + b).values()`,
+  "sc.parallelize([await sc.range(0, 6).map((x) => (x % 2 ? 1 : 0)).reduce((a, b) => a + b)])",
+  "sc.parallelize([await sc.range(0, 6).map((x) => (x % 2 ? 1 : 0)).fold(0, (a, b) => { return a + b; })])",
+  "sc.parallelize(await sc.range(1, 3).aggregate([], (all, x) => [...all, x], (a, b) => a.concat(b)))",
+  `const gather = <K, V>(rdd: RDD<[K, V]>) => rdd.aggregateByKey([] as V[], (all, v) => [...all, v], (a, b) => a.concat(b));
+   gather(${PAIRS}).flatMap(([, all]) => all)`,
   "sc.emptyRDD().union(sc.range(1, 3))",
 ])("%s needs no annotation", async (code) => {
   expect((await kernel.run(`${code}.sum()`)).text).toBe("3");
@@ -56,6 +65,8 @@ test.each([
   ["sc.range(0, 1).mapPartitions((records) => [records.length])", "[...records]"],
   ["for (const record of sc.range(0, 1));", "collect()"],
   [`(await ${PAIRS}.countByKey())["a"]`, "call 'get'"],
+  [`display.vegaLite({ data: { values: ${PAIRS} }, mark: "bar" })`, '"values" is an RDD'],
+  [`({ data: { values: ${PAIRS}.collect() }, mark: "bar", encoding: {} })`, '"values" is a promise'],
   [`${PAIRS}.top(1, (pair) => pair[1])`, "compares two records"],
   [`${PAIRS}.min((pair) => pair[1])`, "compares two records"],
   [`${PAIRS}.join(${JSON_PAIRS})`, "needs an RDD"],
@@ -67,10 +78,18 @@ test.each([
   expect((await kernel.execute(code)).error?.message).toContain(remedy);
 });
 
+test("a wrong total is not blamed on its zero", async () => {
+  const { error } = await kernel.execute(`${PAIRS}.aggregateByKey(0, (t, v) => t + "x", (a, b) => a + b)`);
+  expect(error?.message).toContain("'string' is not assignable to type 'number'");
+  expect(error?.message).not.toContain("never");
+});
+
 test.each([
   "sc.range(0, 1).aggregate('', (a: number, x) => a + x, (a, b) => a + b)",
   "sc.range(0, 1).aggregate(0, (a, x) => String(x), (a, b) => a + b)",
   "sc.range(0, 1).aggregate({ n: 0, all: [] }, (a) => ({ ...a, n: 'x' }), (a) => a)",
+  "const bit: 0 | 1 = Math.random()",
+  "sc.range(0, 1).map((x) => [x, x]).reduce((a) => a.map(String))",
   "const point: [number, number] = [1, 2].slice(1)",
   "sc.parallelize([1]).reduceByKey((a, b) => a)",
   "sc.parallelize(['a']).sum()",
