@@ -9,7 +9,7 @@ import { formatBytes } from "../status/format.js";
 import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";
-import type { Lineage, Shipped } from "./lineage.js";
+import { closureSize, type Lineage, type Shipped } from "./lineage.js";
 import { planJob, prepareLineage } from "./planner.js";
 
 /** The method that the user called, and where. It is taken before the first `await`, while the stack shows it. */
@@ -70,7 +70,14 @@ export class Jobs {
     let outcome: Outcome = "succeeded";
     this.#running.set(id, { controller, retained });
     driver.nameVariables();
-    driver.post({ type: "jobStarted", job: id, ...call, rdd: lineage.id, numPartitions: partitions.length });
+    driver.post({
+      type: "jobStarted",
+      job: id,
+      ...call,
+      rdd: lineage.id,
+      numPartitions: partitions.length,
+      ...closureSize(request.shipped ?? []),
+    });
     try {
       await driver.backend.runJob(
         { ...planned, id, rdd: lineage.id, partitions, action: request.action, signal },

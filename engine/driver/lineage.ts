@@ -7,6 +7,7 @@ import type { PartitionerLike } from "../rdd/partitioner.js";
 import type { RDD } from "../rdd/rdd.js";
 import type { StorageLevel } from "../rdd/storage-level.js";
 import { randomSeed } from "../records/random.js";
+import type { ClosureSize } from "../status/events.js";
 import type { Driver } from "./driver.js";
 import type { Versions, WatchedFiles } from "./versions.js";
 
@@ -92,8 +93,7 @@ export class Lineage {
       internal: description.internal,
       site: this.site,
       parents: recipe.edges.map(({ parent, shuffle }) => ({ rdd: parent.id, shuffle: shuffle?.id ?? null })),
-      closureBytes: shipped.reduce((sum, { closure }) => sum + (closure?.bytes.length ?? 0), 0),
-      largestCapture: shipped.flatMap(({ largest }) => largest ?? []).sort((a, b) => b.bytes - a.bytes)[0] ?? null,
+      ...closureSize(shipped),
     });
   }
 
@@ -117,6 +117,13 @@ export class Lineage {
   get knownPartitions(): number | undefined {
     return this.#numPartitions;
   }
+}
+
+export function closureSize(shipped: readonly Shipped[]): ClosureSize {
+  return {
+    closureBytes: shipped.reduce((sum, { closure }) => sum + (closure?.bytes.length ?? 0), 0),
+    largestCapture: shipped.flatMap(({ largest }) => largest ?? []).sort((a, b) => b.bytes - a.bytes)[0] ?? null,
+  };
 }
 
 export function shippedBy({ shipped = [], edges }: Recipe): Shipped[] {

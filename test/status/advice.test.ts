@@ -187,6 +187,12 @@ test("large-closure fires on a captured table, and not on a broadcast one", asyn
   expect(advice()).toMatchObject([{ rule: "large-closure", change: expect.stringContaining("sc.broadcast(table)") }]);
 });
 
+test("large-closure fires on a table that an action captures", async () => {
+  const table = new Float64Array(200_000);
+  await sc.range(0, 2, 1, 1).foreach((n) => table[n]);
+  expect(advice()).toMatchObject([{ rule: "large-closure", evidence: expect.stringContaining("given to foreach") }]);
+});
+
 test("skew fires on a heavy key, and not on a task that is only slow", async () => {
   await countAll(sc.range(0, 4, 1, 4).map((n) => pause(n === 0 ? 300 : 0)));
   expect(rules()).toEqual([]);
