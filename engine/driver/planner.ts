@@ -31,13 +31,17 @@ export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly S
     closures.set(closure.id, closure);
     return closure.id;
   };
-  const addBroadcasts = (shipped: Shipped): number[] => {
-    const ids = shipped.broadcasts().map(add);
-    for (const id of ids) broadcasts.add(id);
+  const idsOf = (list: readonly Shipped[] = []): number[] => {
+    const ids: number[] = [];
+    for (const shipped of list) {
+      if (shipped.closure) ids.push(add(shipped.closure));
+      for (const broadcast of shipped.broadcasts()) {
+        broadcasts.add(broadcast.id);
+        ids.push(add(broadcast));
+      }
+    }
     return ids;
   };
-  const idsOf = (list: readonly Shipped[] = []): number[] =>
-    list.flatMap((shipped) => [...(shipped.closure ? [add(shipped.closure)] : []), ...addBroadcasts(shipped)]);
 
   const nodes = ancestry([root], (cache) => stale.has(cache));
   const plan = new Map<number, PlanNode>();
@@ -46,8 +50,7 @@ export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly S
     const { edges, shipped } = changed ? { edges: [], shipped: [] } : node.recipe;
     const body = changed ? snapshotBody(node, changed) : node.recipe.body();
     if (body.kind === "held" && !node.level) throw new Error(body.whenLost);
-    plan.set(node.id, {
-      ...body,
+    const common = {
       id: node.id,
       seed: node.seed,
       numPartitions: node.numPartitions,
@@ -62,7 +65,9 @@ export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly S
           shuffle: { id, numPartitions, placement, mapSide, owner: node.id, closures: idsOf(shuffle.shipped) },
         };
       }),
-    });
+    };
+    // Adding fields after a spread is many times slower, which a long lineage pays in every job.
+    plan.set(node.id, Object.assign(common, body));
   }
 
   const actionClosures = idsOf(forAction);
