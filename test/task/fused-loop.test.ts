@@ -20,6 +20,6 @@ test("nested flatMaps take arrays, generators and sets, and only as far as neede
 
 test("a flatMap that gives no iterable says so", async () => {
   const pairs = sc.parallelize([[1, 2]]);
-  await expect(pairs.flatMap(() => {}).count()).rejects.toThrow(/flatMap must give an array .* gave undefined/);
+  await expect(pairs.flatMap(() => undefined).count()).rejects.toThrow(/flatMap must give an array .* gave undefined/);
   await expect(pairs.flatMapValues((v) => v + 1).count()).rejects.toThrow(/flatMapValues must give an array .* gave 3/);
 });
