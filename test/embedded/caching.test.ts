@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { StorageLevel } from "#engine/index.js";
 import { poolOf, range, startCluster } from "./cluster.js";
 
@@ -102,8 +102,14 @@ test("over many jobs, executors' memory and open files level off", async () => {
   await churn(16);
   const before = await measure();
   await churn(16);
-  for (const [i, { open, bytes }] of (await measure()).entries()) {
-    expect(open).toBe(before[i].open);
-    expect(bytes - before[i].bytes).toBeLessThan(3_000_000);
-  }
+  // The values of the last jobs may be held a moment longer. A leak would stay.
+  await vi.waitFor(
+    async () => {
+      for (const [i, { open, bytes }] of (await measure()).entries()) {
+        expect(open).toBe(before[i].open);
+        expect(bytes - before[i].bytes).toBeLessThan(3_000_000);
+      }
+    },
+    { timeout: 10_000 },
+  );
 });
