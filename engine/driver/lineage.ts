@@ -126,7 +126,7 @@ export function closureSize(shipped: readonly Shipped[]): ClosureSize {
   };
 }
 
-export function shippedBy({ shipped = [], edges }: Recipe): Shipped[] {
+function shippedBy({ shipped = [], edges }: Recipe): Shipped[] {
   return [...shipped, ...edges.flatMap(({ shuffle }) => shuffle?.shipped ?? [])];
 }
 

@@ -13,7 +13,7 @@ const PLAIN = 0;
 const DEFLATED = 1;
 const HEAD_BYTES = 8;
 
-export const MAX_RECORD_BYTES = 256 * 2 ** 20;
+const MAX_RECORD_BYTES = 256 * 2 ** 20;
 
 const scratch = new ByteWriter();
 

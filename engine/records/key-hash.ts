@@ -31,7 +31,7 @@ export function mix(value: number): number {
   return hash ^ (hash >>> 16);
 }
 
-export function hashString(key: string): number {
+function hashString(key: string): number {
   let hash = 0x811c9dc5 | 0;
   for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
   return mix(hash);
