@@ -4,6 +4,7 @@ import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program
 import { SUPERCLASS } from "./format.js";
 import { Recent } from "./recent.js";
 import { parentsOf, parse } from "./syntax.js";
+import { unrollLoops } from "./unroll.js";
 import { type FreeVariable, freeVariables, mayMutate } from "./usage.js";
 
 export interface Source {
@@ -73,7 +74,7 @@ function isolate(original: string, node: Expression): Source {
   const owned = [...parents.keys()].filter((inner) => (receiverScope(inner, parents) ?? self) === self);
   return {
     kind,
-    expression,
+    expression: unrollLoops(expression, parents.keys()),
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,
     usesThis: owned.some((inner) => inner.type === "ThisExpression"),

@@ -17,6 +17,12 @@ export function analyzeScopes(program: Program): ScopeManager {
   return analyze(program as never, { ecmaVersion: 2026, sourceType: "module", optimistic: true });
 }
 
+/** The code of `node`, without its comments and line breaks. */
+export function oneLine(node: AnyNode): string {
+  const { generate }: typeof import("astring") = require("astring");
+  return generate(node, { indent: "", lineEnd: "" });
+}
+
 /** Every node under `root`, with its parent. */
 export function parentsOf(root: AnyNode): Map<AnyNode, AnyNode | null> {
   const parents = new Map<AnyNode, AnyNode | null>([[root, null]]);

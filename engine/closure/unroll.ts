@@ -1,0 +1,58 @@
+// Unrolls a task's innermost loops of arithmetic over arrays, such as a distance or a dot product. The JVM does this
+// and V8 does not, so that on short vectors a third of the time goes on the loop and not on its body.
+
+import type { AnyNode, ForStatement } from "acorn";
+import { oneLine, parentsOf } from "./syntax.js";
+
+const MOST_COPIES = 16;
+/** For all the copies of one loop. Much more would keep V8 from inlining its function. */
+const MOST_NODES = 640;
+
+/** No closure, which would see that the copies share one counter, and no branch: see `failsAlike`. */
+const ARITHMETIC =
+  /^((Assignment|Binary|Call|Member|Sequence|This|Unary|Update)Expression|(Block|Expression)Statement|Identifier|Literal|VariableDeclarat(ion|or))$/;
+
+/** Gives code that does the same, with everything on the line where it was. `nodes` are those of `code`. */
+export function unrollLoops(code: string, nodes: Iterable<AnyNode>): string {
+  const loops = [...nodes].filter((node) => node.type === "ForStatement");
+  // From the end, so that an edit moves no loop that is still to come.
+  return loops.sort((a, b) => b.body.start - a.body.start).reduce(unroll, code);
+}
+
+function unroll(code: string, { test, update, body }: ForStatement): string {
+  if (!test || !update) return code;
+  const nodes = [test, update, body].flatMap(nodesUnder);
+  const copies = Math.min(MOST_COPIES, Math.floor(MOST_NODES / nodes.length));
+  if (copies < 4 || !nodes.every(isArithmetic) || !failsAlike(nodes)) return code;
+  const next = `(${oneLine(update)}); if (!(${oneLine(test)})) break; {${oneLine(body)}}`;
+  return `${code.slice(0, body.start)}{{${code.slice(body.start, body.end)}}${next.repeat(copies - 1)}}${code.slice(body.end)}`;
+}
+
+const nodesUnder = (root: AnyNode): AnyNode[] => [...parentsOf(root).keys()];
+
+function isArithmetic(node: AnyNode): boolean {
+  if (node.type === "Literal") return typeof node.value === "number";
+  if (node.type !== "CallExpression") return ARITHMETIC.test(node.type);
+  const { callee } = node;
+  return callee.type === "MemberExpression" && callee.object.type === "Identifier" && callee.object.name === "Math";
+}
+
+/**
+ * Whether the loop reads members of the same objects in every round. One that is missing then fails in the first
+ * round, which is the one that still has the user's line numbers.
+ */
+function failsAlike(nodes: readonly AnyNode[]): boolean {
+  const changing = new Set(nodes.map((node) => nameOf(targetOf(node))));
+  changing.delete(null);
+  return nodes.every(
+    (node) => node.type !== "MemberExpression" || !nodesUnder(node.object).some((part) => changing.has(nameOf(part))),
+  );
+}
+
+const nameOf = (node: AnyNode | null): string | null => (node?.type === "Identifier" ? node.name : null);
+
+function targetOf(node: AnyNode): AnyNode | null {
+  if (node.type === "AssignmentExpression") return node.left;
+  if (node.type === "UpdateExpression") return node.argument;
+  return node.type === "VariableDeclarator" ? node.id : null;
+}
