@@ -50,6 +50,7 @@ export interface Description {
   /** Made on the way to the RDD that the user's call gives. */
   readonly internal?: true;
   readonly partitioner?: PartitionerLike<never>;
+  readonly inHashOrder?: boolean;
 }
 
 export class Lineage {
@@ -58,6 +59,8 @@ export class Lineage {
   readonly operator: string;
   readonly site: CallSite;
   readonly partitioner: PartitionerLike<never> | undefined;
+  /** Whether its records are pairs that each partition gives in the order of `tableHash`, as a table does. */
+  readonly inHashOrder: boolean;
   /** The classes that its records may be instances of. They outlast the lineage that a checkpoint cuts. */
   readonly classes: ReadonlySet<Closure>;
   handle: RDD<unknown> | undefined;
@@ -81,6 +84,7 @@ export class Lineage {
     }
     this.id = driver.nextId("rdd");
     ({ operator: this.operator, site: this.site, partitioner: this.partitioner } = description);
+    this.inHashOrder = description.inHashOrder ?? false;
     const shipped = shippedBy(recipe);
     this.classes = inheritClasses(recipe.edges, shipped);
     driver.cleaner.track(this);

@@ -48,7 +48,8 @@ export type Operator =
   | { readonly kind: "partial"; readonly action: Action; readonly fanIn: number }
   /** With one dependency, `cogroup` pairs a key with its values, and not with a list of one group. */
   | { readonly kind: "cogroup" | "intersection" }
-  | { readonly kind: "join"; readonly type: JoinType }
+  /** `merges` says that both inputs are in hash order. */
+  | { readonly kind: "join"; readonly type: JoinType; readonly merges: boolean }
   | { readonly kind: "subtract"; readonly keysOnly: boolean }
   | { readonly kind: "sort"; readonly ascending: boolean; readonly valuesOnly: boolean };
 

@@ -1,8 +1,8 @@
-import type { Lineage } from "../driver/lineage.js";
-import type { Operator } from "../plan/operators.js";
+import type { Edge, Lineage } from "../driver/lineage.js";
+import type { JoinType, Operator } from "../plan/operators.js";
 import { lineageOf } from "./checks.js";
 import { RDDCore } from "./core.js";
-import { pipe, placedBy } from "./lowering.js";
+import { isInHashOrder, pipe, placedBy } from "./lowering.js";
 import { PairTransformations } from "./pair-transformations.js";
 import { choosePartitioner, type Partitioning } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
@@ -16,7 +16,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
   ): RDD<[K, [V, W]]> {
-    return this.wrap(together("join", [this, other], { kind: "join", type: "inner" }, partitioning));
+    return this.wrap(together("join", [this, other], joining("inner"), partitioning));
   }
 
   /** A join that also keeps the keys that `other` lacks, with `null` for its side. */
@@ -25,7 +25,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
   ): RDD<[K, [V, W | null]]> {
-    return this.wrap(together("leftOuterJoin", [this, other], { kind: "join", type: "left" }, partitioning));
+    return this.wrap(together("leftOuterJoin", [this, other], joining("left"), partitioning));
   }
 
   /** A join that also keeps the keys that this RDD lacks, with `null` for its side. */
@@ -34,7 +34,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
   ): RDD<[K, [V | null, W]]> {
-    return this.wrap(together("rightOuterJoin", [this, other], { kind: "join", type: "right" }, partitioning));
+    return this.wrap(together("rightOuterJoin", [this, other], joining("right"), partitioning));
   }
 
   /** A join that keeps every key, with `null` for the side that lacks it. */
@@ -43,7 +43,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
     other: RDD<Pair<K, W>>,
     partitioning?: Partitioning<K>,
   ): RDD<[K, [V | null, W | null]]> {
-    return this.wrap(together("fullOuterJoin", [this, other], { kind: "join", type: "full" }, partitioning));
+    return this.wrap(together("fullOuterJoin", [this, other], joining("full"), partitioning));
   }
 
   /** Gives each key with its values in each of two RDDs. */
@@ -71,7 +71,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
     const others = args.filter((arg) => arg instanceof RDDCore);
     if (others.length === 0) throw new TypeError("cogroup needs another RDD");
     return this.wrap(
-      together("cogroup", [this, ...others], { kind: "cogroup" }, args[others.length] as Partitioning<never>),
+      together("cogroup", [this, ...others], () => ({ kind: "cogroup" }), args[others.length] as Partitioning<never>),
     );
   }
 
@@ -87,22 +87,22 @@ export abstract class Joins<out T> extends PairTransformations<T> {
     partitioning?: Partitioning<K>,
   ): RDD<[K, V]> {
     const chosen = partitioning ?? this.lineage.partitioner ?? Math.max(1, this.getNumPartitions());
-    return this.wrap(together("subtractByKey", [this, other], { kind: "subtract", keysOnly: false }, chosen));
+    return this.wrap(together("subtractByKey", [this, other], () => ({ kind: "subtract", keysOnly: false }), chosen));
   }
+}
+
+function joining(type: JoinType): (edges: readonly Edge[]) => Operator {
+  return (edges) => ({ kind: "join", type, merges: edges.every(isInHashOrder) });
 }
 
 function together(
   name: string,
   rdds: readonly RDDCore<unknown>[],
-  operator: Operator,
+  operatorOver: (edges: readonly Edge[]) => Operator,
   partitioning?: Partitioning<never>,
 ): Lineage {
   const inputs = rdds.map(lineageOf);
   const partitioner = choosePartitioner(partitioning, inputs);
-  return pipe(
-    name,
-    inputs.map((input) => placedBy(input, partitioner)),
-    operator,
-    { partitioner },
-  );
+  const edges = inputs.map((input) => placedBy(input, partitioner));
+  return pipe(name, edges, operatorOver(edges), { partitioner });
 }

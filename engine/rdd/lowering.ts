@@ -33,9 +33,10 @@ export function pipe(
   };
   const ranges =
     partitioner instanceof RangePartitioner && edges.some(({ shuffle }) => shuffle) ? partitioner : undefined;
+  const inHashOrder = typeof operator !== "function" && givesHashOrder(operator, edges);
   return new Lineage(
     edges[0].parent.driver,
-    { operator: name, site: callSite(), partitioner, code, internal },
+    { operator: name, site: callSite(), partitioner, code, internal, inHashOrder },
     {
       edges,
       shipped,
@@ -46,11 +47,21 @@ export function pipe(
   );
 }
 
+export const isInHashOrder = ({ parent, shuffle }: Edge): boolean => !shuffle && parent.inHashOrder;
+
+function givesHashOrder(operator: Operator, [edge]: readonly Edge[]): boolean {
+  if (operator.kind === "step") return keepsKeys(operator.step.kind) && isInHashOrder(edge);
+  if (operator.kind === "aggregate" || operator.kind === "subtract") return !operator.keysOnly;
+  return operator.kind === "cogroup" || operator.kind === "join";
+}
+
+const keepsKeys = (kind: Step["kind"]): boolean =>
+  kind === "filter" || kind === "mapValues" || kind === "flatMapValues";
+
 type UserStep = Extract<Step, { fn: number }>["kind"];
 
 export function step(parent: Lineage, kind: UserStep, fn: unknown, name: string = kind): Lineage {
   const captured = captureFunction(fn, name);
-  const keepsKeys = kind === "filter" || kind === "mapValues" || kind === "flatMapValues";
   return pipe(
     name,
     [{ parent }],
@@ -58,7 +69,7 @@ export function step(parent: Lineage, kind: UserStep, fn: unknown, name: string 
     {
       shipped: [captured],
       internal: name === "sortBy" || undefined,
-      partitioner: keepsKeys ? parent.partitioner : undefined,
+      partitioner: keepsKeys(kind) ? parent.partitioner : undefined,
       code: kind === "map" || kind === "mapValues" ? String(fn) : undefined,
     },
   );

@@ -2,6 +2,7 @@ import type { ActionCall } from "../driver/jobs.js";
 import type { Lineage } from "../driver/lineage.js";
 import { compareKeys } from "../records/key-order.js";
 import { sortedOrder } from "../records/key-sort.js";
+import { ValueList } from "../records/value-list.js";
 
 const SAMPLES_PER_RANGE = 200;
 const MOST_SAMPLES = 1_000_000;
@@ -19,7 +20,7 @@ export async function sampleBounds(lineage: Lineage, call: ActionCall, ranges: n
   const perRange = weights.reduce((sum, weight) => sum + weight, 0) / ranges;
   const bounds: unknown[] = [];
   let below = 0;
-  for (const at of Array.from(sortedOrder(keys, true))) {
+  for (const at of sortedOrder(ValueList.from(keys), true)) {
     below += weights[at];
     const isDue = bounds.length < ranges - 1 && below >= perRange * (bounds.length + 1);
     if (isDue && (bounds.length === 0 || compareKeys(keys[at], bounds.at(-1)) > 0)) bounds.push(keys[at]);

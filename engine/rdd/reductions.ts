@@ -202,5 +202,5 @@ export function mergeByKey<K, V>(partitions: readonly Pair<K, V>[][], merge: Mer
       values[at] = at === values.length ? value : merge(values[at], value);
     }
   }
-  return new Map(Array.from(sortedOrder(index.keys, true), (at) => [index.keys[at] as K, values[at]]));
+  return new Map(Array.from(sortedOrder(index.keys, true), (at) => [index.keys.items[at] as K, values[at]]));
 }

@@ -8,6 +8,12 @@ export function compile<F>(source: string): F {
   return new Function(`"use strict"; /* ${compiled++} */ return ${source}`)();
 }
 
+/**
+ * Keeps V8 from inlining a function that a hot loop seldom calls. Inlined, it would use up the loop's allowance,
+ * lengthen each compilation, and cause another whenever it met a new type.
+ */
+export const outOfLine = <F extends (...args: never[]) => unknown>(fn: F): F => new Proxy(fn, {});
+
 /** Generated code by key. Keeping it keeps it optimised; the least recently used is dropped. */
 export class CodeCache<T> {
   readonly #entries = new Map<string, T>();

@@ -3,9 +3,10 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Batch } from "./batch.js";
 import { ByteReader, ByteWriter } from "./bytes.js";
+import { outOfLine } from "./code-cache.js";
 import type { Column } from "./columns.js";
 import { type Shape, widen } from "./shape.js";
-import { readerFor } from "./shape-reader.js";
+import { type OpenBatch, readerFor } from "./shape-reader.js";
 import { type ShapeWriter, writerFor } from "./shape-writer.js";
 
 /** A batch starts with two 32-bit numbers: one of these, and the count of records. */
@@ -65,7 +66,7 @@ export class BatchWriter {
     this.#columns = this.#writer.makeColumns();
   }
 
-  #widenFor(record: unknown): void {
+  readonly #widenFor = outOfLine((record: unknown): void => {
     const earlier = this.count === 0 ? [] : decodeBatch(this.finish());
     const wider = widen(this.shape, record);
     // A record that changes as it is read, through a getter, could otherwise never fit.
@@ -73,7 +74,7 @@ export class BatchWriter {
     this.#open();
     for (const kept of earlier) this.add(kept);
     this.add(record);
-  }
+  });
 }
 
 function tooLarge(bytes: number): RangeError {
@@ -94,13 +95,18 @@ const headField = (batch: Batch, offset: number): number =>
 
 export const recordCount = (batch: Batch): number => headField(batch, 4);
 
-/** Builds fresh records: they share nothing with the batch, or with an earlier read of it. */
-export function decodeBatch(batch: Batch): unknown[] {
+export function openBatch(batch: Batch): OpenBatch {
   const form = headField(batch, 0);
   if (form !== PLAIN && form !== DEFLATED) throw new RangeError("unknown form of batch");
   const body = batch.subarray(HEAD_BYTES);
   const input = new ByteReader(form === DEFLATED ? inflateRawSync(body, { chunkSize: 1 << 18 }) : body);
-  return readerFor(input.section().body.toString())(input, recordCount(batch));
+  return readerFor(input.section().body.toString()).open(input, recordCount(batch));
+}
+
+/** Builds fresh records: they share nothing with the batch, or with an earlier read of it. */
+export function decodeBatch(batch: Batch): unknown[] {
+  const opened = openBatch(batch);
+  return opened.form.build(opened);
 }
 
 export function* decodeEach(batches: Iterable<Batch>): Generator<unknown[]> {

@@ -7,8 +7,9 @@ const words = new Int32Array(double.buffer);
 
 /** Integers, strings and booleans hash as on the JVM, so they land in the partitions that Spark gives them. */
 export function hashPartition(key: unknown, numPartitions: number): number {
-  const remainder = placementHash(key) % numPartitions;
-  return remainder < 0 ? remainder + numPartitions : remainder | 0;
+  // Without the `| 0`s, one remainder of -0 would have V8 divide as doubles from then on, which is many times slower.
+  const remainder = ((placementHash(key) | 0) % (numPartitions | 0)) | 0;
+  return remainder < 0 ? remainder + numPartitions : remainder;
 }
 
 function placementHash(key: unknown): number {

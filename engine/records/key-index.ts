@@ -1,5 +1,8 @@
+import { outOfLine } from "./code-cache.js";
+import { denseLength } from "./dense-keys.js";
 import { hashKey, mix } from "./key-hash.js";
 import { compareKeys } from "./key-order.js";
+import { ValueList } from "./value-list.js";
 
 /** V8 makes a substring of this length or more a view that keeps its whole source alive. */
 const SHORTEST_SLICE = 13;
@@ -10,39 +13,66 @@ const INTEGER = -1;
 const FETCH = -2;
 const LONGEST_SHORT = 7;
 
+const NO_DENSE_KEYS = new Int32Array(0);
+const spelling = new Int32Array(2);
+
+/** Puts a short string of one-byte characters in `spelling`, and says whether the key was one. */
+function spell(key: unknown): boolean {
+  if (typeof key !== "string" || key.length > LONGEST_SHORT) return false;
+  let low = 0;
+  let high = key.length << 24;
+  let bits = 0;
+  for (let i = 0; i < key.length; i++) {
+    const unit = key.charCodeAt(i);
+    bits |= unit;
+    if (i < 4) low |= unit << (8 * i);
+    else high |= unit << (8 * i - 32);
+  }
+  spelling[0] = low;
+  spelling[1] = high;
+  return bits < 256;
+}
+
+const hashOfSpelling = (): number => mix(Math.imul(spelling[0], 0x9e3779b1) ^ mix(spelling[1]));
+
+/** What `hashes` gives for this key. */
+export const tableHash = (key: unknown): number => (spell(key) ? hashOfSpelling() : hashKey(key)) >>> 0;
+
 /**
  * Numbers distinct keys 0, 1, 2... as they are first seen, comparing them by value. It is open addressing, and the
  * cost of a probe is its cache misses. So integers and short strings are told from their slot alone.
  */
 export class KeyIndex {
-  readonly keys: unknown[] = [];
+  readonly keys = new ValueList();
   #slots = new Int32Array(16 * SLOT);
+  #inSlots = 0;
+  /** The number plus one of each integer that is below its length. Those have no slot. */
+  #dense = NO_DENSE_KEYS;
 
   /** The key's number, which for a new key is the count of keys before it. */
   add(key: unknown): number {
-    if (typeof key === "number" && (key | 0) === key) return this.#addSpelt(key | 0, mix(key), key, INTEGER);
-    return typeof key === "string" && key.length <= LONGEST_SHORT ? this.#addShort(key) : this.#addAny(key);
+    if (typeof key === "number" && (key | 0) === key) return this.#addInteger(key | 0);
+    return spell(key) ? this.#addSpelt(key, hashOfSpelling(), spelling[0], spelling[1]) : this.#addAny(key);
+  }
+
+  /** What it takes beside its keys. */
+  get bytes(): number {
+    return this.#slots.byteLength + this.#dense.byteLength;
   }
 
   /** The hash of each key, by its number. */
   hashes(): Uint32Array {
-    const slots = this.#slots;
     const hashes = new Uint32Array(this.keys.length);
-    for (let at = 0; at < slots.length; at += SLOT) if (slots[at + 1] !== 0) hashes[slots[at + 1] - 1] = slots[at];
+    copyDenseHashes(this.#dense, hashes);
+    copySlotHashes(this.#slots, hashes);
     return hashes;
   }
 
-  #addShort(key: string): number {
-    let low = 0;
-    let high = key.length << 24;
-    let bits = 0;
-    for (let i = 0; i < key.length; i++) {
-      const unit = key.charCodeAt(i);
-      bits |= unit;
-      if (i < 4) low |= unit << (8 * i);
-      else high |= unit << (8 * i - 32);
-    }
-    return bits < 256 ? this.#addSpelt(key, mix(Math.imul(low, 0x9e3779b1) ^ mix(high)), low, high) : this.#addAny(key);
+  #addInteger(key: number): number {
+    const dense = this.#dense;
+    if (key < 0 || key >= dense.length) return this.#addSpelt(key, mix(key), key, INTEGER);
+    if (dense[key] === 0) dense[key] = this.keys.push(key);
+    return dense[key] - 1;
   }
 
   #addSpelt(key: unknown, hash: number, low: number, high: number): number {
@@ -66,7 +96,7 @@ export class KeyIndex {
         return this.#insert(at, own, hash, 0, FETCH);
       }
       if (slots[at] !== hash) continue;
-      const other = this.keys[entry - 1];
+      const other = this.keys.items[entry - 1];
       if (other === key || compareKeys(other, key) === 0) return entry - 1;
     }
   }
@@ -78,20 +108,51 @@ export class KeyIndex {
     slots[at + 1] = count;
     slots[at + 2] = low;
     slots[at + 3] = high;
-    if (count * SLOT * 1.5 > slots.length) this.#grow();
+    if (++this.#inSlots * SLOT * 1.5 > slots.length) this.#grow();
     return count - 1;
   }
 
-  #grow(): void {
-    const old = this.#slots;
-    const slots = new Int32Array(old.length * (old.length < 1 << 16 ? 4 : 2));
-    const mask = slots.length - SLOT;
-    for (let from = 0; from < old.length; from += SLOT) {
-      if (old[from + 1] === 0) continue;
-      let at = (old[from] << 2) & mask;
-      while (slots[at + 1] !== 0) at = (at + SLOT) & mask;
-      for (let i = 0; i < SLOT; i++) slots[at + i] = old[from + i];
+  readonly #grow = outOfLine((): void => {
+    const length = denseLength(this.keys.numbers ?? []);
+    if (length > this.#dense.length) {
+      const dense = new Int32Array(length);
+      dense.set(this.#dense);
+      this.#dense = dense;
+      this.#inSlots -= moveToDense(this.#slots, dense);
     }
-    this.#slots = slots;
+    const old = this.#slots;
+    const isCrowded = this.#inSlots * SLOT * 3 > old.length;
+    this.#slots = new Int32Array(old.length * (!isCrowded ? 1 : old.length < 1 << 16 ? 4 : 2));
+    rehash(old, this.#slots);
+  });
+}
+
+function copyDenseHashes(dense: Int32Array, hashes: Uint32Array): void {
+  for (let key = 0; key < dense.length; key++) if (dense[key] !== 0) hashes[dense[key] - 1] = mix(key);
+}
+
+function copySlotHashes(slots: Int32Array, hashes: Uint32Array): void {
+  for (let at = 0; at < slots.length; at += SLOT) if (slots[at + 1] !== 0) hashes[slots[at + 1] - 1] = slots[at];
+}
+
+/** Frees the slots of the integers that `dense` has room for, and gives their count. */
+function moveToDense(slots: Int32Array, dense: Int32Array): number {
+  let moved = 0;
+  for (let at = 0; at < slots.length; at += SLOT) {
+    if (slots[at + 3] !== INTEGER || slots[at + 2] < 0 || slots[at + 2] >= dense.length) continue;
+    dense[slots[at + 2]] = slots[at + 1];
+    slots[at + 1] = 0;
+    moved++;
+  }
+  return moved;
+}
+
+function rehash(old: Int32Array, slots: Int32Array): void {
+  const mask = slots.length - SLOT;
+  for (let from = 0; from < old.length; from += SLOT) {
+    if (old[from + 1] === 0) continue;
+    let at = (old[from] << 2) & mask;
+    while (slots[at + 1] !== 0) at = (at + SLOT) & mask;
+    for (let i = 0; i < SLOT; i++) slots[at + i] = old[from + i];
   }
 }

@@ -1,6 +1,7 @@
 // Stable sorts that give an order of positions, and leave the keys where they are.
 
 import { compareKeys } from "./key-order.js";
+import type { ValueList } from "./value-list.js";
 
 const DIGIT_BITS = 11;
 const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
@@ -35,7 +36,7 @@ function radixPass(words: Uint32Array, shift: number, from: Uint32Array, to: Uin
 }
 
 /** Sorts numbers by their bits, once those are rearranged to order as the numbers do. */
-function orderOfNumbers(keys: readonly number[], ascending: boolean): Uint32Array {
+function orderOfNumbers(keys: Int32Array | Float64Array, ascending: boolean): Uint32Array {
   const double = new Float64Array(1);
   const bits = new Int32Array(double.buffer);
   const low = new Uint32Array(keys.length);
@@ -43,7 +44,7 @@ function orderOfNumbers(keys: readonly number[], ascending: boolean): Uint32Arra
   const direction = ascending ? 0 : -1;
   for (let i = 0; i < keys.length; i++) {
     // Adding 0 turns -0 into 0.
-    double[0] = (keys.at(i) as number) + 0;
+    double[0] = keys[i] + 0;
     if (Number.isNaN(double[0])) bits.set([0, 0x7ff80000]);
     const sign = bits[1] >> 31;
     low[i] = bits[0] ^ sign ^ direction;
@@ -53,10 +54,10 @@ function orderOfNumbers(keys: readonly number[], ascending: boolean): Uint32Arra
 }
 
 /** The positions of `keys` in the order of `compareKeys`, or its reverse. Equal keys keep their order. */
-export function sortedOrder(keys: readonly unknown[], ascending: boolean): ArrayLike<number> {
-  if (keys.every((key) => typeof key === "number")) return orderOfNumbers(keys, ascending);
+export function sortedOrder({ numbers, items: keys }: ValueList, ascending: boolean): Uint32Array {
+  if (numbers) return orderOfNumbers(numbers, ascending);
   const sign = ascending ? 1 : -1;
-  return Array.from(keys.keys()).sort((a, b) => sign * compareKeys(keys[a], keys[b]));
+  return Uint32Array.from(Array.from(keys.keys()).sort((a, b) => sign * compareKeys(keys[a], keys[b])));
 }
 
 /** The partition of `key`, given the largest key of each partition but the last. */

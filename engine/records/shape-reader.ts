@@ -7,30 +7,52 @@ import { readNumbers } from "./numbers.js";
 import { type Shape, VECTORS } from "./shape.js";
 
 type ColumnReader = (input: ByteReader) => ArrayLike<unknown>;
-type ShapeReader = (input: ByteReader, count: number) => unknown[];
+
+/** A batch with its columns read, and no record built yet. */
+export interface OpenBatch {
+  readonly form: ShapeReader;
+  readonly count: number;
+  readonly columns: readonly ArrayLike<unknown>[];
+}
 
 const readers = new CodeCache<ShapeReader>();
 
-/** `text` may come from a file, so nothing of it reaches the generated code but as a quoted key. */
-export function readerFor(text: string): ShapeReader {
-  return readers.get(text, () => {
-    const source = new ReaderSource();
-    const record = source.read(JSON.parse(text));
-    const { columns } = source;
-    const build = compile<(count: number, ...columns: ArrayLike<unknown>[]) => unknown[] | null>(
-      `(count, ${columns.map((_, i) => `c${i}`)}) => {
-        ${columns.map((_, i) => `let p${i} = ${source.starts[i] ?? 0};`).join(" ")}
-        const records = new Array(count);
-        for (let i = 0; i < count; i++) { ${record.before} records[i] = ${record.value}; }
-        return ${columns.map((_, i) => `p${i} <= c${i}.length && `).join("")} true ? records : null;
-      }`,
-    );
-    return (input, count) => {
-      const records = build(count, ...columns.map((read) => read(input)));
-      if (!records) throw new RangeError("a column is too short");
+export const readerFor = (text: string): ShapeReader => readers.get(text, () => new ShapeReader(text));
+
+export class ShapeReader {
+  readonly #source = new ReaderSource();
+  readonly #record: Code;
+  #build: ((batch: OpenBatch) => unknown[]) | undefined;
+
+  /** `key` is the shape as it is stored. It may come from a file, so nothing of it reaches the generated code but as a quoted key. */
+  constructor(readonly key: string) {
+    this.#record = this.#source.read(JSON.parse(key));
+  }
+
+  open(input: ByteReader, count: number): OpenBatch {
+    return { form: this, count, columns: this.#source.columns.map((read) => read(input)) };
+  }
+
+  build(batch: OpenBatch): unknown[] {
+    this.#build ??= compile<(batch: OpenBatch) => unknown[]>(`(batch) => {
+      const records = new Array(batch.count);
+      ${this.loopSource("batch", "record", "records[i] = record;")}
       return records;
-    };
-  });
+    }`);
+    return this.#build(batch);
+  }
+
+  /** A block that builds each record of `batch` as `record`, and runs `body` with it and its index `i`. */
+  loopSource(batch: string, record: string, body: string): string {
+    const { columns, starts } = this.#source;
+    const { before, value } = this.#record;
+    return `{
+      const { count, columns } = ${batch};
+      ${columns.map((_, i) => `const c${i} = columns[${i}]; let p${i} = ${starts[i] ?? 0};`).join(" ")}
+      for (let i = 0; i < count; i++) { ${before} const ${record} = ${value}; ${body} }
+      if (${columns.map((_, i) => `p${i} > c${i}.length || `).join("")} false) throw new RangeError("a column is too short");
+    }`;
+  }
 }
 
 /** An expression, and the statements that must run before it. */

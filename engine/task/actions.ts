@@ -9,10 +9,10 @@ import { compareKeys } from "../records/key-order.js";
 import { seededRandom } from "../records/random.js";
 import { aggregate } from "./aggregation.js";
 import { restoreCombiners, zeroMaker } from "./combiners.js";
-import type { Flow } from "./flow.js";
+import { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
 import { keyOf } from "./pairs.js";
-import { NO_RECORD, specialize, type TaskContext, type UserFunction } from "./task-context.js";
+import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
 
 type Compare = (a: unknown, b: unknown) => number;
 
@@ -37,7 +37,7 @@ export async function runAction(
       const { fn, key } = await context.restore(action.fn);
       meter.enter();
       if (action.kind === "foreachPartition") await fn(flow.iterator(meter));
-      else flow.run({ key: `foreach ${key}`, meter, accept: specialize(callEach, key), state: fn });
+      else flow.run({ key, meter, accept: callEach, state: fn });
       context.scope.assertUnchanged(action.fn);
       return [];
     }
@@ -45,12 +45,12 @@ export async function runAction(
     case "fold": {
       const { fn, key } = await context.restore(action.fn);
       const state = { fn, none: NO_RECORD, total: action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD };
-      flow.run({ key: `fold ${key}`, meter, accept: specialize(foldInto, key), state });
+      flow.run({ key, meter, accept: foldInto, state });
       return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
     }
     case "aggregateByKey": {
       const { values, combiners } = await restoreCombiners(context, action.aggregator);
-      return inBatches(aggregate(context, meter, flow, values, combiners));
+      return Flow.ofOwn(context, meter, aggregate(context, meter, flow, values, combiners)).batches(meter);
     }
     case "ordered": {
       const compare = action.fn === undefined ? compareKeys : (await context.restore<Compare>(action.fn)).fn;
@@ -67,11 +67,11 @@ export async function runAction(
 }
 
 function count(flow: Flow, meter: Meter): number {
-  let total = 0;
+  const state = { total: 0 };
   const { encoded } = flow;
-  if (encoded) for (const batch of encoded) total += recordCount(batch);
-  else flow.run({ key: "count", meter, accept: () => total++ });
-  return total;
+  if (encoded) for (const batch of encoded) state.total += recordCount(batch);
+  else flow.run({ meter, accept: (_, counter) => counter.total++, state });
+  return state.total;
 }
 
 /** Pulls no record beyond the last that it gives. `limit` is at least 1. */
@@ -82,6 +82,8 @@ function* take(records: Iterable<unknown>, limit: number): Generator<unknown> {
     if (++taken === limit) return;
   }
 }
+
+const callWith = (record: unknown, accept: (record: unknown) => void): void => accept(record);
 
 function callEach(record: unknown, fn: UserFunction["fn"]): void {
   if (fn(record) instanceof Promise) {
@@ -106,7 +108,7 @@ function smallest(flow: Flow, meter: Meter, limit: number, compare: Compare): un
   const accept = (record: unknown): void => {
     if ((!bar || compare(record, bar[0]) < 0) && best.push([record]) >= 2 * limit) cut();
   };
-  flow.run({ key: "smallest", meter, accept });
+  flow.run({ key: "smallest", meter, accept: callWith, state: accept });
   cut();
   return best.map(([record]) => record);
 }
@@ -126,6 +128,6 @@ function sketch(flow: Flow, meter: Meter, size: number): unknown[] {
     odds *= (1 - random()) ** (1 / size);
     next += 1 + Math.floor(Math.log(1 - random()) / Math.log1p(-odds));
   };
-  flow.run({ key: "sketch", meter, accept });
+  flow.run({ key: "sketch", meter, accept: callWith, state: accept });
   return [seen, ...keys];
 }

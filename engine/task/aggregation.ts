@@ -1,9 +1,9 @@
 import { orderByWord } from "../records/key-sort.js";
+import type { PairChunk } from "./chunks.js";
 import { CombineTable } from "./combine-table.js";
 import type { Combine } from "./combiners.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
-import { CHUNK_RECORDS, type Pair, pairsAt } from "./pairs.js";
 import { fillTables, type TableMaker } from "./spilling.js";
 import type { TaskContext } from "./task-context.js";
 
@@ -14,13 +14,10 @@ export function* aggregate(
   flow: Flow,
   first: Combine,
   again: Combine,
-): Generator<Pair[]> {
+): Generator<PairChunk> {
   const makeTable: TableMaker<CombineTable> = (onFull, spilled) =>
     new CombineTable(context, meter, spilled ? again : first, onFull);
   for (const table of fillTables(context, meter, [flow], makeTable)) {
-    const order = orderByWord(table.index.hashes());
-    for (let start = 0; start < order.length; start += CHUNK_RECORDS) {
-      yield pairsAt(table.index.keys, table.combiners, order, start);
-    }
+    yield table.entries(orderByWord(table.index.hashes()));
   }
 }

@@ -1,9 +1,11 @@
 import type { Step } from "../plan/operators.js";
 import type { Batch } from "../records/batch.js";
 import { isFull } from "../records/batcher.js";
-import { BatchWriter, decodeEach, recordCount } from "../records/codec.js";
-import { type BoundStep, keyOfSteps, type LoopSpec, pausingLoop, runningLoop, type Sink } from "./fused-loop.js";
+import { BatchWriter, openBatch, recordCount } from "../records/codec.js";
+import { type Chunk, recordChunk } from "./chunks.js";
+import { type BoundStep, type LoopSpec, loopFor, type Sink } from "./fused-loop.js";
 import type { Meter } from "./meter.js";
+import { freshArray } from "./pairs.js";
 import type { TaskContext } from "./task-context.js";
 
 /** Longer runs of steps are split, since V8 does not optimise very large functions. */
@@ -13,22 +15,31 @@ const ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf([].values
 
 interface Origin {
   readonly meter: Meter;
-  readonly chunks: Iterable<Iterable<unknown>>;
-  readonly lazy: boolean;
-  /** Set when the records are counted elsewhere. */
-  readonly counted?: true;
+  readonly chunks: Iterable<Chunk>;
+  /** Whether the records are counted elsewhere. */
+  readonly counted: boolean;
   /** The same records, still encoded. */
-  readonly batches?: Iterable<Batch>;
+  readonly batches: Iterable<Batch> | null;
 }
+
+function* each<T>(items: Iterable<T>, toChunk: (item: T) => Chunk): Generator<Chunk> {
+  for (const item of items) yield toChunk(item);
+}
+
+const toChunk = (made: Chunk | readonly unknown[]): Chunk => ("form" in made ? made : recordChunk(made));
 
 function notePulled(record: unknown, context: TaskContext): boolean {
   context.lastPulled = record;
   return true;
 }
 
-function fillBatch(record: unknown, writer: BatchWriter): boolean {
-  writer.add(record);
-  return isFull(writer);
+function fillArray(record: unknown, state: { records: unknown[] }): boolean {
+  return state.records.push(record) >= 256;
+}
+
+function fillBatch(record: unknown, state: { writer: BatchWriter; isFull: typeof isFull }): boolean {
+  state.writer.add(record);
+  return state.isFull(state.writer);
 }
 
 /** The records of one partition, not yet computed: an origin and the steps to fuse onto it. It is read once. */
@@ -40,31 +51,26 @@ export class Flow {
   ) {}
 
   static ofBatches(context: TaskContext, meter: Meter, batches: Iterable<Batch>): Flow {
-    return new Flow(context, { meter, chunks: decodeEach(batches), lazy: false, batches });
+    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: false, batches });
   }
 
   /** Records that a parent or a shuffle has encoded, and that `meter` pays to decode but did not make. */
   static ofInput(context: TaskContext, meter: Meter, batches: Iterable<Batch>): Flow {
-    return new Flow(context, { meter, chunks: decodeEach(batches), lazy: false, batches, counted: true });
+    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: true, batches });
   }
 
-  static ofChunks(context: TaskContext, meter: Meter, chunks: Iterable<readonly unknown[]>): Flow {
-    return new Flow(context, { meter, chunks, lazy: false });
+  static ofChunks(context: TaskContext, meter: Meter, chunks: Iterable<Chunk | readonly unknown[]>): Flow {
+    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: false, batches: null });
   }
 
   /** Records that are pulled one at a time, so that none is computed before it is needed. */
   static ofRecords(context: TaskContext, meter: Meter, records: Iterable<unknown>): Flow {
-    return new Flow(context, { meter, chunks: [records], lazy: !Array.isArray(records) });
+    return Flow.ofChunks(context, meter, [recordChunk(records)]);
   }
 
-  /** Records that `meter` reads back on the way to its own, such as those that it spilled. */
-  static ofSpilled(context: TaskContext, meter: Meter, chunks: Iterable<readonly unknown[]>): Flow {
-    return new Flow(context, { meter, chunks, lazy: false, counted: true });
-  }
-
-  /** Equal for flows that run the same code. */
-  get key(): string {
-    return keyOfSteps(this.steps);
+  /** Records that `meter` reads back on the way to its output, such as those that it spilled. */
+  static ofOwn(context: TaskContext, meter: Meter, chunks: Iterable<Chunk | readonly unknown[]>): Flow {
+    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: true, batches: null });
   }
 
   async through(step: Step, meter: Meter): Promise<Flow> {
@@ -80,35 +86,29 @@ export class Flow {
   #with(bound: BoundStep): Flow {
     const { meter } = bound;
     if (this.steps.length < MOST_FUSED_STEPS) return new Flow(this.context, this.origin, [...this.steps, bound]);
-    return new Flow(this.context, { meter, chunks: [this.records(meter)], lazy: true, counted: true }, [bound]);
+    return Flow.ofOwn(this.context, meter, [recordChunk(this.records(meter))]).#with(bound);
   }
 
   /** Pushes every record into the sink. */
-  run<State>(sink: Sink<State>): void {
-    const loop = runningLoop(this.#spec(sink), this.context);
-    this.origin.meter.enter();
-    for (const chunk of this.origin.chunks) {
-      loop(chunk);
-      this.origin.meter.enter();
-    }
+  run<State, Record>(sink: Sink<State, Record>): void {
+    const spec = this.#spec(sink, false);
+    spec.origin.enter();
+    for (const chunk of this.origin.chunks) loopFor(spec, chunk.form)(chunk, spec, this.context);
     sink.meter.enter();
   }
 
   /** Like `run`, but it pauses whenever the sink gives true. */
-  *runPausing<State>(sink: Sink<State>): Generator<unknown, undefined> {
-    const loop = pausingLoop(this.#spec(sink), this.context);
-    this.origin.meter.enter();
-    for (const chunk of this.origin.chunks) {
-      yield* loop(chunk);
-      this.origin.meter.enter();
-    }
+  *runPausing<State, Record>(sink: Sink<State, Record>): Generator<unknown, undefined> {
+    const spec = this.#spec(sink, true);
+    spec.origin.enter();
+    for (const chunk of this.origin.chunks) yield* loopFor(spec, chunk.form)(chunk, spec, this.context);
     sink.meter.enter();
     return undefined;
   }
 
   records(consumer: Meter): Generator<unknown, undefined> {
     const { context } = this;
-    const records = this.runPausing({ key: "records", meter: consumer, accept: notePulled, state: context });
+    const records = this.runPausing({ meter: consumer, accept: notePulled, state: context });
     context.closeLater(records);
     return records;
   }
@@ -128,23 +128,19 @@ export class Flow {
   }
 
   /** Arrays of records, for a consumer that will read them all. */
-  *chunks(consumer: Meter, size = 256): Generator<unknown[]> {
-    let chunk: unknown[] = [];
-    for (const _ of this.runPausing({
-      key: "chunks",
-      meter: consumer,
-      accept: (record) => chunk.push(record) >= size,
-    })) {
-      yield chunk;
-      chunk = [];
+  *chunks(consumer: Meter): Generator<unknown[]> {
+    const state = { records: freshArray() };
+    for (const _ of this.runPausing({ meter: consumer, accept: fillArray, state })) {
+      yield state.records;
+      state.records = freshArray();
     }
-    if (chunk.length > 0) yield chunk;
+    if (state.records.length > 0) yield state.records;
   }
 
   *batches(consumer: Meter, compact = false): Generator<Batch> {
     const writer = new BatchWriter(compact);
-    for (const _ of this.runPausing({ key: "batches", meter: consumer, accept: fillBatch, state: writer }))
-      yield writer.finish();
+    const sink = { meter: consumer, accept: fillBatch, state: { writer, isFull } };
+    for (const _ of this.runPausing(sink)) yield writer.finish();
     if (writer.count > 0) yield writer.finish();
   }
 
@@ -161,8 +157,8 @@ export class Flow {
     })();
   }
 
-  #spec(sink: Sink<unknown>): LoopSpec {
-    const { meter, lazy, counted } = this.origin;
-    return { source: counted ? null : meter, lazy, steps: this.steps, sink };
+  #spec({ key = "", meter, takesPairs = false, accept, state }: Sink<unknown>, pauses: boolean): LoopSpec {
+    const { meter: origin, counted } = this.origin;
+    return { origin, counted, pauses, steps: this.steps, sink: { key, meter, takesPairs, accept, state } };
   }
 }

@@ -2,7 +2,8 @@
 // compiled for its own functions, so every call in it has one target and can be inlined.
 
 import type { Step } from "../plan/operators.js";
-import { CodeCache, compile } from "../records/code-cache.js";
+import { CodeCache, compile, outOfLine } from "../records/code-cache.js";
+import type { Chunk, ChunkForm } from "./chunks.js";
 import type { Meter } from "./meter.js";
 import { checkIterable, notAPair } from "./pairs.js";
 import { current } from "./profiler.js";
@@ -14,81 +15,80 @@ export interface BoundStep {
   readonly user?: UserFunction;
 }
 
-/**
- * Where a loop's records go. `key` is equal for sinks that run the same code. A hot sink takes its `state` as an
- * argument and is no closure, since V8 drops optimised code once no closure that uses it is alive.
- */
-export interface Sink<State = never> {
-  readonly key: string;
+/** Where a loop's records go. */
+export interface Sink<State, Record = unknown> {
+  /** Tells apart the functions that `accept` calls, so that each has a loop of its own. */
+  readonly key?: string;
   readonly meter: Meter;
-  /** In a loop that can pause, true makes it yield the record. */
-  accept(record: unknown, state: State): unknown;
-  readonly state?: State;
+  /** Whether a record that is no pair is refused. */
+  readonly takesPairs?: boolean;
+  /**
+   * Its source becomes part of each loop, so that what V8 learns of it in one does not slow another. So it may use
+   * nothing but its arguments and globals. In a loop that can pause, true makes the loop yield the record.
+   */
+  accept(record: Record, state: State): unknown;
+  readonly state: State;
 }
 
 export interface LoopSpec {
-  /** Counts the chunk's own records, unless they are counted already. */
-  readonly source: Meter | null;
-  /** Whether chunks are iterators that do work as they are pulled, and not arrays. */
-  readonly lazy: boolean;
+  readonly origin: Meter;
+  /** Whether the origin's records are counted elsewhere. */
+  readonly counted: boolean;
+  readonly pauses: boolean;
   readonly steps: readonly BoundStep[];
   readonly sink: Sink<unknown>;
 }
 
-type Loop<R> = (chunk: Iterable<unknown>) => R;
-type CompiledLoop = (chunk: Iterable<unknown>, spec: LoopSpec, context: TaskContext) => unknown;
+/** One that pauses is a generator function. */
+type Loop = (chunk: Chunk, spec: LoopSpec, context: TaskContext) => Generator<unknown>;
 
-const loops = new CodeCache<CompiledLoop>();
+const loops = new CodeCache<Loop>();
+const sample = outOfLine((meter: Meter, record: unknown) => meter.sample(record));
 
-export const keyOfSteps = (steps: readonly BoundStep[]): string =>
-  steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`).join(" ");
-
-export const runningLoop = (spec: LoopSpec, context: TaskContext): Loop<void> => bind(spec, context, false);
-
-export const pausingLoop = (spec: LoopSpec, context: TaskContext): Loop<Generator<unknown>> =>
-  bind(spec, context, true);
-
-function bind<R>(spec: LoopSpec, context: TaskContext, pauses: boolean): Loop<R> {
-  const key = [pauses, spec.lazy, spec.source !== null, spec.sink.key, keyOfSteps(spec.steps)].join(" ");
-  const loop = loops.get(key, () =>
-    compile<(...helpers: unknown[]) => CompiledLoop>(loopSource(spec, pauses))(
-      current,
-      notAPair,
-      checkIterable,
-      NO_RECORD,
-    ),
-  );
-  return (chunk) => loop(chunk, spec, context) as R;
+export function loopFor(spec: LoopSpec, form: ChunkForm): Loop {
+  const { pauses, counted, steps, sink } = spec;
+  const code = steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`);
+  return loops.get(`${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.accept} ${sink.key} ${form.key}`, () => {
+    const helpers = { current, sample, notAPair, checkIterable, NO_RECORD, accept: compile(String(sink.accept)) };
+    const link = compile<(...helpers: unknown[]) => Loop>(`(${Object.keys(helpers)}) => ${loopSource(spec, form)}`);
+    return link(...Object.values(helpers));
+  });
 }
 
 // In the source, step i takes x<i> to x<i+1> with the function f<i>, on meter m<i> in slot s<i>.
-function loopSource({ source, lazy, steps }: LoopSpec, pauses: boolean): string {
+function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm): string {
   const last = `x${steps.length}`;
-  const deliver = `current[0] = sinkSlot; record = ${last}; ${pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`}`;
-  const body =
-    (source ? count("source", "x0") : "") +
-    steps.reduceRight((rest, { kind }, i) => stepSource(kind, i, rest), deliver);
-  const loop = lazy
-    ? `for (const x0 of chunk) { ${body} record = NO_RECORD; ${source ? "current[0] = source.slot;" : ""} }`
-    : `for (let i = 0; i < chunk.length; i++) { const x0 = chunk[i]; ${body} }`;
+  const deliver = `current[0] = sinkSlot; record = ${last}; ${sink.takesPairs ? checkPair(last) : ""}
+    ${pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`}`;
+  const body = `${counted ? "" : count("origin", "x0")}
+    ${steps.reduceRight((rest, { kind }, i) => stepSource(kind, i, rest), deliver)}
+    record = NO_RECORD; current[0] = originSlot;`;
   const bindings = steps.map(
     (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot, f${i} = steps[${i}].user?.fn;`,
   );
-  return `(current, notAPair, checkIterable, NO_RECORD) => function${pauses ? "*" : ""} fusedLoop(chunk, { source, steps, sink }, context) {
-    const accept = sink.accept, state = sink.state, sinkSlot = sink.meter.slot;
+  return `function${pauses ? "*" : ""} fusedLoop(chunk, { origin, steps, sink }, context) {
+    const state = sink.state, sinkSlot = sink.meter.slot, originSlot = origin.slot;
     ${bindings.join("\n")}
     let record = NO_RECORD;
-    try { ${loop} } catch (error) { context.blame(error, record === NO_RECORD ? context.lastPulled : record); throw error; }
+    try {
+      ${form.loopSource("chunk", "x0", body)}
+    } catch (error) {
+      context.blame(error, record === NO_RECORD ? context.lastPulled : record);
+      throw error;
+    }
   }`;
 }
 
 const count = (meter: string, record: string): string =>
-  `if (++${meter}.records === ${meter}.due) ${meter}.sample(${record});`;
+  `if (++${meter}.records === ${meter}.due) sample(${meter}, ${record});`;
+
+const checkPair = (record: string): string =>
+  `if (!Array.isArray(${record}) || ${record}.length !== 2) notAPair(${record});`;
 
 function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
   const [x, y, f] = [`x${i}`, `x${i + 1}`, `f${i}`];
   const enter = `current[0] = s${i}; record = ${x};`;
-  const enterPair = `${enter} if (!Array.isArray(${x}) || ${x}.length !== 2) notAPair(${x});`;
+  const enterPair = enter + checkPair(x);
   const emit = (value: string): string => `const ${y} = ${value}; ${count(`m${i}`, y)} ${rest}`;
   const each = (
     items: string,
@@ -109,12 +109,12 @@ function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
     case "asKey":
       return enter + emit(`[${x}, null]`);
     case "keys":
-      return enterPair + emit(`${x}.at(0)`);
+      return enterPair + emit(`${x}[0]`);
     case "values":
-      return enterPair + emit(`${x}.at(1)`);
+      return enterPair + emit(`${x}[1]`);
     case "mapValues":
-      return enterPair + emit(`[${x}.at(0), ${f}(${x}.at(1))]`);
+      return enterPair + emit(`[${x}[0], ${f}(${x}[1])]`);
     case "flatMapValues":
-      return enterPair + each(`${f}(${x}.at(1))`, `[${x}.at(0), item]`);
+      return enterPair + each(`${f}(${x}[1])`, `[${x}[0], item]`);
   }
 }

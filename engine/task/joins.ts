@@ -11,7 +11,7 @@ import type { TaskContext } from "./task-context.js";
 
 /** Some keys, by their numbers in `order`, with the groups that each input has for them. */
 interface Gathered {
-  readonly keys: readonly unknown[];
+  readonly keys: ArrayLike<unknown>;
   readonly order: Uint32Array;
   readonly inputs: readonly Groups[];
 }
@@ -26,15 +26,14 @@ export function* gather(context: TaskContext, meter: Meter, flows: readonly Flow
     const order = orderByWord(table.index.hashes());
     const inputs = table.groups();
     for (let start = 0; start < order.length; start += CHUNK_RECORDS) {
-      yield { keys: table.index.keys, order: order.subarray(start, start + CHUNK_RECORDS), inputs };
+      yield { keys: table.index.keys.items, order: order.subarray(start, start + CHUNK_RECORDS), inputs };
     }
   }
 }
 
 const sizeAt = ({ starts }: Groups, at: number): number => starts[at + 1] - starts[at];
 
-const valueAt = ({ values, places, starts }: Groups, at: number, i: number): unknown =>
-  values.at(places[starts[at] + i]);
+const valueAt = ({ values, places, starts }: Groups, at: number, i: number): unknown => values[places[starts[at] + i]];
 
 function groupAt(groups: Groups, at: number): unknown[] {
   const group: unknown[] = [];
@@ -47,7 +46,7 @@ export function* cogroup(gathered: Iterable<Gathered>): Generator<unknown[]> {
   for (const { keys, order, inputs } of gathered) {
     const groupsAt = (at: number): unknown[] =>
       inputs.length === 1 ? groupAt(inputs[0], at) : inputs.map((groups) => groupAt(groups, at));
-    yield Array.from(order, (at) => [keys.at(at), groupsAt(at)]);
+    yield Array.from(order, (at) => [keys[at], groupsAt(at)]);
   }
 }
 
@@ -65,7 +64,7 @@ export function* join(gathered: Iterable<Gathered>, type: JoinType): Generator<u
       for (let i = 0; i < Math.max(lefts, fewestLefts); i++) {
         for (let j = 0; j < Math.max(rights, fewestRights); j++) {
           const values = [lefts > 0 ? valueAt(left, at, i) : null, rights > 0 ? valueAt(right, at, j) : null];
-          if (joined.push([keys.at(at), values]) < CHUNK_RECORDS) continue;
+          if (joined.push([keys[at], values]) < CHUNK_RECORDS) continue;
           yield joined;
           joined = [];
         }
@@ -78,7 +77,7 @@ export function* join(gathered: Iterable<Gathered>, type: JoinType): Generator<u
 export function* intersection(gathered: Iterable<Gathered>): Generator<unknown[]> {
   for (const { keys, order, inputs } of gathered) {
     const shared = order.filter((at) => inputs.every((groups) => sizeAt(groups, at) > 0));
-    yield Array.from(shared, (at) => keys.at(at));
+    yield Array.from(shared, (at) => keys[at]);
   }
 }
 
@@ -87,7 +86,7 @@ export function* subtract(gathered: Iterable<Gathered>, keysOnly: boolean): Gene
     const kept: unknown[] = [];
     for (const at of order) {
       if (sizeAt(inputs[1], at) > 0) continue;
-      for (const value of groupAt(inputs[0], at)) kept.push(keysOnly ? keys.at(at) : [keys.at(at), value]);
+      for (const value of groupAt(inputs[0], at)) kept.push(keysOnly ? keys[at] : [keys[at], value]);
     }
     yield kept;
   }

@@ -8,10 +8,12 @@ import { seededRandom } from "../records/random.js";
 import { runAction } from "./actions.js";
 import { aggregate } from "./aggregation.js";
 import { awaitRecords } from "./async-records.js";
+import type { Chunk } from "./chunks.js";
 import { restoreCombiners } from "./combiners.js";
 import { pipeThrough } from "./command.js";
 import { Flow } from "./flow.js";
 import { cogroup, gather, intersection, join, subtract } from "./joins.js";
+import { mergeJoin } from "./merge-join.js";
 import type { Meter } from "./meter.js";
 import { keyOf, type Pair } from "./pairs.js";
 import { restoreSampler, sample } from "./sampling.js";
@@ -27,7 +29,7 @@ export async function applyOperator(
 ): Promise<Flow> {
   const { partition } = meter;
   const [input] = inputs;
-  const chunks = (made: Iterable<unknown[]>): Flow => Flow.ofChunks(context, meter, made);
+  const chunks = (made: Iterable<Chunk | unknown[]>): Flow => Flow.ofChunks(context, meter, made);
   const records = (made: Iterable<unknown>): Flow => Flow.ofRecords(context, meter, made);
   switch (operator.kind) {
     case "step":
@@ -62,7 +64,7 @@ export async function applyOperator(
     case "aggregate": {
       const { values, combiners } = await restoreCombiners(context, operator.aggregator);
       const entries = aggregate(context, meter, input, operator.combined ? combiners : values, combiners);
-      return chunks(operator.keysOnly ? project(entries, 0) : entries);
+      return operator.keysOnly ? Flow.ofOwn(context, meter, entries).through({ kind: "keys" }, meter) : chunks(entries);
     }
     case "partial": {
       const results = [...(await runAction(context, meter, operator.action, input))].flatMap(decodeBatch);
@@ -71,6 +73,7 @@ export async function applyOperator(
     case "cogroup":
       return chunks(cogroup(gather(context, meter, inputs)));
     case "join":
+      if (operator.merges) return chunks(mergeJoin(meter, inputs, operator.type));
       return chunks(join(gather(context, meter, inputs), operator.type));
     case "intersection":
       return chunks(intersection(gather(context, meter, inputs)));
@@ -78,7 +81,9 @@ export async function applyOperator(
       return chunks(subtract(gather(context, meter, inputs), operator.keysOnly));
     case "sort": {
       const sorted = sortByKey(context, meter, input, operator.ascending);
-      return chunks(operator.valuesOnly ? project(sorted, 1) : sorted);
+      return operator.valuesOnly
+        ? Flow.ofOwn(context, meter, sorted).through({ kind: "values" }, meter)
+        : chunks(sorted);
     }
   }
 }
@@ -116,8 +121,4 @@ function* range(first: number, step: number, start: number, end: number): Genera
 function* number(records: Iterable<unknown>, start: number, stride: number): Generator<Pair> {
   let count = 0;
   for (const record of records) yield [record, start + stride * count++];
-}
-
-function* project(chunks: Iterable<Pair[]>, side: 0 | 1): Generator<unknown[]> {
-  for (const chunk of chunks) yield chunk.map((pair) => pair.at(side));
 }

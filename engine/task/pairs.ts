@@ -1,5 +1,5 @@
-// Helpers for the loops that every job shares. Those read arrays with `at`, not `[]`: once `[]` has seen both arrays
-// of numbers and arrays of objects, V8 converts each array of numbers that it meets, at ten times the cost.
+// Helpers for pairs. Code that every job shares reads arrays with `at`, not `[]`: once `[]` has seen both arrays of
+// numbers and arrays of objects, V8 converts each array of numbers that it meets, at ten times the cost.
 
 import { inspect } from "node:util";
 
@@ -13,13 +13,6 @@ export const CHUNK_RECORDS = 1024;
  * most general that the same literal has ever made.
  */
 export const freshArray = (): unknown[] => Array.of();
-
-/** One chunk of pairs, for the positions in `order` from `start`. */
-export function pairsAt(keys: unknown[], values: unknown[], order: ArrayLike<number>, start: number): Pair[] {
-  const pairs = new Array<Pair>(Math.min(CHUNK_RECORDS, order.length - start));
-  for (let i = 0; i < pairs.length; i++) pairs[i] = [keys.at(order[start + i]), values.at(order[start + i])];
-  return pairs;
-}
 
 /** A record on one short line. */
 export function preview(record: unknown): string {

@@ -4,9 +4,6 @@ import type { TaskContext } from "./task-context.js";
 const FREE_BYTES = 256 * 1024;
 const BYTES_BETWEEN_CHECKS = 1 << 20;
 
-/** About what a `KeyIndex` takes for each key, beside the key. */
-export const INDEX_BYTES = 40;
-
 /** The execution memory of one aggregation, sort or buffer. */
 export class Reservation {
   #held = 0;

@@ -2,114 +2,88 @@
 
 import type { Shuffle } from "../plan/plan.js";
 import { BATCH_BYTES, isFull } from "../records/batcher.js";
-import { BatchWriter, decodeBatch } from "../records/codec.js";
-import { hashPartition, mix } from "../records/key-hash.js";
-import { rangePartition } from "../records/key-sort.js";
+import { outOfLine } from "../records/code-cache.js";
+import { BatchWriter } from "../records/codec.js";
 import { CombineTable } from "./combine-table.js";
 import { restoreCombiners } from "./combiners.js";
-import type { Flow } from "./flow.js";
+import { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
-import { keyOf, preview } from "./pairs.js";
+import type { Pair } from "./pairs.js";
+import { type Partitioner, restorePartitioner } from "./placement.js";
 import type { TaskContext } from "./task-context.js";
 
 /** What all the reducers' unfinished batches may take together. */
 const BUFFERED_BYTES = 16 * 2 ** 20;
 
-interface CustomPartitioner {
-  getPartition(key: unknown): number;
-}
-
 export async function writeShuffle(context: TaskContext, meter: Meter, shuffle: Shuffle, input: Flow): Promise<void> {
-  const { placement, mapSide } = shuffle;
-  const custom = placement.kind === "custom" ? await context.restore<CustomPartitioner>(placement.fn) : undefined;
-  const dealer = new Dealer(context, shuffle, meter.partition, custom?.fn);
+  const { placement, mapSide, numPartitions } = shuffle;
+  const dealer = new Dealer(context, numPartitions, await restorePartitioner(context, shuffle, meter.partition));
+  const takesPairs = placement.kind !== "roundRobin";
+  const accept = takesPairs ? dealPair : dealRecord;
+  const sink = { key: placement.kind, meter, takesPairs, accept, state: dealer };
   const flow = mapSide.step ? await input.through(mapSide.step, meter) : input;
   if (mapSide.combine) {
     const { values } = await restoreCombiners(context, mapSide.combine);
     // Partial combiners are as good as whole ones, so a full table is sent on and nothing is spilled.
-    const table: CombineTable = new CombineTable(context, meter, values, () => dealer.drain(table));
+    const drain = (): void => {
+      Flow.ofOwn(context, meter, [table.entries()]).run(sink);
+      table.clear();
+    };
+    const table: CombineTable = new CombineTable(context, meter, values, drain);
     table.insertAll(flow);
-    dealer.drain(table);
+    drain();
   } else {
-    flow.run({ key: "shuffle", meter, accept: deal, state: dealer });
+    flow.run(sink);
   }
   dealer.finish();
 }
 
-function deal(record: unknown, dealer: Dealer): void {
-  dealer.add(record);
+function dealPair(pair: Pair, dealer: Dealer): void {
+  dealer.add(dealer.partitioner.getPartition(pair[0]), pair);
 }
 
+function dealRecord(record: unknown, dealer: Dealer): void {
+  dealer.add(dealer.partitioner.getPartition(null), record);
+}
+
+/** Fills a batch for each reducer. */
 class Dealer {
   readonly #writers: (BatchWriter | undefined)[];
   readonly #used: number[] = [];
   readonly #batchBytes: number;
-  readonly #bounds: unknown[];
-  #turn: number;
 
   constructor(
     private readonly context: TaskContext,
-    private readonly shuffle: Shuffle,
-    mapPartition: number,
-    private readonly custom: CustomPartitioner | undefined,
+    numPartitions: number,
+    readonly partitioner: Partitioner,
   ) {
-    const { numPartitions, placement } = shuffle;
-    this.#writers = new Array(numPartitions);
+    this.#writers = new Array(numPartitions).fill(undefined);
     this.#batchBytes = Math.min(BATCH_BYTES, Math.max(1024, Math.floor(BUFFERED_BYTES / numPartitions)));
-    this.#bounds = placement.kind === "range" ? decodeBatch(placement.bounds) : [];
-    // Map tasks start at different places, so that short partitions do not all go to the first reducer.
-    this.#turn = mix(mapPartition) >>> 4;
   }
 
-  add(record: unknown): void {
-    const bucket = this.#place(record);
-    const writer = this.#writers[bucket] ?? this.#open(bucket);
+  add(reducer: number, record: unknown): void {
+    const writer = this.#writers[reducer] ?? this.#open(reducer);
     writer.add(record);
-    if (isFull(writer, this.#batchBytes)) this.#flush(bucket, writer);
-  }
-
-  drain(table: CombineTable): void {
-    const { index, combiners } = table;
-    for (let at = 0; at < combiners.length; at++) this.add([index.keys.at(at), combiners.at(at)]);
-    table.clear();
+    if (isFull(writer, this.#batchBytes)) this.#flush(reducer, writer);
   }
 
   finish(): void {
-    for (const bucket of this.#used) if (this.#writers[bucket]?.count) this.#flush(bucket, this.#writers[bucket]);
+    for (const reducer of this.#used) if (this.#writers[reducer]?.count) this.#flush(reducer, this.#writers[reducer]);
   }
 
-  #place(record: unknown): number {
-    const { numPartitions, placement } = this.shuffle;
-    switch (placement.kind) {
-      case "hash":
-        return hashPartition(keyOf(record), numPartitions);
-      case "range":
-        return rangePartition(keyOf(record), this.#bounds, placement.ascending);
-      case "roundRobin":
-        return this.#turn++ % numPartitions;
-      case "custom": {
-        const bucket = this.custom?.getPartition(keyOf(record)) as number;
-        if (Number.isInteger(bucket) && bucket >= 0 && bucket < numPartitions) return bucket;
-        throw new RangeError(
-          `getPartition must give a whole number from 0 to ${numPartitions - 1}, and gave ${preview(bucket)}`,
-        );
-      }
-    }
-  }
-
-  #open(bucket: number): BatchWriter {
+  readonly #open = outOfLine((reducer: number): BatchWriter => {
     // The last writer's shape spares this one from finding it again.
     const writer = new BatchWriter(false, this.#writers[this.#used.at(-1) ?? 0]?.shape);
-    this.#writers[bucket] = writer;
-    this.#used.push(bucket);
+    this.#writers[reducer] = writer;
+    this.#used.push(reducer);
     return writer;
-  }
+  });
 
-  #flush(bucket: number, writer: BatchWriter): void {
+  readonly #flush = outOfLine((reducer: number, writer: BatchWriter): void => {
     const { shuffle: totals, environment } = this.context;
     totals.writeRecords += writer.count;
     const batch = writer.finish();
     totals.writeBytes += batch.length;
-    environment.write(bucket, batch);
-  }
+    environment.write(reducer, batch);
+  });
 }

@@ -1,9 +1,12 @@
+import { outOfLine } from "../records/code-cache.js";
 import { compareKeys } from "../records/key-order.js";
 import { sortedOrder } from "../records/key-sort.js";
 import { heapSize } from "../records/size.js";
+import { ValueList } from "../records/value-list.js";
+import { type PairChunk, pairChunk } from "./chunks.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
-import { asPair, CHUNK_RECORDS, freshArray, type Pair, pairsAt } from "./pairs.js";
+import type { Pair } from "./pairs.js";
 import { Reservation, recordsUntilCheck } from "./reservation.js";
 import { Run } from "./runs.js";
 import type { TaskContext } from "./task-context.js";
@@ -14,14 +17,21 @@ const MOST_RUNS = 64;
 const SORT_BYTES = 24;
 
 /** A stable sort of pairs by key. What does not fit is spilled in sorted runs, which are then merged. */
-export function* sortByKey(context: TaskContext, meter: Meter, flow: Flow, ascending: boolean): Generator<Pair[]> {
+export function* sortByKey(
+  context: TaskContext,
+  meter: Meter,
+  flow: Flow,
+  ascending: boolean,
+): Generator<PairChunk | Pair[]> {
   const buffer = new SortBuffer(context, meter.rdd, ascending);
-  flow.run({ key: "sort", meter, accept: append, state: buffer });
+  flow.run({ meter, takesPairs: true, accept: append, state: buffer });
   if (buffer.runs.length === 0) {
-    yield* buffer.drain();
+    yield buffer.sorted();
+    buffer.clear();
     return;
   }
-  let runs = [...buffer.runs, spill(context, buffer.drain())];
+  buffer.spill();
+  let { runs } = buffer;
   while (runs.length > MOST_RUNS) {
     const groups = Array.from({ length: Math.ceil(runs.length / MOST_RUNS) }, (_, i) =>
       runs.slice(i * MOST_RUNS, (i + 1) * MOST_RUNS),
@@ -31,8 +41,9 @@ export function* sortByKey(context: TaskContext, meter: Meter, flow: Flow, ascen
   yield* mergeRuns(runs, ascending);
 }
 
-function append(record: unknown, buffer: SortBuffer): void {
-  buffer.add(asPair(record));
+function append(pair: Pair, buffer: SortBuffer): void {
+  buffer.keys.push(pair[0]);
+  if (buffer.values.push(pair[1]) === buffer.due) buffer.check();
 }
 
 function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
@@ -44,12 +55,13 @@ function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
 
 class SortBuffer {
   readonly runs: Run[] = [];
+  keys = new ValueList();
+  values = new ValueList();
+  /** The count of records at which `check` is next due. */
+  due = 1;
   readonly #reservation: Reservation;
-  #keys = freshArray();
-  #values = freshArray();
   #bytes = 0;
   #measured = 0;
-  #due = 1;
 
   constructor(
     private readonly context: TaskContext,
@@ -59,29 +71,36 @@ class SortBuffer {
     this.#reservation = new Reservation(context, rdd);
   }
 
-  add(pair: Pair): void {
-    this.#keys.push(pair.at(0));
-    if (this.#values.push(pair.at(1)) === this.#due)
-      this.#check(heapSize(pair.at(0)) + heapSize(pair.at(1)) + SORT_BYTES);
+  sorted(): PairChunk {
+    return pairChunk("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
   }
 
-  *drain(): Generator<Pair[]> {
-    const order = sortedOrder(this.#keys, this.ascending);
-    for (let start = 0; start < order.length; start += CHUNK_RECORDS)
-      yield pairsAt(this.#keys, this.#values, order, start);
-    this.#keys = freshArray();
-    this.#values = freshArray();
+  spill(): void {
+    const { keys, values } = this;
+    const run = new Run(this.context.spill);
+    for (const at of sortedOrder(this.keys, this.ascending)) run.add([keys.items[at], values.items[at]]);
+    run.flush();
+    if (keys.length > 0) this.runs.push(run);
+    this.clear();
+  }
+
+  clear(): void {
+    this.keys = new ValueList();
+    this.values = new ValueList();
     this.#bytes = this.#measured = 0;
-    this.#due = 1;
+    this.due = 1;
     this.#reservation.release();
   }
 
-  #check(bytesEach: number): void {
-    this.#bytes += (this.#due - this.#measured) * bytesEach;
-    this.#measured = this.#due;
-    this.#due += recordsUntilCheck(this.#measured, bytesEach);
-    if (!this.#reservation.covers(this.#bytes)) this.runs.push(spill(this.context, this.drain()));
-  }
+  /** The newest record stands for all since the last check. */
+  readonly check = outOfLine((): void => {
+    const newest = this.due - 1;
+    const bytesEach = heapSize(this.keys.items[newest]) + heapSize(this.values.items[newest]) + SORT_BYTES;
+    this.#bytes += (this.due - this.#measured) * bytesEach;
+    this.#measured = this.due;
+    this.due += recordsUntilCheck(this.#measured, bytesEach);
+    if (!this.#reservation.covers(this.#bytes)) this.spill();
+  });
 }
 
 /** Merges halves, a chunk at a time. Ties go to the earlier run. No chunk is empty. */

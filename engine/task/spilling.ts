@@ -39,7 +39,7 @@ export function* fillTables<T extends KeyedTable>(
     table.forEach((at, value, input) => {
       const bucket = (hashes[at] << bitsUsed) >>> (32 - BITS_PER_LEVEL);
       buckets[bucket] ??= flows.map(() => new Run(context.spill));
-      buckets[bucket][input].add([keys.at(at), value]);
+      buckets[bucket][input].add([keys.items[at], value]);
     });
     table.clear();
   };
@@ -56,7 +56,7 @@ export function* fillTables<T extends KeyedTable>(
   }
   spill();
   for (const runs of buckets.filter(Boolean)) {
-    const spilled = runs.map((run) => Flow.ofSpilled(context, meter, run.chunks()));
+    const spilled = runs.map((run) => Flow.ofOwn(context, meter, run.chunks()));
     yield* fillTables(context, meter, spilled, makeTable, bitsUsed + BITS_PER_LEVEL);
   }
 }

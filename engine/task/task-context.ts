@@ -1,5 +1,4 @@
 import { TaskScope } from "../closure/task-scope.js";
-import { CodeCache, compile } from "../records/code-cache.js";
 import { Meter, type Work } from "./meter.js";
 import { current } from "./profiler.js";
 import { SpillFile } from "./spill-file.js";
@@ -12,17 +11,6 @@ export const NO_RECORD = Symbol("no record");
 export interface UserFunction<F = (...args: unknown[]) => unknown> {
   readonly fn: F;
   readonly key: string;
-}
-
-const copies = new CodeCache<unknown>();
-
-/**
- * Gives a copy of `original` for each `key`. V8 optimises a call for the targets that it has seen there, so a
- * function that calls the user's code stays fast only if each user's function has its own copy of it.
- * It must use nothing but its arguments and globals.
- */
-export function specialize<F extends (...args: never[]) => unknown>(original: F, key: string): F {
-  return copies.get(`${original.name} ${key}`, () => compile(String(original))) as F;
 }
 
 /** The state of one running task. */

@@ -1,16 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hashKey, hashPartition } from "#engine/records/key-hash.js";
-import { KeyIndex } from "#engine/records/key-index.js";
+import { KeyIndex, tableHash } from "#engine/records/key-index.js";
 import { compareKeys } from "#engine/records/key-order.js";
 import { rangePartition, sortedOrder } from "#engine/records/key-sort.js";
+import { ValueList } from "#engine/records/value-list.js";
 import { anyNumber, anyString, anyValue, seeded } from "./arbitraries.js";
-
-function hashAlone(key) {
-  const index = new KeyIndex();
-  index.add(key);
-  return index.hashes()[0];
-}
 
 test("the order is total", () => {
   fc.assert(
@@ -70,9 +65,59 @@ test.each([
         const at = seen.findIndex((other) => compareKeys(key, other) === 0);
         expect(index.add(key)).toBe(at < 0 ? seen.push(key) - 1 : at);
       }
-      expect([...index.hashes()]).toEqual(seen.map(hashAlone));
+      expect([...index.hashes()]).toEqual(seen.map(tableHash));
     }),
     seeded(30),
+  );
+});
+
+test("the index numbers keys as a Map does, while integers move from its slots to its dense array", () => {
+  const run = fc.record({
+    first: fc.constantFrom(0, 3, -300, 5000, 2 ** 31 - 200),
+    step: fc.constantFrom(1, -1, 4, 31, 33, 1000, 0.5),
+    length: fc.nat(3000),
+    form: fc.constantFrom(Number, Number, Number, String),
+  });
+  fc.assert(
+    fc.property(fc.array(run, { maxLength: 6 }), (runs) => {
+      const keys = runs.flatMap(({ first, step, length, form }) =>
+        Array.from({ length }, (_, i) => form(first + i * step)),
+      );
+      const numbers = new Map([...new Set(keys)].map((key, at) => [key, at]));
+      const index = new KeyIndex();
+      expect([...keys, ...keys].findIndex((key) => index.add(key) !== numbers.get(key))).toBe(-1);
+      expect(index.hashes().join()).toBe([...numbers.keys()].map(tableHash).join());
+    }),
+    seeded(60),
+  );
+});
+
+test.each([1, 4, 31, 1000, 2 ** 20])("an index of integers %d apart takes at most 256 bytes a key", (step) => {
+  const index = new KeyIndex();
+  for (let i = 0; i < 2000; i++) index.add(i * step);
+  expect(index.bytes).toBeLessThanOrEqual(2000 * 256);
+});
+
+test("a list gives back what was pushed and set, as its numbers widen", () => {
+  const values = (value) => fc.array(value, { maxLength: 80, size: "max" });
+  const phases = fc.tuple(values(fc.integer()), values(anyNumber), values(anyValue));
+  fc.assert(
+    fc.property(phases, fc.infiniteStream(fc.nat()), (phases, places) => {
+      const list = new ValueList();
+      const model = [];
+      for (const phase of phases) {
+        for (const value of phase) {
+          const at = places.next().value % (4 * model.length + 1);
+          if (at >= model.length) expect(list.push(value)).toBe(model.push(value));
+          else {
+            list.set(at, value);
+            model[at] = value;
+          }
+        }
+        expect(model.findIndex((value, at) => !Object.is(list.items[at], value))).toBe(-1);
+      }
+    }),
+    seeded(100),
   );
 });
 
@@ -80,7 +125,7 @@ test("the radix sort agrees with a stable sort by the general order", () => {
   fc.assert(
     fc.property(fc.array(anyNumber, { maxLength: 700, size: "max" }), fc.boolean(), (keys, ascending) => {
       const expected = [...keys.keys()].sort((a, b) => (ascending ? 1 : -1) * compareKeys(keys[a], keys[b]));
-      expect(Array.from(sortedOrder(keys, ascending))).toEqual(expected);
+      expect(Array.from(sortedOrder(ValueList.from(keys), ascending))).toEqual(expected);
     }),
     seeded(60),
   );

@@ -23,3 +23,15 @@ test("a flatMap that gives no iterable says so", async () => {
   await expect(pairs.flatMap(() => undefined).count()).rejects.toThrow(/flatMap must give an array .* gave undefined/);
   await expect(pairs.flatMapValues((v) => v + 1).count()).rejects.toThrow(/flatMapValues must give an array .* gave 3/);
 });
+
+test("actions that differ only in what takes the records do not share a loop", async () => {
+  const pairs = sc.range(0, 6, 1, 1).map((i) => [i % 2, i]);
+  expect([await pairs.count(), await pairs.countByKey(), await pairs.count()]).toEqual([
+    6,
+    new Map([
+      [0, 3],
+      [1, 3],
+    ]),
+    6,
+  ]);
+});
