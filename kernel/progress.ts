@@ -1,8 +1,8 @@
 // Live progress in a cell: one output, which all the cell's long jobs share.
 
 import { randomUUID } from "node:crypto";
-import { type Driver, type JobProgress, sum } from "../engine/host.js";
-import { type Finished, progressBundle } from "./charts/progress-bars.js";
+import type { Driver, JobProgress } from "../engine/host.js";
+import { progressBundle } from "./charts/progress-bars.js";
 import type { CellOutput } from "./protocol/language.js";
 import { throttle } from "./throttle.js";
 
@@ -11,15 +11,16 @@ const REFRESH_MS = 200;
 
 /** Follows the jobs that start from now until the returned function is called, each to its end. */
 export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output: CellOutput): () => void {
-  /** The start of each running job. */
-  const running = new Map<number, number>();
-  const finished: Finished = { jobs: 0, tasks: 0, ms: 0, last: null };
+  const running = new Map<number, { readonly start: number; succeededTasks: number }>();
+  const finished = { jobs: 0, tasks: 0, ms: 0 };
+  let lastJob = -1;
+  let failure: JobProgress | null = null;
   let displayId: string | null = null;
   let cellEnded = false;
 
   const draw = (): void => {
     const jobs = [...running.keys()].flatMap((job) => driver.store.progress(job) ?? []);
-    const bundle = progressBundle(jobs, finished, Date.now());
+    const bundle = progressBundle(jobs, { ...finished, last: failure ?? driver.store.progress(lastJob) }, Date.now());
     if (displayId) {
       output.update(displayId, bundle);
     } else {
@@ -30,17 +31,19 @@ export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output
 
   const refresh = throttle(() => {
     const [oldest] = running.values();
-    const wait = oldest === undefined ? Number.POSITIVE_INFINITY : oldest + QUIET_MS - Date.now();
+    const wait = oldest === undefined ? Number.POSITIVE_INFINITY : oldest.start + QUIET_MS - Date.now();
     if (displayId || wait <= 0) draw();
     if (running.size > 0) refresh.request(displayId ? REFRESH_MS : wait);
   });
 
-  const note = (job: JobProgress, ms: number): void => {
+  const note = ({ job, outcome }: { job: number; outcome: string }, ms: number): void => {
     finished.jobs++;
-    finished.tasks += sum(job.stages, (stage) => stage.succeededTasks);
+    finished.tasks += running.get(job)?.succeededTasks ?? 0;
     finished.ms += ms;
-    // A failure stays in view, though later jobs succeed.
-    if (job.state !== "succeeded" || (finished.last?.state ?? "succeeded") === "succeeded") finished.last = job;
+    // A failure stays in view, though later jobs succeed. A success is looked up only if it comes to be drawn.
+    if (outcome !== "succeeded") failure = driver.store.progress(job);
+    lastJob = job;
+    running.delete(job);
   };
 
   const settle = (): void => {
@@ -54,12 +57,14 @@ export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output
   const unsubscribe = driver.subscribe((event) => {
     if (event.type === "jobStarted" && !cellEnded) {
       if (running.size === 0) busySince = event.time;
-      running.set(event.job, event.time);
+      running.set(event.job, { start: event.time, succeededTasks: 0 });
       refresh.request(displayId ? REFRESH_MS : QUIET_MS);
-    } else if (event.type === "jobEnded" && running.delete(event.job)) {
-      const job = driver.store.progress(event.job);
+    } else if (event.type === "taskEnded" && event.outcome === "succeeded") {
+      const job = running.get(event.job);
+      if (job) job.succeededTasks++;
+    } else if (event.type === "jobEnded" && running.has(event.job)) {
       // Jobs that overlap share their time.
-      if (job) note(job, event.time - busySince);
+      note(event, event.time - busySince);
       busySince = event.time;
       if (cellEnded) settle();
     }

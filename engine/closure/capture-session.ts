@@ -1,7 +1,7 @@
 // One call of `capture`. Each class gets a closure of its own, so that a worker defines it once and every closure
 // and record of a job agrees on it. Closures borrow the objects that they share with a class.
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { localKey } from "../records/value-classes.js";
 import type { Class } from "../records/value-layout.js";
 import type { Named } from "../records/value-path.js";
@@ -22,7 +22,7 @@ const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
 const retained = new WeakMap<Closure, unknown>();
 
 function newClosure(header: Header, bytes: Uint8Array): Closure {
-  const codeKey = createHash("sha1").update(JSON.stringify(header.units)).digest("base64url");
+  const codeKey = hash("sha1", JSON.stringify(header.units), "base64url");
   return { id: nextId++, bytes, codeKey, modules: modulePaths(header.modules) };
 }
 

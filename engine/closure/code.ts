@@ -28,12 +28,19 @@ const knownLocations = new Recent<string, FunctionLocation | null>(1000);
  * A loop makes a new lambda from the same text and stack in each round. If it takes nothing from outside, only its line
  * matters, and that is not worth asking the inspector for again.
  */
-function locate(fn: object): FunctionLocation | null {
+function findLocation(fn: object): FunctionLocation | null {
   if (Object.hasOwn(fn, "prototype") || isNative(fn)) return locationOf(fn);
   const { variables, expression } = sourceOf(fn);
   if (variables.length > 0) return locationOf(fn);
   const stack = Array.from(userSites(), ({ file, line, column }) => `${file}:${line}:${column}`);
   return knownLocations.obtain(`${stack} ${expression}`, () => locationOf(fn));
+}
+
+const locations = new WeakMap<object, FunctionLocation | null>();
+
+function locate(fn: object): FunctionLocation | null {
+  if (!locations.has(fn)) locations.set(fn, findLocation(fn));
+  return locations.get(fn) ?? null;
 }
 
 /** Looks for a function among the exports of the module that defines it. */

@@ -1,7 +1,5 @@
-// The bytes of a closure: a header, then a value in the record format with these further tags.
+// The bytes of a closure: a header in JSON, then a value in the record format with these further tags.
 // They never outlive the driver, so they may change freely.
-
-import { decodeValues, encodeValues } from "../records/value-codec.js";
 
 export const ClosureTag = {
   /** A function or class. Its variables and properties follow the root value, since they may lead back to it. */
@@ -50,17 +48,19 @@ export interface Header {
 }
 
 export function joinClosure(header: Header, body: Uint8Array): Uint8Array {
-  const head = encodeValues([header]);
-  const bytes = new Uint8Array(4 + head.length + body.length);
-  new DataView(bytes.buffer).setUint32(0, head.length);
-  bytes.set(head, 4);
-  bytes.set(body, 4 + head.length);
+  const head = JSON.stringify(header);
+  const end = 4 + Buffer.byteLength(head);
+  const bytes = Buffer.allocUnsafeSlow(end + body.length);
+  bytes.writeUInt32LE(end);
+  bytes.write(head, 4);
+  bytes.set(body, end);
   return bytes;
 }
 
-export function splitClosure(bytes: Uint8Array): { header: Header; body: Uint8Array } {
-  const end = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
-  return { header: decodeValues(bytes.subarray(4, end))[0] as Header, body: bytes.subarray(end) };
+export function splitClosure({ buffer, byteOffset, length }: Uint8Array): { header: Header; body: Uint8Array } {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  const end = bytes.readUInt32LE();
+  return { header: JSON.parse(bytes.toString("utf8", 4, end)), body: bytes.subarray(end) };
 }
 
 /** A variable as the user wrote it. The cell compiler adds `$cell`, and turns an arrow's `this` into `$this`. */

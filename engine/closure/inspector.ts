@@ -106,8 +106,6 @@ function withDebugger<T>(use: () => T): T {
   }
 }
 
-const locations = new WeakMap<object, FunctionLocation | null>();
-
 function rawLocation(fn: object): Debugger.Location | undefined {
   return inspect(fn, (properties) => slot(properties, "[[FunctionLocation]]")?.value);
 }
@@ -121,14 +119,9 @@ export function registerScript(fn: object, file: string, lineOffset: number): vo
 
 /** Null for a native or bound function. */
 export function locationOf(fn: object): FunctionLocation | null {
-  let location = locations.get(fn);
-  if (location === undefined) {
-    const raw = rawLocation(fn);
-    const script = raw && (scripts.get(raw.scriptId) ?? withDebugger(() => scripts.get(raw.scriptId)));
-    location = raw && script ? { script, line: raw.lineNumber, column: raw.columnNumber ?? 0 } : null;
-    locations.set(fn, location);
-  }
-  return location;
+  const raw = rawLocation(fn);
+  const script = raw && (scripts.get(raw.scriptId) ?? withDebugger(() => scripts.get(raw.scriptId)));
+  return raw && script ? { script, line: raw.lineNumber, column: raw.columnNumber ?? 0 } : null;
 }
 
 export function textOf(script: Script): string {

@@ -4,6 +4,7 @@
 import { isBuiltin } from "node:module";
 import { isAbsolute } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { Recent } from "./recent.js";
 
 /** The module whose exports are the standard globals. */
 export const GLOBALS = "node:globalThis";
@@ -18,8 +19,13 @@ export function relocateModules(mapping: (driverPath: string) => string): void {
   relocate = mapping;
 }
 
+/** Kept, since each operator asks about every frame on the stack. */
+const names = new Recent<string, string>(1000);
+
 /** The name for a path, a URL or a Node module. */
-export function moduleName(location: string): string {
+export const moduleName = (location: string): string => names.obtain(location, () => nameOf(location));
+
+function nameOf(location: string): string {
   if (isBuiltin(location)) return `node:${location.replace(/^node:/, "")}`;
   const url = isAbsolute(location) ? pathToFileURL(location).href : location;
   return url.startsWith(ENGINE_URL) ? ENGINE + url.slice(ENGINE_URL.length) : url;

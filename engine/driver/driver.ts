@@ -12,6 +12,8 @@ import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
 import { VariableNames } from "./variable-names.js";
 
+const { timeOrigin } = performance;
+
 /** What stands behind a SparkContext, and what a host such as the kernel works with. */
 export class Driver {
   conf: Conf;
@@ -66,7 +68,7 @@ export class Driver {
   }
 
   post(event: EngineEvent): void {
-    event.time ??= performance.timeOrigin + performance.now();
+    event.time ??= timeOrigin + performance.now();
     this.store.apply(event as TimedEvent);
     for (const listener of this.#listeners) listener(event as TimedEvent);
     // A script has no cell to show it in.

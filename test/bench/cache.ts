@@ -112,8 +112,12 @@ export async function advice() {
   ]);
 }
 
-/** Times the driver's `post`, through which every event is stamped, folded into the store and handed to listeners. */
+/**
+ * Times the driver's `post`, through which every event is stamped, queued and handed to listeners, and which folds a
+ * full queue. Then times the folding of what the workload left in the queue.
+ */
 export async function events() {
+  const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
   await withKernel(async (kernel) => {
     await kernel.run(`
       const driver = (await import(${JSON.stringify(here("../../dist/engine/host.js"))})).driverOf(sc);
@@ -129,10 +133,14 @@ export async function events() {
       const { stdout } = await kernel.run(`
         Object.assign(spent, { recording: 0, from: performance.now() });
         ${cell(name)}
-        console.log(spent.recording / (performance.now() - spent.from));`);
+        const ended = performance.now();
+        driver.store.catchUp();
+        console.log(JSON.stringify([spent.recording, performance.now() - ended].map((ms) => ms / (ended - spent.from))));`);
+      const [during, after] = JSON.parse(stdout.trim().split("\n").at(-1) as string);
       rows.push({
         Workload: name,
-        "Time in recording events": `${(100 * Number(stdout.trim().split("\n").at(-1))).toFixed(2)}%`,
+        During: percent(during),
+        After: percent(after),
       });
     }
     table(rows);

@@ -9,6 +9,8 @@ import { Executor } from "./executor.js";
 import { Handshake } from "./handshake.js";
 import type { WatchdogData } from "./watchdog.js";
 
+const ORDER_BUFFER_BYTES = 256 * 1024;
+
 const options: ExecutorOptions = JSON.parse(process.argv[2]);
 const handshake = new Handshake();
 const mail = new MessageChannel();
@@ -36,9 +38,14 @@ new Worker(new URL("./watchdog.js", import.meta.url), { workerData, transferList
   });
 
 const decodeOrders = frameDecoder<Order>((order) => executor.obey(order));
-new Socket({ fd: ORDER_FD, writable: false })
-  .on("data", (chunk) => handshake.shield(() => decodeOrders(chunk)))
-  .on("error", () => {});
+// One buffer for all reads, where a stream would allocate for each.
+const buffer = Buffer.allocUnsafeSlow(ORDER_BUFFER_BYTES);
+const callback = (length: number): boolean => {
+  handshake.shield(() => decodeOrders(buffer.subarray(0, length)));
+  return true;
+};
+const reading = { fd: ORDER_FD, writable: false, onread: { buffer, callback } };
+new Socket(reading).on("error", () => {});
 
 process.on("SIGINT", () => {});
 process.on("uncaughtException", (error) => executor.reportUncaught(error));
