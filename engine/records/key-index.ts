@@ -13,7 +13,6 @@ const INTEGER = -1;
 const FETCH = -2;
 const LONGEST_SHORT = 7;
 
-const NO_DENSE_KEYS = new Int32Array(0);
 const spelling = new Int32Array(2);
 
 /** Puts a short string of one-byte characters in `spelling`, and says whether the key was one. */
@@ -47,7 +46,7 @@ export class KeyIndex {
   #slots = new Int32Array(16 * SLOT);
   #inSlots = 0;
   /** The number plus one of each integer that is below its length. Those have no slot. */
-  #dense = NO_DENSE_KEYS;
+  #dense = new Int32Array(16);
 
   /** The key's number, which for a new key is the count of keys before it. */
   add(key: unknown): number {

@@ -1,12 +1,8 @@
 // Stable sorts that give an order of positions, and leave the keys where they are.
 
 import { compareKeys } from "./key-order.js";
+import { sortWords } from "./radix-sort.js";
 import type { ValueList } from "./value-list.js";
-
-const DIGIT_BITS = 11;
-const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
-/** Below this, clearing the radix counters costs more than comparing. */
-const FEWEST_FOR_RADIX = 256;
 
 function positions(count: number): Uint32Array {
   const order = new Uint32Array(count);
@@ -14,43 +10,48 @@ function positions(count: number): Uint32Array {
   return order;
 }
 
-/** Reorders `order` by the word at each position. */
-export function orderByWord(words: Uint32Array, order: Uint32Array = positions(words.length)): Uint32Array {
-  if (order.length < FEWEST_FOR_RADIX) return order.sort((a, b) => words[a] - words[b]);
-  let from = order;
-  let to: Uint32Array = new Uint32Array(order.length);
-  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
-    if (radixPass(words, shift, from, to)) [from, to] = [to, from];
-  }
-  return from;
+/** The positions of `words` in their order. It sorts `words` too. */
+export function orderByWord(words: Uint32Array): Uint32Array {
+  const order = positions(words.length);
+  sortWords(words, order);
+  return order;
 }
 
-/** Gives false, and writes nothing, if all the words share this digit. */
-function radixPass(words: Uint32Array, shift: number, from: Uint32Array, to: Uint32Array): boolean {
-  const starts = new Uint32Array(DIGIT_MASK + 2);
-  for (let i = 0; i < words.length; i++) starts[((words[i] >>> shift) & DIGIT_MASK) + 1]++;
-  if (starts.includes(words.length)) return false;
-  for (let digit = 1; digit <= DIGIT_MASK; digit++) starts[digit] += starts[digit - 1];
-  for (let i = 0; i < from.length; i++) to[starts[(words[from[i]] >>> shift) & DIGIT_MASK]++] = from[i];
-  return true;
+const double = new Float64Array(1);
+const halves = new Int32Array(double.buffer);
+const LOW = 0;
+const HIGH = 1;
+
+/** One half of a number's bits, rearranged to order as the numbers do, or the other way if `direction` is -1. */
+function wordOf(key: number, half: number, direction: number): number {
+  if (Number.isNaN(key)) return ~direction;
+  // Adding 0 turns -0 into 0.
+  double[0] = key + 0;
+  return halves[half] ^ ((halves[HIGH] >> 31) | (half << 31)) ^ direction;
 }
 
-/** Sorts numbers by their bits, once those are rearranged to order as the numbers do. */
+function highWords(keys: Int32Array | Float64Array, direction: number): Uint32Array {
+  const words = new Uint32Array(keys.length);
+  for (let i = 0; i < keys.length; i++) words[i] = wordOf(keys[i], HIGH, direction);
+  return words;
+}
+
+/** Sorts by the high halves, which tell most numbers apart, and then each run of ties by the low ones. */
 function orderOfNumbers(keys: Int32Array | Float64Array, ascending: boolean): Uint32Array {
-  const double = new Float64Array(1);
-  const bits = new Int32Array(double.buffer);
-  const low = new Uint32Array(keys.length);
-  const high = new Uint32Array(keys.length);
   const direction = ascending ? 0 : -1;
-  for (let i = 0; i < keys.length; i++) {
-    // Adding 0 turns -0 into 0.
-    double[0] = keys[i] + 0;
-    if (Number.isNaN(double[0])) bits.set([0, 0x7ff80000]);
-    const sign = bits[1] >> 31;
-    low[i] = bits[0] ^ sign ^ direction;
-    high[i] = bits[1] ^ (sign | 0x80000000) ^ direction;
+  const words = highWords(keys, direction);
+  const order = orderByWord(words);
+  breakTies(keys, words, order, direction);
+  return order;
+}
+
+function breakTies(keys: Int32Array | Float64Array, words: Uint32Array, order: Uint32Array, direction: number): void {
+  for (let start = 0, end = 1; start < words.length; start = end++) {
+    while (end < words.length && words[end] === words[start]) end++;
+    if (end - start === 1) continue;
+    for (let i = start; i < end; i++) words[i] = wordOf(keys[order[i]], LOW, direction);
+    sortWords(words, order, start, end);
   }
-  return orderByWord(high, orderByWord(low));
 }
 
 /** The positions of `keys` in the order of `compareKeys`, or its reverse. Equal keys keep their order. */

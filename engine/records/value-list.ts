@@ -4,6 +4,8 @@ const INTEGERS = 0;
 const DOUBLES = 1;
 const ANYTHING = 2;
 
+export type Items = Int32Array | Float64Array | unknown[];
+
 /** An array that V8 never takes for one of numbers, so that the code which uses it meets one kind only. */
 export const anyArray = (): unknown[] => [null].slice(1);
 
@@ -14,7 +16,7 @@ export const anyArray = (): unknown[] => [null].slice(1);
 export class ValueList {
   length = 0;
   /** May be longer than `length`. A hot loop reads it directly, so that V8 learns its type for that loop alone. */
-  items: Int32Array | Float64Array | unknown[] = new Int32Array(16);
+  items: Items = new Int32Array(16);
   #holds = INTEGERS;
   #capacity = 16;
 
@@ -38,6 +40,25 @@ export class ValueList {
     else if (holds === DOUBLES) (this.items as Float64Array)[at] = value;
     else if (Object.is(value | 0, value)) (this.items as Int32Array)[at] = value;
     else this.#widen(DOUBLES, at, value);
+  }
+
+  /** The items at these positions. Each kind has its own loop, in which no number is boxed. */
+  gather(positions: Uint32Array): Items {
+    const { items } = this;
+    const { length } = positions;
+    if (items instanceof Int32Array) {
+      const gathered = new Int32Array(length);
+      for (let i = 0; i < length; i++) gathered[i] = items[positions[i]];
+      return gathered;
+    }
+    if (items instanceof Float64Array) {
+      const gathered = new Float64Array(length);
+      for (let i = 0; i < length; i++) gathered[i] = items[positions[i]];
+      return gathered;
+    }
+    const gathered = anyArray();
+    for (let i = 0; i < length; i++) gathered.push(items[positions[i]]);
+    return gathered;
   }
 
   /** The items, if they are all numbers. */

@@ -18,6 +18,6 @@ export function* aggregate(
   const makeTable: TableMaker<CombineTable> = (onFull, spilled) =>
     new CombineTable(context, meter, spilled ? again : first, onFull);
   for (const table of fillTables(context, meter, [flow], makeTable)) {
-    yield table.entries(orderByWord(table.index.hashes()));
+    yield* table.entries(orderByWord(table.index.hashes()));
   }
 }

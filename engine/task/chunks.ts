@@ -1,7 +1,9 @@
 // The forms in which records reach a fused loop. Each form writes the head of the loop, so a record that is held in
 // parts is built where it is used: it is then in the CPU's cache, and V8 may not allocate it at all.
 
-import type { ValueList } from "../records/value-list.js";
+import type { Items, ValueList } from "../records/value-list.js";
+
+const GATHERED_RECORDS = 8192;
 
 export interface ChunkForm {
   /** Equal for forms that give the same source, and should share what V8 learns from running it. */
@@ -33,23 +35,29 @@ export function recordChunk(records: Iterable<unknown>): Chunk & { readonly reco
 
 /** Pairs that a table holds as two lists. */
 export interface PairChunk extends Chunk {
-  readonly keys: ValueList;
-  readonly values: ValueList;
-  /** The positions to read, or null for all of them in turn. */
-  readonly order: Uint32Array | null;
+  readonly keys: Items;
+  readonly values: Items;
+  readonly length: number;
 }
 
-/** `maker` is equal for the same code, which is likely to have made the same types. */
-export function pairChunk(
+const pairLoop: ChunkForm["loopSource"] = (chunk, record, body) =>
+  `for (let i = 0, { keys, values, length } = ${chunk}; i < length; i++) { const ${record} = [keys[i], values[i]]; ${body} }`;
+
+/**
+ * The pairs at the positions in `order`, or else all in turn. `maker` is equal for the same code, which is likely to
+ * have made the same types.
+ */
+export function* pairChunks(
   maker: string,
   keys: ValueList,
   values: ValueList,
-  order: Uint32Array | null = null,
-): PairChunk {
-  const loopSource: ChunkForm["loopSource"] = (chunk, record, body) => `
-    for (let i = 0, { keys: { items: keys, length }, values: { items: values }, order } = ${chunk}; i < length; i++) {
-      const at = order === null ? i : order[i], ${record} = [keys[at], values[at]];
-      ${body}
-    }`;
-  return { form: { key: `pairs of ${maker}`, loopSource }, keys, values, order };
+  order?: Uint32Array,
+): Generator<PairChunk> {
+  const form = { key: `pairs of ${maker}`, loopSource: pairLoop };
+  if (!order) yield { form, keys: keys.items, values: values.items, length: keys.length };
+  // A loop that does nothing but gather waits for many cache misses at once.
+  for (let start = 0; order && start < order.length; start += GATHERED_RECORDS) {
+    const positions = order.subarray(start, start + GATHERED_RECORDS);
+    yield { form, keys: keys.gather(positions), values: values.gather(positions), length: positions.length };
+  }
 }

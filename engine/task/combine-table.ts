@@ -2,7 +2,7 @@ import { outOfLine } from "../records/code-cache.js";
 import { KeyIndex } from "../records/key-index.js";
 import { heapSize } from "../records/size.js";
 import { ValueList } from "../records/value-list.js";
-import { type PairChunk, pairChunk } from "./chunks.js";
+import { type PairChunk, pairChunks } from "./chunks.js";
 import type { Combine } from "./combiners.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
@@ -48,8 +48,8 @@ export class CombineTable implements KeyedTable {
   }
 
   /** Each key with its combiner. */
-  entries(order?: Uint32Array): PairChunk {
-    return pairChunk(this.combine.key, this.index.keys, this.combiners, order);
+  entries(order?: Uint32Array): Iterable<PairChunk> {
+    return pairChunks(this.combine.key, this.index.keys, this.combiners, order);
   }
 
   forEach(visit: (at: number, combiner: unknown, input: number) => void): void {

@@ -7,7 +7,7 @@ import type { Chunk, ChunkForm } from "./chunks.js";
 import type { Meter } from "./meter.js";
 import { checkIterable, notAPair } from "./pairs.js";
 import { current } from "./profiler.js";
-import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
+import type { TaskContext, UserFunction } from "./task-context.js";
 
 export interface BoundStep {
   readonly kind: Step["kind"] | "same";
@@ -49,7 +49,7 @@ export function loopFor(spec: LoopSpec, form: ChunkForm): Loop {
   const { pauses, counted, steps, sink } = spec;
   const code = steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`);
   return loops.get(`${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.accept} ${sink.key} ${form.key}`, () => {
-    const helpers = { current, sample, notAPair, checkIterable, NO_RECORD, accept: compile(String(sink.accept)) };
+    const helpers = { current, sample, notAPair, checkIterable, accept: compile(String(sink.accept)) };
     const link = compile<(...helpers: unknown[]) => Loop>(`(${Object.keys(helpers)}) => ${loopSource(spec, form)}`);
     return link(...Object.values(helpers));
   });
@@ -58,36 +58,39 @@ export function loopFor(spec: LoopSpec, form: ChunkForm): Loop {
 // In the source, step i takes x<i> to x<i+1> with the function f<i>, on meter m<i> in slot s<i>.
 function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm): string {
   const last = `x${steps.length}`;
-  const deliver = `current[0] = sinkSlot; record = ${last}; ${sink.takesPairs ? checkPair(last) : ""}
-    ${pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`}`;
+  const accept = pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`;
+  const deliver = blaming(last, `current[0] = sinkSlot; ${sink.takesPairs ? checkPair(last) : ""} ${accept}`);
   const body = `${counted ? "" : count("origin", "x0")}
-    ${steps.reduceRight((rest, { kind }, i) => stepSource(kind, i, rest), deliver)}
-    record = NO_RECORD; current[0] = originSlot;`;
+    ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest)), deliver)}
+    current[0] = originSlot;`;
   const bindings = steps.map(
     (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot, f${i} = steps[${i}].user?.fn;`,
   );
   return `function${pauses ? "*" : ""} fusedLoop(chunk, { origin, steps, sink }, context) {
     const state = sink.state, sinkSlot = sink.meter.slot, originSlot = origin.slot;
     ${bindings.join("\n")}
-    let record = NO_RECORD;
-    try {
-      ${form.loopSource("chunk", "x0", body)}
-    } catch (error) {
-      context.blame(error, record === NO_RECORD ? context.lastPulled : record);
-      throw error;
-    }
+    ${blaming("context.lastPulled", form.loopSource("chunk", "x0", body))}
   }`;
 }
 
-const count = (meter: string, record: string): string =>
-  `if (++${meter}.records === ${meter}.due) sample(${meter}, ${record});`;
+/** One handler for each record. One for all, with a variable to say which, would make V8 allocate every record. */
+const blaming = (record: string, body: string): string =>
+  `try { ${body} } catch (error) { context.blame(error, ${record}); throw error; }`;
 
-const checkPair = (record: string): string =>
-  `if (!Array.isArray(${record}) || ${record}.length !== 2) notAPair(${record});`;
+const isPair = (x: string): string => `(Array.isArray(${x}) && ${x}.length === 2)`;
+
+const checkPair = (x: string): string => `if (!${isPair(x)}) notAPair(${x});`;
+
+/** A pair is sampled as a copy, since V8 would allocate every pair if one of them could leave the loop. */
+const count = (meter: string, x: string): string =>
+  `if (++${meter}.records === ${meter}.due) {
+    if (${isPair(x)}) sample(${meter}, [${x}[0], ${x}[1]]);
+    else sample(${meter}, ${x});
+  }`;
 
 function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
   const [x, y, f] = [`x${i}`, `x${i + 1}`, `f${i}`];
-  const enter = `current[0] = s${i}; record = ${x};`;
+  const enter = `current[0] = s${i};`;
   const enterPair = enter + checkPair(x);
   const emit = (value: string): string => `const ${y} = ${value}; ${count(`m${i}`, y)} ${rest}`;
   const each = (

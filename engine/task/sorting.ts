@@ -3,7 +3,7 @@ import { compareKeys } from "../records/key-order.js";
 import { sortedOrder } from "../records/key-sort.js";
 import { heapSize } from "../records/size.js";
 import { ValueList } from "../records/value-list.js";
-import { type PairChunk, pairChunk } from "./chunks.js";
+import { type PairChunk, pairChunks } from "./chunks.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
 import type { Pair } from "./pairs.js";
@@ -26,7 +26,7 @@ export function* sortByKey(
   const buffer = new SortBuffer(context, meter.rdd, ascending);
   flow.run({ meter, takesPairs: true, accept: append, state: buffer });
   if (buffer.runs.length === 0) {
-    yield buffer.sorted();
+    yield* buffer.sorted();
     buffer.clear();
     return;
   }
@@ -71,8 +71,8 @@ class SortBuffer {
     this.#reservation = new Reservation(context, rdd);
   }
 
-  sorted(): PairChunk {
-    return pairChunk("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
+  sorted(): Iterable<PairChunk> {
+    return pairChunks("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
   }
 
   spill(): void {

@@ -115,15 +115,20 @@ test("a list gives back what was pushed and set, as its numbers widen", () => {
           }
         }
         expect(model.findIndex((value, at) => !Object.is(list.items[at], value))).toBe(-1);
+        expect([...list.gather(Uint32Array.from(model.keys()).reverse())]).toEqual(model.toReversed());
       }
     }),
     seeded(100),
   );
 });
 
-test("the radix sort agrees with a stable sort by the general order", () => {
+test.each([
+  ["any numbers", anyNumber],
+  ["integers", fc.integer()],
+  ["numbers that differ in their last bits", fc.integer({ min: -300, max: 300 }).map((n) => Math.sign(n) + n * 1e-13)],
+])("the radix sort agrees with a stable sort by the general order, on %s", (_, key) => {
   fc.assert(
-    fc.property(fc.array(anyNumber, { maxLength: 700, size: "max" }), fc.boolean(), (keys, ascending) => {
+    fc.property(fc.array(key, { maxLength: 700, size: "max" }), fc.boolean(), (keys, ascending) => {
       const expected = [...keys.keys()].sort((a, b) => (ascending ? 1 : -1) * compareKeys(keys[a], keys[b]));
       expect(Array.from(sortedOrder(ValueList.from(keys), ascending))).toEqual(expected);
     }),
