@@ -7,6 +7,7 @@ import { Assigner } from "./assigner.js";
 import { assignAll } from "./lloyd.js";
 import { clusterLocally, pickWeighted } from "./local-kmeans.js";
 import { type PointBlock, pointAt } from "./points.js";
+import { scan } from "./scan.js";
 
 const FEWEST_ROUNDS = 2;
 
@@ -30,19 +31,17 @@ export function noPointsError(): Error {
 }
 
 async function drawPoint(blocks: RDD<PointBlock>, seed: number): Promise<number[]> {
-  const drawn = await blocks
-    .mapPartitionsWithIndex((index, partition) => {
-      const random = seededRandom(seed, index + 1);
-      let count = 0;
-      let point: number[] = [];
-      for (const block of partition) {
-        count += block.count;
-        const at = Math.floor(random() * count);
-        if (at < block.count) point = pointAt(block, at);
-      }
-      return count > 0 ? [{ count, point }] : [];
-    })
-    .collect();
+  const drawn = await scan(blocks, (index, partition) => {
+    const random = seededRandom(seed, index + 1);
+    let count = 0;
+    let point: number[] = [];
+    for (const block of partition) {
+      count += block.count;
+      const at = Math.floor(random() * count);
+      if (at < block.count) point = pointAt(block, at);
+    }
+    return count > 0 ? [{ count, point }] : [];
+  }).collect();
   if (drawn.length === 0) throw noPointsError();
   return drawn[
     pickWeighted(
@@ -54,17 +53,15 @@ async function drawPoint(blocks: RDD<PointBlock>, seed: number): Promise<number[
 
 /** Draws each point with a chance of its squared distance over `certainAt`. */
 function drawFar(blocks: RDD<PointBlock>, centers: number[][], certainAt: number, seed: number): Promise<number[][]> {
-  return blocks
-    .mapPartitionsWithIndex((index, partition) => {
-      const random = seededRandom(seed, index);
-      const assigner = new Assigner(centers);
-      const drawn: number[][] = [];
-      for (const block of partition) {
-        assigner.add(block);
-        for (let i = 0; i < block.count; i++)
-          if (random() * certainAt < assigner.distance(i)) drawn.push(pointAt(block, i));
-      }
-      return drawn;
-    })
-    .collect();
+  return scan(blocks, (index, partition) => {
+    const random = seededRandom(seed, index);
+    const assigner = new Assigner(centers);
+    const drawn: number[][] = [];
+    for (const block of partition) {
+      assigner.add(block);
+      for (let i = 0; i < block.count; i++)
+        if (random() * certainAt < assigner.distance(i)) drawn.push(pointAt(block, i));
+    }
+    return drawn;
+  }).collect();
 }

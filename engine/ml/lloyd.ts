@@ -3,6 +3,7 @@
 import type { RDD } from "../rdd/rdd.js";
 import { Assigner } from "./assigner.js";
 import { type PointBlock, pointAt } from "./points.js";
+import { scan } from "./scan.js";
 
 export interface Clusters {
   /** The sum of the squared distances from each point to its nearest centre. */
@@ -14,13 +15,11 @@ export interface Clusters {
 /** One pass over the points. */
 export async function assignAll(blocks: RDD<PointBlock>, centers: number[][]): Promise<Clusters> {
   const width = centers[0].length + 1;
-  const parts = await blocks
-    .mapPartitions((partition) => {
-      const assigner = new Assigner(centers);
-      for (const block of partition) assigner.add(block);
-      return [{ cost: assigner.cost, rows: assigner.rows() }];
-    })
-    .collect();
+  const parts = await scan(blocks, (_, partition) => {
+    const assigner = new Assigner(centers);
+    for (const block of partition) assigner.add(block);
+    return [{ cost: assigner.cost, rows: assigner.rows() }];
+  }).collect();
   const rows = new Float64Array(centers.length * width);
   let cost = 0;
   for (const part of parts) {
@@ -58,16 +57,14 @@ function farthestPoints(
   centers: number[][],
   count: number,
 ): Promise<{ point: number[]; label: number }[]> {
-  return blocks
-    .mapPartitions(function* (partition) {
-      const assigner = new Assigner(centers);
-      for (const block of partition) {
-        assigner.add(block);
-        const outside = Array.from({ length: block.count }, (_, i) => i).filter((i) => assigner.distance(i) > 0);
-        for (const i of outside.sort((a, b) => assigner.distance(b) - assigner.distance(a)).slice(0, count)) {
-          yield { point: pointAt(block, i), label: assigner.label(i), distance: assigner.distance(i) };
-        }
+  return scan(blocks, function* (_, partition) {
+    const assigner = new Assigner(centers);
+    for (const block of partition) {
+      assigner.add(block);
+      const outside = Array.from({ length: block.count }, (_, i) => i).filter((i) => assigner.distance(i) > 0);
+      for (const i of outside.sort((a, b) => assigner.distance(b) - assigner.distance(a)).slice(0, count)) {
+        yield { point: pointAt(block, i), label: assigner.label(i), distance: assigner.distance(i) };
       }
-    })
-    .top(count, (a, b) => a.distance - b.distance);
+    }
+  }).top(count, (a, b) => a.distance - b.distance);
 }

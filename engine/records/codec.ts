@@ -95,12 +95,13 @@ const headField = (batch: Batch, offset: number): number =>
 
 export const recordCount = (batch: Batch): number => headField(batch, 4);
 
-export function openBatch(batch: Batch): OpenBatch {
+/** If it `lends`, the typed arrays in its records may share memory with the batch. */
+export function openBatch(batch: Batch, lends = false): OpenBatch {
   const form = headField(batch, 0);
   if (form !== PLAIN && form !== DEFLATED) throw new RangeError("unknown form of batch");
   const body = batch.subarray(HEAD_BYTES);
   const input = new ByteReader(form === DEFLATED ? inflateRawSync(body, { chunkSize: 1 << 18 }) : body);
-  return readerFor(input.section().body.toString()).open(input, recordCount(batch));
+  return readerFor(input.section().body.toString(), lends).open(input, recordCount(batch));
 }
 
 /** Builds fresh records: they share nothing with the batch, or with an earlier read of it. */

@@ -17,16 +17,24 @@ export interface OpenBatch {
 
 const readers = new CodeCache<ShapeReader>();
 
-export const readerFor = (text: string): ShapeReader => readers.get(text, () => new ShapeReader(text));
+export function readerFor(text: string, lends = false): ShapeReader {
+  const key = `${lends} ${text}`;
+  return readers.get(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(lends)));
+}
 
 export class ShapeReader {
-  readonly #source = new ReaderSource();
+  readonly #source: ReaderSource;
   readonly #record: Code;
   #build: ((batch: OpenBatch) => unknown[]) | undefined;
 
-  /** `key` is the shape as it is stored. It may come from a file, so nothing of it reaches the generated code but as a quoted key. */
-  constructor(readonly key: string) {
-    this.#record = this.#source.read(JSON.parse(key));
+  /** `shape` may come from a file, so nothing of it reaches the generated code but as a quoted key. */
+  constructor(
+    readonly key: string,
+    shape: Shape,
+    source: ReaderSource,
+  ) {
+    this.#source = source;
+    this.#record = source.read(shape);
   }
 
   open(input: ByteReader, count: number): OpenBatch {
@@ -67,6 +75,8 @@ class ReaderSource {
   readonly starts: string[] = [];
   #names = 0;
   #nesting = 0;
+
+  constructor(private readonly lends: boolean) {}
 
   read(shape: Shape): Code {
     const expression = (value: string): Code => ({ before: "", value });
@@ -121,7 +131,9 @@ class ReaderSource {
     if (!Object.hasOwn(VECTORS, name)) throw new RangeError("unknown shape");
     const length = this.#next(readNumbers);
     const at = this.columns.push(readNumbers) - 1;
-    return { before: "", value: `new ${name}(c${at}.subarray(p${at}, p${at} += ${length}))` };
+    const view = `c${at}.subarray(p${at}, p${at} += ${length})`;
+    const copy = `new ${name}(${view})`;
+    return { before: "", value: this.lends ? `(c${at} instanceof ${name} ? ${view} : ${copy})` : copy };
   }
 
   #combine(shapes: readonly Shape[], literal: (values: string[]) => string): Code {

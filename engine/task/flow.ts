@@ -83,6 +83,13 @@ export class Flow {
     return this.#with({ kind: "same", meter });
   }
 
+  /** The same records, whose typed arrays may be views of a batch. No step may see those, since it might write. */
+  borrowed(): Flow {
+    const { batches } = this.origin;
+    if (!batches || this.steps.length > 0) return this;
+    return new Flow(this.context, { ...this.origin, chunks: each(batches, (batch) => openBatch(batch, true)) });
+  }
+
   #with(bound: BoundStep): Flow {
     const { meter } = bound;
     if (this.steps.length < MOST_FUSED_STEPS) return new Flow(this.context, this.origin, [...this.steps, bound]);

@@ -36,7 +36,7 @@ export async function applyOperator(
       return input.through(operator.step, meter);
     case "mapPartitions": {
       const { fn } = await context.restore(operator.fn);
-      const iterators = inputs.map((flow) => flow.iterator(meter));
+      const iterators = inputs.map((flow) => (operator.borrows ? flow.borrowed() : flow).iterator(meter));
       meter.enter();
       return awaitRecords(context, meter, operator.withIndex ? fn(partition, ...iterators) : fn(...iterators));
     }

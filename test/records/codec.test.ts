@@ -2,7 +2,7 @@ import { deepStrictEqual } from "node:assert";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { inBatches } from "#engine/records/batcher.js";
-import { BatchWriter, decodeBatch, encodeBatch, recordCount } from "#engine/records/codec.js";
+import { BatchWriter, decodeBatch, encodeBatch, openBatch, recordCount } from "#engine/records/codec.js";
 import { readerFor } from "#engine/records/shape-reader.js";
 import { anyNumber, anyString, anyValue, seeded } from "./arbitraries.js";
 
@@ -61,6 +61,22 @@ test("decoded records share nothing with the batch", () => {
   const batch = encodeBatch([Float64Array.of(0.1, 0.2)]);
   decodeBatch(batch)[0].fill(9);
   expect(decodeBatch(batch)).toEqual([Float64Array.of(0.1, 0.2)]);
+});
+
+test("a batch lends the records that it would copy, and lends its doubles in place", () => {
+  const borrow = (batch) => {
+    const opened = openBatch(batch, true);
+    return opened.form.build(opened);
+  };
+  fc.assert(
+    fc.property(fc.array(anyValue), fc.boolean(), (records, compact) => {
+      const batch = encode(records, compact);
+      deepStrictEqual(borrow(batch), decodeBatch(batch));
+    }),
+    seeded(100),
+  );
+  const batch = encodeBatch([Float64Array.of(0.1, 0.2)]);
+  expect([borrow(batch), decodeBatch(batch)].map(([vector]) => vector.buffer === batch.buffer)).toEqual([true, false]);
 });
 
 test("a cycle and an own __proto__ key survive", () => {
