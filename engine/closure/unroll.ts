@@ -5,7 +5,7 @@ import type { AnyNode, ForStatement } from "acorn";
 import { oneLine, parentsOf } from "./syntax.js";
 
 const MOST_COPIES = 16;
-/** For all the copies of one loop. Much more would keep V8 from inlining its function. */
+/** For all the copies of one loop. A longer body gains little, and takes long to optimise. */
 const MOST_NODES = 640;
 
 /** No closure, which would see that the copies share one counter, and no branch: see `failsAlike`. */

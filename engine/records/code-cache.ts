@@ -18,6 +18,14 @@ export const outOfLine = <F extends (...args: never[]) => unknown>(fn: F): F => 
 export class CodeCache<T> {
   readonly #entries = new Map<string, T>();
 
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  has(key: string): boolean {
+    return this.#entries.has(key);
+  }
+
   get(key: string, generate: () => T): T {
     const entry = this.#entries.get(key) ?? generate();
     this.#entries.delete(key);

@@ -23,6 +23,8 @@ export function readerFor(text: string, lends = false): ShapeReader {
 }
 
 export class ShapeReader {
+  /** How many batches it has opened. */
+  opened = 0;
   readonly #source: ReaderSource;
   readonly #record: Code;
   #build: ((batch: OpenBatch) => unknown[]) | undefined;
@@ -37,7 +39,12 @@ export class ShapeReader {
     this.#record = source.read(shape);
   }
 
+  get columns(): number {
+    return this.#source.columns.length;
+  }
+
   open(input: ByteReader, count: number): OpenBatch {
+    this.opened++;
     return { form: this, count, columns: this.#source.columns.map((read) => read(input)) };
   }
 

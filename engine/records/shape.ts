@@ -82,6 +82,8 @@ function unify(a: Shape, b: Shape): Shape {
     else members[at] = unifyInFamily(members[at], member);
   }
   if (members.includes("any")) return "any";
+  // One order, so that batches whose rows came in another order still share their generated code.
+  members.sort((x, y) => (familyOf(x) < familyOf(y) ? -1 : 1));
   return members.length === 1 ? members[0] : { union: members };
 }
 

@@ -3,7 +3,8 @@ import type { Batch } from "../records/batch.js";
 import { isFull } from "../records/batcher.js";
 import { BatchWriter, openBatch, recordCount } from "../records/codec.js";
 import { type Chunk, recordChunk } from "./chunks.js";
-import { type BoundStep, type LoopSpec, loopFor, type Sink } from "./fused-loop.js";
+import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
+import { fuse } from "./loop-cache.js";
 import type { Meter } from "./meter.js";
 import { freshArray } from "./pairs.js";
 import type { TaskContext } from "./task-context.js";
@@ -98,17 +99,17 @@ export class Flow {
 
   /** Pushes every record into the sink. */
   run<State, Record>(sink: Sink<State, Record>): void {
-    const spec = this.#spec(sink, false);
-    spec.origin.enter();
-    for (const chunk of this.origin.chunks) loopFor(spec, chunk.form)(chunk, spec, this.context);
+    const loop = fuse(this.#spec(sink, false), this.context);
+    this.origin.meter.enter();
+    for (const chunk of this.origin.chunks) loop(chunk);
     sink.meter.enter();
   }
 
   /** Like `run`, but it pauses whenever the sink gives true. */
   *runPausing<State, Record>(sink: Sink<State, Record>): Generator<unknown, undefined> {
-    const spec = this.#spec(sink, true);
-    spec.origin.enter();
-    for (const chunk of this.origin.chunks) yield* loopFor(spec, chunk.form)(chunk, spec, this.context);
+    const loop = fuse(this.#spec(sink, true), this.context);
+    this.origin.meter.enter();
+    for (const chunk of this.origin.chunks) yield* loop(chunk);
     sink.meter.enter();
     return undefined;
   }

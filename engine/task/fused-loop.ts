@@ -2,7 +2,7 @@
 // compiled for its own functions, so every call in it has one target and can be inlined.
 
 import type { Step } from "../plan/operators.js";
-import { CodeCache, compile, outOfLine } from "../records/code-cache.js";
+import { compile, outOfLine } from "../records/code-cache.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
 import type { Meter } from "./meter.js";
 import { checkIterable, notAPair } from "./pairs.js";
@@ -40,19 +40,14 @@ export interface LoopSpec {
 }
 
 /** One that pauses is a generator function. */
-type Loop = (chunk: Chunk, spec: LoopSpec, context: TaskContext) => Generator<unknown>;
+export type Loop = (chunk: Chunk, spec: LoopSpec, context: TaskContext) => Generator<unknown>;
 
-const loops = new CodeCache<Loop>();
 const sample = outOfLine((meter: Meter, record: unknown) => meter.sample(record));
 
-export function loopFor(spec: LoopSpec, form: ChunkForm): Loop {
-  const { pauses, counted, steps, sink } = spec;
-  const code = steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`);
-  return loops.get(`${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.accept} ${sink.key} ${form.key}`, () => {
-    const helpers = { current, sample, notAPair, checkIterable, accept: compile(String(sink.accept)) };
-    const link = compile<(...helpers: unknown[]) => Loop>(`(${Object.keys(helpers)}) => ${loopSource(spec, form)}`);
-    return link(...Object.values(helpers));
-  });
+export function compileLoop(spec: LoopSpec, form: ChunkForm): Loop {
+  const helpers = { current, sample, notAPair, checkIterable, accept: compile(String(spec.sink.accept)) };
+  const link = compile<(...helpers: unknown[]) => Loop>(`(${Object.keys(helpers)}) => ${loopSource(spec, form)}`);
+  return link(...Object.values(helpers));
 }
 
 // In the source, step i takes x<i> to x<i+1> with the function f<i>, on meter m<i> in slot s<i>.

@@ -12,12 +12,6 @@ export function workerFlags(heapBytes: number): string[] {
     "--no-allocation-site-pretenuring",
     // Every core has an executor, so a collection would only wait for its helper threads.
     "--no-parallel-scavenge",
-    // What runs only for a task's first records, such as making a combiner, must be seen before it is optimised.
-    "--no-lazy-feedback-allocation",
-    // A stage is fastest as one function, and an unrolled loop is over V8's usual limits for inlining.
-    "--max-inlined-bytecode-size=1500",
-    "--max-inlined-bytecode-size-cumulative=3500",
-    "--max-inlined-bytecode-size-absolute=8000",
     // A narrow lineage nests an iterator for each step that cannot be fused.
     "--stack-size=3900",
     // Needed to survive a task that is terminated while it spins.

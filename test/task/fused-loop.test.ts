@@ -1,5 +1,9 @@
+import { deepStrictEqual } from "node:assert";
+import { runInThisContext } from "node:vm";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startCluster } from "../embedded/cluster.js";
+import { anyValue, seeded } from "../records/arbitraries.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
 
@@ -34,4 +38,34 @@ test("actions that differ only in what takes the records do not share a loop", a
     ]),
     6,
   ]);
+});
+
+test("records of any shape come through a loop as they were, whether or not it builds them itself", async () => {
+  const wide = fc.array(anyValue, { minLength: 60, maxLength: 60 }).map((values) => ({ ...values }));
+  const record = fc.oneof({ arbitrary: anyValue, weight: 10 }, { arbitrary: wide, weight: 1 });
+  const same = (record) => record;
+  let steps = 0;
+  const property = fc.asyncProperty(fc.array(record, { maxLength: 12 }), async (records) => {
+    const rdd = sc.parallelize(records, 4);
+    // A new step gets a loop for each narrow shape. One that has met many reads further ones as arrays.
+    const fresh = runInThisContext(`(record) => record /* ${steps++} */`);
+    deepStrictEqual(await rdd.map(fresh).collect(), records);
+    deepStrictEqual(await rdd.map(same).collect(), records);
+  });
+  await fc.assert(property, seeded(40));
+});
+
+test("an error blames the record that its own step was given", async () => {
+  const refuse = (x) => {
+    if (x === 21) throw new Error("refused");
+    return x;
+  };
+  const numbers = sc.parallelize([1, 2, 3], 1).flatMap((x) => [10 * x, 10 * x + 1]);
+  await expect(numbers.map(refuse).map(String).count()).rejects.toMatchObject({ record: "21" });
+  await expect(numbers.map(String).groupByKey().count()).rejects.toMatchObject({ record: "'10'" });
+  const late = numbers.flatMap(function* (x) {
+    yield "first";
+    yield refuse(x);
+  });
+  await expect(late.map(String).count()).rejects.toMatchObject({ record: "21" });
 });
