@@ -42,6 +42,12 @@ export interface Recipe {
   body(): NodeBody;
 }
 
+/** Says that each partition gives pairs in the order of `tableHash`, as a table does. */
+export interface HashOrder {
+  /** How many tables may be in memory while a partition is read. */
+  readonly tables: number;
+}
+
 export interface Description {
   readonly operator: string;
   readonly site: CallSite;
@@ -50,7 +56,7 @@ export interface Description {
   /** Made on the way to the RDD that the user's call gives. */
   readonly internal?: true;
   readonly partitioner?: PartitionerLike<never>;
-  readonly inHashOrder?: boolean;
+  readonly hashOrder?: HashOrder;
 }
 
 export class Lineage {
@@ -59,8 +65,7 @@ export class Lineage {
   readonly operator: string;
   readonly site: CallSite;
   readonly partitioner: PartitionerLike<never> | undefined;
-  /** Whether its records are pairs that each partition gives in the order of `tableHash`, as a table does. */
-  readonly inHashOrder: boolean;
+  readonly hashOrder: HashOrder | undefined;
   /** The classes that its records may be instances of. They outlast the lineage that a checkpoint cuts. */
   readonly classes: ReadonlySet<Closure>;
   handle: RDD<unknown> | undefined;
@@ -84,7 +89,7 @@ export class Lineage {
     }
     this.id = driver.nextId("rdd");
     ({ operator: this.operator, site: this.site, partitioner: this.partitioner } = description);
-    this.inHashOrder = description.inHashOrder ?? false;
+    this.hashOrder = description.hashOrder;
     const shipped = shippedBy(recipe);
     this.classes = inheritClasses(recipe.edges, shipped);
     driver.cleaner.track(this);

@@ -7,6 +7,9 @@ export type Step =
   /** Makes each record a key with no value. */
   | { readonly kind: "asKey" };
 
+export const keepsKeys = (kind: Step["kind"]): boolean =>
+  kind === "filter" || kind === "mapValues" || kind === "flatMapValues";
+
 /** How the values of one key become one. */
 export type Aggregator =
   | { readonly kind: "reduce"; readonly fn: number }

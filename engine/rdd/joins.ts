@@ -2,7 +2,8 @@ import type { Edge, Lineage } from "../driver/lineage.js";
 import type { JoinType, Operator } from "../plan/operators.js";
 import { lineageOf } from "./checks.js";
 import { RDDCore } from "./core.js";
-import { isInHashOrder, pipe, placedBy } from "./lowering.js";
+import { canMerge } from "./hash-order.js";
+import { pipe, placedBy } from "./lowering.js";
 import { PairTransformations } from "./pair-transformations.js";
 import { choosePartitioner, type Partitioning } from "./partitioner.js";
 import type { RDD } from "./rdd.js";
@@ -92,7 +93,7 @@ export abstract class Joins<out T> extends PairTransformations<T> {
 }
 
 function joining(type: JoinType): (edges: readonly Edge[]) => Operator {
-  return (edges) => ({ kind: "join", type, merges: edges.every(isInHashOrder) });
+  return (edges) => ({ kind: "join", type, merges: canMerge(edges) });
 }
 
 function together(

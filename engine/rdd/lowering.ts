@@ -3,10 +3,18 @@
 import { callSite } from "../closure/call-site.js";
 import { capture, collectClasses } from "../closure/capture.js";
 import { type Description, type Edge, Lineage, type Recipe, type Shipped } from "../driver/lineage.js";
-import type { Aggregator, MapSide, Operator, Placement, Step } from "../plan/operators.js";
+import {
+  type Aggregator,
+  keepsKeys,
+  type MapSide,
+  type Operator,
+  type Placement,
+  type Step,
+} from "../plan/operators.js";
 import type { Batch } from "../records/batch.js";
 import { encodeBatch } from "../records/codec.js";
 import { captureFunction } from "./checks.js";
+import { hashOrderAfter } from "./hash-order.js";
 import { isPlainHash, type PartitionerLike, RangePartitioner, samePartitioner } from "./partitioner.js";
 
 type Extras = Partial<Pick<Description, "partitioner" | "code" | "internal"> & Pick<Recipe, "shipped" | "prepare">>;
@@ -33,10 +41,10 @@ export function pipe(
   };
   const ranges =
     partitioner instanceof RangePartitioner && edges.some(({ shuffle }) => shuffle) ? partitioner : undefined;
-  const inHashOrder = typeof operator !== "function" && givesHashOrder(operator, edges);
+  const hashOrder = typeof operator === "function" ? undefined : hashOrderAfter(operator, edges);
   return new Lineage(
     edges[0].parent.driver,
-    { operator: name, site: callSite(), partitioner, code, internal, inHashOrder },
+    { operator: name, site: callSite(), partitioner, code, internal, hashOrder },
     {
       edges,
       shipped,
@@ -46,17 +54,6 @@ export function pipe(
     },
   );
 }
-
-export const isInHashOrder = ({ parent, shuffle }: Edge): boolean => !shuffle && parent.inHashOrder;
-
-function givesHashOrder(operator: Operator, [edge]: readonly Edge[]): boolean {
-  if (operator.kind === "step") return keepsKeys(operator.step.kind) && isInHashOrder(edge);
-  if (operator.kind === "aggregate" || operator.kind === "subtract") return !operator.keysOnly;
-  return operator.kind === "cogroup" || operator.kind === "join";
-}
-
-const keepsKeys = (kind: Step["kind"]): boolean =>
-  kind === "filter" || kind === "mapValues" || kind === "flatMapValues";
 
 type UserStep = Extract<Step, { fn: number }>["kind"];
 

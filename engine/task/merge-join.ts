@@ -4,13 +4,13 @@
 import type { JoinType } from "../plan/operators.js";
 import { tableHash } from "../records/key-index.js";
 import { compareKeys } from "../records/key-order.js";
+import { heapSize } from "../records/size.js";
 import { anyArray } from "../records/value-list.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
 import { CHUNK_RECORDS, type Pair, preview } from "./pairs.js";
+import { recordsUntilCheck } from "./reservation.js";
 
-/** Few, since records may be large and no memory is reserved for them. */
-const WINDOW_RECORDS = 128;
 /** Past every hash. */
 const END = 2 ** 32;
 
@@ -30,6 +30,8 @@ class Side {
   end = 0;
   /** The hash of the record at `end`. */
   next = -1;
+  /** How many it has read. */
+  windows = 0;
   readonly #more: Iterator<unknown>;
 
   constructor(flow: Flow, meter: Meter) {
@@ -64,13 +66,16 @@ class Side {
 
   #read(): void {
     const { keys, values, start, end } = this;
+    // No memory is reserved, so a window of large records is a short one.
+    const bytesEach = heapSize(keys.at(end - 1)) + heapSize(values.at(end - 1));
+    const room = recordsUntilCheck(Math.min(2 ** this.windows++, CHUNK_RECORDS), bytesEach);
     if (start > 0) {
       keys.copyWithin(0, start, end);
       values.copyWithin(0, start, end);
     }
     this.length = this.end = end - start;
     this.start = 0;
-    this.limit = this.length + WINDOW_RECORDS;
+    this.limit = this.length + room;
     this.#more.next();
   }
 
@@ -91,6 +96,7 @@ export function* mergeJoin(meter: Meter, flows: readonly Flow[], type: JoinType)
   const keepsRight = type === "right" || type === "full";
   const [left, right] = flows.map((flow) => new Side(flow, meter));
   let joined = anyArray();
+  let windows = 0;
   for (let hash = Math.min(left.next, right.next); hash !== END; hash = Math.min(left.next, right.next)) {
     left.take(hash);
     right.take(hash);
@@ -105,7 +111,9 @@ export function* mergeJoin(meter: Meter, flows: readonly Flow[], type: JoinType)
     } else if (lefts === rights || (lefts === 1 ? keepsLeft : keepsRight)) {
       joined.push([lefts === 1 ? left.key : right.key, [left.value, right.value]]);
     }
-    if (joined.length < CHUNK_RECORDS) continue;
+    if (left.windows + right.windows === windows) continue;
+    // What was joined goes on with each new window, or it would keep the old ones alive.
+    windows = left.windows + right.windows;
     yield joined;
     joined = anyArray();
   }

@@ -6,6 +6,7 @@ import { poolOf, startCluster } from "../embedded/cluster.js";
 import { anyValue, seeded } from "../records/arbitraries.js";
 
 const { sc, observe } = startCluster({ ...poolOf(200_000), "spark.master": "local[1]" });
+const roomy = startCluster({ "spark.master": "local[1]" });
 const JOINS = ["join", "leftOuterJoin", "rightOuterJoin", "fullOuterJoin"];
 
 /** Different keys that have a hash in common. */
@@ -26,7 +27,7 @@ const copies = (count) => Array.from({ length: count }, (_, i) => (i % 2 === 0 ?
 
 test("a merge gives what the table gives, in the same order", async () => {
   const key = fc.oneof(fc.integer({ min: -3, max: 20 }), fc.constantFrom(-0, Number.NaN, ...collidingKeys()), anyValue);
-  // Some keys have more values than a merge reads at once.
+  // Some keys have more values than the first few windows hold.
   const count = fc.oneof({ arbitrary: fc.nat(2), weight: 60 }, { arbitrary: fc.constant(130), weight: 1 });
   const side = fc.array(fc.tuple(key, count), { maxLength: 60, size: "max" });
   const property = fc.asyncProperty(side, side, fc.constantFrom(...JOINS), async (lefts, rights, join) => {
@@ -51,6 +52,37 @@ test("a join of cached aggregations holds no table, however far they pass the po
   };
   expect(await costOf(squares.join(thirds))).toEqual({ count: 20_000, held: false });
   expect(await costOf(squares.join(unordered(thirds)))).toEqual({ count: 20_000, held: true });
+});
+
+test("a merge of values that together pass the heap holds few at a time", async () => {
+  const ones = sc
+    .range(0, 1000, 1, 1)
+    .map((i) => [i, 1])
+    .reduceByKey(Math.max, 1);
+  const large = ones.mapValues((one) => Array.from({ length: 100 }, () => new Array(1250).fill(one / 2)));
+  expect(
+    await large
+      .join(ones)
+      .map(([, [rows, one]]) => rows[99][0] + one)
+      .sum(),
+  ).toBe(1500);
+});
+
+test("a chain of joins does not hold every aggregation in it at once", async () => {
+  const { sc, observe } = roomy;
+  const peakAfter = async (rounds) => {
+    const ones = () =>
+      sc
+        .range(0, 20_000, 1, 1)
+        .map((i) => [i, 1])
+        .reduceByKey(Math.max, 1);
+    let totals = ones();
+    for (let round = 0; round < rounds; round++) totals = totals.join(ones()).mapValues(([a, b]) => a + b);
+    const { value, of } = await observe(() => totals.values().sum());
+    expect(value).toBe(20_000 * (rounds + 1));
+    return of("taskEnded").at(-1).peakExecutionBytes;
+  };
+  expect(await peakAfter(30)).toBeLessThan(1.5 * (await peakAfter(8)));
 });
 
 test("a key that is changed in place is refused, and not joined wrongly", async () => {
