@@ -54,6 +54,11 @@ export class KeyIndex {
     return spell(key) ? this.#addSpelt(key, hashOfSpelling(), spelling[0], spelling[1]) : this.#addAny(key);
   }
 
+  /** For integers from 0 up to its length, which is a power of two: the key's number plus one, or 0. */
+  get dense(): Int32Array {
+    return this.#dense;
+  }
+
   /** What it takes beside its keys. */
   get bytes(): number {
     return this.#slots.byteLength + this.#dense.byteLength;

@@ -43,21 +43,20 @@ export interface PairChunk extends Chunk {
 const pairLoop: ChunkForm["loopSource"] = (chunk, record, body) =>
   `for (let i = 0, { keys, values, length } = ${chunk}; i < length; i++) { const ${record} = [keys[i], values[i]]; ${body} }`;
 
-/**
- * The pairs at the positions in `order`, or else all in turn. `maker` is equal for the same code, which is likely to
- * have made the same types.
- */
-export function* pairChunks(
+/** `maker` is equal for the same code, which is likely to have made the same types. */
+export function pairChunk(maker: string, keys: Items, values: Items, length: number): PairChunk {
+  return { form: { key: `pairs of ${maker}`, loopSource: pairLoop }, keys, values, length };
+}
+
+/** The pairs at the positions in `order`. A loop that does nothing but gather waits for many cache misses at once. */
+export function* gatherPairs(
   maker: string,
   keys: ValueList,
   values: ValueList,
-  order?: Uint32Array,
+  order: Uint32Array,
 ): Generator<PairChunk> {
-  const form = { key: `pairs of ${maker}`, loopSource: pairLoop };
-  if (!order) yield { form, keys: keys.items, values: values.items, length: keys.length };
-  // A loop that does nothing but gather waits for many cache misses at once.
-  for (let start = 0; order && start < order.length; start += GATHERED_RECORDS) {
+  for (let start = 0; start < order.length; start += GATHERED_RECORDS) {
     const positions = order.subarray(start, start + GATHERED_RECORDS);
-    yield { form, keys: keys.gather(positions), values: values.gather(positions), length: positions.length };
+    yield pairChunk(maker, keys.gather(positions), values.gather(positions), positions.length);
   }
 }

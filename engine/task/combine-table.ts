@@ -2,9 +2,10 @@ import { outOfLine } from "../records/code-cache.js";
 import { KeyIndex } from "../records/key-index.js";
 import { heapSize } from "../records/size.js";
 import { ValueList } from "../records/value-list.js";
-import { type PairChunk, pairChunks } from "./chunks.js";
+import { gatherPairs, type PairChunk, pairChunk } from "./chunks.js";
 import type { Combine } from "./combiners.js";
-import type { Flow } from "./flow.js";
+import { Flow } from "./flow.js";
+import { Lookahead, needsLookahead } from "./lookahead.js";
 import type { Meter } from "./meter.js";
 import type { Pair } from "./pairs.js";
 import { Reservation, recordsUntilCheck } from "./reservation.js";
@@ -14,10 +15,12 @@ import type { TaskContext } from "./task-context.js";
 const SAMPLED_ENTRIES = 8;
 
 function combineInto(pair: Pair, table: CombineTable): void {
+  const key = pair[0];
+  const value = pair[1];
+  if (table.lookahead?.takes(key, value)) return;
   const { combiners } = table;
   const { create, merge } = table.combine;
-  const value = pair[1];
-  const at = table.index.add(pair[0]);
+  const at = table.index.add(key);
   if (at === combiners.length) combiners.push(create(value));
   else combiners.set(at, merge(combiners.items[at], value));
   if (--table.untilCheck === 0) table.check(at, value);
@@ -28,6 +31,7 @@ export class CombineTable implements KeyedTable {
   index = new KeyIndex();
   combiners = new ValueList();
   untilCheck = 1;
+  lookahead: Lookahead | null = null;
   readonly #reservation: Reservation;
   #interval = 1;
   #updates = 0;
@@ -35,7 +39,7 @@ export class CombineTable implements KeyedTable {
 
   /** `onFull` is called when memory is refused. It should take the entries away and call `clear`. */
   constructor(
-    context: TaskContext,
+    private readonly context: TaskContext,
     private readonly meter: Meter,
     readonly combine: Combine,
     private readonly onFull: () => void,
@@ -44,12 +48,19 @@ export class CombineTable implements KeyedTable {
   }
 
   insertAll(flow: Flow): void {
+    this.#run(flow);
+    this.lookahead?.close();
+  }
+
+  #run(flow: Flow): void {
     flow.run({ key: this.combine.key, meter: this.meter, takesPairs: true, accept: combineInto, state: this });
   }
 
-  /** Each key with its combiner. */
+  /** Each key with its combiner, in `order` or else as they came. */
   entries(order?: Uint32Array): Iterable<PairChunk> {
-    return pairChunks(this.combine.key, this.index.keys, this.combiners, order);
+    const { combine, index, combiners } = this;
+    if (order) return gatherPairs(combine.key, index.keys, combiners, order);
+    return [pairChunk(combine.key, index.keys.items, combiners.items, combiners.length)];
   }
 
   forEach(visit: (at: number, combiner: unknown, input: number) => void): void {
@@ -71,6 +82,9 @@ export class CombineTable implements KeyedTable {
       combinerBytes += (keys.length / sampled) * heapSize(this.combiners.items[at]);
     }
     if (!this.#reservation.covers(keyBytes + Math.max(combinerBytes, this.#largestCombiner))) this.onFull();
+    if (!this.lookahead && needsLookahead(this)) {
+      this.lookahead = new Lookahead(this, (pairs) => this.#run(Flow.ofOwn(this.context, this.meter, [pairs])));
+    }
     this.untilCheck = this.#interval = recordsUntilCheck(this.#updates, heapSize(value));
   });
 

@@ -3,7 +3,7 @@ import { compareKeys } from "../records/key-order.js";
 import { sortedOrder } from "../records/key-sort.js";
 import { heapSize } from "../records/size.js";
 import { ValueList } from "../records/value-list.js";
-import { type PairChunk, pairChunks } from "./chunks.js";
+import { gatherPairs, type PairChunk } from "./chunks.js";
 import type { Flow } from "./flow.js";
 import type { Meter } from "./meter.js";
 import type { Pair } from "./pairs.js";
@@ -72,7 +72,7 @@ class SortBuffer {
   }
 
   sorted(): Iterable<PairChunk> {
-    return pairChunks("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
+    return gatherPairs("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
   }
 
   spill(): void {

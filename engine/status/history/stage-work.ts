@@ -79,6 +79,7 @@ export class StageWork {
       shares.set(tally, share);
       return share;
     };
+    let hasCost = false;
     for (const work of metrics?.computed ?? []) {
       // The map side of a shuffle is charged to an RDD of the next stage, which it does not compute.
       const tally = this.tallies.get(work.rdd);
@@ -90,6 +91,7 @@ export class StageWork {
       tally.recomputed += Number(repeated === 1);
       tally.ms += work.ms;
       tally.records += work.records;
+      hasCost ||= repeated > 0 || Boolean(tally.record.persisted);
       share.computed++;
       share.repeated += repeated;
       share.ownMs += work.ms;
@@ -103,16 +105,12 @@ export class StageWork {
       share.hits++;
       if (share.computed === 0) share.records += tally.record.recordsIn(partition);
     }
-    const hits = reads.flatMap(({ rdd, partition }) => {
+    const hits: { record: RddRecord; partition: number; readMs: number | null }[] = [];
+    for (const { rdd, partition } of reads) {
       const tally = this.tallies.get(rdd);
-      return tally ? [{ record: tally.record, partition, readMs: this.read(tally, shareOf(tally), metrics) }] : [];
-    });
-    if (
-      metrics &&
-      [...shares].some(([{ record }, share]) => share.repeated > 0 || (share.computed && record.persisted))
-    ) {
-      this.cost(shares, metrics, recovering);
+      if (tally) hits.push({ record: tally.record, partition, readMs: this.read(tally, shareOf(tally), metrics) });
     }
+    if (metrics && hasCost) this.cost(shares, metrics, recovering);
     // Last, since a task may read a block that it has just computed, whose cost is known only now.
     for (const { record, partition, readMs } of hits) record.persisted?.hit(partition, readMs, this.job.job);
   }
