@@ -124,15 +124,22 @@ export async function events() {
       const post = driver.post.bind(driver);
       const spent = { recording: 0, from: 0 };
       driver.post = (event) => {
+        const before = performance.now();
         const start = performance.now();
         post(event);
-        spent.recording += performance.now() - start;
+        // Less what reading the clock takes.
+        spent.recording += performance.now() - start - (start - before);
       };`);
     const rows = [];
-    for (const name of WORKLOADS) {
+    const programs = [
+      ...WORKLOADS.map((name) => [name, cell(name)]),
+      // Long enough to fill the queue many times.
+      ["latency, 5,000 jobs", `await report("latency", 5000, () => tiny.map((x) => x + 1).count());`],
+    ];
+    for (const [name, code] of programs) {
       const { stdout } = await kernel.run(`
         Object.assign(spent, { recording: 0, from: performance.now() });
-        ${cell(name)}
+        ${code}
         const ended = performance.now();
         driver.store.catchUp();
         console.log(JSON.stringify([spent.recording, performance.now() - ended].map((ms) => ms / (ended - spent.from))));`);

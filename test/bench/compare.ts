@@ -27,14 +27,42 @@ function compare(ours: Results, peers: Record<string, Results>) {
   );
 }
 
+const ROUNDS = 3;
+
+/** Each workload's best time and highest peak. A shared host can halve a program's speed for a minute on end. */
+function bestOf(rounds: Results[]): Results {
+  return Object.fromEntries(
+    Object.keys(rounds[0]).map((workload) => {
+      const results = rounds.map((round) => round[workload]);
+      checkAgreement(workload, Object.fromEntries(results.map(({ check }, i) => [`round ${i + 1}`, check])));
+      const best = results.reduce((a, b) => (b.ms < a.ms ? b : a));
+      return [workload, { ...best, peakBytes: Math.max(...results.map(({ peakBytes }) => peakBytes)) }];
+    }),
+  );
+}
+
 export async function workloads() {
-  const ours = await onKindling(WORKLOADS);
+  const rounds: Record<"ours" | "scala" | "loop", Results>[] = [];
+  while (rounds.length < ROUNDS) {
+    rounds.push({
+      ours: await onKindling(WORKLOADS),
+      scala: await runOnSpark("spark.scala"),
+      loop: await runPeer(process.execPath, ["--max-old-space-size=6000", here("peers/loop.mjs")]),
+    });
+  }
+  const ours = bestOf(rounds.map((round) => round.ours));
   const peers = {
-    "Scala Spark": await runOnSpark("spark.scala"),
+    "Scala Spark": bestOf(rounds.map(({ scala }) => scala)),
     PySpark: await runOnSpark("pyspark_bench.py"),
-    "Plain loop": await runPeer(process.execPath, ["--max-old-space-size=6000", here("peers/loop.mjs")]),
+    "Plain loop": bestOf(rounds.map(({ loop }) => loop)),
   };
   compare(ours, peers);
+  table(
+    rounds.map(({ ours, scala }, i) => ({
+      "Against Scala": `Round ${i + 1}`,
+      ...Object.fromEntries(WORKLOADS.map((name) => [name, times(scala[name].ms / ours[name].ms)])),
+    })),
+  );
   const all = Object.entries({ Kindling: ours, ...peers });
   table(
     WORKLOADS.map((workload) => ({

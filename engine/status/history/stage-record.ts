@@ -20,8 +20,8 @@ export interface Spread {
 
 type Totals = { -readonly [Key in keyof StageMetrics]: number };
 
-function lowerMedian(values: readonly number[]): number {
-  return Float64Array.from(values).sort()[(values.length - 1) >> 1];
+function lowerMedian(values: number[]): number {
+  return values.sort((a, b) => a - b)[(values.length - 1) >> 1];
 }
 
 function spreadOf(loads: readonly TaskLoad[]): Spread | null {
