@@ -1,5 +1,6 @@
 // Decides how a function reaches a worker: by name if the worker can import it, and otherwise as text.
 
+import { Recent } from "../records/recent.js";
 import { Uncopyable } from "../records/value-path.js";
 import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.js";
 import { userSites } from "./call-site.js";
@@ -7,7 +8,6 @@ import { discoverFile, exportOf } from "./exports.js";
 import type { Unit } from "./format.js";
 import { boundParts, type FunctionLocation, locationOf } from "./inspector.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
-import { Recent } from "./recent.js";
 import { sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
 import { type Binding, bindingsOf } from "./variables.js";

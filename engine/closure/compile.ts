@@ -1,7 +1,7 @@
 import { compileFunction, constants } from "node:vm";
+import { Recent } from "../records/recent.js";
 import { SUPERCLASS, type Unit } from "./format.js";
 import { intrinsicsFor } from "./intrinsics.js";
-import { Recent } from "./recent.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {

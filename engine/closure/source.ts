@@ -1,8 +1,8 @@
 // Turns the text of a function, method or class into an expression that can stand alone.
 
 import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program, Property } from "acorn";
+import { Recent } from "../records/recent.js";
 import { SUPERCLASS } from "./format.js";
-import { Recent } from "./recent.js";
 import { parentsOf, parse } from "./syntax.js";
 import { unrollLoops } from "./unroll.js";
 import { type FreeVariable, freeVariables, mayMutate } from "./usage.js";

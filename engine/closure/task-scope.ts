@@ -1,5 +1,6 @@
 // The closures of one task. Captured values are restored afresh for each task; code, classes and broadcasts last.
 
+import { Recent } from "../records/recent.js";
 import { forgetCopies, registerCopy } from "../records/value-classes.js";
 import { encodeValues, refuseLocalClasses } from "../records/value-codec.js";
 import type { Class } from "../records/value-layout.js";
@@ -11,7 +12,6 @@ import { compileUnits } from "./compile.js";
 import { registerModule } from "./exports.js";
 import { type Header, splitClosure } from "./format.js";
 import { importModule } from "./modules.js";
-import { Recent } from "./recent.js";
 import { Snapshot } from "./snapshot.js";
 
 interface Loaded extends Restored {

@@ -2,9 +2,9 @@
 
 import type { Program } from "acorn";
 import type { Scope, ScopeManager } from "eslint-scope";
+import { Recent } from "../records/recent.js";
 import { userSites } from "./call-site.js";
 import { type FunctionLocation, type Script, textOf } from "./inspector.js";
-import { Recent } from "./recent.js";
 import { analyzeScopes, parse } from "./syntax.js";
 
 interface Analysis {

@@ -3,8 +3,8 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Batch } from "./batch.js";
 import { ByteReader, ByteWriter } from "./bytes.js";
-import { outOfLine } from "./code-cache.js";
 import type { Column } from "./columns.js";
+import { outOfLine } from "./compile.js";
 import { type Shape, widen } from "./shape.js";
 import { type OpenBatch, readerFor } from "./shape-reader.js";
 import { type ShapeWriter, writerFor } from "./shape-writer.js";

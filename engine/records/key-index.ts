@@ -1,4 +1,4 @@
-import { outOfLine } from "./code-cache.js";
+import { outOfLine } from "./compile.js";
 import { denseLength } from "./dense-keys.js";
 import { hashKey, mix } from "./key-hash.js";
 import { compareKeys } from "./key-order.js";

@@ -1,9 +1,10 @@
 // Generates, for one shape, the function that builds fresh records from columns.
 
 import type { ByteReader } from "./bytes.js";
-import { CodeCache, compile } from "./code-cache.js";
 import { readStrings, readValues } from "./columns.js";
+import { compile, MOST_COMPILED } from "./compile.js";
 import { readNumbers } from "./numbers.js";
+import { Recent } from "./recent.js";
 import { type Shape, VECTORS } from "./shape.js";
 
 type ColumnReader = (input: ByteReader) => ArrayLike<unknown>;
@@ -15,11 +16,11 @@ export interface OpenBatch {
   readonly columns: readonly ArrayLike<unknown>[];
 }
 
-const readers = new CodeCache<ShapeReader>();
+const readers = new Recent<string, ShapeReader>(MOST_COMPILED);
 
 export function readerFor(text: string, lends = false): ShapeReader {
   const key = `${lends} ${text}`;
-  return readers.get(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(lends)));
+  return readers.obtain(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(lends)));
 }
 
 export class ShapeReader {

@@ -1,7 +1,8 @@
 // Generates, for one shape, the function that takes a record apart into columns.
 
-import { CodeCache, compile } from "./code-cache.js";
 import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
+import { compile, MOST_COMPILED } from "./compile.js";
+import { Recent } from "./recent.js";
 import { familyOf, type Shape } from "./shape.js";
 
 /** Gives about the bytes that it added, or -1 if the record does not fit. It may then have added part of it. */
@@ -14,11 +15,11 @@ export interface ShapeWriter {
   makeColumns(): Column[];
 }
 
-const writers = new CodeCache<ShapeWriter>();
+const writers = new Recent<string, ShapeWriter>(MOST_COMPILED);
 
 export function writerFor(shape: Shape): ShapeWriter {
   const text = JSON.stringify(shape);
-  return writers.get(text, () => {
+  return writers.obtain(text, () => {
     const source = new WriterSource();
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");

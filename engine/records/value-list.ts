@@ -1,4 +1,4 @@
-import { outOfLine } from "./code-cache.js";
+import { outOfLine } from "./compile.js";
 
 const INTEGERS = 0;
 const DOUBLES = 1;

@@ -1,4 +1,4 @@
-import { outOfLine } from "../records/code-cache.js";
+import { outOfLine } from "../records/compile.js";
 import { KeyIndex } from "../records/key-index.js";
 import { heapSize } from "../records/size.js";
 import { ValueList } from "../records/value-list.js";

@@ -6,7 +6,6 @@ import { type Chunk, recordChunk } from "./chunks.js";
 import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
 import { fuse } from "./loop-cache.js";
 import type { Meter } from "./meter.js";
-import { freshArray } from "./pairs.js";
 import type { TaskContext } from "./task-context.js";
 
 /** Longer runs of steps are split, since V8 does not optimise very large functions. */
@@ -137,10 +136,10 @@ export class Flow {
 
   /** Arrays of records, for a consumer that will read them all. */
   *chunks(consumer: Meter): Generator<unknown[]> {
-    const state = { records: freshArray() };
+    const state: { records: unknown[] } = { records: [] };
     for (const _ of this.runPausing({ meter: consumer, accept: fillArray, state })) {
       yield state.records;
-      state.records = freshArray();
+      state.records = [];
     }
     if (state.records.length > 0) yield state.records;
   }

@@ -2,7 +2,7 @@
 // compiled for its own functions, so every call in it has one target and can be inlined.
 
 import type { Step } from "../plan/operators.js";
-import { compile, outOfLine } from "../records/code-cache.js";
+import { compile, outOfLine } from "../records/compile.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
 import type { Meter } from "./meter.js";
 import { checkIterable, notAPair } from "./pairs.js";

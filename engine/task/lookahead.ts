@@ -1,7 +1,7 @@
 // In a table that has outgrown the CPU's cache, each pair waits for two cache misses in turn. So pairs of an integer and
 // a number are queued, and a loop with no branch to mispredict fetches the entries of many before they are combined.
 
-import { outOfLine } from "../records/code-cache.js";
+import { outOfLine } from "../records/compile.js";
 import type { KeyIndex } from "../records/key-index.js";
 import type { ValueList } from "../records/value-list.js";
 import { type PairChunk, pairChunk } from "./chunks.js";

@@ -1,13 +1,14 @@
 // Keeps fused loops by their code, so that an iteration that captures new values stays optimised.
 
-import { CodeCache } from "../records/code-cache.js";
+import { MOST_COMPILED } from "../records/compile.js";
+import { Recent } from "../records/recent.js";
 import { type OpenBatch, ShapeReader } from "../records/shape-reader.js";
 import { type Chunk, recordChunk } from "./chunks.js";
 import { compileLoop, type Loop, type LoopSpec } from "./fused-loop.js";
 import type { TaskContext } from "./task-context.js";
 
 /** The loops for one run of code, by the form of chunk that each takes. */
-const families = new CodeCache<CodeCache<Loop>>();
+const families = new Recent<string, Recent<string, Loop>>(MOST_COMPILED);
 
 /** A loop that built wider records would take longer to optimise than it saves. */
 const MOST_FUSED_COLUMNS = 48;
@@ -15,7 +16,7 @@ const MOST_FUSED_COLUMNS = 48;
 const FREE_FORMS = 4;
 const BATCHES_TO_EARN = 64;
 
-function isWorthFusing(shape: ShapeReader, loops: CodeCache<Loop>): boolean {
+function isWorthFusing(shape: ShapeReader, loops: Recent<string, Loop>): boolean {
   if (shape.columns > MOST_FUSED_COLUMNS) return false;
   return loops.has(shape.key) || loops.size < FREE_FORMS || shape.opened >= BATCHES_TO_EARN;
 }
@@ -25,12 +26,12 @@ export function fuse(spec: LoopSpec, context: TaskContext): (chunk: Chunk) => Ge
   const { pauses, counted, steps, sink } = spec;
   const code = steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`);
   const key = `${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.key} ${sink.accept}`;
-  const loops = families.get(key, () => new CodeCache());
+  const loops = families.obtain(key, () => new Recent(MOST_COMPILED));
   const run = (chunk: Chunk): Generator<unknown> => {
     const { form } = chunk;
     if (form instanceof ShapeReader && !isWorthFusing(form, loops))
       return run(recordChunk(form.build(chunk as OpenBatch)));
-    return loops.get(form.key, () => compileLoop(spec, form))(chunk, spec, context);
+    return loops.obtain(form.key, () => compileLoop(spec, form))(chunk, spec, context);
   };
   return run;
 }

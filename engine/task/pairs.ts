@@ -8,12 +8,6 @@ export type Pair = [key: unknown, value: unknown];
 /** How many records an operator hands on at a time. */
 export const CHUNK_RECORDS = 1024;
 
-/**
- * An array that holds numbers unboxed until it is given something else. A literal would not: V8 makes each like the
- * most general that the same literal has ever made.
- */
-export const freshArray = (): unknown[] => Array.of();
-
 /** A record on one short line. */
 export function preview(record: unknown): string {
   const options = { depth: 2, maxArrayLength: 12, maxStringLength: 160, breakLength: Infinity, compact: true };

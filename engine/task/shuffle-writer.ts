@@ -2,8 +2,8 @@
 
 import type { Shuffle } from "../plan/plan.js";
 import { BATCH_BYTES, isFull } from "../records/batcher.js";
-import { outOfLine } from "../records/code-cache.js";
 import { BatchWriter } from "../records/codec.js";
+import { outOfLine } from "../records/compile.js";
 import { CombineTable } from "./combine-table.js";
 import { restoreCombiners } from "./combiners.js";
 import { Flow } from "./flow.js";

@@ -1,4 +1,4 @@
-import { outOfLine } from "../records/code-cache.js";
+import { outOfLine } from "../records/compile.js";
 import { compareKeys } from "../records/key-order.js";
 import { sortedOrder } from "../records/key-sort.js";
 import { heapSize } from "../records/size.js";

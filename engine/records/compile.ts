@@ -1,4 +1,5 @@
-const MOST_ENTRIES = 512;
+/** The capacity of each cache of generated code. Keeping code keeps it optimised. */
+export const MOST_COMPILED = 512;
 
 let compiled = 0;
 
@@ -13,24 +14,3 @@ export function compile<F>(source: string): F {
  * lengthen each compilation, and cause another whenever it met a new type.
  */
 export const outOfLine = <F extends (...args: never[]) => unknown>(fn: F): F => new Proxy(fn, {});
-
-/** Generated code by key. Keeping it keeps it optimised; the least recently used is dropped. */
-export class CodeCache<T> {
-  readonly #entries = new Map<string, T>();
-
-  get size(): number {
-    return this.#entries.size;
-  }
-
-  has(key: string): boolean {
-    return this.#entries.has(key);
-  }
-
-  get(key: string, generate: () => T): T {
-    const entry = this.#entries.get(key) ?? generate();
-    this.#entries.delete(key);
-    this.#entries.set(key, entry);
-    if (this.#entries.size > MOST_ENTRIES) this.#entries.delete(this.#entries.keys().next().value as string);
-    return entry;
-  }
-}

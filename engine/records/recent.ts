@@ -4,6 +4,14 @@ export class Recent<K, V> {
 
   constructor(private readonly capacity: number) {}
 
+  get size(): number {
+    return this.entries.size;
+  }
+
+  has(key: K): boolean {
+    return this.entries.has(key);
+  }
+
   obtain(key: K, create: () => V): V {
     const value = this.entries.get(key) ?? create();
     this.entries.delete(key);
