@@ -1,26 +1,35 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Recent } from "../records/recent.js";
 import type { CallSite } from "./closure.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
 
 const UNKNOWN: CallSite = { cell: null, file: "<unknown>", line: 0, column: 0 };
 const MAX_FRAMES = 100;
 
-/** A place in a script. The script of a cell is named `In[N]`, in any folder. */
+type Script = Pick<CallSite, "cell" | "file"> & { readonly isUsers: boolean };
+
+/** Kept, since each operator asks about every frame on the stack. */
+const scripts = new Recent<string, Script>(1000);
+
+/** The script of a cell is named `In[N]`, in any folder. */
+function scriptNamed(name: string): Script {
+  return scripts.obtain(name, () => {
+    const file = name.startsWith("file:") ? fileURLToPath(name) : name;
+    const cell = /^In\[(\d+)\]$/.exec(basename(file));
+    const module = moduleName(name);
+    return { cell: cell ? Number(cell[1]) : null, file, isUsers: !isNodeModule(module) && !isEngineModule(module) };
+  });
+}
+
 export function siteOf(script: string, line: number, column: number): CallSite {
-  const file = script.startsWith("file:") ? fileURLToPath(script) : script;
-  const cell = /^In\[(\d+)\]$/.exec(basename(file));
-  return { cell: cell ? Number(cell[1]) : null, file, line, column };
+  const { cell, file } = scriptNamed(script);
+  return { cell, file, line, column };
 }
 
 /** Such as "cell 3, line 2" or "job.js, line 2". */
 export function formatSite(site: CallSite): string {
   return `${site.cell === null ? basename(site.file) : `cell ${site.cell}`}, line ${site.line}`;
-}
-
-function isUserScript(script: string): boolean {
-  const name = moduleName(script);
-  return !isNodeModule(name) && !isEngineModule(name);
 }
 
 /** The user's frames on the current stack, innermost first, with those that await it. */
@@ -34,7 +43,8 @@ export function* userSites(): Generator<CallSite, void> {
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   for (const frame of frames) {
     const script = frame.getFileName();
-    if (script && isUserScript(script)) yield siteOf(script, frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0);
+    if (script && scriptNamed(script).isUsers)
+      yield siteOf(script, frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0);
   }
 }
 
@@ -51,7 +61,7 @@ export function userFrames(error: unknown): string[] {
   return trace.split("\n").flatMap((text) => {
     const frame = /^ {4}at (?:async )?(?:(.+?) \((.+):(\d+):(\d+)\)|(.+):(\d+):(\d+))$/.exec(text);
     const script = frame?.[2] ?? frame?.[5];
-    if (!frame || !script || script.startsWith("eval at ") || !isUserScript(script)) return [];
+    if (!frame || !script || script.startsWith("eval at ") || !scriptNamed(script).isUsers) return [];
     const site = formatSite(siteOf(script, Number(frame[3] ?? frame[6]), Number(frame[4] ?? frame[7])));
     const name = frame[1]?.replace(/^(Object|Array|\$cell)\.| \[as .*\]$/g, "");
     return name && !name.includes("<anonymous>") ? `${name} (${site})` : site;

@@ -7,8 +7,9 @@ import type { Class } from "../records/value-layout.js";
 import type { Named } from "../records/value-path.js";
 import type { Captured, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type WriterContext } from "./closure-writer.js";
-import { type Code, codeOf } from "./code.js";
+import { examine } from "./code.js";
 import { type Header, joinClosure } from "./format.js";
+import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
 
 /** Something was learnt that changes what should have been written. */
@@ -56,7 +57,7 @@ function broadcastClosures(handle: { [BROADCAST_VALUE](): Captured }): () => Clo
 
 export class CaptureSession implements WriterContext {
   readonly variables: Named[] = [];
-  private readonly codes = new Map<object, Code>();
+  private readonly examined = new Map<object, Surroundings>();
   private readonly copies = new Map<Class, ClassCopy>();
   /** Classes that refer to each other share a closure. */
   private readonly groups = new Map<Class, readonly Class[]>();
@@ -74,10 +75,10 @@ export class CaptureSession implements WriterContext {
     return this.persist(() => this.copyOf(type).captured);
   }
 
-  codeOf(fn: object): Code {
-    const code = this.codes.get(fn) ?? codeOf(fn);
-    this.codes.set(fn, code);
-    return code;
+  examine(fn: object): Surroundings {
+    const surroundings = this.examined.get(fn) ?? examine(fn);
+    this.examined.set(fn, surroundings);
+    return surroundings;
   }
 
   copyOf(type: Class): ClassCopy {

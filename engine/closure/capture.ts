@@ -1,5 +1,6 @@
 // Copies a function, with the code and variables that it uses, at the moment that an operator is called.
 
+import { Recent } from "../records/recent.js";
 import { TooLarge } from "../records/value-bytes.js";
 import { classKey, localClasses, localKey } from "../records/value-classes.js";
 import { withClassKeys } from "../records/value-codec.js";
@@ -8,8 +9,9 @@ import { pathTo, Uncopyable } from "../records/value-path.js";
 import { indexGlobals, indexNodeModules } from "./built-ins.js";
 import { CaptureSession, moduleClosure } from "./capture-session.js";
 import type { Captured, Closure } from "./closure.js";
-import { findExport } from "./code.js";
+import { examine, findExport } from "./code.js";
 import { discoverPackages, exportOf } from "./exports.js";
+import { selfContainedKey } from "./self-contained.js";
 import { standardGlobals } from "./syntax.js";
 
 const MIB = 2 ** 20;
@@ -62,6 +64,14 @@ export function capture(value: unknown, operator: string, limit = MAX_CLOSURE_BY
   }
 }
 
+const selfContained = new Recent<string, Captured>(1000);
+
+/** Like `capture`, but a function with no state keeps its closure, which the executors then hold already. */
+export function captureOrReuse(fn: object, operator: string): Captured {
+  const key = selfContainedKey(fn);
+  return key === null ? capture(fn, operator) : selfContained.obtain(key, () => capture(fn, operator));
+}
+
 /** Gathers the closures that define some classes. */
 class ClassCollector {
   private readonly keys = new Map<Class, string>();
@@ -82,7 +92,7 @@ class ClassCollector {
 
   private collect(type: Class): string {
     const session = newSession(MAX_CLOSURE_BYTES);
-    const exported = exportOf(type) ?? findExport(type);
+    const exported = exportOf(type) ?? findExport(type, examine(type));
     if (exported) {
       this.classes.add(moduleClosure(exported.module));
       return classKey(type);

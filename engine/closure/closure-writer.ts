@@ -5,9 +5,10 @@ import { ValueWriter } from "../records/value-writer.js";
 import { AccumulatorV2, accumulatorId } from "../shared/accumulator.js";
 import { builtInExport, type Export } from "./built-ins.js";
 import type { Captured } from "./closure.js";
-import { type Code, changedMembers, findExport, isRequire, ownStatics } from "./code.js";
+import { type Code, changedMembers, codeOf, findExport, isRequire, ownStatics } from "./code.js";
 import { exportOf } from "./exports.js";
 import { CELL_SCOPE, ClosureTag, displayName, SUPERCLASS, type Unit } from "./format.js";
+import type { Surroundings } from "./inspector.js";
 import type { Usage } from "./usage.js";
 import { type Binding, canNarrow } from "./variables.js";
 
@@ -31,7 +32,7 @@ export interface WriterContext {
   readonly limit: number;
   /** Every variable met so far, for the paths in errors. */
   readonly variables: Named[];
-  codeOf(fn: object): Code;
+  examine(fn: object): Surroundings;
   copyOf(type: Class): ClassCopy;
   /** Asks to send only some members of an object. */
   narrow(object: object): boolean;
@@ -95,12 +96,13 @@ export class ClosureWriter extends ValueWriter {
       this.tagged(ClosureTag.require, this.file);
       return;
     }
-    const exported = findExport(fn);
+    const surroundings = this.context.examine(fn);
+    const exported = findExport(fn, surroundings);
     if (exported) {
       this.export(exported);
       return;
     }
-    const code = this.context.codeOf(fn);
+    const code = codeOf(fn, surroundings);
     if (code.isClass && !this.ownClasses.includes(fn as Class)) {
       this.borrowFrom(this.context.copyOf(fn as Class));
       this.special(fn);

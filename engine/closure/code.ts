@@ -3,11 +3,11 @@
 import { Recent } from "../records/recent.js";
 import { Uncopyable } from "../records/value-path.js";
 import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.js";
-import { userSites } from "./call-site.js";
 import { discoverFile, exportOf } from "./exports.js";
 import type { Unit } from "./format.js";
-import { boundParts, type FunctionLocation, locationOf } from "./inspector.js";
+import { boundParts, type Surroundings, surroundingsOf } from "./inspector.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+import { selfContainedKey } from "./self-contained.js";
 import { sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
 import { type Binding, bindingsOf } from "./variables.js";
@@ -22,30 +22,21 @@ export interface Code {
 
 const INTRINSIC_KEYS = new Set<PropertyKey>(["length", "name", "prototype", "arguments", "caller"]);
 
-const knownLocations = new Recent<string, FunctionLocation | null>(1000);
+/** Functions with no variables, whose scopes do not matter. The inspector is slow, so it is asked about each once. */
+const knownByIdentity = new WeakMap<object, Surroundings>();
+const knownByKey = new Recent<string, Surroundings>(1000);
 
-/**
- * A loop makes a new lambda from the same text and stack in each round. If it takes nothing from outside, only its line
- * matters, and that is not worth asking the inspector for again.
- */
-function findLocation(fn: object): FunctionLocation | null {
-  if (Object.hasOwn(fn, "prototype") || isNative(fn)) return locationOf(fn);
-  const { variables, expression } = sourceOf(fn);
-  if (variables.length > 0) return locationOf(fn);
-  const stack = Array.from(userSites(), ({ file, line, column }) => `${file}:${line}:${column}`);
-  return knownLocations.obtain(`${stack} ${expression}`, () => locationOf(fn));
-}
-
-const locations = new WeakMap<object, FunctionLocation | null>();
-
-function locate(fn: object): FunctionLocation | null {
-  if (!locations.has(fn)) locations.set(fn, findLocation(fn));
-  return locations.get(fn) ?? null;
+export function examine(fn: object): Surroundings {
+  const known = knownByIdentity.get(fn);
+  if (known) return known;
+  const key = selfContainedKey(fn);
+  if (key === null) return surroundingsOf(fn);
+  return knownByKey.obtain(key, () => ({ location: surroundingsOf(fn).location, scopes: [] }));
 }
 
 /** Looks for a function among the exports of the module that defines it. */
-export function findExport(fn: object): Export | null {
-  const file = locate(fn)?.script.file;
+export function findExport(fn: object, { location }: Surroundings): Export | null {
+  const file = location?.script.file;
   if (file !== undefined && !isNodeModule(file)) {
     discoverFile(file);
     return exportOf(fn);
@@ -60,8 +51,7 @@ export function isRequire(fn: object): boolean {
   return ["resolve", "cache", "extensions"].every((key) => Object.hasOwn(fn, key));
 }
 
-export function codeOf(fn: object): Code {
-  const location = locate(fn);
+export function codeOf(fn: object, { location, scopes }: Surroundings): Code {
   const parts = isNative(fn) ? boundParts(fn) : null;
   if (parts) return boundCode(parts);
   if (!location || isNative(fn) || isNodeModule(location.script.file)) {
@@ -69,7 +59,8 @@ export function codeOf(fn: object): Code {
   }
   const source = sourceOf(fn);
   if (source.obstacle) throw new Uncopyable(fn, source.obstacle);
-  const bindings = bindingsOf(fn, source, location);
+  if (source.variables.length === 0) knownByIdentity.set(fn, { location, scopes: [] });
+  const bindings = bindingsOf(fn, source, location, scopes);
   const module = moduleName(location.script.file);
   const unit: Unit = {
     kind: source.kind,

@@ -19,6 +19,16 @@ export interface FunctionLocation {
   readonly column: number;
 }
 
+export type Scope = Record<string, unknown>;
+
+/** Where a function was defined, and what it can see now. */
+export interface Surroundings {
+  /** Null for a native or bound function. */
+  readonly location: FunctionLocation | null;
+  /** Innermost first, without the global object. */
+  readonly scopes: readonly Scope[];
+}
+
 interface Properties extends Runtime.GetPropertiesReturnType {
   readonly privateProperties?: readonly { readonly name: string }[];
 }
@@ -106,20 +116,17 @@ function withDebugger<T>(use: () => T): T {
   }
 }
 
-function rawLocation(fn: object): Debugger.Location | undefined {
-  return inspect(fn, (properties) => slot(properties, "[[FunctionLocation]]")?.value);
-}
+const rawLocation = (properties: Properties): Debugger.Location | undefined =>
+  slot(properties, "[[FunctionLocation]]")?.value;
 
 /** Names the script that defines `fn`. Otherwise the first closure from each new script has all scripts listed. */
 export function registerScript(fn: object, file: string, lineOffset: number): void {
   if (scripts.size > MAX_SCRIPTS) scripts.clear();
-  const id = rawLocation(fn)?.scriptId;
+  const id = inspect(fn, rawLocation)?.scriptId;
   if (id !== undefined) scripts.set(id, { id, file, startLine: lineOffset, startColumn: 0 });
 }
 
-/** Null for a native or bound function. */
-export function locationOf(fn: object): FunctionLocation | null {
-  const raw = rawLocation(fn);
+function locationAt(raw: Debugger.Location | undefined): FunctionLocation | null {
   const script = raw && (scripts.get(raw.scriptId) ?? withDebugger(() => scripts.get(raw.scriptId)));
   return raw && script ? { script, line: raw.lineNumber, column: raw.columnNumber ?? 0 } : null;
 }
@@ -130,13 +137,15 @@ export function textOf(script: Script): string {
   );
 }
 
-/** The variables of each scope around a function, innermost first, without the global object. */
-export function scopesOf(fn: object): Record<string, unknown>[] {
-  return inspect(fn, (properties) => {
+export function surroundingsOf(fn: object): Surroundings {
+  const { raw, scopes } = inspect(fn, (properties) => {
     const list = slot(properties, "[[Scopes]]");
-    const scopes = list ? Array.from(fetch(list) as ArrayLike<{ object: Record<string, unknown> }>) : [];
-    return scopes.slice(0, -1).map((scope) => scope.object);
+    return {
+      raw: rawLocation(properties),
+      scopes: list ? Array.from(fetch(list) as ArrayLike<{ object: Scope }>) : [],
+    };
   });
+  return { location: locationAt(raw), scopes: scopes.slice(0, -1).map((scope) => scope.object) };
 }
 
 /** What `bind` was given, or null if the function is not bound. */

@@ -19,7 +19,7 @@ export function relocateModules(mapping: (driverPath: string) => string): void {
   relocate = mapping;
 }
 
-/** Kept, since each operator asks about every frame on the stack. */
+/** Kept, since each capture asks about every function. */
 const names = new Recent<string, string>(1000);
 
 /** The name for a path, a URL or a Node module. */

@@ -1,4 +1,5 @@
-// The closures of one task. Captured values are restored afresh for each task; code, classes and broadcasts last.
+// The closures of one task. Captured values are restored afresh for each task; code, classes, broadcasts and
+// functions that capture nothing last.
 
 import { Recent } from "../records/recent.js";
 import { forgetCopies, registerCopy } from "../records/value-classes.js";
@@ -28,14 +29,19 @@ interface Conduct {
 
 const namespaces = new Map<string, object>();
 const keptClasses = new Recent<number, Map<number, KeptClass>>(1000);
-const keptBroadcasts = new Map<number, { loaded: Loaded; lastUse: Conduct }>();
+const keptValues = new Map<number, { loaded: Loaded; lastUse: Conduct }>();
 
-/** Drops what the worker has kept of these broadcasts and classes. */
+/** Drops what the worker has kept of these closures. */
 export function forgetClosures(ids: Iterable<number>): void {
   for (const id of ids) {
     keptClasses.delete(id);
-    keptBroadcasts.delete(id);
+    keptValues.delete(id);
   }
+}
+
+function isSelfContained({ header: { units }, objects, value }: Loaded): boolean {
+  const isLambda = typeof value === "function" && !Object.hasOwn(value, "prototype");
+  return isLambda && objects.length === 1 && units.length === 1 && units[0].names.length === 0;
 }
 
 /** A broadcast as a task sees it. */
@@ -92,20 +98,19 @@ export class TaskScope {
   private load(id: number, isBroadcast = false): Promise<Loaded> {
     let loading = this.loading.get(id);
     if (!loading) {
-      loading = (isBroadcast ? this.loadBroadcast(id) : this.read(id)).then((loaded) => {
-        this.loaded.set(id, loaded);
-        return loaded;
-      });
+      loading = this.reuseOrRead(id, isBroadcast);
       this.loading.set(id, loading);
     }
     return loading;
   }
 
   /** Reuses the value that an earlier task decoded, unless a task has changed it since. */
-  private async loadBroadcast(id: number): Promise<Loaded> {
-    const kept = keptBroadcasts.get(id);
+  private async reuseOrRead(id: number, isBroadcast: boolean): Promise<Loaded> {
+    const kept = keptValues.get(id);
     const loaded = kept && (await this.isIntact(kept.loaded, kept.lastUse)) ? kept.loaded : await this.read(id);
-    if (loaded.borrowed) keptBroadcasts.set(id, { loaded, lastUse: this.conduct });
+    if (loaded.borrowed && (isBroadcast || isSelfContained(loaded)))
+      keptValues.set(id, { loaded, lastUse: this.conduct });
+    this.loaded.set(id, loaded);
     return loaded;
   }
 

@@ -6,7 +6,7 @@ import { Uncopyable } from "../records/value-path.js";
 import { builtInExport, isNative } from "./built-ins.js";
 import { isPackageFile } from "./exports.js";
 import { CELL_SCOPE } from "./format.js";
-import { type FunctionLocation, scopesOf } from "./inspector.js";
+import type { FunctionLocation, Scope } from "./inspector.js";
 import { type Source, sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
 import { isUninitialised } from "./uninitialised.js";
@@ -47,8 +47,12 @@ function refuseDriverGlobals(fn: object, { name, members }: FreeVariable): void 
 }
 
 /** Leaves out the standard globals, which a worker has too. */
-export function bindingsOf(fn: object, source: Source, location: FunctionLocation): Binding[] {
-  const scopes = source.variables.length > 0 ? scopesOf(fn) : [];
+export function bindingsOf(
+  fn: object,
+  source: Source,
+  location: FunctionLocation,
+  scopes: readonly Scope[],
+): Binding[] {
   const read = (owner: object, name: string): unknown => {
     try {
       const value = Reflect.get(owner, name);

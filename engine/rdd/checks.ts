@@ -1,7 +1,7 @@
 // Checks of arguments, so that a mistake is refused at the call and not in a task.
 
 import { inspect, types } from "node:util";
-import { capture } from "../closure/capture.js";
+import { capture, captureOrReuse } from "../closure/capture.js";
 import type { Captured } from "../closure/closure.js";
 import { Lineage } from "../driver/lineage.js";
 import { MAX_PARTITIONS } from "../plan/plan.js";
@@ -52,7 +52,7 @@ function checkFunction(fn: unknown, operator: string, mayBeAsync: boolean): void
 
 export function captureFunction(fn: unknown, operator: string, mayBeAsync = false): Captured {
   checkFunction(fn, operator, mayBeAsync);
-  return capture(fn, operator);
+  return captureOrReuse(fn as object, operator);
 }
 
 /** PySpark takes a key function in this place. TypeScript accepts one too, and it would give an arbitrary order. */

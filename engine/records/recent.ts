@@ -13,7 +13,10 @@ export class Recent<K, V> {
   }
 
   obtain(key: K, create: () => V): V {
-    const value = this.entries.get(key) ?? create();
+    const known = this.entries.get(key);
+    // Moving an entry costs more than finding it, and order matters only once the map fills up.
+    if (known !== undefined && this.entries.size * 2 < this.capacity) return known;
+    const value = known ?? create();
     this.entries.delete(key);
     this.entries.set(key, value);
     if (this.entries.size > this.capacity) this.entries.delete(this.entries.keys().next().value as K);
