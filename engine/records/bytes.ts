@@ -5,51 +5,70 @@ const HEAD_BYTES = 8;
 
 const padded = (length: number): number => Math.ceil(length / 8) * 8;
 
+/** Where a section's body lies. It is no view, since making one costs more than reading a short column. */
+export interface Section {
+  readonly tag: number;
+  readonly buffer: ArrayBuffer;
+  readonly offset: number;
+  readonly length: number;
+}
+
+export const bodyOf = ({ buffer, offset, length }: Section): Buffer => Buffer.from(buffer, offset, length);
+
 /** Builds sections in a buffer that is reused, so what it gives must be copied before the next use. */
 export class ByteWriter {
-  #buffer = Buffer.allocUnsafeSlow(1 << 16);
+  #buffer = new ArrayBuffer(1 << 16);
+  #view = new DataView(this.#buffer);
   #length = 0;
 
   clear(): void {
     this.#length = 0;
   }
 
-  /** Adds a section, and gives its body to fill before the next is added. */
-  section(tag: number, byteLength: number): Buffer {
-    const start = this.#length + HEAD_BYTES;
-    const end = start + padded(byteLength);
-    if (end > this.#buffer.length) {
-      const larger = Buffer.allocUnsafeSlow(end * 2);
-      this.#buffer.copy(larger, 0, 0, this.#length);
-      this.#buffer = larger;
+  /** Adds a section, whose body must be filled before the next is added. */
+  section(tag: number, length: number): Section {
+    const offset = this.#length + HEAD_BYTES;
+    const end = offset + padded(length);
+    if (end > this.#buffer.byteLength) {
+      const larger = new Uint8Array(end * 2);
+      larger.set(this.bytes);
+      this.#buffer = larger.buffer;
+      this.#view = new DataView(larger.buffer);
     }
-    this.#buffer.writeUInt32LE(tag, this.#length);
-    this.#buffer.writeUInt32LE(byteLength, this.#length + 4);
-    for (let i = start + byteLength; i < end; i++) this.#buffer[i] = 0;
+    // The padding, or else the head that is written next.
+    this.#view.setFloat64(end - 8, 0);
+    this.#view.setUint32(this.#length, tag, true);
+    this.#view.setUint32(this.#length + 4, length, true);
     this.#length = end;
-    return this.#buffer.subarray(start, start + byteLength);
+    return { tag, buffer: this.#buffer, offset, length };
   }
 
-  get bytes(): Buffer {
-    return this.#buffer.subarray(0, this.#length);
+  get bytes(): Uint8Array {
+    return new Uint8Array(this.#buffer, 0, this.#length);
   }
 }
 
 export class ByteReader {
-  readonly #buffer: Buffer;
+  readonly #view: DataView<ArrayBuffer>;
   #position = 0;
 
   constructor(bytes: Uint8Array) {
     const aligned = bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
-    this.#buffer = Buffer.from(aligned.buffer, aligned.byteOffset, aligned.length);
+    this.#view = new DataView(aligned.buffer as ArrayBuffer, aligned.byteOffset, aligned.length);
   }
 
-  section(): { tag: number; body: Buffer } {
-    const tag = this.#buffer.readUInt32LE(this.#position);
-    const length = this.#buffer.readUInt32LE(this.#position + 4);
-    const start = this.#position + HEAD_BYTES;
-    if (start + length > this.#buffer.length) throw new RangeError("a section is cut short");
-    this.#position = start + padded(length);
-    return { tag, body: this.#buffer.subarray(start, start + length) };
+  word(): number {
+    this.#position += 4;
+    return this.#view.getUint32(this.#position - 4, true);
+  }
+
+  section(): Section {
+    const { buffer, byteOffset, byteLength } = this.#view;
+    const tag = this.word();
+    const length = this.word();
+    const start = this.#position;
+    if (start + length > byteLength) throw new RangeError("a section is cut short");
+    this.#position += padded(length);
+    return { tag, buffer, offset: byteOffset + start, length };
   }
 }

@@ -2,7 +2,7 @@
 
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Batch } from "./batch.js";
-import { ByteReader, ByteWriter } from "./bytes.js";
+import { ByteReader, ByteWriter, bodyOf } from "./bytes.js";
 import type { Column } from "./columns.js";
 import { outOfLine } from "./compile.js";
 import { type Shape, widen } from "./shape.js";
@@ -47,11 +47,12 @@ export class BatchWriter {
   /** Gives the records added since the last call, in memory of their own. */
   finish(): Batch {
     scratch.clear();
-    const { text } = this.#writer;
-    scratch.section(0, Buffer.byteLength(text)).write(text);
+    const { stored } = this.#writer;
+    bodyOf(scratch.section(0, stored.length)).set(stored);
     for (const column of this.#columns) column.drain(scratch, this.compact);
-    const deflated = this.compact ? deflateRawSync(scratch.bytes, { level: 1 }) : null;
-    const body = deflated && deflated.length < scratch.bytes.length ? deflated : scratch.bytes;
+    const plain = scratch.bytes;
+    const deflated = this.compact ? deflateRawSync(plain, { level: 1 }) : null;
+    const body = deflated && deflated.length < plain.length ? deflated : plain;
     const batch = Buffer.allocUnsafeSlow(HEAD_BYTES + body.length);
     batch.writeUInt32LE(body === deflated ? DEFLATED : PLAIN, 0);
     batch.writeUInt32LE(this.count, 4);
@@ -70,7 +71,7 @@ export class BatchWriter {
     const earlier = this.count === 0 ? [] : decodeBatch(this.finish());
     const wider = widen(this.shape, record);
     // A record that changes as it is read, through a getter, could otherwise never fit.
-    this.shape = JSON.stringify(wider) === this.#writer.text ? "any" : wider;
+    this.shape = JSON.stringify(wider) === JSON.stringify(this.shape) ? "any" : wider;
     this.#open();
     for (const kept of earlier) this.add(kept);
     this.add(record);
@@ -84,24 +85,24 @@ function tooLarge(bytes: number): RangeError {
   );
 }
 
-export function encodeBatch(records: Iterable<unknown>): Batch {
-  const writer = new BatchWriter();
+/** `shape`, if it is known, spares the search for it. */
+export function encodeBatch(records: Iterable<unknown>, shape?: Shape): Batch {
+  const writer = new BatchWriter(false, shape);
   for (const record of records) writer.add(record);
   return writer.finish();
 }
 
-const headField = (batch: Batch, offset: number): number =>
-  new DataView(batch.buffer, batch.byteOffset, batch.length).getUint32(offset, true);
-
-export const recordCount = (batch: Batch): number => headField(batch, 4);
+export const recordCount = (batch: Batch): number =>
+  new DataView(batch.buffer, batch.byteOffset, batch.length).getUint32(4, true);
 
 /** If it `lends`, the typed arrays in its records may share memory with the batch. */
 export function openBatch(batch: Batch, lends = false): OpenBatch {
-  const form = headField(batch, 0);
-  if (form !== PLAIN && form !== DEFLATED) throw new RangeError("unknown form of batch");
-  const body = batch.subarray(HEAD_BYTES);
-  const input = new ByteReader(form === DEFLATED ? inflateRawSync(body, { chunkSize: 1 << 18 }) : body);
-  return readerFor(input.section().body.toString(), lends).open(input, recordCount(batch));
+  let input = new ByteReader(batch);
+  const form = input.word();
+  const count = input.word();
+  if (form === DEFLATED) input = new ByteReader(inflateRawSync(batch.subarray(HEAD_BYTES), { chunkSize: 1 << 18 }));
+  else if (form !== PLAIN) throw new RangeError("unknown form of batch");
+  return readerFor(bodyOf(input.section()).toString(), lends).open(input, count);
 }
 
 /** Builds fresh records: they share nothing with the batch, or with an earlier read of it. */

@@ -1,6 +1,6 @@
 // The three kinds of column that every shape comes down to.
 
-import type { ByteReader, ByteWriter } from "./bytes.js";
+import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
 import { readNumbers, writeNumbers } from "./numbers.js";
 import { decodeValues, RecordWriter } from "./value-codec.js";
 
@@ -45,7 +45,7 @@ export class StringColumn implements Column {
     const text = strings.join("");
     // UTF-16, unlike UTF-8, keeps lone surrogates.
     const wide = WIDE_CHARACTER.test(text) ? 1 : 0;
-    output.section(wide + (dictionary ? DICTIONARY : 0), text.length * (wide + 1)).write(text, ENCODINGS[wide]);
+    bodyOf(output.section(wide + (dictionary ? DICTIONARY : 0), text.length * (wide + 1))).write(text, ENCODINGS[wide]);
     const lengths = new Float64Array(strings.length);
     for (let i = 0; i < strings.length; i++) lengths[i] = strings[i].length;
     writeNumbers(output, lengths, false);
@@ -72,13 +72,13 @@ function dictionaryOf(values: readonly string[]): { strings: string[]; indexes: 
 }
 
 export function readStrings(input: ByteReader): string[] {
-  const { tag, body } = input.section();
-  const text = body.toString(ENCODINGS[tag & 1]);
+  const section = input.section();
+  const text = bodyOf(section).toString(ENCODINGS[section.tag & 1]);
   const lengths = readNumbers(input);
   const strings = new Array<string>(lengths.length);
   for (let i = 0, start = 0; i < lengths.length; start += lengths[i++])
     strings[i] = text.slice(start, start + lengths[i]);
-  if (!(tag & DICTIONARY)) return strings;
+  if (!(section.tag & DICTIONARY)) return strings;
   const indexes = readNumbers(input);
   const values = new Array<string>(indexes.length);
   for (let i = 0; i < indexes.length; i++) values[i] = strings[indexes[i]];
@@ -96,11 +96,11 @@ export class ValueColumn implements Column {
 
   drain(output: ByteWriter): void {
     const bytes = this.#writer.finish();
-    output.section(0, bytes.length).set(bytes);
+    bodyOf(output.section(0, bytes.length)).set(bytes);
     this.#writer = new RecordWriter();
   }
 }
 
 export function readValues(input: ByteReader): unknown[] {
-  return decodeValues(input.section().body);
+  return decodeValues(bodyOf(input.section()));
 }

@@ -1,14 +1,14 @@
 // A column of numbers is stored in the narrowest type that gives every one of them back exactly.
 
-import type { ByteReader, ByteWriter } from "./bytes.js";
+import type { ByteReader, ByteWriter, Section } from "./bytes.js";
 
 /** A section's tag is an index here, plus 256 for each decimal place that the numbers were scaled by. */
 const TYPES = [Float64Array, Float32Array, Int32Array, Int16Array, Int8Array] as const;
 const [FLOAT64, FLOAT32, INT32, INT16, INT8] = TYPES.keys();
 const SCALES = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
 
-const view = (type: number, body: Buffer): InstanceType<(typeof TYPES)[number]> =>
-  new TYPES[type](body.buffer as ArrayBuffer, body.byteOffset, body.length / TYPES[type].BYTES_PER_ELEMENT);
+const view = (type: number, { buffer, offset, length }: Section): InstanceType<(typeof TYPES)[number]> =>
+  new TYPES[type](buffer, offset, length / TYPES[type].BYTES_PER_ELEMENT);
 
 /** With `compact`, decimals are stored as scaled integers, which halves them but costs a pass to read. */
 export function writeNumbers(output: ByteWriter, values: Float64Array, compact: boolean): void {
@@ -28,11 +28,11 @@ export function writeNumbers(output: ByteWriter, values: Float64Array, compact: 
 
 /** Gives one of two types only, so that the code that reads the column stays fast. */
 export function readNumbers(input: ByteReader): Float64Array | Int32Array {
-  const { tag, body } = input.section();
-  const type = tag & 255;
-  const places = tag >>> 8;
+  const section = input.section();
+  const type = section.tag & 255;
+  const places = section.tag >>> 8;
   if (type >= TYPES.length || places >= SCALES.length) throw new RangeError("unknown kind of number");
-  const stored = view(type, body);
+  const stored = view(type, section);
   if (places > 0) {
     const values = new Float64Array(stored);
     const scale = SCALES[places];

@@ -10,7 +10,7 @@ type Append = (record: unknown, columns: readonly Column[]) => number;
 
 export interface ShapeWriter {
   /** The shape as it is stored. */
-  readonly text: string;
+  readonly stored: Uint8Array;
   readonly append: Append;
   makeColumns(): Column[];
 }
@@ -24,7 +24,7 @@ export function writerFor(shape: Shape): ShapeWriter {
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
     return {
-      text,
+      stored: Buffer.from(text),
       append: compile<Append>(`function append(record, columns) { ${columns} let bytes = 0; ${body} return bytes; }`),
       makeColumns: () => source.columns.map((Kind) => new Kind()),
     };

@@ -1,5 +1,7 @@
 // Estimates of a value's size, from a sample of its parts, so that the cost does not grow with the value.
 
+import { outOfLine } from "./compile.js";
+
 interface Costs {
   /** What an array, object or string costs beside its contents. */
   readonly header: number;
@@ -18,11 +20,13 @@ const ENCODED: Costs = {
 
 const MOST_DEPTH = 8;
 
+const measure = outOfLine(sizeOf);
+
 /** About the bytes that a value takes on the JavaScript heap. */
-export const heapSize = (value: unknown): number => sizeOf(value, HEAP, 0) + HEAP.slot;
+export const heapSize = (value: unknown): number => measure(value, HEAP, 0) + HEAP.slot;
 
 /** About the bytes that a value takes in a batch. */
-export const encodedSize = (value: unknown): number => sizeOf(value, ENCODED, 0);
+export const encodedSize = (value: unknown): number => measure(value, ENCODED, 0);
 
 function sizeOf(value: unknown, costs: Costs, depth: number): number {
   if (typeof value === "number") return costs.number(value);

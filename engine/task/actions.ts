@@ -4,7 +4,7 @@ import { runIoAction } from "../io/write.js";
 import type { Action } from "../plan/operators.js";
 import type { Batch } from "../records/batch.js";
 import { inBatches } from "../records/batcher.js";
-import { recordCount } from "../records/codec.js";
+import { encodeBatch, recordCount } from "../records/codec.js";
 import { compareKeys } from "../records/key-order.js";
 import { seededRandom } from "../records/random.js";
 import { aggregate } from "./aggregation.js";
@@ -28,7 +28,7 @@ export async function runAction(
       : input;
   switch (action.kind) {
     case "count":
-      return inBatches([[count(flow, meter)]]);
+      return [encodeBatch([count(flow, meter)], "number")];
     case "collect":
       if (action.limit === undefined) return flow.encoded ?? flow.batches(meter);
       return inBatches([take(flow.records(meter), action.limit)]);

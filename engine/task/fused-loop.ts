@@ -59,10 +59,10 @@ function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm)
     ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest)), deliver)}
     current[0] = originSlot;`;
   const bindings = steps.map(
-    (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot, f${i} = steps[${i}].user?.fn;`,
+    (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot | 0, f${i} = steps[${i}].user?.fn;`,
   );
   return `function${pauses ? "*" : ""} fusedLoop(chunk, { origin, steps, sink }, context) {
-    const state = sink.state, sinkSlot = sink.meter.slot, originSlot = origin.slot;
+    const state = sink.state, sinkSlot = sink.meter.slot | 0, originSlot = origin.slot | 0;
     ${bindings.join("\n")}
     ${blaming("context.lastPulled", form.loopSource("chunk", "x0", body))}
   }`;
