@@ -4,7 +4,7 @@ import type { FileSystem } from "./io/file-system.js";
 import type { Action } from "./plan/operators.js";
 import type { Plan } from "./plan/plan.js";
 import type { Batch } from "./records/batch.js";
-import type { EngineEvent } from "./status/events.js";
+import type { Post } from "./status/events.js";
 import type { TaskFailure } from "./task/task.js";
 
 export interface Job {
@@ -66,4 +66,4 @@ export interface Backend {
   stop(): Promise<void>;
 }
 
-export type BackendFactory = (conf: Conf, post: (event: EngineEvent) => void) => Backend;
+export type BackendFactory = (conf: Conf, post: Post) => Backend;

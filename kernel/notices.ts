@@ -15,6 +15,7 @@ import type { CellOutput } from "./protocol/language.js";
 
 const MAX_ITEMS = 3;
 const MAX_ENGINE_NOTICES = 20;
+const FOLLOWED = ["blockStored", "blockRefused", "blockEvicted", "notice"] as const;
 
 /** Watches a cell. The returned function, called at the cell's end, prints what there is to say. */
 export function showNotices(driver: Pick<Driver, "store" | "subscribe">, output: CellOutput): () => void {
@@ -33,7 +34,7 @@ export function showNotices(driver: Pick<Driver, "store" | "subscribe">, output:
       said.add(event.text);
       say(event.text);
     }
-  });
+  }, FOLLOWED);
   return () => {
     unsubscribe();
     say(lossLine(driver.store.takeLosses()));

@@ -8,6 +8,7 @@ import { throttle } from "./throttle.js";
 
 const QUIET_MS = 500;
 const REFRESH_MS = 200;
+const FOLLOWED = ["jobStarted", "taskEnded", "jobEnded"] as const;
 
 /** Follows the jobs that start from now until the returned function is called, each to its end. */
 export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output: CellOutput): () => void {
@@ -54,21 +55,21 @@ export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output
   };
 
   let busySince = 0;
-  const unsubscribe = driver.subscribe((event) => {
+  const unsubscribe = driver.subscribe((event, time) => {
     if (event.type === "jobStarted" && !cellEnded) {
-      if (running.size === 0) busySince = event.time;
-      running.set(event.job, { start: event.time, succeededTasks: 0 });
+      if (running.size === 0) busySince = time;
+      running.set(event.job, { start: time, succeededTasks: 0 });
       refresh.request(displayId ? REFRESH_MS : QUIET_MS);
     } else if (event.type === "taskEnded" && event.outcome === "succeeded") {
       const job = running.get(event.job);
       if (job) job.succeededTasks++;
     } else if (event.type === "jobEnded" && running.has(event.job)) {
       // Jobs that overlap share their time.
-      note(event, event.time - busySince);
-      busySince = event.time;
+      note(event, time - busySince);
+      busySince = time;
       if (cellEnded) settle();
     }
-  });
+  }, FOLLOWED);
 
   return () => {
     cellEnded = true;

@@ -5,11 +5,12 @@ import { createEmbeddedBackend } from "../embedded/backend.js";
 import type { SparkContext } from "../rdd/context.js";
 import type { RDD } from "../rdd/rdd.js";
 import { createSparkBackend } from "../spark/backend.js";
-import type { EngineEvent, TimedEvent } from "../status/events.js";
+import type { EngineEvent } from "../status/events.js";
 import { StatusStore } from "../status/store.js";
 import { Cleaner } from "./cleaner.js";
 import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
+import { type EventType, type Listener, Listeners } from "./listeners.js";
 import { VariableNames } from "./variable-names.js";
 
 const { timeOrigin } = performance;
@@ -27,7 +28,7 @@ export class Driver {
   /** @internal */
   checkpointDirectory: string | undefined;
   readonly #names = new VariableNames((event) => this.post(event));
-  readonly #listeners = new Set<(event: TimedEvent) => void>();
+  readonly #listeners = new Listeners();
   readonly #lastIds = { rdd: -1, shuffle: -1, job: -1 };
   #backend: Backend | undefined;
   #stopped = false;
@@ -61,18 +62,18 @@ export class Driver {
     setImmediate(() => capture(() => 0, "warmUp"));
   }
 
-  /** Calls `listener` with each event, after the store has taken it in. Gives the function that stops this. */
-  subscribe(listener: (event: TimedEvent) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+  /** Calls `listener` with each event, or those of `types`, after the store has it. Gives the function that stops this. */
+  subscribe<Type extends EventType = EventType>(listener: Listener<Type>, types?: readonly Type[]): () => void {
+    return this.#listeners.add(listener, types);
   }
 
-  post(event: EngineEvent): void {
-    event.time ??= timeOrigin + performance.now();
-    this.store.apply(event as TimedEvent);
-    for (const listener of this.#listeners) listener(event as TimedEvent);
+  post(event: EngineEvent, time: number = timeOrigin + performance.now()): void {
+    this.store.apply(event, time);
+    const { type } = event;
+    const listeners = this.#listeners.of(type);
+    for (let i = 0; i < listeners.length; i++) listeners[i](event, time);
     // A script has no cell to show it in.
-    if (event.type === "notice" && this.#listeners.size === 0) process.emitWarning(event.text);
+    if (type === "notice" && this.#listeners.size === 0) process.emitWarning(event.text);
   }
 
   startCell(cell: number, code: string): void {
@@ -128,7 +129,7 @@ export class Driver {
     if (this.#stopped) throw new Error("This SparkContext has been stopped");
     if (this.#backend) return this.#backend;
     const create = this.conf.isEmbedded ? createEmbeddedBackend : createSparkBackend;
-    this.#backend = create(this.conf, (event) => this.post(event));
+    this.#backend = create(this.conf, (event, time) => this.post(event, time));
     return this.#backend;
   }
 

@@ -57,6 +57,8 @@ export interface Description {
   readonly internal?: true;
   readonly partitioner?: PartitionerLike<never>;
   readonly hashOrder?: HashOrder;
+  /** If it is known already, which spares a job the walk to count it. */
+  readonly numPartitions?: number;
 }
 
 export class Lineage {
@@ -92,6 +94,7 @@ export class Lineage {
     this.hashOrder = description.hashOrder;
     const shipped = shippedBy(recipe);
     this.classes = inheritClasses(recipe.edges, shipped);
+    this.#numPartitions = description.numPartitions;
     driver.cleaner.track(this);
     driver.post({
       type: "rddCreated",
@@ -101,6 +104,7 @@ export class Lineage {
       code: description.code,
       internal: description.internal,
       site: this.site,
+      numPartitions: this.#numPartitions,
       parents: recipe.edges.map(({ parent, shuffle }) => ({ rdd: parent.id, shuffle: shuffle?.id ?? null })),
       ...closureSize(shipped),
     });

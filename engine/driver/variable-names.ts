@@ -1,13 +1,13 @@
 import { RDDCore } from "../rdd/core.js";
 import { Broadcast } from "../shared/broadcast.js";
-import type { EngineEvent } from "../status/events.js";
+import type { Post } from "../status/events.js";
 import type { Lineage } from "./lineage.js";
 
 /** Follows which of a host's variables hold RDDs, and posts the changes. */
 export class VariableNames {
   #bound = new Map<number, string>();
 
-  constructor(private readonly post: (event: EngineEvent) => void) {}
+  constructor(private readonly post: Post) {}
 
   /** Gives the RDDs and the ids of the broadcasts that the variables hold directly. */
   update(variables: Iterable<readonly [string, unknown]>): { rdds: Lineage[]; broadcasts: number[] } {

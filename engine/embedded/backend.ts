@@ -3,7 +3,7 @@
 import type { Backend, BackendFactory, Job, JobListener, Resources } from "../backend.js";
 import type { Conf } from "../conf/conf.js";
 import { localFileSystem } from "../io/local-file-system.js";
-import type { EngineEvent } from "../status/events.js";
+import type { Post } from "../status/events.js";
 import { BlockExchange } from "./cluster/block-exchange.js";
 import { BlockTracker } from "./cluster/block-tracker.js";
 import type { ExecutorHandle } from "./cluster/executor-handle.js";
@@ -36,7 +36,7 @@ class EmbeddedBackend implements Backend {
 
   constructor(
     conf: Conf,
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
   ) {
     this.defaultParallelism = conf.defaultParallelism ?? conf.executors;
     this.pool = new ExecutorPool(conf, post, {

@@ -42,9 +42,11 @@ export function pipe(
   const ranges =
     partitioner instanceof RangePartitioner && edges.some(({ shuffle }) => shuffle) ? partitioner : undefined;
   const hashOrder = typeof operator === "function" ? undefined : hashOrderAfter(operator, edges);
+  const [{ parent, shuffle }] = edges;
+  const numPartitions = edges.length === 1 && !shuffle ? parent.knownPartitions : undefined;
   return new Lineage(
-    edges[0].parent.driver,
-    { operator: name, site: callSite(), partitioner, code, internal, hashOrder },
+    parent.driver,
+    { operator: name, site: callSite(), partitioner, code, internal, hashOrder, numPartitions },
     {
       edges,
       shipped,

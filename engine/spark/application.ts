@@ -1,7 +1,7 @@
 import { deserialize } from "node:v8";
 import type { Job, JobListener, Resources } from "../backend.js";
 import type { Conf } from "../conf/conf.js";
-import type { EngineEvent } from "../status/events.js";
+import type { Post } from "../status/events.js";
 import { ClusterState } from "./cluster-state.js";
 import type { Frame } from "./frame.js";
 import { JobRun } from "./job-run.js";
@@ -38,7 +38,7 @@ export class Application {
 
   constructor(
     private readonly conf: Conf,
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
   ) {
     this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
     this.lineage = new Lineage(this.link);

@@ -1,6 +1,6 @@
 import type { Resources } from "../backend.js";
 import type { PlanNode } from "../plan/plan.js";
-import type { BlockRef, EngineEvent } from "../status/events.js";
+import type { BlockRef, Post } from "../status/events.js";
 import type { EventOf } from "./messages.js";
 
 /** One executor's copy of a block. */
@@ -26,7 +26,7 @@ export class ClusterState {
 
   constructor(
     private readonly storageFraction: number,
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
   ) {}
 
   isCached({ id, level, numPartitions }: PlanNode): boolean {

@@ -1,6 +1,6 @@
 import { type Job, type JobListener, TaskAborted } from "../backend.js";
 import type { Batch } from "../records/batch.js";
-import type { EngineEvent, Outcome, TaskRef } from "../status/events.js";
+import type { EngineEvent, Outcome, Post, TaskRef } from "../status/events.js";
 import type { ClusterState } from "./cluster-state.js";
 import { JobStages } from "./job-stages.js";
 import type { DefinedJob } from "./lineage.js";
@@ -12,7 +12,7 @@ const STOP_GRACE_MS = 1500;
 
 export interface RunHost {
   readonly cluster: ClusterState;
-  post(event: EngineEvent): void;
+  readonly post: Post;
   cancel(): void;
 }
 
@@ -29,7 +29,7 @@ export class JobRun {
   private failure: { error: unknown } | null = null;
   private grace: NodeJS.Timeout | undefined;
   private readonly openStages = new Set<number>();
-  private readonly openTasks = new Map<number, TaskRef & { time: number }>();
+  private readonly openTasks = new Map<number, { ref: TaskRef; start: number }>();
   /** By stage and partition. */
   private readonly attempts = new Map<string, number>();
   /** The latest failure of the partition that has failed most. */
@@ -57,8 +57,8 @@ export class JobRun {
 
   /** The persisted RDDs that this job's tasks on an executor may be storing now. */
   storingOn(executor: string): number[] {
-    const tasks = [...this.openTasks.values()].filter((task) => task.executor === executor);
-    return tasks.flatMap(({ stage }) => (this.stages as JobStages).unfilledCaches(stage));
+    const tasks = [...this.openTasks.values()].filter(({ ref }) => ref.executor === executor);
+    return tasks.flatMap(({ ref }) => (this.stages as JobStages).unfilledCaches(ref.stage));
   }
 
   started({ stages }: EventOf<"jobStarted">): void {
@@ -86,9 +86,9 @@ export class JobRun {
   taskStarted({ task, stage, partition, executor, time }: EventOf<"taskStarted">): void {
     const attempt = this.attempts.get(`${stage} ${partition}`) ?? 0;
     this.attempts.set(`${stage} ${partition}`, attempt + 1);
-    const ref = { job: this.job.id, stage, partition, attempt, executor, time };
-    this.openTasks.set(task, ref);
-    this.host.post({ type: "taskStarted", ...ref });
+    const ref = { job: this.job.id, stage, partition, attempt, executor };
+    this.openTasks.set(task, { ref, start: time });
+    this.host.post({ type: "taskStarted", ...ref }, time);
   }
 
   taskEnded(start: EventOf<"taskStarted">, end: EventOf<"taskEnded">, reports: readonly FragmentReport[]): void {
@@ -168,20 +168,20 @@ export class JobRun {
     { task, outcome, error, time }: Omit<EventOf<"taskEnded">, "type">,
     summary: TaskSummary | null,
   ): void {
-    const ref = this.openTasks.get(task);
-    if (!ref) return;
+    const open = this.openTasks.get(task);
+    if (!open) return;
     this.openTasks.delete(task);
-    this.host.post({
+    const ended: EngineEvent = {
       type: "taskEnded",
-      ...ref,
-      time,
+      ...open.ref,
       outcome,
-      durationMs: time - ref.time,
+      durationMs: time - open.start,
       error: outcome === "failed" ? error : null,
       metrics: summary?.metrics ?? null,
       blockReads: summary?.blockReads ?? [],
       peakExecutionBytes: summary?.peakExecutionBytes ?? null,
-    });
+    };
+    this.host.post(ended, time);
   }
 
   private settleIfOver(): void {

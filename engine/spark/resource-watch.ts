@@ -1,5 +1,5 @@
 import type { Conf } from "../conf/conf.js";
-import type { EngineEvent } from "../status/events.js";
+import type { Post } from "../status/events.js";
 
 const NOTICE_AFTER_MS = 20_000;
 
@@ -9,7 +9,7 @@ export class ResourceWatch {
 
   constructor(
     private readonly conf: Conf,
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
     private readonly giveUp: (error: Error) => void,
   ) {}
 

@@ -86,13 +86,14 @@ export type DriverEvent =
       /** Such as the path that it reads. */
       detail: string | null;
       site: CallSite;
+      numPartitions?: number;
       parents: readonly { rdd: number; shuffle: number | null }[];
       /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
       code?: string;
       /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
       internal?: boolean;
     } & ClosureSize)
-  /** Posted when the count is first known, which for files is when they are first listed. */
+  /** For a count that was not known at creation. For files it is known when they are first listed. */
   | { type: "rddPartitioned"; rdd: number; numPartitions: number }
   /** `variable` is null once no variable holds the RDD directly. */
   | { type: "rddBound"; rdd: number; variable: string | null }
@@ -125,6 +126,7 @@ export type BackendEvent =
   | { type: "executorAdded"; executor: string; poolBytes: number; protectedBytes: number; offHeapBytes: number }
   /** Its blocks are lost with it: no block event follows. */
   | { type: "executorLost"; executor: string; reason: string; mapOutputs: number | null }
+  /** A job of one stage may do without it. */
   | { type: "stagesPlanned"; job: number; stages: readonly StageInfo[] }
   /** Posted again when a stage is resubmitted, or when a skipped one is needed after all. */
   | { type: "stageStarted"; job: number; stage: StageInfo }
@@ -151,9 +153,9 @@ export type BackendEvent =
   /** Its file is missing or corrupt. */
   | ({ type: "blockLost"; executor: string; reason: string } & BlockRef);
 
-/** `time` is since the epoch. The driver fills it in, unless a backend knows better. */
-export type EngineEvent = (DriverEvent | BackendEvent) & { time?: number };
+export type EngineEvent = DriverEvent | BackendEvent;
 
-export type TimedEvent = EngineEvent & { time: number };
+export type EventOf<Type extends EngineEvent["type"]> = Extract<EngineEvent, { type: Type }>;
 
-export type EventOf<Type extends EngineEvent["type"]> = Extract<DriverEvent | BackendEvent, { type: Type }>;
+/** `time` is since the epoch. It is now, unless a backend knows better. */
+export type Post = (event: EngineEvent, time?: number) => void;

@@ -1,33 +1,35 @@
-import type { TimedEvent } from "./events.js";
+import type { EngineEvent } from "./events.js";
 import { History } from "./history/history.js";
 import type { Advice, JobProgress, Losses, RDDStorageInfo, Status, StorageStatus } from "./snapshot.js";
 
 /** Enough for folding to run from the CPU's cache, and few enough that it takes a few milliseconds. */
-const MOST_QUEUED_ENTRIES = 4096;
-
-function entriesIn(event: TimedEvent): number {
-  if (event.type === "stagesPlanned") return event.stages.length;
-  return event.type === "taskEnded" && event.metrics ? 1 + event.metrics.computed.length : 1;
-}
+const MOST_QUEUED = 4096;
+/** The events of a long lineage are large, and slow to come, so this bounds what they hold. */
+const LONGEST_WAIT_MS = 500;
 
 /** Takes the engine's events, and answers every view. Events wait in a queue until something is asked. */
 export class StatusStore {
   readonly #history = new History();
-  readonly #queue: TimedEvent[] = [];
-  #entries = 0;
+  readonly #queue: EngineEvent[] = [];
+  readonly #times = new Float64Array(MOST_QUEUED);
   /** How many of the queue are folded already, since an interrupt can stop that half way. */
   #folded = 0;
 
-  apply(event: TimedEvent): void {
-    this.#queue.push(event);
-    this.#entries += entriesIn(event);
-    if (this.#entries >= MOST_QUEUED_ENTRIES) this.catchUp();
+  apply(event: EngineEvent, time: number): void {
+    const queue = this.#queue;
+    const times = this.#times;
+    if (queue.length === MOST_QUEUED || time - times[0] > LONGEST_WAIT_MS) this.catchUp();
+    times[queue.length] = time;
+    queue.push(event);
   }
 
   /** Folds the events that are waiting. */
   catchUp(): void {
-    while (this.#folded < this.#queue.length) this.#history.apply(this.#queue[this.#folded++]);
-    this.#queue.length = this.#folded = this.#entries = 0;
+    while (this.#folded < this.#queue.length) {
+      const next = this.#folded++;
+      this.#history.apply(this.#queue[next], this.#times[next]);
+    }
+    this.#queue.length = this.#folded = 0;
   }
 
   private get history(): History {

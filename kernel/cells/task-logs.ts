@@ -4,6 +4,7 @@ import { currentOwner } from "./owner.js";
 
 const MAX_LINES_PER_JOB = 100;
 const MAX_LINE_CHARACTERS = 1000;
+const FOLLOWED = ["jobStarted", "jobEnded", "taskLogged"] as const;
 
 /** Prints what tasks log in the cell that started their job. */
 export function showTaskLogs(driver: Pick<Driver, "subscribe">): void {
@@ -23,5 +24,5 @@ export function showTaskLogs(driver: Pick<Driver, "subscribe">): void {
       const shown = line.length > MAX_LINE_CHARACTERS ? `${line.slice(0, MAX_LINE_CHARACTERS)}…` : line;
       job.output?.stream(event.stream, `[stage ${event.stage}, partition ${event.partition}] ${shown}\n`);
     }
-  });
+  }, FOLLOWED);
 }

@@ -123,10 +123,10 @@ export async function events() {
       const driver = (await import(${JSON.stringify(here("../../dist/engine/host.js"))})).driverOf(sc);
       const post = driver.post.bind(driver);
       const spent = { recording: 0, from: 0 };
-      driver.post = (event) => {
+      driver.post = (event, time) => {
         const before = performance.now();
         const start = performance.now();
-        post(event);
+        post(event, time);
         // Less what reading the clock takes.
         spent.recording += performance.now() - start - (start - before);
       };`);

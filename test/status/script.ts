@@ -32,7 +32,7 @@ export class Script {
   }
 
   post(event: EngineEvent) {
-    this.store.apply({ time: this.time, ...event });
+    this.store.apply(event, this.time);
   }
 
   site(line = 1, column = 1) {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Conf } from "../../conf/conf.js";
 import { createContextDirectory, discard, discardSync, sweepAbandoned } from "../../local-directory.js";
-import type { EngineEvent } from "../../status/events.js";
+import type { Post } from "../../status/events.js";
 import { workerFlags } from "../../task/node-flags.js";
 import type { ExecutorOptions } from "../messages.js";
 import { ExecutorHandle, type ExecutorListener } from "./executor-handle.js";
@@ -35,7 +35,7 @@ export class ExecutorPool {
 
   constructor(
     private readonly conf: Conf,
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
     private readonly listener: PoolListener,
   ) {}
 

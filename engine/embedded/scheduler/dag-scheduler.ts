@@ -3,7 +3,7 @@
 
 import type { Job, JobListener } from "../../backend.js";
 import type { Batch } from "../../records/batch.js";
-import type { EngineEvent, Outcome } from "../../status/events.js";
+import type { Outcome, Post } from "../../status/events.js";
 import type { MapOutputTracker } from "../cluster/map-output-tracker.js";
 import type { InputLoss, TaskSuccess } from "../messages.js";
 import { withDeadline } from "../with-deadline.js";
@@ -22,7 +22,7 @@ export class DagScheduler implements TaskListener {
   private readonly writers = new Map<number, { readonly stage: Stage; readonly waiters: Set<Stage> }>();
 
   constructor(
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
     private readonly planner: StagePlanner,
     private readonly mapOutputs: MapOutputTracker,
     private readonly tasks: TaskScheduler,
@@ -37,9 +37,11 @@ export class DagScheduler implements TaskListener {
         cancel = () => queueMicrotask(() => this.fail(run, job.signal.reason));
         job.signal.addEventListener("abort", cancel);
         const result = this.planner.resultStage(run);
-        const stages = this.planner.survey(result, (shuffle) => this.writers.has(shuffle));
         this.runs.set(run, result);
-        this.post({ type: "stagesPlanned", job: job.id, stages });
+        if (result.cut.inputs.length > 0) {
+          const stages = this.planner.survey(result, (shuffle) => this.writers.has(shuffle));
+          this.post({ type: "stagesPlanned", job: job.id, stages });
+        }
         this.submit([result]);
         this.tasks.dispatch();
       });

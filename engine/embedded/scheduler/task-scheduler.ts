@@ -4,7 +4,7 @@
 import type { Conf } from "../../conf/conf.js";
 import { discard } from "../../local-directory.js";
 import type { Batch } from "../../records/batch.js";
-import type { EngineEvent, Outcome } from "../../status/events.js";
+import type { Outcome, Post } from "../../status/events.js";
 import type { ExecutorHandle } from "../cluster/executor-handle.js";
 import type { ExecutorPool } from "../cluster/executor-pool.js";
 import type { Death } from "../cluster/executor-process.js";
@@ -33,7 +33,7 @@ export class TaskScheduler {
 
   constructor(
     private readonly conf: Conf,
-    private readonly post: (event: EngineEvent) => void,
+    private readonly post: Post,
     private readonly pool: ExecutorPool,
     private readonly inputs: InputServer,
     private readonly listener: TaskListener,

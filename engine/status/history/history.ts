@@ -1,5 +1,5 @@
 import { advise } from "../advice/advise.js";
-import type { TimedEvent } from "../events.js";
+import type { EngineEvent } from "../events.js";
 import { withoutCredentials } from "../redact.js";
 import type { Advice, StorageStatus } from "../snapshot.js";
 import { BlockLedger } from "./block-ledger.js";
@@ -19,9 +19,8 @@ export class History {
   private advised: readonly Advice[] | null = null;
 
   /** Takes one event. One about a job that is no longer listed, or a block that is no longer wanted, is ignored. */
-  apply(event: TimedEvent): void {
+  apply(event: EngineEvent, time: number): void {
     const { cells, lineage, jobs, blocks } = this;
-    const { time } = event;
     switch (event.type) {
       case "taskStarted":
         jobs.stage(event.job, event.stage)?.taskStarted(event);

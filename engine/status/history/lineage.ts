@@ -27,12 +27,17 @@ export function originKey(method: string, site: CallSite): string {
   return `${method}@${site.cell ?? site.file}:${site.line}:${site.column}`;
 }
 
+/** Whether it is in use, or a listed job or cache refers to it. */
+function isListed({ released, lastJob, cache }: RddRecord, oldestJob: number): boolean {
+  return !released || lastJob >= oldestJob || Boolean(cache?.listed);
+}
+
 /** The RDDs, what the user calls them, and which shuffles between them have been written. */
 export class Lineage {
   readonly records = new Map<number, RddRecord>();
   /** Shuffles whose map stage has finished, and whether their output is still thought to be whole. */
   readonly shuffles = new Map<number, boolean>();
-  private origins = new Map<string, Origin>();
+  private readonly origins = new Map<string, Origin>();
   private readonly variables = new Map<string, RddRecord>();
   private nextSweep = FIRST_SWEEP;
 
@@ -176,12 +181,10 @@ export class Lineage {
     return parent ? this.outerLabel(parent) : this.label(record);
   }
 
-  /** The RDDs that are in use, or that a listed job or cache refers to, parents before children. */
+  /** Parents before children. */
   listed(): RddRecord[] {
     const oldestJob = this.oldestJob();
-    return [...this.records.values()]
-      .filter(({ released, lastJob, cache }) => !released || lastJob >= oldestJob || cache?.listed)
-      .sort((a, b) => a.id - b.id);
+    return [...this.records.values()].filter((record) => isListed(record, oldestJob)).sort((a, b) => a.id - b.id);
   }
 
   view(): RddStatus[] {
@@ -212,17 +215,19 @@ export class Lineage {
 
   /** Runs each time that the records have grown by half, so its cost for each RDD is constant. */
   private sweep(): void {
-    const listed = this.listed();
-    const excess = listed.length - MAX_RDDS;
-    const kept = listed.filter(
-      ({ name, variable, cache }, index) => index >= excess || name || variable || cache?.listed,
-    );
-    for (const { created } of listed.slice(0, Math.max(excess, 0))) {
+    const oldestJob = this.oldestJob();
+    for (const record of this.records.values()) if (!isListed(record, oldestJob)) this.records.delete(record.id);
+    if (this.records.size > MAX_RDDS) this.forget(this.listed().slice(0, -MAX_RDDS));
+    const used = new Set<Origin>();
+    for (const { origin } of this.records.values()) used.add(origin);
+    for (const origin of this.origins.values()) if (!used.has(origin)) this.origins.delete(origin.key);
+    this.nextSweep = Math.max(FIRST_SWEEP, this.records.size * 1.5);
+  }
+
+  private forget(old: readonly RddRecord[]): void {
+    for (const { id, created, name, variable, cache } of old) {
       for (const { shuffle } of created.parents) if (shuffle !== null) this.shuffles.delete(shuffle);
+      if (!name && !variable && !cache?.listed) this.records.delete(id);
     }
-    this.records.clear();
-    for (const record of kept) this.records.set(record.id, record);
-    this.origins = new Map(kept.map(({ origin }) => [origin.key, origin]));
-    this.nextSweep = Math.max(FIRST_SWEEP, kept.length * 1.5);
   }
 }

@@ -42,7 +42,7 @@ export class RddRecord {
   readonly id: number;
   /** Its place among the RDDs of its origin, from 1. */
   readonly ordinal: number;
-  numPartitions: number | null = null;
+  numPartitions: number | null;
   name: string | null = null;
   variable: string | null = null;
   /** The first variable that held it. */
@@ -75,6 +75,7 @@ export class RddRecord {
     readonly origin: Origin,
   ) {
     this.id = created.rdd;
+    this.numPartitions = created.numPartitions ?? null;
     this.ordinal = ++origin.made;
   }
 

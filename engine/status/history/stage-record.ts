@@ -1,10 +1,11 @@
-import { sum } from "../collections.js";
-import type { ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../events.js";
+import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../events.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import type { StageWork } from "./stage-work.js";
 import { Timeline } from "./timeline.js";
 
-/** One successful task. `records` is the most that it read from a shuffle or a block, or that one of its RDDs gave. */
+const MOST_KEPT_LOADS = 8;
+
+/** One successful task. */
 interface TaskLoad {
   readonly partition: number;
   readonly ms: number;
@@ -50,8 +51,9 @@ export class StageRecord {
   private retries = 0;
   private taskMs = 0;
 
-  /** Of the current attempt. They are summarised when it ends. */
+  /** Of the latest attempt at the stage. When it ends, many give way to their summary. */
   private loads: TaskLoad[] = [];
+  private loadsMs = 0;
   private firstTaskStart = Number.POSITIVE_INFINITY;
   private summary: Spread | null = null;
 
@@ -74,6 +76,9 @@ export class StageRecord {
     this.start ??= time;
     this.end = null;
     this.numTasks = this.succeeded + info.numTasks;
+    if (this.loads.length > 0) this.summarise();
+    this.loadsMs = 0;
+    this.firstTaskStart = Number.POSITIVE_INFINITY;
   }
 
   taskStarted(task: TaskRef): void {
@@ -92,12 +97,8 @@ export class StageRecord {
       this.succeeded++;
       this.firstTaskStart = Math.min(this.firstTaskStart, start);
       this.work.add(metrics, task.blockReads, this.recovering);
-      const most = metrics?.computed.reduce((max, work) => Math.max(max, work.records), metrics.shuffleReadRecords);
-      const cached = task.blockReads.reduce(
-        (max, read) => Math.max(max, this.work.tallies.get(read.rdd)?.record.recordsIn(read.partition) ?? 0),
-        0,
-      );
-      this.loads.push({ partition, ms: durationMs, records: most === undefined ? null : Math.max(most, cached) });
+      this.loads.push({ partition, ms: durationMs, records: metrics && this.mostRecords(metrics, task.blockReads) });
+      this.loadsMs += durationMs;
       if (metrics) records = this.count(metrics);
     }
     this.timeline.add({
@@ -116,13 +117,10 @@ export class StageRecord {
   }
 
   finish(outcome: Outcome, time: number): void {
-    const taskMs = sum(this.loads, ({ ms }) => ms);
-    this.work.settle(taskMs > 0 ? Math.min(1, Math.max(0, time - this.firstTaskStart) / taskMs) : 1);
+    this.work.settle(this.loadsMs > 0 ? Math.min(1, Math.max(0, time - this.firstTaskStart) / this.loadsMs) : 1);
     this.state = outcome;
     this.end = time;
-    this.summary = this.spread;
-    this.loads = [];
-    this.firstTaskStart = Number.POSITIVE_INFINITY;
+    if (this.loads.length > MOST_KEPT_LOADS) this.summarise();
     this.running.clear();
   }
 
@@ -145,7 +143,10 @@ export class StageRecord {
     const { spread } = this;
     return {
       ...this.progress(label),
-      rdds: Array.from(this.work.tallies.values(), ({ record, ...tally }) => ({ rdd: record.id, ...tally })),
+      rdds: Array.from(this.work.tallies.values(), ({ record, unsettledReadMs, ...tally }) => ({
+        rdd: record.id,
+        ...tally,
+      })),
       shuffle: this.info.shuffle,
       parents: [...this.info.parents],
       retries: this.retries,
@@ -158,6 +159,20 @@ export class StageRecord {
       },
       timeline: this.timeline.spans.map((span) => ({ ...span })),
     };
+  }
+
+  private summarise(): void {
+    this.summary = this.spread;
+    this.loads = [];
+  }
+
+  /** The most that a task read from a shuffle or a block, or that one of its RDDs gave. */
+  private mostRecords({ computed, shuffleReadRecords }: ComputeMetrics, reads: readonly BlockRead[]): number {
+    let most = shuffleReadRecords;
+    for (const { records } of computed) most = Math.max(most, records);
+    for (const { rdd, partition } of reads)
+      most = Math.max(most, this.work.tallies.get(rdd)?.record.recordsIn(partition) ?? 0);
+    return most;
   }
 
   /** Adds a task to the totals. Gives the records of its last RDD, or null if that came from the cache. */

@@ -16,14 +16,15 @@ export interface RddTally {
   hits: number;
   ms: number;
   records: number;
+  /** The task time in which the stage read it from the cache, until the stage ends. */
+  unsettledReadMs: number;
 }
 
-/** What a running stage has done again, and read from the cache, in task time. */
+/** What a running stage has done again, in task time. */
 interface Pending {
   ms: number;
   bytes: number;
   partitions: number;
-  readMs: number;
   /** The RDD that was needed again and why, as the first task to repeat this work saw it. */
   need: Need | null;
 }
@@ -67,7 +68,16 @@ export class StageWork {
     record.lastCell = this.cell;
     if (this.tallies.has(record.id)) return;
     const levelName = record.persisted?.levelName ?? null;
-    this.tallies.set(record.id, { record, levelName, computed: 0, recomputed: 0, hits: 0, ms: 0, records: 0 });
+    this.tallies.set(record.id, {
+      record,
+      levelName,
+      computed: 0,
+      recomputed: 0,
+      hits: 0,
+      ms: 0,
+      records: 0,
+      unsettledReadMs: 0,
+    });
   }
 
   /** Takes a successful task. `recovering` says that it remakes map output that was lost. */
@@ -117,9 +127,14 @@ export class StageWork {
 
   /** Moves what the stage did again to its RDDs. `serial` is the stage's wall time over its task time. */
   settle(serial: number): void {
+    for (const tally of this.tallies.values()) {
+      const cache = tally.record.persisted;
+      if (cache) cache.read.wallMs += tally.unsettledReadMs * serial;
+      tally.unsettledReadMs = 0;
+    }
+    if (!this.pending) return;
     const credited = new Set<string>();
-    for (const [record, pending] of [...(this.pending ?? [])].sort(([a], [b]) => b.id - a.id)) {
-      if (record.persisted) record.persisted.read.wallMs += pending.readMs * serial;
+    for (const [record, pending] of [...this.pending].sort(([a], [b]) => b.id - a.id)) {
       const { need } = pending;
       if (!need?.cause) continue;
       // Persisting in a loop saves the latest iteration, whose cost takes in the earlier ones.
@@ -163,7 +178,7 @@ export class StageWork {
     if (!cache || readMs === null) return readMs;
     cache.read.ms += readMs;
     cache.read.bytes += record.bytes / (record.numPartitions ?? 1);
-    this.pendingOf(record).readMs += readMs;
+    tally.unsettledReadMs += readMs;
     return readMs;
   }
 
@@ -215,7 +230,7 @@ export class StageWork {
 
   private pendingOf(record: RddRecord): Pending {
     this.pending ??= new Map();
-    const pending = this.pending.get(record) ?? { ms: 0, bytes: 0, partitions: 0, readMs: 0, need: null };
+    const pending = this.pending.get(record) ?? { ms: 0, bytes: 0, partitions: 0, need: null };
     this.pending.set(record, pending);
     return pending;
   }

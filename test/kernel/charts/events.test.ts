@@ -2,6 +2,7 @@
 
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
+import { Listeners } from "#engine/driver/listeners.js";
 import { StatusStore } from "#engine/status/index.js";
 import { chartBundle } from "#kernel/charts/bundle.js";
 import { dagChart, dagText, stageTable } from "#kernel/charts/dag/chart.js";
@@ -22,7 +23,7 @@ const at = (line: number) => ({ cell: 1, file: "cell-1", line, column: 1 });
 
 class History {
   readonly store = new StatusStore();
-  readonly #listeners = new Set<(event: Json) => void>();
+  readonly #listeners = new Listeners();
 
   constructor(executors = 2) {
     this.post({ type: "cellStarted", cell: 1, code: "" });
@@ -39,14 +40,12 @@ class History {
   }
 
   post(event: Json) {
-    const timed = { ...event, time: Date.now() };
-    this.store.apply(timed as never);
-    for (const listener of this.#listeners) listener(timed);
+    this.store.apply(event as never, Date.now());
+    for (const listener of this.#listeners.of(event.type)) listener(event as never, Date.now());
   }
 
-  subscribe(listener: (event: never) => void) {
-    this.#listeners.add(listener as never);
-    return () => this.#listeners.delete(listener as never);
+  subscribe(listener, types?) {
+    return this.#listeners.add(listener, types);
   }
 
   rdd(rdd: number, numPartitions: number, parents: object[] = []) {
