@@ -2,6 +2,7 @@ import { compileFunction, constants } from "node:vm";
 import { Recent } from "../records/recent.js";
 import { SUPERCLASS, type Unit } from "./format.js";
 import { intrinsicsFor } from "./intrinsics.js";
+import { SEPARATOR_FOR, separatorFor } from "./split.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {
@@ -23,7 +24,7 @@ function compile({ kind, expression, strict, names, file, line }: Unit): Factory
     (strict ? '"use strict";' : "") +
     names.map((name) => `var ${name};`).join("") +
     `return [($values) => { [${names.join()}] = $values; }, (${SUPERCLASS}) => ${expression}];`;
-  const intrinsics = intrinsicsFor(expression);
+  const intrinsics = { ...intrinsicsFor(expression), [SEPARATOR_FOR]: separatorFor };
   const instantiate = compileFunction(body, Object.keys(intrinsics), {
     filename: file,
     lineOffset: line,

@@ -3,8 +3,9 @@
 import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program, Property } from "acorn";
 import { Recent } from "../records/recent.js";
 import { SUPERCLASS } from "./format.js";
-import { parentsOf, parse } from "./syntax.js";
-import { unrollLoops } from "./unroll.js";
+import { splitInsertions } from "./split.js";
+import { type Insertion, parentsOf, parse, withInsertions } from "./syntax.js";
+import { unrollInsertions } from "./unroll.js";
 import { type FreeVariable, freeVariables, mayMutate } from "./usage.js";
 
 export interface Source {
@@ -74,7 +75,7 @@ function isolate(original: string, node: Expression): Source {
   const owned = [...parents.keys()].filter((inner) => (receiverScope(inner, parents) ?? self) === self);
   return {
     kind,
-    expression: unrollLoops(expression, parents.keys()),
+    expression: withInsertions(expression, [...parents.keys()].flatMap(speedUps)),
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,
     usesThis: owned.some((inner) => inner.type === "ThisExpression"),
@@ -82,6 +83,8 @@ function isolate(original: string, node: Expression): Source {
     obstacle: obstacleIn(self, owned, [...parents.keys()], variables, staticPrivateField(node)),
   };
 }
+
+const speedUps = (node: AnyNode): Insertion[] => [...unrollInsertions(node), ...splitInsertions(node)];
 
 /**
  * Defining a class must not run the user's code again. The driver's current superclass and static values are

@@ -23,6 +23,17 @@ export function oneLine(node: AnyNode): string {
   return generate(node, { indent: "", lineEnd: "" });
 }
 
+export interface Insertion {
+  readonly at: number;
+  readonly text: string;
+}
+
+export function withInsertions(code: string, insertions: readonly Insertion[]): string {
+  // From the end, so that none moves the place of another.
+  const ordered = insertions.toSorted((a, b) => b.at - a.at);
+  return ordered.reduce((edited, { at, text }) => edited.slice(0, at) + text + edited.slice(at), code);
+}
+
 /** Every node under `root`, with its parent. */
 export function parentsOf(root: AnyNode): Map<AnyNode, AnyNode | null> {
   const parents = new Map<AnyNode, AnyNode | null>([[root, null]]);

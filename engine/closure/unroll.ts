@@ -1,8 +1,8 @@
 // Unrolls a task's innermost loops of arithmetic over arrays, such as a distance or a dot product. The JVM does this
 // and V8 does not, so that on short vectors a third of the time goes on the loop and not on its body.
 
-import type { AnyNode, ForStatement } from "acorn";
-import { oneLine, parentsOf } from "./syntax.js";
+import type { AnyNode } from "acorn";
+import { type Insertion, oneLine, parentsOf } from "./syntax.js";
 
 const MOST_COPIES = 16;
 /** For all the copies of one loop. A longer body gains little, and takes long to optimise. */
@@ -12,20 +12,18 @@ const MOST_NODES = 640;
 const ARITHMETIC =
   /^((Assignment|Binary|Call|Member|Sequence|This|Unary|Update)Expression|(Block|Expression)Statement|Identifier|Literal|VariableDeclarat(ion|or))$/;
 
-/** Gives code that does the same, with everything on the line where it was. `nodes` are those of `code`. */
-export function unrollLoops(code: string, nodes: Iterable<AnyNode>): string {
-  const loops = [...nodes].filter((node) => node.type === "ForStatement");
-  // From the end, so that an edit moves no loop that is still to come.
-  return loops.sort((a, b) => b.body.start - a.body.start).reduce(unroll, code);
-}
-
-function unroll(code: string, { test, update, body }: ForStatement): string {
-  if (!test || !update) return code;
+/** With them the code does the same, and everything is on the line where it was. */
+export function unrollInsertions(node: AnyNode): Insertion[] {
+  if (node.type !== "ForStatement" || !node.test || !node.update) return [];
+  const { test, update, body } = node;
   const nodes = [test, update, body].flatMap(nodesUnder);
   const copies = Math.min(MOST_COPIES, Math.floor(MOST_NODES / nodes.length));
-  if (copies < 4 || !nodes.every(isArithmetic) || !failsAlike(nodes)) return code;
+  if (copies < 4 || !nodes.every(isArithmetic) || !failsAlike(nodes)) return [];
   const next = `(${oneLine(update)}); if (!(${oneLine(test)})) break; {${oneLine(body)}}`;
-  return `${code.slice(0, body.start)}{{${code.slice(body.start, body.end)}}${next.repeat(copies - 1)}}${code.slice(body.end)}`;
+  return [
+    { at: body.start, text: "{{" },
+    { at: body.end, text: `}${next.repeat(copies - 1)}}` },
+  ];
 }
 
 const nodesUnder = (root: AnyNode): AnyNode[] => [...parentsOf(root).keys()];
