@@ -53,6 +53,10 @@ function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
   return run;
 }
 
+function* pairsOf(chunks: Iterable<PairChunk>): Generator<Pair[]> {
+  for (const { keys, values, length } of chunks) yield Array.from({ length }, (_, i) => [keys[i], values[i]]);
+}
+
 class SortBuffer {
   readonly runs: Run[] = [];
   keys = new ValueList();
@@ -76,11 +80,7 @@ class SortBuffer {
   }
 
   spill(): void {
-    const { keys, values } = this;
-    const run = new Run(this.context.spill);
-    for (const at of sortedOrder(this.keys, this.ascending)) run.add([keys.items[at], values.items[at]]);
-    run.flush();
-    if (keys.length > 0) this.runs.push(run);
+    if (this.keys.length > 0) this.runs.push(spill(this.context, pairsOf(this.sorted())));
     this.clear();
   }
 
