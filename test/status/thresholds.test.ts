@@ -19,7 +19,7 @@ describe("missing-persist", () => {
     const script = new Script();
     const rdd = script.rdd();
     for (let i = 0; i < 3; i++) script.job([rdd], [{ work: { [rdd]: 1000 }, bytes: { [rdd]: 100 * MB } }]);
-    expect(script.store.advice()).toMatchObject([{ savingMs: 2000 - 100 - 2 * 50, levelName: "MEMORY_ONLY" }]);
+    expect(script.store.advice()).toMatchObject([{ savingMs: 2000 - 300 - 2 * 50, levelName: "MEMORY_ONLY" }]);
   });
 
   test("is quiet when the cache would cost what it saves", () => {

@@ -14,7 +14,7 @@ import { latePersist } from "./late-persist.js";
 import { longLineage } from "./long-lineage.js";
 import { missingPersist } from "./missing-persist.js";
 import { missingUnpersist } from "./missing-unpersist.js";
-import type { History, Rule } from "./rule.js";
+import type { HistoryView, Rule } from "./rule.js";
 import { skew } from "./skew.js";
 import { unnecessaryPersist } from "./unnecessary-persist.js";
 import { wrongLevel } from "./wrong-level.js";
@@ -55,7 +55,7 @@ function relevant(lineage: Lineage, { lastWithJobs }: CellLog): RddRecord[] {
 export function advise(cells: CellLog, lineage: Lineage, jobs: JobLog, blocks: BlockLedger): Advice[] {
   const rdds = relevant(lineage, cells);
   const targets = new Set(rdds);
-  const history: History = {
+  const history: HistoryView = {
     lineage,
     blocks,
     rdds,

@@ -3,17 +3,17 @@
 import { last, sum } from "../collections.js";
 import type { CacheRecord } from "../history/cache-record.js";
 import type { RddRecord, Repeats } from "../history/rdd-record.js";
-import { type History, MB } from "./rule.js";
+import { type HistoryView, MB } from "./rule.js";
 
 /** Milliseconds for each byte, until the session's own caches have handled enough to measure. */
-const DEFAULT_RATES = { written: 1 / MB, read: 0.5 / MB };
+const DEFAULT_RATES = { written: 3 / MB, read: 0.5 / MB };
 const ENOUGH_TO_MEASURE = 16 * MB;
 const DISK_RATE = 1 / MB;
 /** The share of the free memory that a cache is told to take, since partitions are not spread evenly. */
 const HEADROOM = 0.8;
 
 /** The time for each byte to write or read a deserialized cache in memory. */
-export function memoryRate({ blocks }: History, use: "written" | "read"): number {
+export function memoryRate({ blocks }: HistoryView, use: "written" | "read"): number {
   const caches = [...blocks.caches.keys()].filter(({ level, evictions, diskBytes }) => {
     return level.deserialized && evictions === 0 && diskBytes === 0;
   });
@@ -21,23 +21,23 @@ export function memoryRate({ blocks }: History, use: "written" | "read"): number
   return bytes < ENOUGH_TO_MEASURE ? DEFAULT_RATES[use] : sum(caches, (cache) => cache[use].ms) / bytes;
 }
 
-export function poolBytes({ blocks }: History): number {
+export function poolBytes({ blocks }: HistoryView): number {
   return sum(blocks.executors.live, (executor) => executor.poolBytes);
 }
 
 /** The memory that a cache could count on, if `own` were dropped first. */
-function roomFor(history: History, own: CacheRecord | null): number {
+function roomFor(history: HistoryView, own: CacheRecord | null): number {
   const used = sum(history.blocks.executors.live, ({ memoryUsed }) => memoryUsed);
   return HEADROOM * (poolBytes(history) - used + (own && !own.level.useOffHeap ? own.memoryBytes : 0));
 }
 
-export function fitsInMemory(history: History, record: RddRecord): boolean {
+export function fitsInMemory(history: HistoryView, record: RddRecord): boolean {
   const largestPool = Math.max(0, ...history.blocks.executors.live.map((executor) => executor.poolBytes));
   const partitionBytes = record.bytes / (record.numPartitions ?? 1);
   return record.bytes <= roomFor(history, record.persisted) && partitionBytes <= HEADROOM * largestPool;
 }
 
-export function levelFor(history: History, record: RddRecord): string {
+export function levelFor(history: HistoryView, record: RddRecord): string {
   return fitsInMemory(history, record) ? "MEMORY_ONLY" : "MEMORY_AND_DISK";
 }
 
@@ -45,7 +45,7 @@ export function levelFor(history: History, record: RddRecord): string {
  * The task time to write and to read as many records as `record` has, in the nearest cache that it is made from.
  * Small records cost by their number more than by their bytes, so one cache seldom beats the one before it.
  */
-function likeUpstream({ lineage }: History, record: RddRecord): { writeMs: number; readMs: number } {
+function likeUpstream({ lineage }: HistoryView, record: RddRecord): { writeMs: number; readMs: number } {
   const source = [...lineage.ancestry(record)].find((other) => other !== record && other.persisted?.hits);
   const cache = source?.persisted;
   if (!source?.totalRecords || !cache?.level.deserialized || cache.diskBytes > 0) return { writeMs: 0, readMs: 0 };
@@ -57,7 +57,7 @@ function likeUpstream({ lineage }: History, record: RddRecord): { writeMs: numbe
 }
 
 /** The wall time to write `records` to a cache once, and to read them in place of `repeats`. */
-export function cachingMs(history: History, records: readonly RddRecord[], repeats: readonly Repeats[]): number {
+export function cachingMs(history: HistoryView, records: readonly RddRecord[], repeats: readonly Repeats[]): number {
   const serialPasses = sum(repeats, (entry) => entry.serialPasses);
   const serial = serialPasses / sum(repeats, ({ passes }) => passes);
   const disk = records.every((record) => fitsInMemory(history, record)) ? 0 : DISK_RATE;

@@ -1,16 +1,16 @@
 import { formatBytes, formatCount, formatDuration, formatSite } from "../format.js";
 import type { CacheRecord } from "../history/cache-record.js";
 import { poolBytes, withDisk } from "./cache-costs.js";
-import { type Finding, type History, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** Whether a cache was evicted again and again, or it and another evicted each other, and it was then recomputed. */
-export function isThrashing({ lineage }: History, cache: CacheRecord): boolean {
+export function isThrashing({ lineage }: HistoryView, cache: CacheRecord): boolean {
   const rival = lineage.records.get(cache.dropped.forRdd ?? -1)?.cache;
   return cache.recomputed.evicted.count > 0 && (cache.dropped.rounds > 1 || rival?.dropped.forRdd === cache.rdd);
 }
 
 /** Caches that do not fit together keep pushing one another out. */
-export function cacheThrash(history: History): Finding[] {
+export function cacheThrash(history: HistoryView): Finding[] {
   return repeatedWork(history.rdds, ({ cause }) => cause === "not-held").flatMap(({ record, wallMs, cells }) => {
     const { cache } = record;
     if (!cache || wallMs < TRIVIAL_MS || !isThrashing(history, cache)) return [];

@@ -1,9 +1,9 @@
 import { formatDuration, formatSite } from "../format.js";
 import { cachingMs, levelFor } from "./cache-costs.js";
-import { type Finding, type History, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** A checkpoint is written by a job of its own, which computed the RDD again because no cache held it. */
-export function checkpointWithoutCache(history: History): Finding[] {
+export function checkpointWithoutCache(history: HistoryView): Finding[] {
   return repeatedWork(history.rdds, ({ cause }) => cause === "checkpoint").flatMap((work) => {
     const { record, records, repeats, wallMs, cells } = work;
     const savingMs = wallMs - cachingMs(history, records, repeats);

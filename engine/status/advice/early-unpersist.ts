@@ -1,9 +1,9 @@
 import { last } from "../collections.js";
 import { formatDuration, formatSite } from "../format.js";
-import { describeRepeats, type Finding, type History, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { describeRepeats, type Finding, type HistoryView, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** An RDD was unpersisted, and then needed again. */
-export function earlyUnpersist(history: History): Finding[] {
+export function earlyUnpersist(history: HistoryView): Finding[] {
   return repeatedWork(history.rdds, ({ cause, phase }) => cause === "reuse" && phase === "unpersisted").flatMap(
     ({ record, repeats, wallMs, cells }) => {
       const site = record.unpersistedAt;

@@ -1,7 +1,7 @@
 import { groups, last, sum } from "../collections.js";
 import { formatBytes, formatCount, formatSite } from "../format.js";
 import { reductionFor } from "./reduction.js";
-import { type Finding, type History, TRIVIAL_BYTES } from "./rule.js";
+import { type Finding, type HistoryView, TRIVIAL_BYTES } from "./rule.js";
 
 const GROUPING = new Set(["groupByKey", "groupBy"]);
 /** Combining first saves nothing unless keys repeat. */
@@ -10,7 +10,7 @@ const MIN_VALUES_PER_KEY = 4;
 const MANY_RECORDS = 100_000;
 
 /** Every value of a key crossed a shuffle, only to be folded into one. */
-export function groupThenReduce({ rdds, jobs }: History): Finding[] {
+export function groupThenReduce({ rdds, jobs }: HistoryView): Finding[] {
   const stages = jobs.flatMap((job) => [...job.stages.values()]);
   const writers = groups(stages, ({ info }) => info.shuffle);
   const written = new Map(writers.map((group) => [group[0].info.shuffle, group.find(({ totals }) => totals)?.totals]));

@@ -1,10 +1,10 @@
 import { groups, last } from "../collections.js";
 import { formatBytes, formatCount, formatSite } from "../format.js";
 import { originKey } from "../history/lineage.js";
-import { type Finding, type History, TRIVIAL_BYTES } from "./rule.js";
+import { type Finding, type HistoryView, TRIVIAL_BYTES } from "./rule.js";
 
 /** A function captured a large value, which is copied for every transformation or action that uses it. */
-export function largeClosure({ rdds, jobs }: History): Finding[] {
+export function largeClosure({ rdds, jobs }: HistoryView): Finding[] {
   const calls = [
     ...rdds.map((record) => ({ record, operator: record.created.operator, call: record.created })),
     ...jobs.map(({ target, started }) => ({ record: target, operator: started.action, call: started })),

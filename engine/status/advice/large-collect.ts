@@ -1,12 +1,12 @@
 import { groups, last } from "../collections.js";
 import { formatBytes, formatSite } from "../format.js";
 import { originKey } from "../history/lineage.js";
-import { type Finding, type History, MB, nameOf } from "./rule.js";
+import { type Finding, type HistoryView, MB, nameOf } from "./rule.js";
 
 const LARGE_BYTES = 16 * MB;
 
 /** An action brought a lot of data to the driver at once. */
-export function largeCollect(history: History): Finding[] {
+export function largeCollect(history: HistoryView): Finding[] {
   // An iterator is the cure: it holds one partition at a time.
   const large = history.jobs.filter(({ started, resultBytes }) => {
     return started.action !== "toLocalIterator" && (resultBytes ?? 0) >= LARGE_BYTES;

@@ -1,8 +1,8 @@
 import { formatDuration, formatSite } from "../format.js";
-import { describeRepeats, type Finding, type History, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { describeRepeats, type Finding, type HistoryView, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** An RDD was persisted only after an action had computed it. */
-export function latePersist(history: History): Finding[] {
+export function latePersist(history: HistoryView): Finding[] {
   return repeatedWork(history.rdds, ({ cause, phase }) => cause === "reuse" && phase === "initial").flatMap(
     ({ record, repeats, wallMs, cells }) => {
       const { cache, created } = record;

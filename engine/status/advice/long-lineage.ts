@@ -1,7 +1,7 @@
 import { groups, last } from "../collections.js";
 import { formatCount, formatDuration, formatSite } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
-import { type Finding, type History, nameOf, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, TRIVIAL_MS } from "./rule.js";
 
 /** A lineage is long from here if replaying it has a cost, and from `VERY_LONG` for the cost of planning alone. */
 const LONG = 100;
@@ -19,7 +19,7 @@ interface Chain {
 }
 
 /** A job ran on an RDD with a very long lineage, all of which a lost partition would replay. */
-export function longLineage(history: History): Finding[] {
+export function longLineage(history: HistoryView): Finding[] {
   const { lineage } = history;
   const chains = new Map<RddRecord, Chain>();
   for (const record of history.rdds) {
@@ -58,7 +58,7 @@ export function longLineage(history: History): Finding[] {
 }
 
 /** The nearest ancestor that a loop made, which is where to cut. */
-function latestStep({ lineage }: History, target: RddRecord): RddRecord {
+function latestStep({ lineage }: HistoryView, target: RddRecord): RddRecord {
   const looped = [...lineage.ancestry(target)].filter(({ origin, created }) => origin.made > 1 && !created.internal);
   return looped.find((record) => lineage.identifier(record) !== null) ?? looped[0] ?? target;
 }

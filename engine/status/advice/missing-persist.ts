@@ -5,7 +5,7 @@ import { cachingMs, levelFor, poolBytes } from "./cache-costs.js";
 import {
   describeRepeats,
   type Finding,
-  type History,
+  type HistoryView,
   nameOf,
   persistAtDefinition,
   type Repeated,
@@ -36,7 +36,7 @@ function cover(covered: Covered, work: Repeated): void {
  * An RDD was computed more than once and never persisted. Each RDD in the repeated lineage is a candidate: a later
  * one saves more work, but an earlier one may be smaller, or serve several branches.
  */
-export function missingPersist(history: History): Finding[] {
+export function missingPersist(history: HistoryView): Finding[] {
   const covered: Covered = new Map();
   const candidates: { work: Repeated; costMs: number; weight: number }[] = [];
   for (const work of repeatedWork(history.rdds, ({ cause }) => cause === "reuse")) {
@@ -62,7 +62,11 @@ export function missingPersist(history: History): Finding[] {
   }
 }
 
-function describe(history: History, { record, records, repeats, wallMs, cells }: Repeated, savingMs: number): Finding {
+function describe(
+  history: HistoryView,
+  { record, records, repeats, wallMs, cells }: Repeated,
+  savingMs: number,
+): Finding {
   const levelName = levelFor(history, record);
   const inLoop = records.length > 1 ? " In a loop, unpersist each one after its last use." : "";
   return {

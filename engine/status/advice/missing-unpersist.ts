@@ -1,12 +1,12 @@
 import { groups, last, sum } from "../collections.js";
 import { formatBytes, formatCount, formatSite } from "../format.js";
-import { type Finding, type History, nameOf, TRIVIAL_BYTES } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** One old version is normal: a loop holds it until the next has been computed. */
 const MIN_VERSIONS = 2;
 
 /** A variable went from one cached RDD to the next, as in a loop, and the old versions still hold their blocks. */
-export function missingUnpersist(history: History): Finding[] {
+export function missingUnpersist(history: HistoryView): Finding[] {
   const { lineage } = history;
   const held = history.rdds.flatMap((record) => {
     return record.persisted?.heldPartitions ? { record, cache: record.persisted } : [];

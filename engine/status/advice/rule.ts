@@ -13,7 +13,7 @@ export const MB = 1024 * 1024;
 export const TRIVIAL_MS = 100;
 export const TRIVIAL_BYTES = MB;
 
-export interface History {
+export interface HistoryView {
   readonly lineage: Lineage;
   readonly blocks: BlockLedger;
   /** The RDDs that are in use or that the last cell to run jobs used, parents before children. */
@@ -32,7 +32,7 @@ export interface Finding {
   readonly cells: readonly (number | null)[];
 }
 
-export type Rule = (history: History) => Finding[];
+export type Rule = (history: HistoryView) => Finding[];
 
 /**
  * The RDDs that one call in the code made, and that one call persisted. Those that a helper function made for
@@ -80,7 +80,7 @@ export function describeRepeats(repeats: readonly Repeats[]): string {
 }
 
 /** The name of the RDDs that one call made, without the number that tells one iteration's from another's. */
-export function nameOf({ lineage }: History, record: RddRecord): string {
+export function nameOf({ lineage }: HistoryView, record: RddRecord): string {
   return lineage.name(record) ?? `${record.created.operator} (${formatSite(record.created.site)})`;
 }
 
@@ -89,7 +89,7 @@ export function persistCall(levelName: string): string {
 }
 
 /** Tells the user to persist an RDD where it is defined. */
-export function persistAtDefinition({ lineage }: History, record: RddRecord, levelName: string): string {
+export function persistAtDefinition({ lineage }: HistoryView, record: RddRecord, levelName: string): string {
   const { operator, site } = record.created;
   const variable = lineage.identifier(record);
   const call = variable === null ? `\`${operator}(…)\`` : `the \`${operator}(…)\` that defines \`${variable}\``;

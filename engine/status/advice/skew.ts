@@ -2,7 +2,7 @@ import { groups, last } from "../collections.js";
 import { formatCount, formatDuration, formatSite } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import type { Spread, StageRecord } from "../history/stage-record.js";
-import { type Finding, type History, nameOf, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, TRIVIAL_MS } from "./rule.js";
 
 const RATIO = 3;
 
@@ -37,7 +37,7 @@ function changeFor({ created: { operator, site } }: RddRecord, shuffled: boolean
 }
 
 /** One task of a stage had far more records than the rest, and kept the stage waiting. */
-export function skew(history: History): Finding[] {
+export function skew(history: HistoryView): Finding[] {
   const skewed = history.jobs.flatMap(({ stages, cell }) =>
     [...stages.values()].flatMap((stage) => {
       const { spread } = stage;

@@ -1,7 +1,7 @@
 import { last, sum } from "../collections.js";
 import { formatBytes, formatDuration, formatSite } from "../format.js";
 import type { CacheRecord } from "../history/cache-record.js";
-import { byCall, type Finding, type History, nameOf, TRIVIAL_BYTES } from "./rule.js";
+import { byCall, type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** A cache that is released in a later cell belongs to a cell that was run again, and might have been read. */
 function endedByDesign({ ended, cell }: CacheRecord): boolean {
@@ -9,7 +9,7 @@ function endedByDesign({ ended, cell }: CacheRecord): boolean {
 }
 
 /** A cache was filled and then dropped without ever being read. While it lasts, a later cell may still read it. */
-export function unnecessaryPersist(history: History): Finding[] {
+export function unnecessaryPersist(history: HistoryView): Finding[] {
   return byCall(history.rdds.filter(({ cache }) => cache)).flatMap((records) => {
     const group = records.flatMap((record) => (record.cache ? { record, cache: record.cache } : []));
     const unread = group.every(({ record, cache }) => {

@@ -2,13 +2,13 @@ import { groups, last } from "../collections.js";
 import { formatBytes, formatCount, formatDuration, formatSite } from "../format.js";
 import { fitsInMemory, memoryRate, poolBytes, withDisk } from "./cache-costs.js";
 import { isThrashing } from "./cache-thrash.js";
-import { type Finding, type History, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** A level is too slow when reading it takes this many times as long as reading memory would. */
 const SLOWDOWN = 2;
 
 /** A level without disk, for an RDD that memory could not keep. */
-function tooSmall(history: History): Finding[] {
+function tooSmall(history: HistoryView): Finding[] {
   return repeatedWork(history.rdds, ({ cause }) => cause === "not-held").flatMap(({ record, wallMs, cells }) => {
     const { cache } = record;
     if (!cache || cache.level.useDisk || wallMs < TRIVIAL_MS || isThrashing(history, cache)) return [];
@@ -30,7 +30,7 @@ function tooSmall(history: History): Finding[] {
 }
 
 /** A disk or serialized level, for an RDD that is read often and would fit in memory as it is. */
-function tooSlow(history: History): Finding[] {
+function tooSlow(history: HistoryView): Finding[] {
   const rate = memoryRate(history, "read");
   const findings = history.rdds.flatMap((record) => {
     const { cache } = record;
@@ -55,6 +55,6 @@ function tooSlow(history: History): Finding[] {
 }
 
 /** The level of a cache does not suit its size. */
-export function wrongLevel(history: History): Finding[] {
+export function wrongLevel(history: HistoryView): Finding[] {
   return [...tooSmall(history), ...tooSlow(history)];
 }
