@@ -40,3 +40,16 @@ export function chunks<T>(items: readonly T[], count: number): T[][] {
   const size = Math.ceil(items.length / count);
   return groups(items.keys(), (index) => Math.floor(index / size)).map((run) => run.map((index) => items[index]));
 }
+
+/**
+ * Removes the first item that matches, and gives it. For the few things that are running, an array is cheaper than a
+ * `Map`, which V8 builds anew whenever it is emptied.
+ */
+export function takeOut<T>(items: T[], matches: (item: T) => boolean): T | undefined {
+  const at = items.findIndex(matches);
+  if (at < 0) return undefined;
+  const item = items[at];
+  for (let i = at + 1; i < items.length; i++) items[i - 1] = items[i];
+  items.pop();
+  return item;
+}

@@ -25,11 +25,13 @@ export class StatusStore {
 
   /** Folds the events that are waiting. */
   catchUp(): void {
+    if (this.#queue.length === 0) return;
     while (this.#folded < this.#queue.length) {
       const next = this.#folded++;
       this.#history.apply(this.#queue[next], this.#times[next]);
     }
     this.#queue.length = this.#folded = 0;
+    this.#history.jobs.trim();
   }
 
   private get history(): History {
@@ -64,7 +66,7 @@ export class StatusStore {
   /** The jobs that are running. Its cost does not depend on the history. */
   runningJobs(): JobProgress[] {
     const { jobs } = this.history;
-    return Array.from(jobs.running, (job) => jobs.progress(job));
+    return jobs.running.map((job) => jobs.progress(job));
   }
 
   /** One job, running or finished, or null if it is no longer listed. */

@@ -1,4 +1,4 @@
-import type { Driver } from "../../engine/host.js";
+import { type Driver, takeOut } from "../../engine/host.js";
 import type { CellOutput } from "../protocol/language.js";
 import { currentOwner } from "./owner.js";
 
@@ -8,12 +8,12 @@ const FOLLOWED = ["jobStarted", "jobEnded", "taskLogged"] as const;
 
 /** Prints what tasks log in the cell that started their job. */
 export function showTaskLogs(driver: Pick<Driver, "subscribe">): void {
-  const jobs = new Map<number, { output: CellOutput | undefined; lines: number }>();
+  const jobs: { id: number; output: CellOutput | undefined; lines: number }[] = [];
   driver.subscribe((event) => {
-    if (event.type === "jobStarted") jobs.set(event.job, { output: currentOwner()?.output, lines: 0 });
-    if (event.type === "jobEnded") jobs.delete(event.job);
+    if (event.type === "jobStarted") jobs.push({ id: event.job, output: currentOwner()?.output, lines: 0 });
+    if (event.type === "jobEnded") takeOut(jobs, ({ id }) => id === event.job);
     if (event.type !== "taskLogged") return;
-    const job = jobs.get(event.job);
+    const job = jobs.find(({ id }) => id === event.job);
     if (!job || job.lines > MAX_LINES_PER_JOB) return;
     for (const line of event.text.replace(/\n$/, "").split("\n")) {
       if (++job.lines > MAX_LINES_PER_JOB) {

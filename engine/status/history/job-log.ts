@@ -1,3 +1,4 @@
+import { takeOut } from "../collections.js";
 import type { EventOf, StageInfo } from "../events.js";
 import type { JobProgress, JobStatus, StageProgress } from "../snapshot.js";
 import type { CellLog } from "./cells.js";
@@ -28,7 +29,7 @@ export interface JobRecord {
 /** The running jobs and the recent ones. */
 export class JobLog {
   readonly records = new Map<number, JobRecord>();
-  readonly running = new Set<JobRecord>();
+  readonly running: JobRecord[] = [];
   latest = -1;
   dropped = 0;
   /** The finished jobs in the order in which they ended. */
@@ -63,7 +64,7 @@ export class JobLog {
       entries: 0,
     };
     this.records.set(started.job, job);
-    this.running.add(job);
+    this.running.push(job);
     this.cells.countJob();
     this.latest = started.job;
     target.lastJob = started.job;
@@ -101,8 +102,8 @@ export class JobLog {
   }
 
   end({ job: id, outcome, resultBytes }: EventOf<"jobEnded">, time: number): void {
-    const job = this.records.get(id);
-    if (!job || !this.running.delete(job)) return;
+    const job = takeOut(this.running, ({ started }) => started.job === id);
+    if (!job) return;
     job.state = outcome;
     job.end = time;
     job.resultBytes = resultBytes;
@@ -112,12 +113,13 @@ export class JobLog {
     }
     this.recount(job);
     this.finished.push(job);
-    this.trim(job.cell);
   }
 
   /** The executor of each running task. */
   busyExecutors(): string[] {
-    return [...this.running].flatMap((job) => [...job.stages.values()].flatMap((stage) => [...stage.running.values()]));
+    return this.running.flatMap((job) =>
+      [...job.stages.values()].flatMap(({ running }) => running.map(({ executor }) => executor)),
+    );
   }
 
   progress(job: JobRecord): JobProgress {
@@ -171,8 +173,8 @@ export class JobLog {
     this.entries += job.entries;
   }
 
-  /** Old jobs first lose their detail, and only then their place. */
-  private trim(cell: number | null): void {
+  /** Brings the log within its bounds. Old jobs first lose their detail, and only then their place. */
+  trim(): void {
     while (this.entries > MAX_ENTRIES && this.compacted < this.finished.length - 1) {
       const job = this.finished[this.compacted++];
       for (const { work, timeline } of job.stages.values()) {
@@ -181,15 +183,17 @@ export class JobLog {
       }
       this.recount(job);
     }
-    while (this.finished.length > 1) {
-      const [oldest] = this.finished;
+    const cell = this.finished.at(-1)?.cell ?? null;
+    let count = 0;
+    for (; count < this.finished.length - 1; count++) {
+      const oldest = this.finished[count];
       const limit = cell !== null && oldest.cell === cell ? MAX_JOBS_OF_ONE_CELL : MAX_JOBS;
-      if (this.finished.length <= limit && this.entries <= MAX_ENTRIES) return;
-      this.finished.shift();
+      if (this.finished.length - count <= limit && this.entries <= MAX_ENTRIES) break;
       this.records.delete(oldest.started.job);
       this.entries -= oldest.entries;
-      this.compacted = Math.max(0, this.compacted - 1);
-      this.dropped++;
     }
+    this.finished.splice(0, count);
+    this.compacted = Math.max(0, this.compacted - count);
+    this.dropped += count;
   }
 }

@@ -1,3 +1,4 @@
+import { takeOut } from "../collections.js";
 import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../events.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import type { StageWork } from "./stage-work.js";
@@ -42,8 +43,7 @@ export class StageRecord {
   /** Whether its map output had been written before, and was lost. */
   recovering = false;
   totals: Totals | null = null;
-  /** The executor of each running attempt. */
-  readonly running = new Map<string, string>();
+  running: TaskRef[] = [];
   readonly timeline = new Timeline();
   private numTasks: number;
   private succeeded = 0;
@@ -82,13 +82,13 @@ export class StageRecord {
   }
 
   taskStarted(task: TaskRef): void {
-    this.running.set(`${task.partition}.${task.attempt}`, task.executor);
+    this.running.push(task);
   }
 
   taskEnded(task: EventOf<"taskEnded">, time: number): void {
     const { executor, partition, attempt, outcome, durationMs, metrics } = task;
     const start = time - durationMs;
-    this.running.delete(`${partition}.${attempt}`);
+    takeOut(this.running, (other) => other.partition === partition && other.attempt === attempt);
     this.taskMs += durationMs;
     if (attempt > 0) this.retries++;
     if (outcome === "failed") this.failed++;
@@ -121,7 +121,7 @@ export class StageRecord {
     this.state = outcome;
     this.end = time;
     if (this.loads.length > MOST_KEPT_LOADS) this.summarise();
-    this.running.clear();
+    this.running = [];
   }
 
   progress(label: string): StageProgress {
@@ -132,7 +132,7 @@ export class StageRecord {
       skipped: this.state === "skipped" ? (this.info.skipped ?? "shuffle") : null,
       numTasks: Math.max(this.numTasks, this.succeeded),
       succeededTasks: this.succeeded,
-      runningTasks: this.running.size,
+      runningTasks: this.running.length,
       failedTasks: this.failed,
       start: this.start,
       end: this.end,
@@ -143,7 +143,7 @@ export class StageRecord {
     const { spread } = this;
     return {
       ...this.progress(label),
-      rdds: Array.from(this.work.tallies.values(), ({ record, unsettledReadMs, ...tally }) => ({
+      rdds: Array.from(this.work.tallies.values(), ({ record, unsettledReadMs, share, ...tally }) => ({
         rdd: record.id,
         ...tally,
       })),

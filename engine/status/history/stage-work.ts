@@ -18,6 +18,8 @@ export interface RddTally {
   records: number;
   /** The task time in which the stage read it from the cache, until the stage ends. */
   unsettledReadMs: number;
+  /** Its part in the task that is being added. */
+  share: Share | null;
 }
 
 /** What a running stage has done again, in task time. */
@@ -37,12 +39,15 @@ interface Need {
 
 /** One task's work on one RDD. */
 interface Share {
+  readonly tally: RddTally;
   ownMs: number;
   /** With its ancestors in the task. */
   costMs: number;
   /** The most that it or one of those ancestors gave. */
   records: number;
   hits: number;
+  /** For each hit. */
+  readMs: number | null;
   computed: number;
   /** How many of those partitions had been computed before, in whole or in part. */
   repeated: number;
@@ -77,24 +82,20 @@ export class StageWork {
       ms: 0,
       records: 0,
       unsettledReadMs: 0,
+      share: null,
     });
   }
 
   /** Takes a successful task. `recovering` says that it remakes map output that was lost. */
   add(metrics: ComputeMetrics | null, reads: readonly BlockRead[], recovering: boolean): void {
     if (recovering) this.losses.redo("mapTasks", 1, metrics?.runMs ?? 0);
-    const shares = new Map<RddTally, Share>();
-    const shareOf = (tally: RddTally): Share => {
-      const share = shares.get(tally) ?? newShare();
-      shares.set(tally, share);
-      return share;
-    };
+    const shares: Share[] = [];
     let hasCost = false;
     for (const work of metrics?.computed ?? []) {
       // The map side of a shuffle is charged to an RDD of the next stage, which it does not compute.
       const tally = this.tallies.get(work.rdd);
       if (!tally) continue;
-      const share = shareOf(tally);
+      const share = shareOf(tally, shares);
       const repeated = tally.record.compute(work);
       tally.record.readInFull ||= !this.isResult || !PARTIAL_ACTIONS.has(this.job.action);
       tally.computed++;
@@ -111,18 +112,18 @@ export class StageWork {
     for (const { rdd, partition } of reads) {
       const tally = this.tallies.get(rdd);
       if (!tally) continue;
-      const share = shareOf(tally);
+      const share = shareOf(tally, shares);
       share.hits++;
       if (share.computed === 0) share.records += tally.record.recordsIn(partition);
     }
-    const hits: { record: RddRecord; partition: number; readMs: number | null }[] = [];
-    for (const { rdd, partition } of reads) {
-      const tally = this.tallies.get(rdd);
-      if (tally) hits.push({ record: tally.record, partition, readMs: this.read(tally, shareOf(tally), metrics) });
-    }
+    for (const share of shares) if (share.hits > 0) chargeReads(share, metrics);
     if (metrics && hasCost) this.cost(shares, metrics, recovering);
     // Last, since a task may read a block that it has just computed, whose cost is known only now.
-    for (const { record, partition, readMs } of hits) record.persisted?.hit(partition, readMs, this.job.job);
+    for (const { rdd, partition } of reads) {
+      const share = this.tallies.get(rdd)?.share;
+      share?.tally.record.persisted?.hit(partition, share.readMs, this.job.job);
+    }
+    for (const { tally } of shares) tally.share = null;
   }
 
   /** Moves what the stage did again to its RDDs. `serial` is the stage's wall time over its task time. */
@@ -168,24 +169,10 @@ export class StageWork {
     }
   }
 
-  /** Counts a read from the cache, and gives the time that it took. */
-  private read(tally: RddTally, share: Share, metrics: ComputeMetrics | null): number | null {
-    const { record } = tally;
-    const cache = record.persisted;
-    const readMs = metrics && cacheMs(metrics, record.id) / (share.hits + share.computed);
-    tally.hits++;
-    share.ownMs += readMs ?? 0;
-    if (!cache || readMs === null) return readMs;
-    cache.read.ms += readMs;
-    cache.read.bytes += record.bytes / (record.numPartitions ?? 1);
-    tally.unsettledReadMs += readMs;
-    return readMs;
-  }
-
   /** Adds up each RDD's cost with its ancestors', and traces repeated work to the RDD that was needed again. */
-  private cost(shares: ReadonlyMap<RddTally, Share>, metrics: ComputeMetrics, recovering: boolean): void {
-    const nodes = [...shares]
-      .map(([{ record }, share]) => ({ record, share, inputs: share.computed ? this.inputs(record, shares) : [] }))
+  private cost(shares: readonly Share[], metrics: ComputeMetrics, recovering: boolean): void {
+    const nodes = shares
+      .map((share) => ({ record: share.tally.record, share, inputs: share.computed ? this.inputs(share) : [] }))
       .sort((a, b) => a.record.id - b.record.id);
     for (const { inputs } of nodes) for (const input of inputs) input.consumers++;
     // The cost of a lost partition takes in that of its lost ancestors.
@@ -221,11 +208,9 @@ export class StageWork {
     }
   }
 
-  private inputs(record: RddRecord, shares: ReadonlyMap<RddTally, Share>): Share[] {
-    return record.created.parents.flatMap(({ rdd, shuffle }) => {
-      const tally = shuffle === null ? this.tallies.get(rdd) : undefined;
-      return (tally && shares.get(tally)) ?? [];
-    });
+  private inputs({ tally }: Share): Share[] {
+    const narrow = tally.record.created.parents.filter(({ shuffle }) => shuffle === null);
+    return narrow.flatMap(({ rdd }) => this.tallies.get(rdd)?.share ?? []);
   }
 
   private pendingOf(record: RddRecord): Pending {
@@ -236,8 +221,41 @@ export class StageWork {
   }
 }
 
-function newShare(): Share {
-  return { ownMs: 0, costMs: 0, records: 0, hits: 0, computed: 0, repeated: 0, consumers: 0, need: null, bytes: 0 };
+/** Adds it to `shares` when it is new. */
+function shareOf(tally: RddTally, shares: Share[]): Share {
+  if (!tally.share) {
+    tally.share = {
+      tally,
+      ownMs: 0,
+      costMs: 0,
+      records: 0,
+      hits: 0,
+      readMs: null,
+      computed: 0,
+      repeated: 0,
+      consumers: 0,
+      need: null,
+      bytes: 0,
+    };
+    shares.push(tally.share);
+  }
+  return tally.share;
+}
+
+/** Counts a task's reads of one RDD from the cache, and the time that they took. */
+function chargeReads(share: Share, metrics: ComputeMetrics | null): void {
+  const { tally, hits, computed } = share;
+  const { record } = tally;
+  tally.hits += hits;
+  if (!metrics) return;
+  share.readMs = cacheMs(metrics, record.id) / (hits + computed);
+  const ms = hits * share.readMs;
+  share.ownMs += ms;
+  const cache = record.persisted;
+  if (!cache) return;
+  cache.read.ms += ms;
+  cache.read.bytes += (hits * record.bytes) / (record.numPartitions ?? 1);
+  tally.unsettledReadMs += ms;
 }
 
 function cacheMs(metrics: ComputeMetrics, rdd: number): number {
