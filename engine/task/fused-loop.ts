@@ -54,7 +54,7 @@ export function compileLoop(spec: LoopSpec, form: ChunkForm): Loop {
 function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm): string {
   const last = `x${steps.length}`;
   const accept = pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`;
-  const deliver = blaming(last, `current[0] = sinkSlot; ${sink.takesPairs ? checkPair(last) : ""} ${accept}`);
+  const deliver = blaming(last, `${charge("sinkSlot")} ${sink.takesPairs ? checkPair(last) : ""} ${accept}`);
   const body = `${counted ? "" : count("origin", "x0")}
     ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest)), deliver)}
     current[0] = originSlot;`;
@@ -72,6 +72,9 @@ function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm)
 const blaming = (record: string, body: string): string =>
   `try { ${body} } catch (error) { context.blame(error, ${record}); throw error; }`;
 
+/** For before the user's code. V8 moves arithmetic ahead of a bare store, and so charges it to the step before. */
+const charge = (slot: string): string => `if (current[0] !== ${slot}) current[0] = ${slot};`;
+
 const isPair = (x: string): string => `(Array.isArray(${x}) && ${x}.length === 2)`;
 
 const checkPair = (x: string): string => `if (!${isPair(x)}) notAPair(${x});`;
@@ -85,14 +88,14 @@ const count = (meter: string, x: string): string =>
 
 function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
   const [x, y, f] = [`x${i}`, `x${i + 1}`, `f${i}`];
-  const enter = `current[0] = s${i};`;
+  const enter = charge(`s${i}`);
   const enterPair = enter + checkPair(x);
   const emit = (value: string): string => `const ${y} = ${value}; ${count(`m${i}`, y)} ${rest}`;
   const each = (
     items: string,
     value: string,
   ): string => `const items = ${items}; if (!Array.isArray(items)) checkIterable(items, "${kind}");
-    for (const item of items) { ${emit(value)} ${enter} }`;
+    for (const item of items) { ${emit(value)} current[0] = s${i}; }`;
   switch (kind) {
     case "same":
       return emit(x);

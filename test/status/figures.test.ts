@@ -124,3 +124,16 @@ test("the time saved is known when a task reads a block that it has just compute
   await numbers.zip(numbers.map((n) => -n)).count();
   expect(cacheOf(numbers)).toMatchObject({ misses: 2, hits: 2, savedMs: expect.any(Number) });
 });
+
+test.each([
+  ["a number", (x) => Math.sin(x) + Math.cos(x) + Math.tan(x), (y) => y + 1],
+  ["a pair", (x) => [x, Math.sin(x) + Math.cos(x) + Math.tan(x)], (y) => y[1]],
+])("pure arithmetic that gives %s is charged to its own RDD, not to its neighbours", async (_, costly, cheap) => {
+  const heavy = sc
+    .range(0, 3e6, 1, 1)
+    .map((x) => x + 0.5)
+    .map(costly);
+  await heavy.map(cheap).sum();
+  const [{ rdds, taskMs }] = lastJob().stages;
+  expect(rdds.find(({ rdd }) => rdd === heavy.id).ms / taskMs).toBeGreaterThan(0.5);
+});
