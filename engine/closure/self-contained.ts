@@ -5,12 +5,13 @@ import { isNative } from "./built-ins.js";
 import { userSites } from "./call-site.js";
 import { sourceOf } from "./source.js";
 
-/** Null if `fn` has variables or members of its own. The stack tells apart equal texts on different lines. */
+/** Null if `fn` is more than its text. The stack tells apart equal texts on different lines. */
 export function selfContainedKey(fn: object): string | null {
   const keys = Reflect.ownKeys(fn);
   if (keys.length !== 2 || keys[0] !== "length" || keys[1] !== "name" || isNative(fn)) return null;
-  const { variables, expression } = sourceOf(fn);
-  if (variables.length > 0) return null;
+  const { variables, expression, obstacle } = sourceOf(fn);
+  // Through `import`, or an obstacle such as `this`, its meaning depends on where it was written.
+  if (variables.length > 0 || obstacle || /\bimport\b/.test(expression)) return null;
   let key = expression;
   for (const { file, line, column } of userSites()) key += `\n${file}:${line}:${column}`;
   return key;

@@ -117,3 +117,27 @@ test("a capture keeps its broadcasts alive, and nothing else", async () => {
   );
   expect(output).toBe("false,false,false,true\nfalse,false,false,false\n");
 });
+
+test("two packages' functions with the same text each keep their own module", async () => {
+  for (const name of ["left", "right"]) {
+    write(`node_modules/${name}/package.json`, '{ "type": "module", "exports": "./index.js" }');
+    write(`node_modules/${name}/name.js`, `export default "${name}"`);
+    write(
+      `node_modules/${name}/index.js`,
+      `export const folder = () => [import.meta.url.split("/").at(-2)];
+       export const imported = async () => [(await import("./name.js")).default];`,
+    );
+  }
+  const output = await node(
+    "twins.mjs",
+    `import * as left from "left";
+     import * as right from "right";
+     import { SparkContext } from "${new URL("../../dist/engine/index.js", import.meta.url)}";
+     const sc = new SparkContext({ "spark.master": "local[1]" });
+     for (const fn of [left.folder, right.folder, left.imported, right.imported]) {
+       console.log(await sc.parallelize([0], 1).mapPartitions(fn).first());
+     }
+     await sc.stop();`,
+  );
+  expect(output).toBe("left\nright\nleft\nright\n");
+});
