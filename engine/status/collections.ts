@@ -47,9 +47,5 @@ export function chunks<T>(items: readonly T[], count: number): T[][] {
  */
 export function takeOut<T>(items: T[], matches: (item: T) => boolean): T | undefined {
   const at = items.findIndex(matches);
-  if (at < 0) return undefined;
-  const item = items[at];
-  for (let i = at + 1; i < items.length; i++) items[i - 1] = items[i];
-  items.pop();
-  return item;
+  return at < 0 ? undefined : items.splice(at, 1)[0];
 }

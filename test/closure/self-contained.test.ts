@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { capture, captureOrReuse } from "#engine/closure/capture.js";
 import { TaskScope } from "#engine/closure/task-scope.js";
+import { seeded } from "../records/arbitraries.js";
 import { cell, startWorker } from "./worker.js";
 
 const { task } = startWorker();
@@ -54,6 +55,6 @@ test("reused closures give what fresh ones give", async () => {
         expect([await task([reused], { records }), await task([reused], { records })]).toEqual([expected, expected]);
       }
     }),
-    { seed: 11, numRuns: 60 },
+    seeded(60),
   );
 });

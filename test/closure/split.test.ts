@@ -5,20 +5,13 @@ import { capture } from "#engine/closure/capture.js";
 import { sourceOf } from "#engine/closure/source.js";
 import { TaskScope } from "#engine/closure/task-scope.js";
 import { seeded } from "../records/arbitraries.js";
+import { outcome } from "./outcome.js";
 
 const isRewritten = (fn) => sourceOf(fn).expression !== `(${fn})`;
 
 async function inTask(fn) {
   const { closure } = capture(fn, "map");
   return (await new TaskScope(() => closure).restore(closure.id)) as typeof fn;
-}
-
-function outcome(fn, value) {
-  try {
-    return fn(value);
-  } catch (error) {
-    return error.message;
-  }
 }
 
 test("a task's split gives what the built-in gives, or fails as it does", async () => {
@@ -41,7 +34,7 @@ test("a task's split gives what the built-in gives, or fails as it does", async 
       const fn = runInThisContext(`(line) => ${use}`);
       const restored = await inTask(fn);
       expect(String(restored)).not.toBe(String(fn));
-      for (const value of values) expect(outcome(restored, value)).toEqual(outcome(fn, value));
+      for (const value of values) expect(outcome(restored, [value])).toEqual(outcome(fn, [value]));
     }),
     seeded(150),
   );

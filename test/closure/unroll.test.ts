@@ -4,19 +4,12 @@ import { expect, test } from "vitest";
 import { sourceOf } from "#engine/closure/source.js";
 import { startCluster } from "../embedded/cluster.js";
 import { anyNumber, seeded } from "../records/arbitraries.js";
+import { outcome } from "./outcome.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
 
 const withLoop = (loop) => runInThisContext(`(function (a, b) { let s = 0, i = 7\n${loop}\nreturn [s, i, a, b] })`);
 const isUnrolled = (fn) => sourceOf(fn).expression !== `(${fn})`;
-
-function outcome(fn, args) {
-  try {
-    return fn(...structuredClone(args));
-  } catch (error) {
-    return error.message;
-  }
-}
 
 const { term } = fc.letrec((tie) => ({
   term: fc.oneof(
@@ -57,7 +50,7 @@ test("an unrolled loop gives what the loop gives, or fails as it does, and keeps
       const { expression } = sourceOf(fn);
       expect(isUnrolled(fn)).toBe(true);
       expect(expression.split("\n").length).toBe(String(fn).split("\n").length);
-      expect(outcome(runInThisContext(expression), args)).toEqual(outcome(fn, args));
+      expect(outcome(runInThisContext(expression), structuredClone(args))).toEqual(outcome(fn, structuredClone(args)));
     }),
     seeded(400),
   );

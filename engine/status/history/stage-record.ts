@@ -1,4 +1,4 @@
-import { takeOut } from "../collections.js";
+import { sum, takeOut } from "../collections.js";
 import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../events.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import type { StageWork } from "./stage-work.js";
@@ -53,7 +53,6 @@ export class StageRecord {
 
   /** Of the latest attempt at the stage. When it ends, many give way to their summary. */
   private loads: TaskLoad[] = [];
-  private loadsMs = 0;
   private firstTaskStart = Number.POSITIVE_INFINITY;
   private summary: Spread | null = null;
 
@@ -77,7 +76,6 @@ export class StageRecord {
     this.end = null;
     this.numTasks = this.succeeded + info.numTasks;
     if (this.loads.length > 0) this.summarise();
-    this.loadsMs = 0;
     this.firstTaskStart = Number.POSITIVE_INFINITY;
   }
 
@@ -98,7 +96,6 @@ export class StageRecord {
       this.firstTaskStart = Math.min(this.firstTaskStart, start);
       this.work.add(metrics, task.blockReads, this.recovering);
       this.loads.push({ partition, ms: durationMs, records: metrics && this.mostRecords(metrics, task.blockReads) });
-      this.loadsMs += durationMs;
       if (metrics) records = this.count(metrics);
     }
     this.timeline.add({
@@ -117,7 +114,8 @@ export class StageRecord {
   }
 
   finish(outcome: Outcome, time: number): void {
-    this.work.settle(this.loadsMs > 0 ? Math.min(1, Math.max(0, time - this.firstTaskStart) / this.loadsMs) : 1);
+    const taskMs = sum(this.loads, ({ ms }) => ms);
+    this.work.settle(taskMs > 0 ? Math.min(1, Math.max(0, time - this.firstTaskStart) / taskMs) : 1);
     this.state = outcome;
     this.end = time;
     if (this.loads.length > MOST_KEPT_LOADS) this.summarise();
