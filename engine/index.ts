@@ -1,16 +1,17 @@
 // What a program imports from the package, and what a cell finds ready.
 
+export { SparkContext } from "./api/context.js";
+export { KMeans, type KMeansIteration, type KMeansOptions } from "./api/ml/kmeans.js";
+export { KMeansModel } from "./api/ml/kmeans-model.js";
+export type { BoundedDouble } from "./api/rdd/bounded-double.js";
+export { HashPartitioner, Partitioner, type Partitioning, RangePartitioner } from "./api/rdd/partitioner.js";
+export { RDD } from "./api/rdd/rdd.js";
+export type { StatCounter } from "./api/rdd/stat-counter.js";
+export { Accumulator, AccumulatorV2, CollectionAccumulator } from "./closure/accumulator.js";
+export { Broadcast } from "./closure/broadcast.js";
 export type { Settings } from "./conf/conf.js";
 export { JobCancelled, TaskError } from "./driver/errors.js";
-export { KMeans, type KMeansIteration, type KMeansOptions } from "./ml/kmeans.js";
-export { KMeansModel } from "./ml/kmeans-model.js";
-export type { BoundedDouble } from "./rdd/bounded-double.js";
-export { SparkContext } from "./rdd/context.js";
-export type * from "./rdd/files/options.js";
-export { HashPartitioner, Partitioner, type Partitioning, RangePartitioner } from "./rdd/partitioner.js";
-export { RDD } from "./rdd/rdd.js";
-export type { StatCounter } from "./rdd/stat-counter.js";
-export { StorageLevel } from "./rdd/storage-level.js";
-export { Accumulator, AccumulatorV2, CollectionAccumulator } from "./shared/accumulator.js";
-export { Broadcast } from "./shared/broadcast.js";
+export type { Paths } from "./io/listing.js";
+export type * from "./io/options.js";
+export { StorageLevel } from "./plan/storage-level.js";
 export type { RDDStorageInfo, Status } from "./status/snapshot.js";

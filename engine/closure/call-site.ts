@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Recent } from "../records/recent.js";
+import { Recent } from "../values/recent.js";
 import type { CallSite } from "./closure.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
 

@@ -2,9 +2,9 @@
 // and record of a job agrees on it. Closures borrow the objects that they share with a class.
 
 import { hash } from "node:crypto";
-import { localKey } from "../records/value-classes.js";
-import type { Class } from "../records/value-layout.js";
-import type { Named } from "../records/value-path.js";
+import { localKey } from "../values/value-classes.js";
+import type { Class } from "../values/value-layout.js";
+import type { Named } from "../values/value-path.js";
 import type { Captured, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";

@@ -1,11 +1,11 @@
 // Copies a function, with the code and variables that it uses, at the moment that an operator is called.
 
-import { Recent } from "../records/recent.js";
-import { TooLarge } from "../records/value-bytes.js";
-import { classKey, localClasses, localKey } from "../records/value-classes.js";
-import { withClassKeys } from "../records/value-codec.js";
-import type { Class } from "../records/value-layout.js";
-import { pathTo, Uncopyable } from "../records/value-path.js";
+import { Recent } from "../values/recent.js";
+import { TooLarge } from "../values/value-bytes.js";
+import { classKey, localClasses, localKey } from "../values/value-classes.js";
+import { withClassKeys } from "../values/value-codec.js";
+import type { Class } from "../values/value-layout.js";
+import { pathTo, Uncopyable } from "../values/value-path.js";
 import { indexGlobals, indexNodeModules } from "./built-ins.js";
 import { CaptureSession, moduleClosure } from "./capture-session.js";
 import type { Captured, Closure } from "./closure.js";

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
-import { corrupt } from "../records/value-bytes.js";
-import type { Class } from "../records/value-layout.js";
-import { memberPath, type Named } from "../records/value-path.js";
-import { define, ValueReader } from "../records/value-reader.js";
+import { corrupt } from "../values/value-bytes.js";
+import type { Class } from "../values/value-layout.js";
+import { memberPath, type Named } from "../values/value-path.js";
+import { define, ValueReader } from "../values/value-reader.js";
 import type { Factory, Instance } from "./compile.js";
 import { follow } from "./exports.js";
 import { ClosureTag, displayName, type Unit } from "./format.js";

@@ -1,8 +1,8 @@
 import { types } from "node:util";
-import { type Class, classOf, driverOnlyReason, refuseDriverOnly } from "../records/value-layout.js";
-import { memberPath, type Named, Uncopyable } from "../records/value-path.js";
-import { ValueWriter } from "../records/value-writer.js";
-import { AccumulatorV2, accumulatorId } from "../shared/accumulator.js";
+import { type Class, classOf, driverOnlyReason, refuseDriverOnly } from "../values/value-layout.js";
+import { memberPath, type Named, Uncopyable } from "../values/value-path.js";
+import { ValueWriter } from "../values/value-writer.js";
+import { AccumulatorV2, accumulatorId } from "./accumulator.js";
 import { builtInExport, type Export } from "./built-ins.js";
 import type { Captured } from "./closure.js";
 import { type Code, changedMembers, codeOf, findExport, isRequire, ownStatics } from "./code.js";

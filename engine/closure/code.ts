@@ -1,7 +1,7 @@
 // Decides how a function reaches a worker: by name if the worker can import it, and otherwise as text.
 
-import { Recent } from "../records/recent.js";
-import { Uncopyable } from "../records/value-path.js";
+import { Recent } from "../values/recent.js";
+import { Uncopyable } from "../values/value-path.js";
 import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.js";
 import { discoverFile, exportOf } from "./exports.js";
 import type { Unit } from "./format.js";

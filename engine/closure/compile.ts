@@ -1,8 +1,8 @@
 import { compileFunction, constants } from "node:vm";
-import { Recent } from "../records/recent.js";
+import { Recent } from "../values/recent.js";
 import { SUPERCLASS, type Unit } from "./format.js";
-import { intrinsicsFor } from "./intrinsics.js";
-import { SEPARATOR_FOR, separatorFor } from "./split.js";
+import { intrinsicsFor } from "./optimise/intrinsics.js";
+import { SEPARATOR_FOR, separatorFor } from "./optimise/split.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {

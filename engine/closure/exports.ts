@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { sep } from "node:path";
 import { types } from "node:util";
-import type { Class } from "../records/value-layout.js";
+import type { Class } from "../values/value-layout.js";
 import { dataMembers, type Export } from "./built-ins.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
 

@@ -4,7 +4,7 @@
 import { isBuiltin } from "node:module";
 import { isAbsolute } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { Recent } from "../records/recent.js";
+import { Recent } from "../values/recent.js";
 
 /** The module whose exports are the standard globals. */
 export const GLOBALS = "node:globalThis";

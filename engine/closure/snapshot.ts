@@ -1,4 +1,4 @@
-import { bytesOf } from "../records/value-bytes.js";
+import { bytesOf } from "../values/value-bytes.js";
 
 /**
  * The shallow contents of some objects, to tell later whether one has changed. Comparing is several times cheaper

@@ -1,11 +1,11 @@
 // Turns the text of a function, method or class into an expression that can stand alone.
 
 import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program, Property } from "acorn";
-import { Recent } from "../records/recent.js";
+import { Recent } from "../values/recent.js";
 import { SUPERCLASS } from "./format.js";
-import { splitInsertions } from "./split.js";
+import { splitInsertions } from "./optimise/split.js";
+import { unrollInsertions } from "./optimise/unroll.js";
 import { type Insertion, parentsOf, parse, withInsertions } from "./syntax.js";
-import { unrollInsertions } from "./unroll.js";
 import { type FreeVariable, freeVariables, mayMutate } from "./usage.js";
 
 export interface Source {

@@ -1,12 +1,12 @@
 // The closures of one task. Captured values are restored afresh for each task; code, classes, broadcasts and
 // functions that capture nothing last.
 
-import { Recent } from "../records/recent.js";
-import { forgetCopies, registerCopy } from "../records/value-classes.js";
-import { encodeValues, refuseLocalClasses } from "../records/value-codec.js";
-import type { Class } from "../records/value-layout.js";
-import { pathTo } from "../records/value-path.js";
-import type { AccumulatorV2 } from "../shared/accumulator.js";
+import { Recent } from "../values/recent.js";
+import { forgetCopies, registerCopy } from "../values/value-classes.js";
+import { encodeValues, refuseLocalClasses } from "../values/value-codec.js";
+import type { Class } from "../values/value-layout.js";
+import { pathTo } from "../values/value-path.js";
+import type { AccumulatorV2 } from "./accumulator.js";
 import type { Closure } from "./closure.js";
 import { ClosureReader, type KeptClass, type Restored } from "./closure-reader.js";
 import { compileUnits } from "./compile.js";

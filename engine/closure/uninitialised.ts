@@ -2,7 +2,7 @@
 
 import type { Program } from "acorn";
 import type { Scope, ScopeManager } from "eslint-scope";
-import { Recent } from "../records/recent.js";
+import { Recent } from "../values/recent.js";
 import { userSites } from "./call-site.js";
 import { type FunctionLocation, type Script, textOf } from "./inspector.js";
 import { analyzeScopes, parse } from "./syntax.js";

@@ -1,8 +1,8 @@
 // Reads the current values of the variables that a function takes from outside.
 
 import { types } from "node:util";
-import { driverOnlyReason } from "../records/value-layout.js";
-import { Uncopyable } from "../records/value-path.js";
+import { driverOnlyReason } from "../values/value-layout.js";
+import { Uncopyable } from "../values/value-path.js";
 import { builtInExport, isNative } from "./built-ins.js";
 import { isPackageFile } from "./exports.js";
 import { CELL_SCOPE } from "./format.js";

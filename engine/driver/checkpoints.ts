@@ -1,5 +1,5 @@
 import type { CallSite } from "../closure/closure.js";
-import { objectSource } from "../rdd/files/sources.js";
+import { objectSource } from "../io/sources/sources.js";
 import { saveLineage } from "./file-output.js";
 import { ancestry, type Lineage, type Recipe } from "./lineage.js";
 

@@ -1,8 +1,8 @@
 // Releases the caches, shuffles and broadcasts that nothing can reach. The garbage collector is the judge.
 
 import { setImmediate } from "node:timers/promises";
-import { forceCollection } from "../force-collection.js";
-import type { Broadcast } from "../shared/broadcast.js";
+import type { Broadcast } from "../closure/broadcast.js";
+import { forceCollection } from "../util/force-collection.js";
 import type { Driver } from "./driver.js";
 import { ancestry, type Lineage, type ShuffleEdge } from "./lineage.js";
 

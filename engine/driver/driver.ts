@@ -1,11 +1,11 @@
-import type { Backend, Resources } from "../backend.js";
+import type { SparkContext } from "../api/context.js";
+import type { RDD } from "../api/rdd/rdd.js";
+import type { Backend, Resources } from "../backends/backend.js";
+import { createEmbeddedBackend } from "../backends/embedded/backend.js";
+import { createSparkBackend } from "../backends/spark/backend.js";
 import { capture } from "../closure/capture.js";
 import { Conf, type Settings } from "../conf/conf.js";
-import { createEmbeddedBackend } from "../embedded/backend.js";
-import type { SparkContext } from "../rdd/context.js";
-import type { RDD } from "../rdd/rdd.js";
-import { createSparkBackend } from "../spark/backend.js";
-import type { EngineEvent } from "../status/events.js";
+import type { EngineEvent } from "../plan/events.js";
 import { StatusStore } from "../status/store.js";
 import { Cleaner } from "./cleaner.js";
 import { JobCancelled } from "./errors.js";

@@ -1,5 +1,5 @@
-import type { TaskAborted } from "../backend.js";
-import { formatSite } from "../status/format.js";
+import type { TaskAborted } from "../backends/backend.js";
+import { formatSite } from "../closure/call-site.js";
 import type { StatusStore } from "../status/store.js";
 import type { ActionCall } from "./jobs.js";
 

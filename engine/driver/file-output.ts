@@ -1,4 +1,4 @@
-import { type SaveFormat, save } from "../rdd/files/save.js";
+import { type SaveFormat, save } from "../io/save.js";
 import type { ActionCall } from "./jobs.js";
 import { Lineage } from "./lineage.js";
 

@@ -1,11 +1,11 @@
-import { TaskAborted } from "../backend.js";
+import { TaskAborted } from "../backends/backend.js";
+import { mergeAccumulatorUpdates } from "../closure/accumulator.js";
 import type { CallSite } from "../closure/closure.js";
+import type { Outcome } from "../plan/events.js";
 import type { Action } from "../plan/operators.js";
-import type { Batch } from "../records/batch.js";
-import { decodeBatch } from "../records/codec.js";
-import { mergeAccumulatorUpdates } from "../shared/accumulator.js";
-import type { Outcome } from "../status/events.js";
-import { formatBytes } from "../status/format.js";
+import { formatBytes } from "../util/format.js";
+import type { Batch } from "../values/batch.js";
+import { decodeBatch } from "../values/codec.js";
 import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";

@@ -1,13 +1,13 @@
 // The driver's record of one RDD: what it is made from and how. Each job turns lineage into a plan.
 
+import type { PartitionerLike } from "../api/rdd/partitioner.js";
+import type { RDD } from "../api/rdd/rdd.js";
 import type { CallSite, Captured, Closure } from "../closure/closure.js";
+import type { ClosureSize } from "../plan/events.js";
 import type { MapSide, Placement } from "../plan/operators.js";
 import { MAX_PARTITIONS, type NodeBody } from "../plan/plan.js";
-import type { PartitionerLike } from "../rdd/partitioner.js";
-import type { RDD } from "../rdd/rdd.js";
-import type { StorageLevel } from "../rdd/storage-level.js";
-import { randomSeed } from "../records/random.js";
-import type { ClosureSize } from "../status/events.js";
+import type { StorageLevel } from "../plan/storage-level.js";
+import { randomSeed } from "../values/random.js";
 import type { Driver } from "./driver.js";
 import type { Versions, WatchedFiles } from "./versions.js";
 

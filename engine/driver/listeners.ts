@@ -1,4 +1,4 @@
-import type { EngineEvent, EventOf } from "../status/events.js";
+import type { EngineEvent, EventOf } from "../plan/events.js";
 
 export type EventType = EngineEvent["type"];
 

@@ -1,6 +1,6 @@
 // Turns lineage into the plain data that a backend runs.
 
-import type { Job } from "../backend.js";
+import type { Job } from "../backends/backend.js";
 import type { Closure } from "../closure/closure.js";
 import type { NodeBody, PlanNode } from "../plan/plan.js";
 import { ancestry, type Lineage, type Shipped } from "./lineage.js";

@@ -1,6 +1,6 @@
-import { RDDCore } from "../rdd/core.js";
-import { Broadcast } from "../shared/broadcast.js";
-import type { Post } from "../status/events.js";
+import { RDDCore } from "../api/rdd/core.js";
+import { Broadcast } from "../closure/broadcast.js";
+import type { Post } from "../plan/events.js";
 import type { Lineage } from "./lineage.js";
 
 /** Follows which of a host's variables hold RDDs, and posts the changes. */

@@ -1,9 +1,9 @@
 // Object files: batches in frames with checksums. docs/formats.md describes the layout.
 
 import { crc32 } from "node:zlib";
-import type { Batch } from "../records/batch.js";
-import { inBatches } from "../records/batcher.js";
-import { decodeBatch } from "../records/codec.js";
+import type { Batch } from "../values/batch.js";
+import { inBatches } from "../values/batcher.js";
+import { decodeBatch } from "../values/codec.js";
 import { readAt } from "./bytes.js";
 import { FileFormatError } from "./errors.js";
 import type { InputFile } from "./file-system.js";

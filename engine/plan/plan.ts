@@ -1,7 +1,7 @@
 // A plan is lineage as plain data: one node per RDD, with shuffles as edges. It survives `v8.serialize`.
 
 import type { Split } from "../io/source.js";
-import type { Batch } from "../records/batch.js";
+import type { Batch } from "../values/batch.js";
 import type { Action, MapSide, Operator, Placement } from "./operators.js";
 
 export const MAX_PARTITIONS = 100_000;

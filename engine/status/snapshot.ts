@@ -2,8 +2,8 @@
 // sizes are bytes, and null is a figure that is not known. Lists run from oldest to newest.
 
 import type { CallSite } from "../closure/closure.js";
+import type { Outcome } from "../plan/events.js";
 import type { Level } from "../plan/plan.js";
-import type { Outcome } from "./events.js";
 
 /** The cache and the executors. It is cheap to take, since it leaves out lineage and jobs. */
 export interface StorageStatus {

@@ -1,4 +1,4 @@
-import type { EngineEvent } from "./events.js";
+import type { EngineEvent } from "../plan/events.js";
 import { History } from "./history/history.js";
 import type { Advice, JobProgress, Losses, RDDStorageInfo, Status, StorageStatus } from "./snapshot.js";
 

@@ -2,15 +2,15 @@
 
 import { runIoAction } from "../io/write.js";
 import type { Action } from "../plan/operators.js";
-import type { Batch } from "../records/batch.js";
-import { inBatches } from "../records/batcher.js";
-import { encodeBatch, recordCount } from "../records/codec.js";
-import { compareKeys } from "../records/key-order.js";
-import { seededRandom } from "../records/random.js";
-import { aggregate } from "./aggregation.js";
-import { restoreCombiners, zeroMaker } from "./combiners.js";
-import { Flow } from "./flow.js";
-import type { Meter } from "./meter.js";
+import type { Batch } from "../values/batch.js";
+import { inBatches } from "../values/batcher.js";
+import { encodeBatch, recordCount } from "../values/codec.js";
+import { compareKeys } from "../values/key-order.js";
+import { seededRandom } from "../values/random.js";
+import { aggregate } from "./aggregate/aggregation.js";
+import { restoreCombiners, zeroMaker } from "./aggregate/combiners.js";
+import { Flow } from "./loop/flow.js";
+import type { Meter } from "./metrics/meter.js";
 import { keyOf } from "./pairs.js";
 import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
 

@@ -1,11 +1,11 @@
 // Partitions are read through synchronous iterators. Whatever is asynchronous is awaited when it is opened.
 
-import { isFull } from "../records/batcher.js";
-import { BatchWriter } from "../records/codec.js";
-import { Flow } from "./flow.js";
-import type { Meter } from "./meter.js";
+import { isFull } from "../values/batcher.js";
+import { BatchWriter } from "../values/codec.js";
+import { Flow } from "./loop/flow.js";
+import type { Meter } from "./metrics/meter.js";
 import { checkIterable } from "./pairs.js";
-import { BatchBuffer } from "./runs.js";
+import { BatchBuffer } from "./sort/runs.js";
 import type { TaskContext } from "./task-context.js";
 
 export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>

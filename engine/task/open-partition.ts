@@ -4,13 +4,13 @@ import { readSplit } from "../io/read.js";
 import type { Split } from "../io/source.js";
 import { narrowParents, type PartitionRef } from "../plan/partitions.js";
 import { type Level, nodeOf, type PlanNode, type Shuffle } from "../plan/plan.js";
-import type { Batch } from "../records/batch.js";
-import { decodeBatch, decodeEach, recordCount } from "../records/codec.js";
+import type { Batch } from "../values/batch.js";
+import { decodeBatch, decodeEach, recordCount } from "../values/codec.js";
 import { buffer, isAsyncIterable } from "./async-records.js";
-import { Flow } from "./flow.js";
-import type { Meter } from "./meter.js";
+import { Flow } from "./loop/flow.js";
+import type { Meter } from "./metrics/meter.js";
 import { applyOperator, concat } from "./operators.js";
-import { BatchBuffer } from "./runs.js";
+import { BatchBuffer } from "./sort/runs.js";
 import type { TaskContext } from "./task-context.js";
 
 export async function openPartition(context: TaskContext, { rdd, partition }: PartitionRef): Promise<Flow> {

@@ -2,22 +2,22 @@
 
 import type { Operator } from "../plan/operators.js";
 import { sliceBounds } from "../plan/partitions.js";
-import { decodeBatch } from "../records/codec.js";
-import { compareKeys } from "../records/key-order.js";
-import { seededRandom } from "../records/random.js";
+import { decodeBatch } from "../values/codec.js";
+import { compareKeys } from "../values/key-order.js";
+import { seededRandom } from "../values/random.js";
 import { runAction } from "./actions.js";
-import { aggregate } from "./aggregation.js";
+import { aggregate } from "./aggregate/aggregation.js";
+import { restoreCombiners } from "./aggregate/combiners.js";
 import { awaitRecords } from "./async-records.js";
-import type { Chunk } from "./chunks.js";
-import { restoreCombiners } from "./combiners.js";
 import { pipeThrough } from "./command.js";
-import { Flow } from "./flow.js";
-import { cogroup, gather, intersection, join, subtract } from "./joins.js";
-import { mergeJoin } from "./merge-join.js";
-import type { Meter } from "./meter.js";
+import { cogroup, gather, intersection, join, subtract } from "./join/joins.js";
+import { mergeJoin } from "./join/merge-join.js";
+import type { Chunk } from "./loop/chunks.js";
+import { Flow } from "./loop/flow.js";
+import type { Meter } from "./metrics/meter.js";
 import { keyOf, type Pair } from "./pairs.js";
 import { restoreSampler, sample } from "./sampling.js";
-import { sortByKey } from "./sorting.js";
+import { sortByKey } from "./sort/sorting.js";
 import type { TaskContext } from "./task-context.js";
 
 export async function applyOperator(

@@ -1,15 +1,15 @@
 // The task runtime's entry. Both backends run tasks through it, in a process of their own.
 
 import { userFrames } from "../closure/call-site.js";
+import type { ComputeMetrics, PartitionWork } from "../plan/events.js";
 import { nodeOf } from "../plan/plan.js";
-import type { ComputeMetrics, PartitionWork } from "../status/events.js";
 import { runAction } from "./actions.js";
-import { gcTime, startTimingGc } from "./gc-time.js";
-import type { Meter } from "./meter.js";
+import { gcTime, startTimingGc } from "./metrics/gc-time.js";
+import type { Meter } from "./metrics/meter.js";
+import { startSampling, stopSampling } from "./metrics/profiler.js";
 import { openPartition, toBlock } from "./open-partition.js";
 import { preview } from "./pairs.js";
-import { startSampling, stopSampling } from "./profiler.js";
-import { writeShuffle } from "./shuffle-writer.js";
+import { writeShuffle } from "./shuffle/shuffle-writer.js";
 import type { Task, TaskEnvironment, TaskFailure, TaskOutcome } from "./task.js";
 import { redirectConsole } from "./task-console.js";
 import { NO_RECORD, TaskContext } from "./task-context.js";

@@ -1,6 +1,6 @@
 import type { Sampling } from "../plan/operators.js";
-import { KeyIndex } from "../records/key-index.js";
-import { poisson } from "../records/random.js";
+import { KeyIndex } from "../values/key-index.js";
+import { poisson } from "../values/random.js";
 import { keyOf, preview } from "./pairs.js";
 import type { TaskContext } from "./task-context.js";
 

@@ -1,7 +1,7 @@
 import { TaskScope } from "../closure/task-scope.js";
-import { Meter, type Work } from "./meter.js";
-import { current } from "./profiler.js";
-import { SpillFile } from "./spill-file.js";
+import { Meter, type Work } from "./metrics/meter.js";
+import { current } from "./metrics/profiler.js";
+import { SpillFile } from "./spill/spill-file.js";
 import type { Task, TaskEnvironment } from "./task.js";
 
 /** Stands for "no record", since `undefined` can be one. */

@@ -2,9 +2,9 @@
 
 import type { Closure } from "../closure/closure.js";
 import type { FileSystem } from "../io/file-system.js";
+import type { ComputeMetrics } from "../plan/events.js";
 import type { Output, Plan, PlanNode, Shuffle } from "../plan/plan.js";
-import type { Batch } from "../records/batch.js";
-import type { ComputeMetrics } from "../status/events.js";
+import type { Batch } from "../values/batch.js";
 
 export interface Task {
   /** At least the nodes of the task's stage. The `slices` of a collection are never read from here. */

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { findInstallation } from "#engine/spark/jvm/installation.js";
+import { findInstallation } from "#engine/backends/spark/jvm/installation.js";
 import { startKernel, type TestKernel } from "../support/kernel.js";
 
 export interface Result {

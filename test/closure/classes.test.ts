@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { capture, knownClasses } from "#engine/closure/capture.js";
 import { registerCellScope } from "#engine/closure/host.js";
-import { encodeValues } from "#engine/records/value-codec.js";
+import { encodeValues } from "#engine/values/value-codec.js";
 import { cell, startWorker } from "./worker.js";
 
 const { run, task, foreach } = startWorker();

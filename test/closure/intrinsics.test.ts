@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { intrinsicsFor } from "#engine/closure/intrinsics.js";
+import { intrinsicsFor } from "#engine/closure/optimise/intrinsics.js";
 import { startCluster } from "../embedded/cluster.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });

@@ -98,7 +98,7 @@ test("a capture keeps its broadcasts alive, and nothing else", async () => {
   const output = await node(
     "leak.mjs",
     `import { capture } from ${captureFile};
-     import { Broadcast } from ${captureFile.replace("closure/capture", "shared/broadcast")};
+     import { Broadcast } from ${captureFile.replace("closure/capture", "closure/broadcast")};
      function make() {
        const [neighbour, used, broadcast] = [{}, [1], new Broadcast(1)];
        const other = () => neighbour;

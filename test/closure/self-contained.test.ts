@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { capture, captureOrReuse } from "#engine/closure/capture.js";
 import { TaskScope } from "#engine/closure/task-scope.js";
-import { seeded } from "../records/arbitraries.js";
+import { seeded } from "../values/arbitraries.js";
 import { cell, startWorker } from "./worker.js";
 
 const { task } = startWorker();

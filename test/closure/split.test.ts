@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { capture } from "#engine/closure/capture.js";
 import { sourceOf } from "#engine/closure/source.js";
 import { TaskScope } from "#engine/closure/task-scope.js";
-import { seeded } from "../records/arbitraries.js";
+import { seeded } from "../values/arbitraries.js";
 import { outcome } from "./outcome.js";
 
 const isRewritten = (fn) => sourceOf(fn).expression !== `(${fn})`;

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sourceOf } from "#engine/closure/source.js";
 import { startCluster } from "../embedded/cluster.js";
-import { anyNumber, seeded } from "../records/arbitraries.js";
+import { anyNumber, seeded } from "../values/arbitraries.js";
 import { outcome } from "./outcome.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });

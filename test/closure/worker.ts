@@ -2,9 +2,9 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { runInThisContext } from "node:vm";
 import { afterAll } from "vitest";
+import { mergeAccumulatorUpdates } from "#engine/closure/accumulator.js";
 import { capture, collectClasses } from "#engine/closure/capture.js";
-import { decodeValues, encodeValues } from "#engine/records/value-codec.js";
-import { mergeAccumulatorUpdates } from "#engine/shared/accumulator.js";
+import { decodeValues, encodeValues } from "#engine/values/value-codec.js";
 
 /** Starts a worker process that lasts as long as the test file. */
 export function startWorker(...args) {

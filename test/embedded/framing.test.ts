@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeFrame, frameDecoder } from "#engine/embedded/framing.js";
+import { encodeFrame, frameDecoder } from "#engine/backends/embedded/framing.js";
 
 test("messages come back whole and in order, wherever the pipe cuts them", () => {
   const message = fc.record({ text: fc.string(), bytes: fc.uint8Array({ maxLength: 300 }), number: fc.double() });

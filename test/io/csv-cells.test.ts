@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ColumnType, CsvOptions } from "#engine/io/options.js";
-import { csvSource } from "#engine/rdd/files/sources.js";
+import { csvSource } from "#engine/io/sources/sources.js";
 import { file, read } from "./support.js";
 
 /** Reads cells as a column of a type. The file is separated by `separator`, and by commas without one. */

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { MAX_RECORD_BYTES } from "#engine/io/limits.js";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import type { CsvOptions } from "#engine/io/options.js";
-import { csvSource } from "#engine/rdd/files/sources.js";
+import { csvSource } from "#engine/io/sources/sources.js";
 import { file, folder, partitions, read } from "./support.js";
 
 const csv = (text: string | Uint8Array, options?: CsvOptions, splits = 3) =>

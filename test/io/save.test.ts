@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
+import { type CsvWriteOptions, save } from "#engine/io/save.js";
+import { csvSource, textSource } from "#engine/io/sources/sources.js";
 import { runIoAction } from "#engine/io/write.js";
-import { type CsvWriteOptions, save } from "#engine/rdd/files/save.js";
-import { csvSource, textSource } from "#engine/rdd/files/sources.js";
 import { fresh, read, saved, targetOf } from "./support.js";
 
 const TEXT = { kind: "text" } as const;

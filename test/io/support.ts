@@ -4,9 +4,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import { readSplit } from "#engine/io/read.js";
+import { type SaveFormat, type SaveTarget, save } from "#engine/io/save.js";
 import type { Source, Split } from "#engine/io/source.js";
 import { runIoAction } from "#engine/io/write.js";
-import { type SaveFormat, type SaveTarget, save } from "#engine/rdd/files/save.js";
 import { sharedFolder } from "../support/folders.js";
 
 const root = sharedFolder();

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { KMeans } from "#engine/index.js";
-import { seededRandom } from "#engine/records/random.js";
+import { seededRandom } from "#engine/values/random.js";
 import { range, startCluster } from "../embedded/cluster.js";
 
 const { sc } = startCluster();

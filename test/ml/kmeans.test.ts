@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Assigner } from "#engine/api/ml/assigner.js";
+import { nearestCenter, packPoints, squaredDistance } from "#engine/api/ml/points.js";
 import { KMeans } from "#engine/index.js";
-import { Assigner } from "#engine/ml/assigner.js";
-import { nearestCenter, packPoints, squaredDistance } from "#engine/ml/points.js";
-import { seededRandom } from "#engine/records/random.js";
+import { seededRandom } from "#engine/values/random.js";
 import { range, startCluster } from "../embedded/cluster.js";
 
 const { sc } = startCluster();

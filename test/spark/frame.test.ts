@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bodySplitter, decodeBody, encodeFrame, type Frame } from "#engine/spark/frame.js";
+import { bodySplitter, decodeBody, encodeFrame, type Frame } from "#engine/backends/spark/frame.js";
 
 const frames = fc.array(
   fc.record({

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, truncateSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { ModuleFiles } from "#engine/spark/module-files.js";
-import { Shipping } from "#engine/spark/shipping.js";
+import { ModuleFiles } from "#engine/backends/spark/module-files.js";
+import { Shipping } from "#engine/backends/spark/shipping.js";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "kindling-modules-")));
 afterAll(() => rmSync(root, { recursive: true }));

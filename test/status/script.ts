@@ -1,4 +1,4 @@
-import type { ComputeMetrics, EngineEvent } from "#engine/status/events.js";
+import type { ComputeMetrics, EngineEvent } from "#engine/plan/events.js";
 import { StatusStore } from "#engine/status/store.js";
 
 export const MB = 1024 * 1024;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { formatBytes, formatDuration } from "#engine/status/format.js";
+import { formatBytes, formatDuration } from "#engine/util/format.js";
 import { MB, Script } from "./script.js";
 
 describe("labels", () => {

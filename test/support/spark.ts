@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { findInstallation } from "#engine/spark/jvm/installation.js";
+import { findInstallation } from "#engine/backends/spark/jvm/installation.js";
 
 const LOOPBACK = "127.0.0.1";
 

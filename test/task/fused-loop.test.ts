@@ -3,7 +3,7 @@ import { runInThisContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startCluster } from "../embedded/cluster.js";
-import { anyValue, seeded } from "../records/arbitraries.js";
+import { anyValue, seeded } from "../values/arbitraries.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
 

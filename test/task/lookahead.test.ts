@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { poolOf, startCluster } from "../embedded/cluster.js";
-import { anyNumber, seeded } from "../records/arbitraries.js";
+import { anyNumber, seeded } from "../values/arbitraries.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
 const tight = startCluster({ ...poolOf(2_000_000), "spark.master": "local[1]" });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { StorageLevel } from "#engine/index.js";
-import { tableHash } from "#engine/records/key-index.js";
+import { tableHash } from "#engine/values/key-index.js";
 import { poolOf, startCluster } from "../embedded/cluster.js";
-import { anyValue, seeded } from "../records/arbitraries.js";
+import { anyValue, seeded } from "../values/arbitraries.js";
 
 const { sc, observe } = startCluster({ ...poolOf(200_000), "spark.master": "local[1]" });
 const roomy = startCluster({ "spark.master": "local[1]" });

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
-import { heapSize } from "../../records/size.js";
+import { heapSize } from "../../values/size.js";
 import { quoted } from "../errors.js";
 import type { ParquetWriteOptions } from "../options.js";
 import { newShape, type ParquetType, type Shape } from "./shape.js";

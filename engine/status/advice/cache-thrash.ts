@@ -1,4 +1,5 @@
-import { formatBytes, formatCount, formatDuration, formatSite } from "../format.js";
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes, formatCount, formatDuration } from "../../util/format.js";
 import type { CacheRecord } from "../history/cache-record.js";
 import { poolBytes, withDisk } from "./cache-costs.js";
 import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";

@@ -1,4 +1,5 @@
-import { formatDuration, formatSite } from "../format.js";
+import { formatSite } from "../../closure/call-site.js";
+import { formatDuration } from "../../util/format.js";
 import { cachingMs, levelFor } from "./cache-costs.js";
 import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
 

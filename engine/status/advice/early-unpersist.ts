@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatDuration } from "../../util/format.js";
 import { last } from "../collections.js";
-import { formatDuration, formatSite } from "../format.js";
 import { describeRepeats, type Finding, type HistoryView, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** An RDD was unpersisted, and then needed again. */

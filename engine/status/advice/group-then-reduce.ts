@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes, formatCount } from "../../util/format.js";
 import { groups, last, sum } from "../collections.js";
-import { formatBytes, formatCount, formatSite } from "../format.js";
 import { reductionFor } from "./reduction.js";
 import { type Finding, type HistoryView, TRIVIAL_BYTES } from "./rule.js";
 

@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes, formatCount } from "../../util/format.js";
 import { groups, last } from "../collections.js";
-import { formatBytes, formatCount, formatSite } from "../format.js";
 import { originKey } from "../history/lineage.js";
 import { type Finding, type HistoryView, TRIVIAL_BYTES } from "./rule.js";
 

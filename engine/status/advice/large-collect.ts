@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes } from "../../util/format.js";
 import { groups, last } from "../collections.js";
-import { formatBytes, formatSite } from "../format.js";
 import { originKey } from "../history/lineage.js";
 import { type Finding, type HistoryView, MB, nameOf } from "./rule.js";
 

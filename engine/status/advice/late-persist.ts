@@ -1,4 +1,5 @@
-import { formatDuration, formatSite } from "../format.js";
+import { formatSite } from "../../closure/call-site.js";
+import { formatDuration } from "../../util/format.js";
 import { describeRepeats, type Finding, type HistoryView, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
 
 /** An RDD was persisted only after an action had computed it. */

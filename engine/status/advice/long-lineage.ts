@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatCount, formatDuration } from "../../util/format.js";
 import { groups, last } from "../collections.js";
-import { formatCount, formatDuration, formatSite } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import { type Finding, type HistoryView, nameOf, TRIVIAL_MS } from "./rule.js";
 

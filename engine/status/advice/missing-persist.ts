@@ -1,5 +1,5 @@
+import { formatBytes, formatDuration } from "../../util/format.js";
 import { groups, sum } from "../collections.js";
-import { formatBytes, formatDuration } from "../format.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import { cachingMs, levelFor, poolBytes } from "./cache-costs.js";
 import {

@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes, formatCount } from "../../util/format.js";
 import { groups, last, sum } from "../collections.js";
-import { formatBytes, formatCount, formatSite } from "../format.js";
 import { type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** One old version is normal: a loop holds it until the next has been computed. */

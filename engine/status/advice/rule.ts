@@ -1,8 +1,9 @@
 // What a rule is given and what it gives, and the wording that rules share.
 
+import { formatSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
+import { formatCount } from "../../util/format.js";
 import { groups, last, sum } from "../collections.js";
-import { formatCount, formatSite } from "../format.js";
 import type { BlockLedger } from "../history/block-ledger.js";
 import type { JobRecord } from "../history/job-log.js";
 import { type Lineage, originKey } from "../history/lineage.js";

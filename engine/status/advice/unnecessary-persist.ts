@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes, formatDuration } from "../../util/format.js";
 import { last, sum } from "../collections.js";
-import { formatBytes, formatDuration, formatSite } from "../format.js";
 import type { CacheRecord } from "../history/cache-record.js";
 import { byCall, type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
 

@@ -1,5 +1,6 @@
+import { formatSite } from "../../closure/call-site.js";
+import { formatBytes, formatCount, formatDuration } from "../../util/format.js";
 import { groups, last } from "../collections.js";
-import { formatBytes, formatCount, formatDuration, formatSite } from "../format.js";
 import { fitsInMemory, memoryRate, poolBytes, withDisk } from "./cache-costs.js";
 import { isThrashing } from "./cache-thrash.js";
 import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";

@@ -1,6 +1,6 @@
 import type { CallSite } from "../../closure/closure.js";
+import type { EventOf, EvictionCause } from "../../plan/events.js";
 import { sum } from "../collections.js";
-import type { EventOf, EvictionCause } from "../events.js";
 import type { Eviction, StorageStatus } from "../snapshot.js";
 import { type Absence, CacheRecord, type Copy } from "./cache-record.js";
 import type { CellLog } from "./cells.js";

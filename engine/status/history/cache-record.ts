@@ -1,8 +1,8 @@
 import type { CallSite } from "../../closure/closure.js";
+import type { EventOf } from "../../plan/events.js";
 import type { Level } from "../../plan/plan.js";
+import { formatCount } from "../../util/format.js";
 import { sum } from "../collections.js";
-import type { EventOf } from "../events.js";
-import { formatCount } from "../format.js";
 import type { CacheStatus, PartitionStatus } from "../snapshot.js";
 
 export interface Size {

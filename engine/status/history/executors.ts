@@ -1,4 +1,4 @@
-import type { EventOf } from "../events.js";
+import type { EventOf } from "../../plan/events.js";
 import { withoutCredentials } from "../redact.js";
 import type { ExecutorStatus } from "../snapshot.js";
 import type { Size } from "./cache-record.js";

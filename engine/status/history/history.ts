@@ -1,5 +1,5 @@
+import type { EngineEvent } from "../../plan/events.js";
 import { advise } from "../advice/advise.js";
-import type { EngineEvent } from "../events.js";
 import { withoutCredentials } from "../redact.js";
 import type { Advice, StorageStatus } from "../snapshot.js";
 import { BlockLedger } from "./block-ledger.js";

@@ -1,5 +1,5 @@
+import type { EventOf, StageInfo } from "../../plan/events.js";
 import { takeOut } from "../collections.js";
-import type { EventOf, StageInfo } from "../events.js";
 import type { JobProgress, JobStatus, StageProgress } from "../snapshot.js";
 import type { CellLog } from "./cells.js";
 import { type Lineage, originKey } from "./lineage.js";

@@ -1,6 +1,7 @@
+import { formatSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
-import type { EventOf } from "../events.js";
-import { formatSite, shortenPaths } from "../format.js";
+import type { EventOf } from "../../plan/events.js";
+import { shortenPaths } from "../../util/format.js";
 import { withoutCredentials } from "../redact.js";
 import type { RddStatus } from "../snapshot.js";
 import type { CellLog } from "./cells.js";

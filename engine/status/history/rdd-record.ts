@@ -1,5 +1,5 @@
 import type { CallSite } from "../../closure/closure.js";
-import type { EventOf, PartitionWork } from "../events.js";
+import type { EventOf, PartitionWork } from "../../plan/events.js";
 import type { CacheRecord } from "./cache-record.js";
 import type { CellSource } from "./cell-source.js";
 

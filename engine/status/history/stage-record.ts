@@ -1,5 +1,5 @@
+import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../../plan/events.js";
 import { sum, takeOut } from "../collections.js";
-import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../events.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import type { StageWork } from "./stage-work.js";
 import { Timeline } from "./timeline.js";

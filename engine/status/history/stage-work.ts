@@ -1,6 +1,6 @@
 // Charges the work of a stage's tasks to its RDDs, and finds the work that had been done before.
 
-import type { BlockRead, ComputeMetrics, EventOf } from "../events.js";
+import type { BlockRead, ComputeMetrics, EventOf } from "../../plan/events.js";
 import type { LossLog } from "./loss-log.js";
 import type { Origin, RddRecord, RepeatCause } from "./rdd-record.js";
 

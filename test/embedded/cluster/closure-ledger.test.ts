@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { ClosureLedger } from "#engine/embedded/cluster/closure-ledger.js";
+import { ClosureLedger } from "#engine/backends/embedded/cluster/closure-ledger.js";
 
 function jobOf(ids, { bytes = 10, broadcasts = [] } = {}) {
   const closures = new Map(ids.map((id) => [id, { id, bytes: new Uint8Array(bytes) }]));

@@ -2,9 +2,9 @@ import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BLOCK_OVERHEAD } from "#engine/embedded/storage/block-builder.js";
-import { BlockStore } from "#engine/embedded/storage/block-store.js";
-import { DamagedFile, readPieces } from "#engine/embedded/storage/pieces.js";
+import { BLOCK_OVERHEAD } from "#engine/backends/embedded/storage/block-builder.js";
+import { BlockStore } from "#engine/backends/embedded/storage/block-store.js";
+import { DamagedFile, readPieces } from "#engine/backends/embedded/storage/pieces.js";
 import { scratchFolder } from "../../support/folders.js";
 
 // The default compares byte arrays an element at a time.

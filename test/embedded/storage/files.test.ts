@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { appendShare, MapOutputWriter } from "#engine/embedded/storage/map-output.js";
-import { DamagedFile, readPieces, writeSequence } from "#engine/embedded/storage/pieces.js";
+import { appendShare, MapOutputWriter } from "#engine/backends/embedded/storage/map-output.js";
+import { DamagedFile, readPieces, writeSequence } from "#engine/backends/embedded/storage/pieces.js";
 import { scratchFolder } from "../../support/folders.js";
 
 const filled = (length, value) => new Uint8Array(length).fill(value);

@@ -1,0 +1,201 @@
+import { randomUUID } from "node:crypto";
+import { inspect } from "node:util";
+import { Accumulator, type AccumulatorV2, CollectionAccumulator, registerAccumulator } from "../closure/accumulator.js";
+import { Broadcast } from "../closure/broadcast.js";
+import { callSite } from "../closure/call-site.js";
+import { collectClasses, knownClasses } from "../closure/capture.js";
+import { redact, type Settings } from "../conf/conf.js";
+import { Driver } from "../driver/driver.js";
+import { FileInput } from "../driver/file-input.js";
+import { Lineage, type Recipe } from "../driver/lineage.js";
+import type { Source } from "../io/source.js";
+import { sliceBounds } from "../plan/partitions.js";
+import type { NodeBody } from "../plan/plan.js";
+import { type StorageLevel, storageLevelOf } from "../plan/storage-level.js";
+import type { RDDStorageInfo, Status } from "../status/snapshot.js";
+import { inBatches } from "../values/batcher.js";
+import { checkPartitions, lineageOf } from "./rdd/checks.js";
+import { union } from "./rdd/lowering.js";
+import { RDD } from "./rdd/rdd.js";
+import type { Element, Untyped } from "./rdd/types.js";
+import { FileReaders } from "./readers.js";
+
+const DRIVER_ONLY = Symbol.for("kindling.driverOnly");
+
+/** The way in to the engine: it makes RDDs and shared variables, and owns the executors and their cache. */
+export class SparkContext extends FileReaders {
+  readonly #driver: Driver;
+
+  /** Takes settings such as `{ "spark.master": "local[2]" }`. Executors start with the first job. */
+  constructor(settings: Settings = {}) {
+    super();
+    this.#driver = new Driver(this, settings);
+  }
+
+  /** The value of `spark.master`. */
+  get master(): string {
+    return this.#driver.conf.master;
+  }
+
+  /** How many partitions `parallelize` and `range` make when not told. */
+  get defaultParallelism(): number {
+    return this.#driver.defaultParallelism;
+  }
+
+  /** The settings in force, with secrets hidden. */
+  getConf(): Map<string, string> {
+    return new Map(this.#driver.conf.list().flatMap(({ key, value }) => (value === null ? [] : [[key, value]])));
+  }
+
+  /** An RDD of a copy of `records`, cut into `numSlices` even partitions. */
+  parallelize<T extends Element = Untyped>(records: Iterable<T>, numSlices: number = this.defaultParallelism): RDD<T> {
+    const all = Array.isArray(records) ? records : [...records];
+    const encoded = collectClasses(() =>
+      Array.from({ length: checkPartitions(numSlices) }, (_, i) => [
+        ...inBatches([all.slice(...sliceBounds(all.length, numSlices, i))]),
+      ]),
+    );
+    return this.#leaf("parallelize", numSlices, { kind: "collection", slices: encoded.result }, [encoded]);
+  }
+
+  /** Another name for `parallelize`. */
+  makeRDD<T extends Element = Untyped>(records: Iterable<T>, numSlices?: number): RDD<T> {
+    return this.parallelize(records, numSlices);
+  }
+
+  /** The numbers from `start` up to but not including `end`. They are made in the executors. */
+  range(start: number, end: number, step = 1, numSlices: number = this.defaultParallelism): RDD<number> {
+    const length = Math.max(0, Math.ceil((end - start) / step));
+    if (step === 0 || !Number.isSafeInteger(length)) {
+      throw new RangeError(
+        `range needs a finite start and end and a step other than 0, not (${start}, ${end}, ${step})`,
+      );
+    }
+    return this.#leaf("range", checkPartitions(numSlices), {
+      kind: "pipe",
+      operator: { kind: "range", start, step, length },
+    });
+  }
+
+  /** An RDD with no partitions. */
+  emptyRDD<T = Untyped>(): RDD<T> {
+    return this.#leaf("emptyRDD", 0, { kind: "collection", slices: [] });
+  }
+
+  /** The records of all the RDDs, which may be given in an array or one by one. */
+  union<T>(...rdds: (RDD<T> | readonly RDD<T>[])[]): RDD<T> {
+    const parents = rdds.flat().map(lineageOf);
+    return parents.length === 0 ? this.emptyRDD() : new RDD(union(parents));
+  }
+
+  /** Copies a value once to each executor, where tasks read it as `.value`. Use it for large lookup tables. */
+  broadcast<T>(value: T): Broadcast<T> {
+    const driver = this.#driver;
+    const broadcast = new Broadcast(value, (id) => driver.release({ broadcasts: [id] }));
+    driver.cleaner.trackBroadcast(broadcast);
+    return broadcast;
+  }
+
+  /** A sum that tasks add to and the driver reads. A partition that is computed again adds again. */
+  accumulator(initial = 0, name?: string): Accumulator {
+    return new Accumulator(initial, name);
+  }
+
+  /** An accumulator that starts at 0. */
+  longAccumulator(name?: string): Accumulator {
+    return this.accumulator(0, name);
+  }
+
+  /** An accumulator that starts at 0. */
+  doubleAccumulator(name?: string): Accumulator {
+    return this.accumulator(0, name);
+  }
+
+  /** A list that tasks add to and the driver reads, such as of the records that could not be parsed. */
+  collectionAccumulator<T>(name?: string): CollectionAccumulator<T> {
+    return this.register(new CollectionAccumulator<T>(), name);
+  }
+
+  /** Takes in an accumulator of your own class, and gives it back. */
+  register<A extends AccumulatorV2<never, unknown>>(accumulator: A, name?: string): A {
+    registerAccumulator(accumulator, name);
+    return accumulator;
+  }
+
+  /** Sets where `checkpoint` writes, in a new folder of its own. On a cluster, every executor must reach it. */
+  setCheckpointDir(directory: string): void {
+    const { fileSystem } = this.#driver.backend;
+    const own = `${fileSystem.resolve(directory)}/${randomUUID()}`;
+    fileSystem.makeDirectories(own);
+    this.#driver.checkpointDirectory = own;
+  }
+
+  /** The folder that `setCheckpointDir` made. */
+  getCheckpointDir(): string | null {
+    return this.#driver.checkpointDirectory ?? null;
+  }
+
+  /** The RDDs that are marked as persisted, by id, whether or not they hold a block yet. */
+  getPersistentRDDs(): Map<number, RDD<unknown>> {
+    return new Map(this.#driver.cleaner.persisted().map(({ id, handle }) => [id, handle as RDD<unknown>]));
+  }
+
+  /** The RDDs that hold a block, with their sizes in bytes. */
+  async getRDDStorageInfo(): Promise<(RDDStorageInfo & { readonly storageLevel: StorageLevel })[]> {
+    this.#driver.nameVariables();
+    return this.#driver.store
+      .storageInfo()
+      .map((info) => ({ ...info, storageLevel: storageLevelOf(info.storageLevel) }));
+  }
+
+  /** All that `%storage` and `%dag` draw, as plain data: executors, caches (evicted ones too), jobs and history. */
+  status(): Status {
+    this.#driver.nameVariables();
+    return this.#driver.store.snapshot();
+  }
+
+  /** Cancels every running job. Their actions reject with `JobCancelled`. */
+  cancelAllJobs(): void {
+    this.#driver.cancelJobs();
+  }
+
+  /** Ends the executors and removes their files. The context cannot be used again. */
+  stop(): Promise<void> {
+    return this.#driver.stop();
+  }
+
+  /** @internal */
+  [inspect.custom](): string {
+    return `SparkContext(${redact("spark.master", this.master)})`;
+  }
+
+  /** @internal */
+  get [DRIVER_ONLY](): string {
+    return "the SparkContext cannot be used inside a task, since only the driver can make RDDs and run jobs";
+  }
+
+  /** @internal */
+  get driver(): Driver {
+    return this.#driver;
+  }
+
+  /** @internal */
+  protected fromSource<T>(operator: string, source: Source, minPartitions?: number): RDD<T> {
+    if (minPartitions !== undefined) checkPartitions(minPartitions);
+    // No closure in the lineage of an object file names the classes of its records.
+    const recipe = new FileInput(
+      this.#driver,
+      source,
+      minPartitions,
+      operator === "objectFile" ? [knownClasses()] : [],
+    );
+    return new RDD(new Lineage(this.#driver, { operator, site: callSite(), detail: source.description }, recipe));
+  }
+
+  #leaf<T>(operator: string, numPartitions: number, body: NodeBody, shipped?: Recipe["shipped"]): RDD<T> {
+    const recipe = { edges: [], shipped, countPartitions: () => numPartitions, body: () => body };
+    const rdd = new RDD<T>(new Lineage(this.#driver, { operator, site: callSite() }, recipe));
+    rdd.getNumPartitions();
+    return rdd;
+  }
+}

@@ -1,0 +1,69 @@
+import type { Closure } from "../closure/closure.js";
+import type { Conf } from "../conf/conf.js";
+import type { FileSystem } from "../io/file-system.js";
+import type { Post } from "../plan/events.js";
+import type { Action } from "../plan/operators.js";
+import type { Plan } from "../plan/plan.js";
+import type { TaskFailure } from "../task/task.js";
+import type { Batch } from "../values/batch.js";
+
+export interface Job {
+  readonly id: number;
+  /** The whole lineage of `rdd`. */
+  readonly plan: Plan;
+  readonly rdd: number;
+  /** Never empty. */
+  readonly partitions: readonly number[];
+  readonly action: Action;
+  /** The closures that the action needs. */
+  readonly actionClosures: readonly number[];
+  /** The closures that define record classes. Every task of the job needs them. */
+  readonly classes: readonly number[];
+  /** Every closure that the job names, broadcast values too. A worker needs each one only once. */
+  readonly closures: ReadonlyMap<number, Closure>;
+  /** The ids among `closures` that are broadcast values, which workers keep until they are released. */
+  readonly broadcasts: ReadonlySet<number>;
+  readonly signal: AbortSignal;
+}
+
+export interface JobListener {
+  /** Once for each partition of the job, in any order. If it throws, the job fails with that error. */
+  result(partition: number, batches: Batch[]): void;
+  /** For each successful task that changed an accumulator, map tasks too. `rdd` is the last RDD of its stage. */
+  accumulated(rdd: number, partition: number, updates: Uint8Array): void;
+}
+
+/** Thrown by `runJob` when a task has used up its attempts. The driver words it for the user. */
+export class TaskAborted extends Error {
+  constructor(
+    readonly failure: TaskFailure,
+    readonly attempts: number,
+  ) {
+    super(failure.message);
+  }
+}
+
+/** What the driver no longer needs. A released RDD may be persisted again, and a broadcast sent again. */
+export interface Resources {
+  readonly rdds?: readonly number[];
+  readonly shuffles?: readonly number[];
+  readonly broadcasts?: readonly number[];
+}
+
+/**
+ * Runs plans. It owns scheduling, retries, blocks and shuffle output, and reports them as events.
+ * While no job runs it keeps no script from exiting, and nothing of it outlives the driver's process.
+ */
+export interface Backend {
+  readonly defaultParallelism: number;
+  readonly fileSystem: FileSystem;
+  /** Starts executors ahead of the first job. A failure to start is reported by `runJob`. */
+  warmUp(): void;
+  /** Settles after the job's events are posted. Rejects with `job.signal.reason` when cancelled. */
+  runJob(job: Job, listener: JobListener): Promise<void>;
+  /** Takes effect before any job submitted later, even when it is not awaited. */
+  release(resources: Resources): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export type BackendFactory = (conf: Conf, post: Post) => Backend;

@@ -1,0 +1,128 @@
+import { inspect } from "node:util";
+import type { Closure } from "../../../closure/closure.js";
+import { forgetClosures } from "../../../closure/task-scope.js";
+import { abandonTask, runTask } from "../../../task/run-task.js";
+import type { TaskOutcome } from "../../../task/task.js";
+import { forceCollection } from "../../../util/force-collection.js";
+import type { ExecutorOptions, Mail, Order, Report, RunOrder, StageDefinition } from "../messages.js";
+import { ownCopy } from "../storage/block-builder.js";
+import { BlockStore } from "../storage/block-store.js";
+import type { Handshake } from "./handshake.js";
+import { HostedTask, type TaskHost } from "./hosted-task.js";
+
+/** An idle process never collects garbage, so it is made to once it has let go of this much. */
+const COLLECT_AFTER_BYTES = 16 * 1024 * 1024;
+/** Between two tasks. An interval that throws would otherwise fill the notebook. */
+const MAX_UNCAUGHT_REPORTS = 3;
+const MAX_UNCAUGHT_LENGTH = 300;
+
+/** An executor's main thread: it holds blocks and closures, and runs one task at a time. */
+export class Executor implements TaskHost {
+  readonly store: BlockStore;
+  readonly closures = new Map<number, Closure>();
+  private stage: StageDefinition | null = null;
+  private task: HostedTask | null = null;
+  private releasedBytes = 0;
+  private uncaughtReports = 0;
+
+  constructor(
+    readonly options: ExecutorOptions,
+    private readonly handshake: Handshake,
+    readonly report: (report: Report) => void,
+    private readonly nextMail: () => Mail | undefined,
+  ) {
+    this.store = new BlockStore(options.budget, options.directory, (event) => report({ type: "block", event }));
+  }
+
+  /** Called under the shield. */
+  obey(order: Order): void {
+    if (order.type === "run") {
+      this.start(order);
+      return;
+    }
+    this.forget(order.closures);
+    for (const rdd of order.rdds) this.releasedBytes += this.store.removeRdd(rdd);
+    this.report({ type: "reply", request: order.request, pieces: null });
+    if (this.releasedBytes < COLLECT_AFTER_BYTES) return;
+    this.releasedBytes = 0;
+    forceCollection();
+  }
+
+  /** Called from the event loop, so a task that has not ended is awaiting something, or was terminated. */
+  wake(): void {
+    this.handshake.shield(() => {
+      this.readMail();
+      if (!this.task || !this.handshake.has("cancelled", this.task.id)) return;
+      abandonTask();
+      this.finish(this.task, null);
+    });
+  }
+
+  enter<Result>(task: HostedTask, body: () => Result): Result {
+    return this.handshake.shield(() => {
+      if (task !== this.task || this.handshake.has("cancelled", task.id)) throw new Error("The task was cancelled");
+      this.readMail();
+      return body();
+    });
+  }
+
+  tidy(body: () => void): void {
+    this.handshake.shield(body);
+  }
+
+  reportUncaught(error: unknown): void {
+    if (this.uncaughtReports++ >= MAX_UNCAUGHT_REPORTS) return;
+    const text = inspect(error).split("\n    at ")[0].replace(/\s+/g, " ").slice(0, MAX_UNCAUGHT_LENGTH);
+    this.handshake.shield(() => this.report({ type: "uncaught", error: text }));
+  }
+
+  private start(order: RunOrder): void {
+    const stage = order.stage ?? (this.stage as StageDefinition);
+    this.stage = stage;
+    this.forget(order.forget);
+    for (const closure of order.closures) this.closures.set(closure.id, { ...closure, bytes: ownCopy(closure.bytes) });
+    for (const rdd of order.allowDisk) this.store.allowDisk(rdd);
+    this.uncaughtReports = 0;
+    const task = new HostedTask(order, stage, this);
+    this.task = task;
+    this.handshake.mark("started", task.id);
+    if (this.handshake.has("cancelled", task.id)) {
+      this.finish(task, null);
+      return;
+    }
+    // On a stack of its own, so that a termination does not unwind the pipe's reader.
+    void Promise.resolve()
+      .then(() => runTask({ ...stage, partition: order.partition, attempt: task.id }, task))
+      .then((outcome) => this.handshake.shield(() => this.finish(task, outcome)));
+  }
+
+  private finish(task: HostedTask, outcome: TaskOutcome | null): void {
+    if (task !== this.task) return;
+    this.task = null;
+    this.report(task.conclude(this.handshake.has("cancelled", task.id) ? null : outcome));
+    this.handshake.mark("finished", task.id);
+  }
+
+  private readMail(): void {
+    if (!this.handshake.takeMailFlag()) return;
+    for (let mail = this.nextMail(); mail; mail = this.nextMail()) {
+      if (mail.type === "answer") {
+        if (mail.task === this.task?.id) this.task.inputs.answer(mail.question, mail.pieces);
+      } else if (mail.type === "export") {
+        this.report({ type: "reply", request: mail.request, pieces: this.store.export(mail.block) });
+      } else {
+        this.store.import(mail.block, mail.level, mail.pieces);
+        this.report({ type: "reply", request: mail.request, pieces: null });
+      }
+    }
+  }
+
+  private forget(ids: readonly number[]): void {
+    if (ids.length === 0) return;
+    for (const id of ids) {
+      this.releasedBytes += this.closures.get(id)?.bytes.length ?? 0;
+      this.closures.delete(id);
+    }
+    forgetClosures(ids);
+  }
+}

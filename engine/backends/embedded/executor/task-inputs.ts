@@ -1,0 +1,146 @@
+import type { BlockRead, BlockRef } from "../../../plan/events.js";
+import type { Level, PlanNode } from "../../../plan/plan.js";
+import type { Batch } from "../../../values/batch.js";
+import { type InputRef, inputKey, type Pieces, type RunOrder } from "../messages.js";
+import type { BlockLease } from "../storage/block-store.js";
+import { DamagedFile, type Piece, readExtent, readPieces } from "../storage/pieces.js";
+import type { HostedTask, TaskHost } from "./hosted-task.js";
+
+type Compute = () => Promise<Iterable<Batch>>;
+
+/** All that one attempt reads: slices, map output and blocks, here or on another executor. */
+export class TaskInputs {
+  readonly blockReads: BlockRead[] = [];
+  /** Each with the local block that it belongs to, if any. */
+  private readonly opened: { pieces: readonly Piece[]; block: BlockRef | null }[] = [];
+  private readonly closers: (() => void)[] = [];
+  private readonly questions: ((pieces: Pieces) => void)[] = [];
+
+  constructor(
+    private readonly order: RunOrder,
+    private readonly host: TaskHost,
+    private readonly task: HostedTask,
+  ) {}
+
+  /** The driver sends nothing that lies behind a block, so a task asks if that block has since been evicted. */
+  read(input: InputRef): Iterable<Batch> | Promise<Iterable<Batch>> {
+    const sent = this.order.inputs.get(inputKey(input));
+    if (sent) return this.readPieces(sent);
+    return this.ask(input).then((pieces) => {
+      if (pieces) return this.readPieces(pieces);
+      return this.task.doom({ kind: "inputLost", reason: `the output of shuffle ${input.id} is missing`, files: [] });
+    });
+  }
+
+  readBlock(node: PlanNode, partition: number, compute: Compute): Iterable<Batch> | Promise<Iterable<Batch>> {
+    return this.readLocal({ rdd: node.id, partition }) ?? this.readAbsent(node, partition, compute);
+  }
+
+  answer(question: number, pieces: Pieces): void {
+    this.questions[question](pieces);
+  }
+
+  close(): void {
+    for (const close of this.closers) close();
+  }
+
+  private readLocal(block: BlockRef): Iterable<Batch> | null {
+    return this.task.enter(() => {
+      const lease = this.host.store.open(block);
+      if (!lease) return null;
+      this.blockReads.push({ ...block, from: lease.from });
+      return this.readLease(block, lease);
+    });
+  }
+
+  private async readAbsent(node: PlanNode, partition: number, compute: Compute): Promise<Iterable<Batch>> {
+    const block = { rdd: node.id, partition };
+    const remote = await this.ask({ kind: "block", id: node.id, partition });
+    if (remote) {
+      this.blockReads.push({ ...block, from: "remote" });
+      return this.readPieces(remote);
+    }
+    const replica = this.readLocal(block);
+    if (replica) return replica;
+    if (node.kind === "held") this.task.doom({ kind: "fatal", reason: node.whenLost });
+    const batches = await compute();
+    return node.level && !this.order.unpersisted.includes(node.id) ? this.store(block, node.level, batches) : batches;
+  }
+
+  private store(block: BlockRef, level: Level, batches: Iterable<Batch>): Iterable<Batch> {
+    const { store } = this.host;
+    const builder = this.task.enter(() => {
+      const begun = store.begin(block, level);
+      this.closers.push(() => begun.abort());
+      return begun;
+    });
+    const source = batches[Symbol.iterator]();
+    while (!builder.refused) {
+      const { done, value } = source.next();
+      if (done) break;
+      this.task.enter(() => builder.add(value));
+    }
+    return this.task.enter(() => {
+      const lease = store.commit(block, level, builder);
+      return lease ? this.readLease(block, lease) : this.resume(builder.drain(), source);
+    });
+  }
+
+  /** Streams a partition that did not fit: the part that was measured, then the rest. */
+  private *resume(measured: Iterator<Batch, void>, rest: Iterator<Batch>): Generator<Batch, void> {
+    try {
+      yield* this.guarded(measured);
+      yield* { [Symbol.iterator]: () => rest };
+    } finally {
+      rest.return?.();
+    }
+  }
+
+  private readLease(block: BlockRef, lease: BlockLease): Iterable<Batch> {
+    this.closers.push(lease.close);
+    this.opened.push({ pieces: lease.extents, block });
+    return this.guarded(lease.batches);
+  }
+
+  private readPieces(pieces: readonly Piece[]): Iterable<Batch> {
+    this.opened.push({ pieces, block: null });
+    return this.guarded(readPieces(pieces));
+  }
+
+  private *guarded(batches: Iterator<Batch, void>): Generator<Batch, void> {
+    const next = (): Batch | undefined => {
+      try {
+        return batches.next().value ?? undefined;
+      } catch (error) {
+        if (!(error instanceof DamagedFile)) throw error;
+        return this.task.doom({ kind: "inputLost", reason: error.message, files: this.findDamage(error) });
+      }
+    };
+    for (let batch = this.task.enter(next); batch; batch = this.task.enter(next)) yield batch;
+  }
+
+  /** Checks every file that the task has opened, so that one more attempt is enough however many are damaged. */
+  private findDamage(first: DamagedFile): string[] {
+    const damaged = new Map([[first.path, first.message]]);
+    for (const { pieces, block } of this.opened) {
+      for (const piece of pieces) {
+        if (piece instanceof Uint8Array) continue;
+        try {
+          if (!damaged.has(piece.path)) readExtent(piece);
+        } catch (error) {
+          damaged.set(piece.path, (error as Error).message);
+        }
+        const reason = damaged.get(piece.path);
+        if (reason && block) this.host.store.discard(block, reason);
+      }
+    }
+    return [...damaged.keys()];
+  }
+
+  private ask(input: InputRef): Promise<Pieces> {
+    return new Promise((resolve) => {
+      const question = this.questions.push(resolve) - 1;
+      this.task.enter(() => this.host.report({ type: "question", question, input }));
+    });
+  }
+}

@@ -1,0 +1,134 @@
+// What the driver and an executor say to each other, over three pipes.
+
+import type { Closure } from "../../closure/closure.js";
+import type { BlockRead, BlockRef, ComputeMetrics } from "../../plan/events.js";
+import type { Level, Output, Plan } from "../../plan/plan.js";
+import type { TaskFailure } from "../../task/task.js";
+import type { Batch } from "../../values/batch.js";
+import type { BlockEvent, MemoryBudget } from "./storage/block-store.js";
+import type { MapOutput } from "./storage/map-output.js";
+import type { Piece } from "./storage/pieces.js";
+
+/** Carries `Order`s to the main thread, and only while it runs no task. */
+export const ORDER_FD = 3;
+/** Carries `Report`s. It blocks, so a busy task can report without its event loop. */
+export const REPORT_FD = 4;
+/** Carries `Signal`s to the watchdog thread, which listens while a task spins. */
+export const SIGNAL_FD = 5;
+
+/** The argument of an executor's process. */
+export interface ExecutorOptions {
+  readonly budget: MemoryBudget;
+  /** The context's folder, which holds map output. */
+  readonly contextDirectory: string;
+  /** The executor's own folder, which goes when it does. */
+  readonly directory: string;
+  /** 0 for no limit. */
+  readonly maxResultSize: number;
+  /** The resident size at which the process ends itself, since buffers escape the heap limit. */
+  readonly residentLimit: number;
+}
+
+/** What the tasks of a stage have in common. */
+export interface StageDefinition {
+  readonly id: number;
+  readonly plan: Plan;
+  readonly rdd: number;
+  readonly output: Output;
+  readonly classes: readonly number[];
+}
+
+/** Data that a task gets through the driver. `id` is a shuffle's or an RDD's. */
+export interface InputRef {
+  readonly kind: "slice" | "shuffle" | "block";
+  readonly id: number;
+  readonly partition: number;
+}
+
+export function inputKey({ kind, id, partition }: InputRef): string {
+  return `${kind} ${id} ${partition}`;
+}
+
+export interface RunOrder {
+  readonly type: "run";
+  /** Rises with each attempt of any task. */
+  readonly task: number;
+  readonly partition: number;
+  /** Null if it is the stage of the executor's previous task. */
+  readonly stage: StageDefinition | null;
+  /** Those that the executor lacks. */
+  readonly closures: readonly Closure[];
+  readonly forget: readonly number[];
+  /** RDDs that were unpersisted after the job was planned. */
+  readonly unpersisted: readonly number[];
+  /** RDDs whose level has gained disk since the executor's last task. */
+  readonly allowDisk: readonly number[];
+  /** What the driver expects the task to read, by `inputKey`. The task asks for anything else. */
+  readonly inputs: ReadonlyMap<string, readonly Piece[]>;
+}
+
+export type Order =
+  | RunOrder
+  | { readonly type: "release"; readonly request: number; readonly rdds: number[]; readonly closures: number[] };
+
+/** A signal that the main thread handles, when idle or between two batches of a task. */
+export type Mail =
+  | { readonly type: "answer"; readonly task: number; readonly question: number; readonly pieces: Pieces }
+  | { readonly type: "export"; readonly request: number; readonly block: BlockRef }
+  | {
+      readonly type: "import";
+      readonly request: number;
+      readonly block: BlockRef;
+      readonly level: Level;
+      readonly pieces: readonly Piece[];
+    };
+
+export type Signal = Mail | { readonly type: "cancel"; readonly task: number };
+
+/** Null when the data does not exist. */
+export type Pieces = readonly Piece[] | null;
+
+export interface TaskSuccess {
+  readonly kind: "succeeded";
+  readonly metrics: ComputeMetrics;
+  readonly accumulated: Uint8Array | null;
+  /** The end of a result task's output. The rest came in `output` reports. */
+  readonly batches: Batch[];
+  readonly mapOutput: MapOutput | null;
+}
+
+/** Something that the task read is gone, through no fault of its own. */
+export interface InputLoss {
+  readonly kind: "inputLost";
+  readonly reason: string;
+  readonly files: readonly string[];
+}
+
+export type TaskResult =
+  | TaskSuccess
+  | InputLoss
+  | { readonly kind: "failed"; readonly failure: TaskFailure }
+  /** A failure that no retry can mend. */
+  | { readonly kind: "fatal"; readonly reason: string }
+  | { readonly kind: "cancelled" };
+
+export interface FinishedReport {
+  readonly type: "finished";
+  readonly result: TaskResult;
+  readonly blockReads: readonly BlockRead[];
+  readonly peakExecutionBytes: number;
+}
+
+/** About the one task that the executor is running. */
+export type TaskReport =
+  | FinishedReport
+  | { readonly type: "output"; readonly batches: Batch[] }
+  | { readonly type: "log"; readonly stream: "stdout" | "stderr"; readonly text: string }
+  | { readonly type: "question"; readonly question: number; readonly input: InputRef };
+
+export type Report =
+  | TaskReport
+  | { readonly type: "ready" }
+  | { readonly type: "reply"; readonly request: number; readonly pieces: Pieces }
+  | { readonly type: "block"; readonly event: BlockEvent }
+  | { readonly type: "uncaught"; readonly error: string };

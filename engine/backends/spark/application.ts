@@ -1,0 +1,197 @@
+import { deserialize } from "node:v8";
+import type { Conf } from "../../conf/conf.js";
+import type { Post } from "../../plan/events.js";
+import type { Job, JobListener, Resources } from "../backend.js";
+import { ClusterState } from "./cluster-state.js";
+import type { Frame } from "./frame.js";
+import { JobRun } from "./job-run.js";
+import { Link } from "./jvm/link.js";
+import { Lineage } from "./lineage.js";
+import { type BridgeEvent, type EventOf, type FragmentReport, type JobScope, keys } from "./messages.js";
+import { sparkProperties } from "./properties.js";
+import { ResourceWatch } from "./resource-watch.js";
+import { SharedValues } from "./shared-values.js";
+import { Shipping } from "./shipping.js";
+
+interface Attempt {
+  start?: EventOf<"taskStarted">;
+  readonly reports: FragmentReport[];
+}
+
+/** One Spark application, from the start of its JVM to its end. It submits jobs and routes what comes back. */
+export class Application {
+  readonly link: Link;
+  private readonly lineage: Lineage;
+  private readonly shared: SharedValues;
+  private readonly shipping: Shipping;
+  private readonly cluster: ClusterState;
+  private readonly watch: ResourceWatch;
+  /** The jobs that have not settled. */
+  private readonly runs = new Map<number, JobRun>();
+  /** The handle of each job that Spark has not ended. A cancelled job can settle before that. */
+  private readonly submitted = new Map<number, number>();
+  private readonly attempts = new Map<number, Attempt>();
+  /** Released shuffles. Spark's scheduler fails if one is dropped while a job still has it as a stage. */
+  private unwantedShuffles: number[] = [];
+  private ready = false;
+  private stopping = false;
+
+  constructor(
+    private readonly conf: Conf,
+    private readonly post: Post,
+  ) {
+    this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
+    this.lineage = new Lineage(this.link);
+    this.shared = new SharedValues(this.link);
+    this.shipping = new Shipping(this.link);
+    this.cluster = new ClusterState(conf.storageFraction, post);
+    this.watch = new ResourceWatch(conf, post, (error) => {
+      for (const run of this.runs.values()) run.fail(error);
+    });
+  }
+
+  async runJob(job: Job, listener: JobListener): Promise<void> {
+    job.signal.throwIfAborted();
+    this.shipping.ship(job.closures.values());
+    this.shared.provide(job);
+    const defined = this.lineage.define(job);
+    const { handle } = defined;
+    const scope: JobScope = { job: job.id, classes: job.classes, broadcasts: [...this.shared.broadcasts] };
+    const { bundles } = this.shipping;
+    this.submitted.set(job.id, handle);
+    this.link.send({
+      type: "run",
+      job: job.id,
+      handle,
+      partitions: job.partitions,
+      scope: JSON.stringify(scope),
+      bundles,
+    });
+    const cancel = (): void => this.link.send({ type: "cancel", job: job.id });
+    const run = new JobRun(job, defined, listener, { cluster: this.cluster, post: this.post, cancel });
+    this.runs.set(job.id, run);
+    this.reconsider();
+    try {
+      await run.done;
+    } finally {
+      this.runs.delete(job.id);
+      this.reconsider();
+    }
+  }
+
+  release(resources: Resources): void {
+    for (const rdd of resources.rdds ?? []) {
+      const handle = this.lineage.forget(keys.rdd(rdd));
+      if (handle !== undefined) this.link.send({ type: "drop", handle });
+    }
+    this.unwantedShuffles = this.unwantedShuffles.concat(
+      (resources.shuffles ?? []).flatMap((shuffle) => this.lineage.forget(keys.shuffle(shuffle)) ?? []),
+    );
+    this.shared.release(resources);
+    this.cluster.release(resources);
+    this.reconsider();
+  }
+
+  stop(): Promise<void> {
+    this.stopping = true;
+    return this.link.close();
+  }
+
+  /** Follows any change in what is running. */
+  private reconsider(): void {
+    this.link.hold(this.runs.size > 0);
+    this.watch.set(this.ready && this.runs.size > 0 && this.cluster.executors.size === 0);
+    if (this.runs.size > 0 || this.submitted.size > 0) return;
+    for (const handle of this.unwantedShuffles.splice(0)) this.link.send({ type: "drop", handle });
+    this.shared.sweep();
+    this.cluster.sweep();
+    this.attempts.clear();
+  }
+
+  private receive({ message: event, parts }: Frame<BridgeEvent>): void {
+    switch (event.type) {
+      case "ready":
+        this.ready = true;
+        this.post({ type: "backendStarted", master: this.conf.master, uiUrl: event.uiUrl });
+        this.reconsider();
+        break;
+      case "closed":
+        this.closed(event.reason);
+        break;
+      case "executorAdded":
+        this.cluster.addExecutor(event);
+        this.reconsider();
+        break;
+      case "executorRemoved":
+        this.cluster.removeExecutor(event.executor, event.reason);
+        this.reconsider();
+        break;
+      case "block":
+        this.blockUpdated(event);
+        break;
+      case "jobStarted":
+        this.runs.get(event.job)?.started(event);
+        break;
+      case "jobEnded":
+        this.jobEnded(event);
+        break;
+      case "stageStarted":
+        this.runOf(event.stage)?.stageStarted(event);
+        break;
+      case "stageEnded":
+        this.runOf(event.stage)?.stageEnded(event);
+        break;
+      case "taskStarted":
+        this.attempt(event.task).start = event;
+        this.runOf(event.stage)?.taskStarted(event);
+        break;
+      case "report":
+        this.attempt(event.task).reports.push(deserialize(parts[0]));
+        break;
+      case "taskEnded":
+        this.taskEnded(event);
+        break;
+      case "result":
+        this.runs.get(event.job)?.result(event.partition, parts);
+        break;
+      case "log":
+        if (this.runs.has(event.job)) this.post({ ...event, type: "taskLogged" });
+    }
+  }
+
+  private blockUpdated(event: EventOf<"block">): void {
+    const rdd = this.lineage.persistedRdd(event.handle);
+    const storing = (): number[] => [...this.runs.values()].flatMap((run) => run.storingOn(event.executor));
+    if (rdd !== undefined) this.cluster.updateBlock(rdd, event, storing);
+  }
+
+  private taskEnded(event: EventOf<"taskEnded">): void {
+    const { start, reports } = this.attempt(event.task);
+    this.attempts.delete(event.task);
+    if (start) this.runOf(start.stage)?.taskEnded(start, event, reports);
+  }
+
+  private jobEnded(event: EventOf<"jobEnded">): void {
+    this.link.send({ type: "drop", handle: this.submitted.get(event.job) as number });
+    this.submitted.delete(event.job);
+    this.runs.get(event.job)?.ended(event);
+    this.reconsider();
+  }
+
+  private closed(reason: string): void {
+    for (const executor of this.stopping ? [] : this.cluster.executors) {
+      this.cluster.removeExecutor(executor, "Apache Spark stopped");
+    }
+    for (const run of this.runs.values()) run.abandon(new Error(reason));
+  }
+
+  private attempt(task: number): Attempt {
+    const attempt = this.attempts.get(task) ?? { reports: [] };
+    this.attempts.set(task, attempt);
+    return attempt;
+  }
+
+  private runOf(stage: number): JobRun | undefined {
+    return [...this.runs.values()].find((run) => run.runs(stage));
+  }
+}

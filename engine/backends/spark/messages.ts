@@ -1,0 +1,142 @@
+// What the driver, the JVMs and the workers say to each other. The JVMs read the JSON and never the binary parts.
+
+import type { BlockRead, ComputeMetrics, Outcome } from "../../plan/events.js";
+import type { Level, Output, Plan } from "../../plan/plan.js";
+import type { TaskFailure } from "../../task/task.js";
+
+/** The names under which a worker fetches things. */
+export const keys = {
+  closure: (id: number): string => `closure/${id}`,
+  slice: (rdd: number, partition: number): string => `slice/${rdd}/${partition}`,
+  bundle: (index: number): string => `bundle/${index}`,
+  /** These two name a fragment's inputs. */
+  rdd: (id: number): string => `rdd/${id}`,
+  shuffle: (id: number): string => `shuffle/${id}`,
+};
+
+/** What a worker needs of a fragment. */
+export interface FragmentPlan {
+  readonly plan: Plan;
+  readonly rdd: number;
+  readonly output: Output;
+  /** The keys of its inputs, in the order that the JVM knows them by. */
+  readonly inputs: readonly string[];
+  readonly closures: readonly number[];
+}
+
+/** What a worker needs of a job. */
+export interface JobScope {
+  readonly job: number;
+  readonly classes: readonly number[];
+  /** Every broadcast that had not been released when the job started. */
+  readonly broadcasts: readonly number[];
+}
+
+/** For each partition that reads any, the partitions that it reads of one input. Null means one to one. */
+export type ParentPartitions = Readonly<Record<number, readonly number[]>> | null;
+
+/** From the driver to its JVM. A handle names one Spark RDD. */
+export type Command =
+  | { type: "put" | "broadcast"; key: string }
+  | { type: "remove"; keys: readonly string[] }
+  | {
+      type: "define";
+      handle: number;
+      name: string;
+      numPartitions: number;
+      level: Level | null;
+      /** 0 unless it is the map side of a shuffle. */
+      reducers: number;
+      inputs: readonly { handle: number; parents: ParentPartitions }[];
+      /** One for each part: the fragment's plan, and then its closures. */
+      keys: readonly string[];
+    }
+  | { type: "drop"; handle: number }
+  | { type: "run"; job: number; handle: number; partitions: readonly number[]; scope: string; bundles: number }
+  | { type: "cancel"; job: number };
+
+/** From the driver or a worker to its JVM. */
+export type FileRequest =
+  | {
+      type: "qualify" | "status" | "list" | "glob" | "openFile" | "createFile" | "makeDirectories" | "removeFile";
+      path: string;
+    }
+  | { type: "rename"; path: string; to: string }
+  | { type: "readFile"; stream: number; position: number; length: number }
+  | { type: "writeFile" | "closeFile"; stream: number };
+
+export interface Reply {
+  readonly type: "reply";
+  readonly value?: unknown;
+  readonly error?: string;
+  /** Whether the error is that a file does not exist. */
+  readonly missing?: boolean;
+}
+
+/** From the driver's JVM. A handle is null once it has been dropped. */
+export type BridgeEvent =
+  | { type: "ready"; uiUrl: string | null }
+  /** The last event. */
+  | { type: "closed"; reason: string }
+  | { type: "executorAdded"; executor: string; poolBytes: number; offHeapBytes: number }
+  | { type: "executorRemoved"; executor: string; reason: string }
+  /** A size is null where the block is not. */
+  | {
+      type: "block";
+      handle: number | null;
+      partition: number;
+      executor: string;
+      memoryBytes: number | null;
+      diskBytes: number | null;
+    }
+  | { type: "jobStarted"; job: number; stages: [handle: number | null, stage: number][] }
+  | { type: "jobEnded"; job: number; error: string | null }
+  | { type: "stageStarted"; stage: number; numTasks: number }
+  | { type: "stageEnded"; stage: number; failed: boolean }
+  | { type: "taskStarted"; task: number; stage: number; partition: number; executor: string; time: number }
+  | { type: "taskEnded"; task: number; outcome: Outcome; error: string | null; time: number }
+  // The rest are not listener events, and may overtake those.
+  | { type: "result"; job: number; partition: number }
+  | { type: "log"; job: number; stage: number; partition: number; stream: "stdout" | "stderr"; text: string }
+  /** Its part is a `FragmentReport`. */
+  | { type: "report"; task: number };
+
+export type EventOf<Type extends BridgeEvent["type"]> = Extract<BridgeEvent, { type: Type }>;
+
+/** From an executor to a worker that is idle. */
+export interface TaskOrder {
+  readonly fragment: string;
+  readonly partition: number;
+  readonly attempt: number;
+  /** A `JobScope` as JSON. */
+  readonly scope: string;
+}
+
+/** From a worker, with no reply. Cursors are numbered in the order opened. */
+export type WorkerNotice =
+  | { type: "output"; bucket: number }
+  | { type: "open"; input: number; partition: number }
+  | { type: "log"; job: number; stream: "stdout" | "stderr"; text: string }
+  | { type: "report"; error: string | null };
+
+export type WorkerRequest = FileRequest | { type: "fetch"; key: string } | { type: "read"; cursor: number };
+
+export interface ReadReply {
+  readonly more: boolean;
+  readonly from: BlockRead["from"];
+}
+
+/** How one partition of one fragment went. A Spark task has one more for each persisted parent that it computes. */
+export type FragmentReport =
+  | {
+      readonly kind: "succeeded";
+      readonly metrics: ComputeMetrics;
+      readonly accumulated: Uint8Array | null;
+      readonly reads: readonly BlockRead[];
+      /** The partition that it made for Spark to store. */
+      readonly block: { readonly rdd: number; readonly partition: number } | null;
+      readonly peakExecutionBytes: number;
+    }
+  | { readonly kind: "failed"; readonly failure: TaskFailure }
+  /** Another attempt would fail in the same way. */
+  | { readonly kind: "fatal"; readonly reason: string };

@@ -1,0 +1,131 @@
+import type { Closure } from "../../../closure/closure.js";
+import type { BlockRead } from "../../../plan/events.js";
+import type { PlanNode, Shuffle } from "../../../plan/plan.js";
+import type { ExecutionMemory, TaskEnvironment, TaskOutcome } from "../../../task/task.js";
+import { formatBytes } from "../../../util/format.js";
+import type { Batch } from "../../../values/batch.js";
+import type { Frame } from "../frame.js";
+import { hadoopFileSystem } from "../hadoop-file-system.js";
+import { type FragmentPlan, type FragmentReport, keys, type ReadReply, type WorkerRequest } from "../messages.js";
+import type { WorkerLimits } from "../properties.js";
+import { notify, request } from "./channel.js";
+import type { CodeStore } from "./code-store.js";
+
+/** The share of a worker's heap that aggregation and sorting may hold before they spill. */
+const EXECUTION_FRACTION = 0.4;
+
+/** What stays the same from task to task. */
+export interface WorkerState extends WorkerLimits {
+  readonly spillDirectory: string;
+  readonly code: CodeStore;
+}
+
+/** Serves one partition of one fragment from the executor's JVM. */
+export class SparkEnvironment implements TaskEnvironment {
+  readonly spillDirectory: string;
+  readonly fileSystem = hadoopFileSystem((message, parts) => this.request(message, parts));
+  private readonly reads: BlockRead[] = [];
+  private cursors = 0;
+  private outputBytes = 0;
+  private executionBytes = 0;
+  private peakExecutionBytes = 0;
+  private fatal: string | null = null;
+  private over = false;
+
+  readonly memory: ExecutionMemory = {
+    acquire: (bytes) => {
+      if (this.executionBytes + bytes > this.worker.heapBytes * EXECUTION_FRACTION) return false;
+      this.executionBytes += bytes;
+      this.peakExecutionBytes = Math.max(this.peakExecutionBytes, this.executionBytes);
+      return true;
+    },
+    release: (bytes) => {
+      this.executionBytes -= bytes;
+    },
+  };
+
+  constructor(
+    private readonly worker: WorkerState,
+    private readonly fragment: FragmentPlan,
+    private readonly job: number,
+  ) {
+    this.spillDirectory = worker.spillDirectory;
+  }
+
+  closure(id: number): Closure {
+    this.checkRunning();
+    return this.worker.code.closure(id);
+  }
+
+  read(node: PlanNode, partition: number): Iterable<Batch> {
+    // Spark asks for a local checkpoint to be computed only when its block is gone.
+    if (node.kind === "held") this.doom(node.whenLost);
+    return this.slice(keys.slice(node.id, partition));
+  }
+
+  readShuffle(shuffle: Shuffle, partition: number): Iterable<Batch> {
+    return this.input(keys.shuffle(shuffle.id), partition);
+  }
+
+  readBlock({ id: rdd }: PlanNode, partition: number): Iterable<Batch> {
+    return this.input(keys.rdd(rdd), partition, (from) => this.reads.push({ rdd, partition, from }));
+  }
+
+  write(bucket: number, batch: Batch): void {
+    this.checkRunning();
+    const limit = this.worker.maxResultSize;
+    this.outputBytes += batch.length;
+    if (this.fragment.output.kind === "action" && limit > 0 && this.outputBytes > limit) {
+      this.doom(
+        `One partition's result is larger than spark.driver.maxResultSize (${formatBytes(limit)}). ` +
+          "Bring back less, save it to files, or raise that setting.",
+      );
+    }
+    notify({ type: "output", bucket }, [batch]);
+  }
+
+  log(stream: "stdout" | "stderr", text: string): void {
+    if (!this.over) notify({ type: "log", job: this.job, stream, text });
+  }
+
+  /** Ends the task. Code of its own that runs later must not disturb the next one's pipes. */
+  conclude(outcome: TaskOutcome, partition: number): FragmentReport {
+    this.over = true;
+    if (this.fatal !== null) return { kind: "fatal", reason: this.fatal };
+    if (outcome.kind === "failed") return { kind: "failed", failure: outcome.failure };
+    const block = this.fragment.output.kind === "batches" ? { rdd: this.fragment.rdd, partition } : null;
+    return { ...outcome, reads: this.reads, block, peakExecutionBytes: this.peakExecutionBytes };
+  }
+
+  private *slice(key: string): Generator<Batch> {
+    yield* this.request({ type: "fetch", key }).parts;
+  }
+
+  private *input(key: string, partition: number, found?: (from: ReadReply["from"]) => void): Generator<Batch> {
+    this.checkRunning();
+    notify({ type: "open", input: this.fragment.inputs.indexOf(key), partition });
+    const read = { type: "read", cursor: this.cursors++ } as const;
+    let reply = this.request<ReadReply>(read);
+    found?.(reply.message.from);
+    yield* reply.parts;
+    while (reply.message.more) {
+      reply = this.request(read);
+      yield* reply.parts;
+    }
+  }
+
+  private request<Reply>(message: WorkerRequest, parts?: readonly Uint8Array[]): Frame<Reply> {
+    this.checkRunning();
+    return request(message, parts);
+  }
+
+  private checkRunning(): void {
+    if (this.over) throw new Error("The task has ended, so its partition can no longer be read");
+  }
+
+  /** Fails the job, even if the user's code catches what is thrown. */
+  private doom(reason: string): never {
+    this.fatal ??= reason;
+    throw new Error(reason);
+  }
+}

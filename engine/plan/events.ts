@@ -1,0 +1,161 @@
+// All that the engine tells about itself. Times are milliseconds, and null is a figure that a backend cannot give.
+
+import type { CallSite } from "../closure/closure.js";
+import type { Level } from "./plan.js";
+
+/** The work of one task on one partition of one RDD. */
+export interface PartitionWork {
+  readonly rdd: number;
+  readonly partition: number;
+  /** Time in this RDD's own operator, without its parents', from a sampling profiler. */
+  readonly ms: number;
+  readonly records: number;
+  /** What these records would take in a deserialized block, estimated from a sample. */
+  readonly bytes: number;
+}
+
+/** What the task runtime measures, on either backend. */
+export interface ComputeMetrics {
+  readonly runMs: number;
+  readonly gcMs: number;
+  /** The partitions that it computed. One that it read from a block is not here. */
+  readonly computed: readonly PartitionWork[];
+  /** Time spent decoding persisted partitions, by RDD, and encoding them if they were computed. */
+  readonly cacheMs: readonly { readonly rdd: number; readonly ms: number }[];
+  readonly shuffleReadBytes: number;
+  readonly shuffleReadRecords: number;
+  readonly shuffleWriteBytes: number;
+  readonly shuffleWriteRecords: number;
+  readonly spillBytes: number;
+}
+
+export interface BlockRef {
+  readonly rdd: number;
+  readonly partition: number;
+}
+
+export interface BlockRead extends BlockRef {
+  readonly from: "memory" | "disk" | "remote" | null;
+}
+
+export interface StageInfo {
+  readonly id: number;
+  /** The RDDs that it computes or reads from the cache, its last RDD first. */
+  readonly rdds: readonly number[];
+  /** The shuffle that it writes, or null for the job's result stage. */
+  readonly shuffle: number | null;
+  readonly parents: readonly number[];
+  readonly numTasks: number;
+  /** Why it need not run: its map output exists, or all that needs it is cached. Its ancestors are left out. */
+  readonly skipped: "shuffle" | "cache" | null;
+}
+
+export interface TaskRef {
+  readonly job: number;
+  readonly stage: number;
+  readonly partition: number;
+  /** 0 for the first. */
+  readonly attempt: number;
+  readonly executor: string;
+}
+
+/** What needed the room: a block of another RDD, or the aggregation or sort of one. */
+export interface EvictionCause {
+  readonly kind: "block" | "execution";
+  readonly rdd: number | null;
+}
+
+/** The size of the functions that one call ships, and the largest value that they capture. */
+export interface ClosureSize {
+  readonly closureBytes: number;
+  readonly largestCapture: { readonly path: string; readonly bytes: number } | null;
+}
+
+export type Outcome = "succeeded" | "failed" | "cancelled";
+
+/** Posted by the driver. */
+export type DriverEvent =
+  | { type: "cellStarted"; cell: number; code: string }
+  | { type: "cellEnded"; cell: number }
+  /** All executors are gone, with their blocks and map output, because settings changed. */
+  | { type: "backendStopped" }
+  | ({
+      type: "rddCreated";
+      rdd: number;
+      operator: string;
+      /** Such as the path that it reads. */
+      detail: string | null;
+      site: CallSite;
+      numPartitions?: number;
+      parents: readonly { rdd: number; shuffle: number | null }[];
+      /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
+      code?: string;
+      /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
+      internal?: boolean;
+    } & ClosureSize)
+  /** For a count that was not known at creation. For files it is known when they are first listed. */
+  | { type: "rddPartitioned"; rdd: number; numPartitions: number }
+  /** `variable` is null once no variable holds the RDD directly. */
+  | { type: "rddBound"; rdd: number; variable: string | null }
+  | { type: "rddNamed"; rdd: number; name: string }
+  | { type: "rddPersisted"; rdd: number; level: Level; levelName: string; site: CallSite }
+  /** Its blocks are gone: backends post nothing for them. `site` is null when nothing could reach the RDD. */
+  | { type: "rddUnpersisted"; rdd: number; site: CallSite | null }
+  | { type: "rddCheckpointMarked"; rdd: number; local: boolean; site: CallSite }
+  | { type: "rddCheckpointed"; rdd: number; local: boolean }
+  /** A source file changed, so the shuffle that `rdd` reads has a new id and no map output. */
+  | { type: "shuffleRenewed"; rdd: number; from: number; to: number }
+  /** No later job can use these. */
+  | { type: "released"; rdds: readonly number[]; shuffles: readonly number[] }
+  | ({
+      type: "jobStarted";
+      job: number;
+      action: string;
+      site: CallSite;
+      rdd: number;
+      numPartitions: number;
+    } & Partial<ClosureSize>)
+  | { type: "jobEnded"; job: number; outcome: Outcome; resultBytes: number }
+  /** One line that the running cell should show, such as that a cache is stale. */
+  | { type: "notice"; text: string };
+
+/** Posted by a backend. */
+export type BackendEvent =
+  | { type: "backendStarted"; master: string; uiUrl: string | null }
+  /** `poolBytes` is shared by execution and storage, and execution cannot evict below `protectedBytes`. */
+  | { type: "executorAdded"; executor: string; poolBytes: number; protectedBytes: number; offHeapBytes: number }
+  /** Its blocks are lost with it: no block event follows. */
+  | { type: "executorLost"; executor: string; reason: string; mapOutputs: number | null }
+  /** A job of one stage may do without it. */
+  | { type: "stagesPlanned"; job: number; stages: readonly StageInfo[] }
+  /** Posted again when a stage is resubmitted, or when a skipped one is needed after all. */
+  | { type: "stageStarted"; job: number; stage: StageInfo }
+  | { type: "stageEnded"; job: number; stage: number; outcome: Outcome }
+  | ({ type: "taskStarted" } & TaskRef)
+  | ({
+      type: "taskEnded";
+      outcome: Outcome;
+      durationMs: number;
+      error: string | null;
+      metrics: ComputeMetrics | null;
+      /** Cache hits. A miss is a persisted RDD among `metrics.computed`. */
+      blockReads: readonly BlockRead[];
+      /** The most execution memory that it held. */
+      peakExecutionBytes: number | null;
+    } & TaskRef)
+  | { type: "taskLogged"; job: number; stage: number; partition: number; stream: "stdout" | "stderr"; text: string }
+  /** The copy on one executor as it now stands: new, replicated or promoted. */
+  | ({ type: "blockStored"; executor: string; memoryBytes: number; diskBytes: number } & BlockRef)
+  /** It left memory. With `diskBytes` 0, this copy is gone. */
+  | ({ type: "blockEvicted"; executor: string; diskBytes: number; cause: EvictionCause | null } & BlockRef)
+  /** It did not fit and was not stored. `bytes` is as much as was measured. */
+  | ({ type: "blockRefused"; executor: string; bytes: number | null } & BlockRef)
+  /** Its file is missing or corrupt. */
+  | ({ type: "blockLost"; executor: string; reason: string } & BlockRef);
+
+export type EngineEvent = DriverEvent | BackendEvent;
+
+export type EventOf<Type extends EngineEvent["type"]> = Extract<EngineEvent, { type: Type }>;
+
+/** `time` is since the epoch. It is now, unless a backend knows better. */
+export type Post = (event: EngineEvent, time?: number) => void;

@@ -1,2 +1,0 @@
-export type * from "../../io/options.js";
-export type { Paths } from "./listing.js";

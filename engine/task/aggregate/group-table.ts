@@ -1,0 +1,121 @@
+import { outOfLine } from "../../values/compile.js";
+import { KeyIndex } from "../../values/key-index.js";
+import { heapSize } from "../../values/size.js";
+import { ValueList } from "../../values/value-list.js";
+import type { Flow } from "../loop/flow.js";
+import type { Meter } from "../metrics/meter.js";
+import type { Pair } from "../pairs.js";
+import { Reservation, recordsUntilCheck } from "../spill/reservation.js";
+import type { KeyedTable } from "../spill/spilling.js";
+import type { TaskContext } from "../task-context.js";
+
+/** What each value takes beside itself: its key's number, and its place once sorted. */
+const VALUE_BYTES = 16;
+
+/** One input's values as they came, each with the number of its key. */
+class Log {
+  readonly owners = new ValueList();
+  readonly values = new ValueList();
+}
+
+/** One input's values by key: those of key `at` are `values[places[i]]`, for i from `starts[at]` to `starts[at + 1]`. */
+export interface Groups {
+  readonly values: ArrayLike<unknown>;
+  readonly places: Int32Array;
+  readonly starts: Int32Array;
+}
+
+function append(pair: Pair, table: GroupTable): void {
+  const { owners, values } = table.log;
+  const key = pair[0];
+  const value = pair[1];
+  owners.push(table.index.add(key));
+  values.push(value);
+  if (--table.untilCheck === 0) table.check(key, value);
+}
+
+/** Every value of each key. No array is made for a key until it is read, so the collector has little to move. */
+export class GroupTable implements KeyedTable {
+  index = new KeyIndex();
+  /** That of the input being read. */
+  log: Log;
+  untilCheck = 1;
+  #logs: Log[];
+  #input = 0;
+  readonly #reservation: Reservation;
+  #interval = 1;
+  #count = 0;
+  #measuredKeys = 0;
+  #bytes = 0;
+
+  constructor(
+    context: TaskContext,
+    private readonly meter: Meter,
+    inputs: number,
+    private readonly onFull: () => void,
+  ) {
+    this.#logs = Array.from({ length: inputs }, () => new Log());
+    this.log = this.#logs[0];
+    this.#reservation = new Reservation(context, meter.rdd);
+  }
+
+  insertAll(flow: Flow, input: number): void {
+    this.#input = input;
+    this.log = this.#logs[input];
+    // The next input's values may be of any size.
+    this.untilCheck = this.#interval = 1;
+    this.#count = 0;
+    flow.run({ meter: this.meter, takesPairs: true, accept: append, state: this });
+  }
+
+  forEach(visit: (at: number, value: unknown, input: number) => void): void {
+    for (const [input, { owners, values }] of this.#logs.entries()) {
+      for (let i = 0; i < owners.length; i++) visit(owners.items[i] as number, values.items[i], input);
+    }
+  }
+
+  /** A counting sort of each input by key. */
+  groups(): Groups[] {
+    return this.#logs.map((log) => {
+      const owners = log.owners.numbers as Int32Array;
+      const starts = groupEnds(owners, this.index.keys.length);
+      return { values: log.values.items, places: placeFromEnds(owners, starts), starts };
+    });
+  }
+
+  clear(): void {
+    this.index = new KeyIndex();
+    this.#logs = this.#logs.map(() => new Log());
+    this.log = this.#logs[this.#input];
+    this.#count = this.#measuredKeys = this.#bytes = 0;
+    this.#reservation.release();
+  }
+
+  readonly check = outOfLine((key: unknown, value: unknown): void => {
+    const valueBytes = heapSize(value) + VALUE_BYTES;
+    const { length } = this.index.keys;
+    this.#bytes += this.#interval * valueBytes + (length - this.#measuredKeys) * heapSize(key);
+    this.#measuredKeys = length;
+    this.#count += this.#interval;
+    if (!this.#reservation.covers(this.#bytes + this.index.bytes)) this.onFull();
+    this.untilCheck = this.#interval = recordsUntilCheck(this.#count, valueBytes);
+  });
+}
+
+function groupEnds(owners: Int32Array, keys: number): Int32Array {
+  const ends = new Int32Array(keys + 1);
+  for (let i = 0; i < owners.length; i++) ends[owners[i]]++;
+  return runningTotals(ends);
+}
+
+function runningTotals(counts: Int32Array): Int32Array {
+  for (let at = 1; at < counts.length; at++) counts[at] += counts[at - 1];
+  return counts;
+}
+
+/** Fills each group from its end, which leaves `ends` holding the starts. */
+function placeFromEnds(owners: Int32Array, ends: Int32Array): Int32Array {
+  const places = new Int32Array(owners.length);
+  for (let i = owners.length - 1; i >= 0; i--) places[--ends[owners[i]]] = i;
+  return places;
+}

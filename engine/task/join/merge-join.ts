@@ -1,0 +1,137 @@
+// Joins two inputs that are both in the order of their keys' hashes, as every aggregation leaves its output. It needs
+// no table, and holds one hash's records at a time. It gives what `join` gives, in the same order.
+
+import type { JoinType } from "../../plan/operators.js";
+import { tableHash } from "../../values/key-index.js";
+import { compareKeys } from "../../values/key-order.js";
+import { heapSize } from "../../values/size.js";
+import { anyArray } from "../../values/value-list.js";
+import type { Flow } from "../loop/flow.js";
+import type { Meter } from "../metrics/meter.js";
+import { CHUNK_RECORDS, type Pair, preview } from "../pairs.js";
+import { recordsUntilCheck } from "../spill/reservation.js";
+
+/** Past every hash. */
+const END = 2 ** 32;
+
+function hold(pair: Pair, side: Side): boolean {
+  side.keys[side.length] = pair[0];
+  side.values[side.length] = pair[1];
+  return ++side.length >= side.limit;
+}
+
+/** A window on one input. The records that share the hash being joined run from `start` to `end`. */
+class Side {
+  readonly keys = anyArray();
+  readonly values = anyArray();
+  length = 0;
+  limit = 0;
+  start = 0;
+  end = 0;
+  /** The hash of the record at `end`. */
+  next = -1;
+  /** How many it has read. */
+  windows = 0;
+  readonly #more: Iterator<unknown>;
+
+  constructor(flow: Flow, meter: Meter) {
+    this.#more = flow.runPausing({ meter, takesPairs: true, accept: hold, state: this });
+    this.#look();
+  }
+
+  get key(): unknown {
+    return this.keys[this.start];
+  }
+
+  /** The first value of the hash, or null if there is none. */
+  get value(): unknown {
+    return this.start < this.end ? this.values[this.start] : null;
+  }
+
+  /** Moves on to the records of `hash`, of which there may be none. */
+  take(hash: number): void {
+    this.start = this.end;
+    while (this.next === hash) {
+      this.end++;
+      this.#look();
+    }
+  }
+
+  #look(): void {
+    if (this.end === this.length) this.#read();
+    const hash = this.end === this.length ? END : tableHash(this.keys[this.end]);
+    if (hash < this.next) throw keyChanged(this.keys[this.end]);
+    this.next = hash;
+  }
+
+  #read(): void {
+    const { keys, values, start, end } = this;
+    // No memory is reserved, so a window of large records is a short one.
+    const bytesEach = heapSize(keys.at(end - 1)) + heapSize(values.at(end - 1));
+    const room = recordsUntilCheck(Math.min(2 ** this.windows++, CHUNK_RECORDS), bytesEach);
+    if (start > 0) {
+      keys.copyWithin(0, start, end);
+      values.copyWithin(0, start, end);
+    }
+    this.length = this.end = end - start;
+    this.start = 0;
+    this.limit = this.length + room;
+    this.#more.next();
+  }
+
+  /** The values of one of the keys that share the hash. */
+  valuesOf(key: unknown): unknown[] {
+    return this.values.slice(this.start, this.end).filter((_, i) => compareKeys(this.keys[this.start + i], key) === 0);
+  }
+}
+
+function keyChanged(key: unknown): Error {
+  return new TypeError(
+    `A function changed a key after it was partitioned, at or before ${preview(key)}. Make new keys with map instead.`,
+  );
+}
+
+export function* mergeJoin(meter: Meter, flows: readonly Flow[], type: JoinType): Generator<unknown[]> {
+  const keepsLeft = type === "left" || type === "full";
+  const keepsRight = type === "right" || type === "full";
+  const [left, right] = flows.map((flow) => new Side(flow, meter));
+  let joined = anyArray();
+  let windows = 0;
+  for (let hash = Math.min(left.next, right.next); hash !== END; hash = Math.min(left.next, right.next)) {
+    left.take(hash);
+    right.take(hash);
+    const lefts = left.end - left.start;
+    const rights = right.end - right.start;
+    if (lefts > 1 || rights > 1 || (lefts === rights && compareKeys(left.key, right.key) !== 0)) {
+      for (const pair of joinMany(left, right, keepsLeft, keepsRight)) {
+        if (joined.push(pair) < CHUNK_RECORDS) continue;
+        yield joined;
+        joined = anyArray();
+      }
+    } else if (lefts === rights || (lefts === 1 ? keepsLeft : keepsRight)) {
+      joined.push([lefts === 1 ? left.key : right.key, [left.value, right.value]]);
+    }
+    if (left.windows + right.windows === windows) continue;
+    // What was joined goes on with each new window, or it would keep the old ones alive.
+    windows = left.windows + right.windows;
+    yield joined;
+    joined = anyArray();
+  }
+  yield joined;
+}
+
+/** For a hash with several values, or with keys that may differ. */
+function* joinMany(left: Side, right: Side, keepsLeft: boolean, keepsRight: boolean): Generator<Pair> {
+  const keys: unknown[] = [];
+  for (const side of [left, right]) {
+    for (let at = side.start; at < side.end; at++) {
+      if (!keys.some((key) => compareKeys(key, side.keys[at]) === 0)) keys.push(side.keys[at]);
+    }
+  }
+  // All are gathered first, since whoever takes a pair may change its key.
+  for (const [key, lefts, rights] of keys.map((key) => [key, left.valuesOf(key), right.valuesOf(key)] as const)) {
+    for (const a of lefts.length === 0 && keepsRight ? [null] : lefts) {
+      for (const b of rights.length === 0 && keepsLeft ? [null] : rights) yield [key, [a, b]];
+    }
+  }
+}

@@ -1,0 +1,121 @@
+// Generates the one loop that takes a chunk of records through a run of steps and into a sink. Each loop is
+// compiled for its own functions, so every call in it has one target and can be inlined.
+
+import type { Step } from "../../plan/operators.js";
+import { compile, outOfLine } from "../../values/compile.js";
+import type { Meter } from "../metrics/meter.js";
+import { current } from "../metrics/profiler.js";
+import { checkIterable, notAPair } from "../pairs.js";
+import type { TaskContext, UserFunction } from "../task-context.js";
+import type { Chunk, ChunkForm } from "./chunks.js";
+
+export interface BoundStep {
+  readonly kind: Step["kind"] | "same";
+  readonly meter: Meter;
+  readonly user?: UserFunction;
+}
+
+/** Where a loop's records go. */
+export interface Sink<State, Record = unknown> {
+  /** Tells apart the functions that `accept` calls, so that each has a loop of its own. */
+  readonly key?: string;
+  readonly meter: Meter;
+  /** Whether a record that is no pair is refused. */
+  readonly takesPairs?: boolean;
+  /**
+   * Its source becomes part of each loop, so that what V8 learns of it in one does not slow another. So it may use
+   * nothing but its arguments and globals. In a loop that can pause, true makes the loop yield the record.
+   */
+  accept(record: Record, state: State): unknown;
+  readonly state: State;
+}
+
+export interface LoopSpec {
+  readonly origin: Meter;
+  /** Whether the origin's records are counted elsewhere. */
+  readonly counted: boolean;
+  readonly pauses: boolean;
+  readonly steps: readonly BoundStep[];
+  readonly sink: Sink<unknown>;
+}
+
+/** One that pauses is a generator function. */
+export type Loop = (chunk: Chunk, spec: LoopSpec, context: TaskContext) => Generator<unknown>;
+
+const sample = outOfLine((meter: Meter, record: unknown) => meter.sample(record));
+
+export function compileLoop(spec: LoopSpec, form: ChunkForm): Loop {
+  const helpers = { current, sample, notAPair, checkIterable, accept: compile(String(spec.sink.accept)) };
+  const link = compile<(...helpers: unknown[]) => Loop>(`(${Object.keys(helpers)}) => ${loopSource(spec, form)}`);
+  return link(...Object.values(helpers));
+}
+
+// In the source, step i takes x<i> to x<i+1> with the function f<i>, on meter m<i> in slot s<i>.
+function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm): string {
+  const last = `x${steps.length}`;
+  const accept = pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`;
+  const deliver = blaming(last, `${charge("sinkSlot")} ${sink.takesPairs ? checkPair(last) : ""} ${accept}`);
+  const body = `${counted ? "" : count("origin", "x0")}
+    ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest)), deliver)}
+    current[0] = originSlot;`;
+  const bindings = steps.map(
+    (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot | 0, f${i} = steps[${i}].user?.fn;`,
+  );
+  return `function${pauses ? "*" : ""} fusedLoop(chunk, { origin, steps, sink }, context) {
+    const state = sink.state, sinkSlot = sink.meter.slot | 0, originSlot = origin.slot | 0;
+    ${bindings.join("\n")}
+    ${blaming("context.lastPulled", form.loopSource("chunk", "x0", body))}
+  }`;
+}
+
+/** One handler for each record. One for all, with a variable to say which, would make V8 allocate every record. */
+const blaming = (record: string, body: string): string =>
+  `try { ${body} } catch (error) { context.blame(error, ${record}); throw error; }`;
+
+/** For before the user's code. V8 moves arithmetic ahead of a bare store, and so charges it to the step before. */
+const charge = (slot: string): string => `if (current[0] !== ${slot}) current[0] = ${slot};`;
+
+const isPair = (x: string): string => `(Array.isArray(${x}) && ${x}.length === 2)`;
+
+const checkPair = (x: string): string => `if (!${isPair(x)}) notAPair(${x});`;
+
+/** A pair is sampled as a copy, since V8 would allocate every pair if one of them could leave the loop. */
+const count = (meter: string, x: string): string =>
+  `if (++${meter}.records === ${meter}.due) {
+    if (${isPair(x)}) sample(${meter}, [${x}[0], ${x}[1]]);
+    else sample(${meter}, ${x});
+  }`;
+
+function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
+  const [x, y, f] = [`x${i}`, `x${i + 1}`, `f${i}`];
+  const enter = charge(`s${i}`);
+  const enterPair = enter + checkPair(x);
+  const emit = (value: string): string => `const ${y} = ${value}; ${count(`m${i}`, y)} ${rest}`;
+  const each = (
+    items: string,
+    value: string,
+  ): string => `const items = ${items}; if (!Array.isArray(items)) checkIterable(items, "${kind}");
+    for (const item of items) { ${emit(value)} current[0] = s${i}; }`;
+  switch (kind) {
+    case "same":
+      return emit(x);
+    case "map":
+      return enter + emit(`${f}(${x})`);
+    case "filter":
+      return `${enter} if (${f}(${x})) { ${emit(x)} }`;
+    case "flatMap":
+      return enter + each(`${f}(${x})`, "item");
+    case "keyBy":
+      return enter + emit(`[${f}(${x}), ${x}]`);
+    case "asKey":
+      return enter + emit(`[${x}, null]`);
+    case "keys":
+      return enterPair + emit(`${x}[0]`);
+    case "values":
+      return enterPair + emit(`${x}[1]`);
+    case "mapValues":
+      return enterPair + emit(`[${x}[0], ${f}(${x}[1])]`);
+    case "flatMapValues":
+      return enterPair + each(`${f}(${x}[1])`, `[${x}[0], item]`);
+  }
+}

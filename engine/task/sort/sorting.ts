@@ -1,0 +1,131 @@
+import { outOfLine } from "../../values/compile.js";
+import { compareKeys } from "../../values/key-order.js";
+import { sortedOrder } from "../../values/key-sort.js";
+import { heapSize } from "../../values/size.js";
+import { ValueList } from "../../values/value-list.js";
+import { gatherPairs, type PairChunk } from "../loop/chunks.js";
+import type { Flow } from "../loop/flow.js";
+import type { Meter } from "../metrics/meter.js";
+import type { Pair } from "../pairs.js";
+import { Reservation, recordsUntilCheck } from "../spill/reservation.js";
+import type { TaskContext } from "../task-context.js";
+import { Run } from "./runs.js";
+
+/** The most runs merged at once, since each holds a decoded batch. */
+const MOST_RUNS = 64;
+/** What sorting takes for each record, beside the record. */
+const SORT_BYTES = 24;
+
+/** A stable sort of pairs by key. What does not fit is spilled in sorted runs, which are then merged. */
+export function* sortByKey(
+  context: TaskContext,
+  meter: Meter,
+  flow: Flow,
+  ascending: boolean,
+): Generator<PairChunk | Pair[]> {
+  const buffer = new SortBuffer(context, meter.rdd, ascending);
+  flow.run({ meter, takesPairs: true, accept: append, state: buffer });
+  if (buffer.runs.length === 0) {
+    yield* buffer.sorted();
+    buffer.clear();
+    return;
+  }
+  buffer.spill();
+  let { runs } = buffer;
+  while (runs.length > MOST_RUNS) {
+    const groups = Array.from({ length: Math.ceil(runs.length / MOST_RUNS) }, (_, i) =>
+      runs.slice(i * MOST_RUNS, (i + 1) * MOST_RUNS),
+    );
+    runs = groups.map((group) => spill(context, mergeRuns(group, ascending)));
+  }
+  yield* mergeRuns(runs, ascending);
+}
+
+function append(pair: Pair, buffer: SortBuffer): void {
+  buffer.keys.push(pair[0]);
+  if (buffer.values.push(pair[1]) === buffer.due) buffer.check();
+}
+
+function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
+  const run = new Run(context.spill);
+  for (const chunk of chunks) for (const pair of chunk) run.add(pair);
+  run.flush();
+  return run;
+}
+
+function* pairsOf(chunks: Iterable<PairChunk>): Generator<Pair[]> {
+  for (const { keys, values, length } of chunks) yield Array.from({ length }, (_, i) => [keys[i], values[i]]);
+}
+
+class SortBuffer {
+  readonly runs: Run[] = [];
+  keys = new ValueList();
+  values = new ValueList();
+  /** The count of records at which `check` is next due. */
+  due = 1;
+  readonly #reservation: Reservation;
+  #bytes = 0;
+  #measured = 0;
+
+  constructor(
+    private readonly context: TaskContext,
+    rdd: number,
+    private readonly ascending: boolean,
+  ) {
+    this.#reservation = new Reservation(context, rdd);
+  }
+
+  sorted(): Iterable<PairChunk> {
+    return gatherPairs("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
+  }
+
+  spill(): void {
+    if (this.keys.length > 0) this.runs.push(spill(this.context, pairsOf(this.sorted())));
+    this.clear();
+  }
+
+  clear(): void {
+    this.keys = new ValueList();
+    this.values = new ValueList();
+    this.#bytes = this.#measured = 0;
+    this.due = 1;
+    this.#reservation.release();
+  }
+
+  /** The newest record stands for all since the last check. */
+  readonly check = outOfLine((): void => {
+    const newest = this.due - 1;
+    const bytesEach = heapSize(this.keys.items[newest]) + heapSize(this.values.items[newest]) + SORT_BYTES;
+    this.#bytes += (this.due - this.#measured) * bytesEach;
+    this.#measured = this.due;
+    this.due += recordsUntilCheck(this.#measured, bytesEach);
+    if (!this.#reservation.covers(this.#bytes)) this.spill();
+  });
+}
+
+/** Merges halves, a chunk at a time. Ties go to the earlier run. No chunk is empty. */
+function* mergeRuns(runs: readonly Run[], ascending: boolean): Generator<Pair[], undefined> {
+  if (runs.length === 1) {
+    yield* runs[0].chunks() as Generator<Pair[]>;
+    return;
+  }
+  const sign = ascending ? 1 : -1;
+  const lefts = mergeRuns(runs.slice(0, runs.length >> 1), ascending);
+  const rights = mergeRuns(runs.slice(runs.length >> 1), ascending);
+  let left = lefts.next().value;
+  let right = rights.next().value;
+  let i = 0;
+  let j = 0;
+  while (left && right) {
+    const merged: Pair[] = [];
+    while (i < left.length && j < right.length) {
+      merged.push(sign * compareKeys(left[i].at(0), right[j].at(0)) <= 0 ? left[i++] : right[j++]);
+    }
+    yield merged;
+    if (i === left.length) [left, i] = [lefts.next().value, 0];
+    else [right, j] = [rights.next().value, 0];
+  }
+  const rest = left?.slice(i) ?? right?.slice(j);
+  if (rest) yield rest;
+  yield* left ? lefts : rights;
+}
