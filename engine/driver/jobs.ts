@@ -1,14 +1,11 @@
 import { TaskAborted } from "../backends/backend.js";
-import { mergeAccumulatorUpdates } from "../closure/accumulator.js";
 import type { CallSite } from "../closure/closure.js";
 import type { Outcome } from "../plan/events.js";
 import type { Action } from "../plan/operators.js";
-import { formatBytes } from "../util/format.js";
-import type { Batch } from "../values/batch.js";
-import { decodeBatch } from "../values/codec.js";
 import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";
+import { JobResults } from "./job-results.js";
 import { closureSize, type Lineage, type Shipped } from "./lineage.js";
 import { planJob, prepareLineage } from "./planner.js";
 
@@ -131,54 +128,4 @@ export class Jobs {
     this.#dryRun.stopped ??= { ...call, rdd: lineage.id };
     throw new JobCancelled(`A dry run does not run ${call.action}`);
   }
-}
-
-/** Gathers what a job's tasks send back, so that the order in which they finish does not show. */
-class JobResults {
-  bytes = 0;
-  readonly #batches = new Map<number, Batch[]>();
-  readonly #updates: { rdd: number; partition: number; updates: Uint8Array }[] = [];
-
-  constructor(
-    private readonly limit: number,
-    private readonly action: string,
-  ) {}
-
-  result(partition: number, batches: Batch[]): void {
-    for (const batch of batches) this.bytes += batch.length;
-    if (this.bytes > this.limit) {
-      throw new RangeError(
-        `The results of ${this.action} passed spark.driver.maxResultSize (${formatBytes(this.limit)}). ` +
-          "Aggregate or save the data instead, read it with toLocalIterator, or raise that setting.",
-      );
-    }
-    this.#batches.set(partition, batches);
-  }
-
-  accumulated(rdd: number, partition: number, updates: Uint8Array): void {
-    this.#updates.push({ rdd, partition, updates });
-  }
-
-  mergeAccumulators(): void {
-    this.#updates.sort((a, b) => a.rdd - b.rdd || a.partition - b.partition);
-    for (const { updates } of this.#updates) mergeAccumulatorUpdates(updates);
-  }
-
-  decode(partitions: readonly number[]): unknown[][] {
-    const results = new Array<unknown[]>(partitions.length);
-    for (const [i, partition] of partitions.entries()) {
-      const batches = this.#batches.get(partition);
-      if (batches) results[i] = concatenate(batches.map(decodeBatch));
-      this.#batches.delete(partition);
-    }
-    return results;
-  }
-}
-
-/** `Array.prototype.flat` is many times slower on long arrays. */
-export function concatenate<T>(arrays: readonly (readonly T[])[]): T[] {
-  if (arrays.length === 1) return arrays[0] as T[];
-  const all: T[] = [];
-  for (const array of arrays) for (let i = 0; i < array.length; i++) all.push(array[i]);
-  return all;
 }

@@ -1,4 +1,5 @@
-import { type ActionCall, concatenate } from "../../driver/jobs.js";
+import type { ActionCall } from "../../driver/jobs.js";
+import { concatenate } from "../../util/concatenate.js";
 import { compareKeys } from "../../values/key-order.js";
 import { randomSeed, seededRandom, shuffleInPlace } from "../../values/random.js";
 import { captureComparator, captureFunction, checkCount } from "./checks.js";

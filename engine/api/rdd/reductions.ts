@@ -1,7 +1,8 @@
-import { concatenate, type JobRequest } from "../../driver/jobs.js";
+import type { JobRequest } from "../../driver/jobs.js";
 import type { Shipped } from "../../driver/lineage.js";
 import type { Action, Aggregator, Step } from "../../plan/operators.js";
 import { asPair } from "../../task/pairs.js";
+import { concatenate } from "../../util/concatenate.js";
 import { decodeBatch } from "../../values/codec.js";
 import { KeyIndex } from "../../values/key-index.js";
 import { sortedOrder } from "../../values/key-sort.js";
