@@ -3,10 +3,11 @@
 import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program, Property } from "acorn";
 import { Recent } from "../values/recent.js";
 import { SUPERCLASS } from "./format.js";
+import { mayMutate } from "./mutation.js";
 import { splitInsertions } from "./optimise/split.js";
 import { unrollInsertions } from "./optimise/unroll.js";
 import { type Insertion, parentsOf, parse, withInsertions } from "./syntax.js";
-import { type FreeVariable, freeVariables, mayMutate } from "./usage.js";
+import { type FreeVariable, freeVariables } from "./usage.js";
 
 export interface Source {
   /** For a method, the expression is an object with that one member. */

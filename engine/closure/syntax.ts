@@ -34,6 +34,8 @@ export function withInsertions(code: string, insertions: readonly Insertion[]): 
   return ordered.reduce((edited, { at, text }) => edited.slice(0, at) + text + edited.slice(at), code);
 }
 
+export type Parents = ReadonlyMap<AnyNode, AnyNode | null>;
+
 /** Every node under `root`, with its parent. */
 export function parentsOf(root: AnyNode): Map<AnyNode, AnyNode | null> {
   const parents = new Map<AnyNode, AnyNode | null>([[root, null]]);
@@ -43,6 +45,38 @@ export function parentsOf(root: AnyNode): Map<AnyNode, AnyNode | null> {
     }
   }
   return parents;
+}
+
+/** Whether `node` is the function of a call or of a tagged template. */
+export function isCallee(node: AnyNode, parents: Parents): boolean {
+  const parent = parents.get(node);
+  if (parent?.type === "ChainExpression") return isCallee(parent, parents);
+  if (parent?.type === "TaggedTemplateExpression") return parent.tag === node;
+  return parent?.type === "CallExpression" && parent.callee === node;
+}
+
+/** Whether `node` is assigned to, or deleted. */
+export function isTarget(node: AnyNode, parents: Parents): boolean {
+  const parent = parents.get(node);
+  switch (parent?.type) {
+    case "AssignmentExpression":
+    case "AssignmentPattern":
+    case "ForInStatement":
+    case "ForOfStatement":
+      return parent.left === node;
+    case "UpdateExpression":
+    case "ArrayPattern":
+    case "RestElement":
+      return true;
+    case "UnaryExpression":
+      return parent.operator === "delete";
+    case "ChainExpression":
+      return isTarget(parent, parents);
+    case "Property":
+      return parent.value === node && parents.get(parent)?.type === "ObjectPattern";
+    default:
+      return false;
+  }
 }
 
 let standardNames: ReadonlySet<string> | undefined;

@@ -44,6 +44,11 @@ function isSelfContained({ header: { units }, objects, value }: Loaded): boolean
   return isLambda && objects.length === 1 && units.length === 1 && units[0].names.length === 0;
 }
 
+/** The code of a module is not analysed, so it counts as mutating. */
+function ownCodeMayMutate({ units, modules }: Header): boolean {
+  return modules.length > 0 || units.some((unit) => unit.mayMutate);
+}
+
 /** A broadcast as a task sees it. */
 class BroadcastValue {
   constructor(
@@ -71,6 +76,16 @@ export class TaskScope {
   /** Gives the same value each time within a task. */
   async restore(id: number): Promise<unknown> {
     return (await this.load(id)).value;
+  }
+
+  /**
+   * Whether the code of a restored closure, or of the classes, broadcasts and modules that it uses, could change an
+   * object that it is given. True for a closure that this task has not restored.
+   */
+  mayMutate(id: number): boolean {
+    const header = this.loaded.get(id)?.header;
+    if (!header || ownCodeMayMutate(header)) return true;
+    return [...header.classes, ...header.broadcasts].some((part) => this.mayMutate(part));
   }
 
   /** Throws if the task has changed a value that this closure captured. */
@@ -120,8 +135,9 @@ export class TaskScope {
     return !lastUse.mayMutate || !snapshot.firstChanged();
   }
 
-  private async prepare({ units, modules, classes, broadcasts }: Header): Promise<void> {
-    this.conduct.mayMutate ||= modules.length > 0 || units.some((unit) => unit.mayMutate);
+  private async prepare(header: Header): Promise<void> {
+    const { modules, classes, broadcasts } = header;
+    this.conduct.mayMutate ||= ownCodeMayMutate(header);
     for (const name of modules) {
       if (namespaces.has(name)) continue;
       const namespace = await importModule(name);

@@ -1,7 +1,7 @@
 // Which variables a function takes from outside, and which of their members it touches.
 
 import type { AnyNode, Program } from "acorn";
-import { analyzeScopes } from "./syntax.js";
+import { analyzeScopes, isCallee, isTarget, type Parents } from "./syntax.js";
 
 /** How code uses a value: `a.b.c` uses only member `c` of member `b` of `a`. */
 export interface Usage {
@@ -20,8 +20,6 @@ export interface FreeVariable extends Usage {
   /** A computed key needs it while a class is being defined. */
   early: boolean;
 }
-
-type Parents = ReadonlyMap<AnyNode, AnyNode | null>;
 
 function unused(): Usage {
   return { whole: false, called: false, assigned: false, members: new Map() };
@@ -64,47 +62,4 @@ function record(usage: Usage, node: AnyNode, parents: Parents): void {
 function staticKey({ computed, property }: AnyNode & { type: "MemberExpression" }): string | null {
   if (!computed) return property.type === "Identifier" ? property.name : null;
   return property.type === "Literal" && typeof property.value === "string" ? property.value : null;
-}
-
-function isCallee(node: AnyNode, parents: Parents): boolean {
-  const parent = parents.get(node);
-  if (parent?.type === "ChainExpression") return isCallee(parent, parents);
-  if (parent?.type === "TaggedTemplateExpression") return parent.tag === node;
-  return parent?.type === "CallExpression" && parent.callee === node;
-}
-
-/** The standard methods that change an object, and the means of calling one without naming it. */
-const MUTATORS =
-  /^(add|apply|assign|bind|call|clear|copy|define|delete|encodeInto|fill|Function|getOrInsert|getRandomValues|pop|push|Reflect|require|resize|reverse|set|shift|sort|splice|swap|transfer|unshift|write)(?![a-z])/;
-
-/** False only if the code has no way to change an object, other than through the functions that it captures. */
-export function mayMutate(parents: Parents): boolean {
-  return [...parents.keys()].some((node) => {
-    if (node.type === "Identifier") return MUTATORS.test(node.name);
-    if (node.type === "MemberExpression") return isTarget(node, parents) || (node.computed && isCallee(node, parents));
-    return node.type === "ImportExpression";
-  });
-}
-
-function isTarget(node: AnyNode, parents: Parents): boolean {
-  const parent = parents.get(node);
-  switch (parent?.type) {
-    case "AssignmentExpression":
-    case "AssignmentPattern":
-    case "ForInStatement":
-    case "ForOfStatement":
-      return parent.left === node;
-    case "UpdateExpression":
-    case "ArrayPattern":
-    case "RestElement":
-      return true;
-    case "UnaryExpression":
-      return parent.operator === "delete";
-    case "ChainExpression":
-      return isTarget(parent, parents);
-    case "Property":
-      return parent.value === node && parents.get(parent)?.type === "ObjectPattern";
-    default:
-      return false;
-  }
 }
