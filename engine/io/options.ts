@@ -64,7 +64,22 @@ export interface ParquetOptions {
   readonly timestamps?: "date" | "micros";
 }
 
-export interface CsvWriteOptions {
+export interface SaveOptions {
+  /** "overwrite" replaces an earlier save, once the new one is whole. The default, "error", refuses a path that exists. */
+  readonly mode?: "error" | "overwrite";
+}
+
+/** The options of the formats whose records are rows. */
+export interface TableWriteOptions extends SaveOptions {
+  /** Fields whose values name folders, as in `year=2024/`. The files in them hold the other fields. */
+  readonly partitionBy?: string | readonly string[];
+  /** True makes the path one file, and not a folder of parts. */
+  readonly singleFile?: boolean;
+}
+
+export type JsonWriteOptions = TableWriteOptions;
+
+export interface CsvWriteOptions extends TableWriteOptions {
   /** The fields to write, in order; for records that are arrays, their names. The default is every field. */
   readonly columns?: readonly string[];
   /** Whether each part file starts with the column names. The default is true. */
@@ -75,9 +90,15 @@ export interface CsvWriteOptions {
   readonly guardFormulas?: boolean;
 }
 
-export interface ParquetWriteOptions {
+export interface ParquetWriteOptions extends TableWriteOptions {
   /** The types of some columns. The rest follow from the records, where a number is a "double". */
   readonly types?: Readonly<Record<string, ParquetType>>;
   /** The default is "snappy". */
   readonly compression?: "snappy" | "gzip" | "none";
 }
+
+export type SaveFormat =
+  | { readonly kind: "text" | "object"; readonly options?: SaveOptions }
+  | { readonly kind: "jsonLines"; readonly options?: JsonWriteOptions }
+  | { readonly kind: "csv"; readonly options?: CsvWriteOptions }
+  | { readonly kind: "parquet"; readonly options?: ParquetWriteOptions };

@@ -7,11 +7,11 @@ import { listed } from "./errors.js";
 import { checkColumnCount } from "./fields.js";
 import type { FileSystem } from "./file-system.js";
 import { STAGING, SUCCESS } from "./listing.js";
-import type { CsvWriteOptions, ParquetWriteOptions } from "./options.js";
+import type { CsvWriteOptions, ParquetWriteOptions, SaveFormat } from "./options.js";
 import { mergeShapes, newShape, PARQUET_TYPES } from "./parquet/shape.js";
 import type { IoRequest, Step, WrittenFile } from "./write.js";
 
-export type { CsvWriteOptions, ParquetWriteOptions };
+export type { CsvWriteOptions, ParquetWriteOptions, SaveFormat };
 
 export interface SaveTarget {
   readonly fs: FileSystem;
@@ -20,11 +20,6 @@ export interface SaveTarget {
   /** The same over partitions that hold nothing, so that the RDD is not computed again. */
   runWithoutRecords(request: unknown, numPartitions: number): Promise<unknown[][]>;
 }
-
-export type SaveFormat =
-  | { readonly kind: "text" | "object" | "jsonLines" }
-  | { readonly kind: "csv"; readonly options?: CsvWriteOptions }
-  | { readonly kind: "parquet"; readonly options?: ParquetWriteOptions };
 
 const EXTENSIONS = { text: "", object: "", jsonLines: ".jsonl", csv: ".csv", parquet: ".parquet" };
 
@@ -54,7 +49,7 @@ function parquetStep(options: ParquetWriteOptions, staged: readonly WrittenFile[
 async function writeParts(target: SaveTarget, staging: string, format: SaveFormat): Promise<WrittenFile[]> {
   const request = (step: Step): IoRequest => ({ staging, step });
   const run = async (step: Step): Promise<WrittenFile[]> => (await target.run(request(step))).flat() as WrittenFile[];
-  if (format.kind !== "csv" && format.kind !== "parquet") return run(format);
+  if (format.kind !== "csv" && format.kind !== "parquet") return run({ kind: format.kind });
   const options: CsvWriteOptions & ParquetWriteOptions = structuredClone(format.options ?? {});
   const staged = await run({ kind: format.kind === "csv" ? "stageCsv" : "stageParquet", options });
   if (staged.length === 0) return [];
@@ -65,10 +60,10 @@ async function writeParts(target: SaveTarget, staging: string, format: SaveForma
 function checkFormat(format: SaveFormat): void {
   if (format.kind === "csv") {
     const rules = { columns: NAMES, header: FLAG, separator: SEPARATOR, guardFormulas: FLAG };
-    checkOptions("saveAsCsv", format.options ?? {}, rules);
+    checkOptions<object>("saveAsCsv", format.options ?? {}, rules);
   } else if (format.kind === "parquet") {
     const rules = { types: objectOf(oneOf(...PARQUET_TYPES)), compression: oneOf("snappy", "gzip", "none") };
-    checkOptions("saveAsParquet", format.options ?? {}, rules);
+    checkOptions<object>("saveAsParquet", format.options ?? {}, rules);
   }
 }
 
