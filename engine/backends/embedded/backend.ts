@@ -11,7 +11,6 @@ import { ExecutorPool } from "./cluster/executor-pool.js";
 import { MapOutputTracker } from "./cluster/map-output-tracker.js";
 import { DagScheduler } from "./scheduler/dag-scheduler.js";
 import { InputServer } from "./scheduler/input-server.js";
-import { StagePlanner } from "./scheduler/stage-planner.js";
 import { TaskScheduler } from "./scheduler/task-scheduler.js";
 import type { BlockEvent } from "./storage/block-store.js";
 import { withDeadline } from "./with-deadline.js";
@@ -63,7 +62,7 @@ class EmbeddedBackend implements Backend {
         usesClosure: (closure) => this.dag.usesClosure(closure),
       },
     );
-    this.dag = new DagScheduler(post, new StagePlanner(this.blocks, this.mapOutputs), this.mapOutputs, this.tasks);
+    this.dag = new DagScheduler(post, this.blocks, this.mapOutputs, this.tasks);
     post({ type: "backendStarted", master: conf.master, uiUrl: null });
   }
 

@@ -73,7 +73,7 @@ export class JobRun {
 
   stageStarted({ stage, numTasks }: EventOf<"stageStarted">): void {
     this.openStages.add(stage);
-    const info = { ...(this.stages as JobStages).describe(stage, null), numTasks };
+    const info = { ...(this.stages as JobStages).describe(stage), numTasks };
     this.host.post({ type: "stageStarted", job: this.job.id, stage: info });
   }
 

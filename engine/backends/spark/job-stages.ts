@@ -1,6 +1,6 @@
 import type { StageInfo } from "../../plan/events.js";
-import { nodeOf } from "../../plan/plan.js";
-import { cutStage, type StageCut } from "../../plan/stages.js";
+import { nodeOf, type PlanNode } from "../../plan/plan.js";
+import { type StagePlan, StagePlanner } from "../../plan/stages.js";
 import type { Job } from "../backend.js";
 import type { ClusterState } from "./cluster-state.js";
 import type { Target } from "./fragment.js";
@@ -9,6 +9,7 @@ import type { Target } from "./fragment.js";
 export class JobStages {
   /** Stage ids by shuffle, and by null for the result. */
   private readonly ids = new Map<number | null, number>();
+  private readonly planner: StagePlanner<PlanNode>;
 
   constructor(
     private readonly job: Job,
@@ -16,6 +17,10 @@ export class JobStages {
     private readonly cluster: ClusterState,
   ) {
     for (const id of targets.keys()) this.ids.set(this.shuffleOf(id), id);
+    this.planner = new StagePlanner(job.plan, {
+      isCached: (node) => cluster.isCached(node),
+      hasMapOutput: ({ rdd, shuffle }) => cluster.hasMapOutput(shuffle.id, nodeOf(job.plan, rdd).numPartitions),
+    });
   }
 
   has(stage: number): boolean {
@@ -31,49 +36,31 @@ export class JobStages {
     return output.kind === "shuffle" ? output.shuffle.id : null;
   }
 
-  /** Spark lists every ancestor stage and does not say which it will skip, so that is worked out here. */
+  /** Spark lists every ancestor stage and does not say which it will skip. It has none for an empty shuffle. */
   planned(): StageInfo[] {
-    const needed = new Set([this.ids.get(null) as number]);
-    const stages = new Map<number, StageInfo>();
-    for (const id of needed) {
-      const shuffle = this.shuffleOf(id);
-      const done = shuffle !== null && this.cluster.hasMapOutput(shuffle, this.partitionsOf(id));
-      stages.set(id, this.describe(id, done ? "shuffle" : null));
-      if (!done) for (const parent of this.parentsOf(this.cutAtCaches(id))) needed.add(parent);
-    }
-    for (const parent of [...stages.values()].flatMap(({ parents }) => parents)) {
-      if (!stages.has(parent)) stages.set(parent, this.describe(parent, "cache"));
-    }
-    return [...stages.values()].sort((a, b) => a.id - b.id);
+    const plans = this.planner.plan(this.job.rdd).filter(({ shuffle }) => this.ids.has(shuffle));
+    return plans.map((plan) => this.infoOf(plan)).sort((a, b) => a.id - b.id);
   }
 
-  describe(id: number, skipped: StageInfo["skipped"]): StageInfo {
-    const shuffle = this.shuffleOf(id);
-    return {
-      id,
-      rdds: [...this.cutAtCaches(id).nodes.keys()],
-      shuffle,
-      parents: skipped ? [] : this.parentsOf(cutStage(this.job.plan, this.rddOf(id))),
-      numTasks: shuffle === null ? this.job.partitions.length : this.partitionsOf(id),
-      skipped,
-    };
+  /** A stage that Spark is starting. */
+  describe(stage: number): StageInfo {
+    return this.infoOf(this.planner.describe(this.rddOf(stage), this.shuffleOf(stage)));
   }
 
   /** The persisted RDDs that a stage's tasks may have to store. */
   unfilledCaches(stage: number): number[] {
-    const nodes = [...this.cutAtCaches(stage).nodes.values()];
+    const nodes = [...this.planner.cutAtCaches(this.rddOf(stage)).nodes.values()];
     return nodes.filter((node) => node.level?.useMemory && !this.cluster.isCached(node)).map(({ id }) => id);
   }
 
-  private partitionsOf(stage: number): number {
-    return nodeOf(this.job.plan, this.rddOf(stage)).numPartitions;
-  }
-
-  private cutAtCaches(stage: number): StageCut {
-    return cutStage(this.job.plan, this.rddOf(stage), (node) => this.cluster.isCached(node));
-  }
-
-  private parentsOf({ inputs }: StageCut): number[] {
-    return inputs.flatMap(({ shuffle }) => this.ids.get(shuffle.id) ?? []);
+  private infoOf({ rdd, rdds, shuffle, inputs, skipped }: StagePlan): StageInfo {
+    return {
+      id: this.ids.get(shuffle) as number,
+      rdds,
+      shuffle,
+      parents: inputs.flatMap((input) => this.ids.get(input) ?? []),
+      numTasks: shuffle === null ? this.job.partitions.length : nodeOf(this.job.plan, rdd).numPartitions,
+      skipped,
+    };
   }
 }

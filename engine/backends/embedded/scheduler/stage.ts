@@ -1,7 +1,7 @@
 import type { Plan, PlanNode, Shuffle } from "../../../plan/plan.js";
 import { cutStage, type StageCut } from "../../../plan/stages.js";
 import type { StageDefinition } from "../messages.js";
-import type { JobRun } from "./job-run.js";
+import type { ActiveJob } from "./active-job.js";
 
 /** What has happened to the attempts at one partition. */
 export interface TaskHistory {
@@ -26,12 +26,12 @@ export class Stage {
   readonly awaited = new Set<number>();
   private readonly histories = new Map<number, TaskHistory>();
   private cachedId: number | undefined;
-  private cachedCut: StageCut | undefined;
+  private cachedCut: StageCut<PlanNode> | undefined;
   private cachedDefinition: StageDefinition | undefined;
 
   constructor(
     private readonly nextId: () => number,
-    readonly run: JobRun,
+    readonly run: ActiveJob,
     readonly rdd: number,
     readonly shuffle: Shuffle | null,
   ) {}
@@ -43,7 +43,7 @@ export class Stage {
   }
 
   /** All that it could have to compute, whatever is cached. */
-  get cut(): StageCut {
+  get cut(): StageCut<PlanNode> {
     this.cachedCut ??= cutStage(this.run.job.plan, this.rdd);
     return this.cachedCut;
   }

@@ -10,9 +10,9 @@ import type { ExecutorPool } from "../cluster/executor-pool.js";
 import type { Death } from "../cluster/executor-process.js";
 import type { FinishedReport, InputLoss, TaskReport, TaskSuccess } from "../messages.js";
 import { mapOutputPath } from "../storage/map-output.js";
+import type { ActiveJob } from "./active-job.js";
 import { Attempt } from "./attempt.js";
 import type { InputServer } from "./input-server.js";
-import type { JobRun } from "./job-run.js";
 import { afterDeath, afterFailure, afterLostInput } from "./retry-policy.js";
 import type { Stage } from "./stage.js";
 import { ANYWHERE, LOCALITY_WAIT_MS, TaskQueue } from "./task-queue.js";
@@ -20,7 +20,7 @@ import { ANYWHERE, LOCALITY_WAIT_MS, TaskQueue } from "./task-queue.js";
 export interface TaskListener {
   succeeded(stage: Stage, partition: number, success: TaskSuccess, output: Batch[]): void;
   inputLost(stage: Stage, loss: InputLoss): void;
-  fail(run: JobRun, error: unknown): void;
+  fail(run: ActiveJob, error: unknown): void;
   usesClosure(closure: number): boolean;
 }
 
@@ -59,7 +59,7 @@ export class TaskScheduler {
   }
 
   /** Stops a job's running tasks. Each promise resolves when one has stopped. */
-  cancel(run: JobRun): Promise<void>[] {
+  cancel(run: ActiveJob): Promise<void>[] {
     return this.attemptsOf((stage) => stage.run === run).map((attempt) => {
       attempt.executor.cancel(attempt.id);
       this.postEnded(attempt, "cancelled", null);
@@ -81,7 +81,7 @@ export class TaskScheduler {
     }, LOCALITY_WAIT_MS / 4).unref();
   }
 
-  runOn(executor: ExecutorHandle): JobRun | undefined {
+  runOn(executor: ExecutorHandle): ActiveJob | undefined {
     return this.attempts.get(executor)?.stage.run;
   }
 
