@@ -1,0 +1,12 @@
+export { bind, lambda } from "./bind.js";
+export { type CastOptions, duckCast } from "./cast.js";
+export { canCastImplicitly, commonType, widerType } from "./coercion.js";
+export * from "./data-type.js";
+export { parseSchema, parseType } from "./ddl.js";
+export { asDecimal, decimalText } from "./decimal.js";
+export * from "./duck.js";
+export * from "./errors.js";
+export { duckLiteral, literalName, sparkLiteral, sparkString } from "./literal.js";
+export { intervalLiteral, numberLiteral, rangeIntervalLiteral, typedLiteral } from "./parse-literal.js";
+export * from "./value.js";
+export { valueText } from "./value-text.js";
