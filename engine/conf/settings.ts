@@ -113,6 +113,11 @@ export const SETTINGS = {
     parse: (text: string) => parseChoice(text, ["error", "warn", "off"]),
     live: true,
   },
+  "kindling.heartbeat.timeout": {
+    help: "The seconds that an executor or a worker may give no sign of life before it is replaced. A busy one gives them",
+    fallback: () => "20",
+    parse: (text: string) => parseCount(text, 86_400),
+  },
   "kindling.node.path": {
     help: "On Apache Spark, the Node that executors run",
     fallback: () => "node",
