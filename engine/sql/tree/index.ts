@@ -1,0 +1,6 @@
+export * from "./expression.js";
+export * from "./place.js";
+export * from "./query.js";
+export * from "./resolved.js";
+export * from "./statement.js";
+export * from "./walk.js";
