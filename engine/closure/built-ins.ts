@@ -28,9 +28,7 @@ const moduleNames = new Map<unknown, string>();
 const indexedModules = new Set<string>();
 let loadListLength = 0;
 
-export function isNative(fn: object): boolean {
-  return /^function [^(]*\(\) \{ \[native code\] \}$/.test(Function.prototype.toString.call(fn));
-}
+export { isNative } from "../values/class-finder.js";
 
 /** Own members, without running getters. */
 export function dataMembers(owner: object): [string, unknown][] {

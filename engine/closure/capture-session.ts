@@ -1,14 +1,13 @@
 // One call of `capture`. Each class gets a closure of its own, so that a worker defines it once and every closure
 // and record of a job agrees on it. Closures borrow the objects that they share with a class.
 
-import { hash } from "node:crypto";
 import { localKey } from "../values/value-classes.js";
 import type { Class } from "../values/value-layout.js";
 import type { Named } from "../values/value-path.js";
 import type { Captured, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";
-import { type Header, joinClosure } from "./format.js";
+import { codeKeyOf, type Header, joinClosure } from "./format.js";
 import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
 
@@ -23,8 +22,7 @@ const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
 const retained = new WeakMap<Closure, unknown>();
 
 function newClosure(header: Header, bytes: Uint8Array): Closure {
-  const codeKey = hash("sha1", JSON.stringify(header.units), "base64url");
-  return { id: nextId++, bytes, codeKey, modules: modulePaths(header.modules) };
+  return { id: nextId++, bytes, codeKey: codeKeyOf(header.units), modules: modulePaths(header.modules) };
 }
 
 /** A closure that only imports a module, whose classes a task may then meet in records. */
@@ -66,6 +64,12 @@ export class CaptureSession implements WriterContext {
   private readonly whole = new Set<object>();
 
   constructor(readonly limit: number) {}
+
+  /** Runs `write` in a new session, again whenever the session learns that it must start over. */
+  static attempt<T>(limit: number, write: (session: CaptureSession) => T): T {
+    const session = new CaptureSession(limit);
+    return session.persist(() => write(session));
+  }
 
   capture(value: unknown): Captured {
     return this.persist(() => this.write(value, []).captured);

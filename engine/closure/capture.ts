@@ -8,6 +8,7 @@ import type { Class } from "../values/value-layout.js";
 import { pathTo, Uncopyable } from "../values/value-path.js";
 import { indexGlobals, indexNodeModules } from "./built-ins.js";
 import { CaptureSession, moduleClosure } from "./capture-session.js";
+import "./classes.js";
 import type { Captured, Closure } from "./closure.js";
 import { examine, findExport } from "./code.js";
 import { discoverPackages, exportOf } from "./exports.js";

@@ -99,7 +99,7 @@ export class ClosureWriter extends ValueWriter {
     const surroundings = this.context.examine(fn);
     const exported = findExport(fn, surroundings);
     if (exported) {
-      this.export(exported);
+      this.export(fn, exported);
       return;
     }
     const code = codeOf(fn, surroundings);
@@ -119,7 +119,7 @@ export class ClosureWriter extends ValueWriter {
   }
 
   /** Writes the objects and functions that are named, not copied. */
-  private special(value: object): boolean {
+  protected special(value: object): boolean {
     const lender = this.borrowable.get(value);
     if (lender) {
       this.output.byte(ClosureTag.borrowed);
@@ -135,7 +135,7 @@ export class ClosureWriter extends ValueWriter {
     }
     refuseDriverOnly(value);
     const exported = builtInExport(value) ?? exportOf(value);
-    if (exported) this.export(exported);
+    if (exported) this.export(value, exported);
     else if (types.isProxy(value)) throw new Uncopyable(value, "is a Proxy, which cannot be copied");
     return exported !== null;
   }
@@ -148,7 +148,7 @@ export class ClosureWriter extends ValueWriter {
     }
   }
 
-  private export({ module, path }: Export): void {
+  protected export(_value: object, { module, path }: Export): void {
     this.modules.add(module);
     this.tagged(ClosureTag.export, module);
     this.output.varint(path.length);

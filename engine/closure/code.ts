@@ -6,7 +6,8 @@ import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.
 import { discoverFile, exportOf } from "./exports.js";
 import type { Unit } from "./format.js";
 import { boundParts, type Surroundings, surroundingsOf } from "./inspector.js";
-import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+import { isEngineModule, isNodeModule, isPackageFile, moduleName } from "./modules.js";
+import { findInPackage } from "./package-internals.js";
 import { selfContainedKey } from "./self-contained.js";
 import { sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
@@ -39,7 +40,7 @@ export function findExport(fn: object, { location }: Surroundings): Export | nul
   const file = location?.script.file;
   if (file !== undefined && !isNodeModule(file)) {
     discoverFile(file);
-    return exportOf(fn);
+    return exportOf(fn) ?? (isPackageFile(file) ? findInPackage(fn) : null);
   }
   // Node defines many globals only when they are first read.
   indexGlobals(standardGlobals());

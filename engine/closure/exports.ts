@@ -1,15 +1,17 @@
 // A table from identity to name for what modules export, so that a worker imports it in place of a copy.
 
 import { createRequire } from "node:module";
-import { sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { types } from "node:util";
 import type { Class } from "../values/value-layout.js";
 import { dataMembers, type Export } from "./built-ins.js";
-import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+import { isLoaded, surroundingsOf } from "./inspector.js";
+import { isEngineModule, isNodeModule, isPackageFile, localPath, moduleName } from "./modules.js";
 
 const require = createRequire(import.meta.url);
 
 const table = new WeakMap<object, Export>();
+const prototypeOwners = new WeakMap<object, Class>();
 const namespaces = new Map<string, object>();
 /** Most workers never look an export up, so modules are indexed at the first look-up. */
 const unindexed: string[] = [];
@@ -23,28 +25,56 @@ export function registerModule(location: string, namespace: object): void {
   unindexed.push(name);
 }
 
+function indexPending(): void {
+  for (const name of unindexed.splice(0)) index(name);
+}
+
 export function exportOf(value: object): Export | null {
-  for (const name of unindexed.splice(0)) index(name, namespaces.get(name) as object);
+  indexPending();
   return table.get(value) ?? null;
 }
 
-export function follow(namespace: object, path: readonly string[]): unknown {
-  return path.reduce<unknown>((owner, key) => (owner as Record<string, unknown> | undefined)?.[key], namespace);
+/** The exported function whose `prototype` this is. */
+export function ownerOfPrototype(prototype: object): Class | null {
+  indexPending();
+  return prototypeOwners.get(prototype) ?? null;
 }
 
-/** The class with this key. Records never cause an import, so its module must be loaded, here or at another path. */
-export function exportedClass(name: string, key: string): Class | undefined {
+/** The step of a path that goes from a function to a variable that it can see. */
+export function variableStep(name: string): string {
+  return `(${name})`;
+}
+
+function step(owner: unknown, key: string): unknown {
+  const name = /^\((.+)\)$/.exec(key)?.[1];
+  if (name === undefined || typeof owner !== "function") return (owner as Record<string, unknown> | undefined)?.[key];
+  return surroundingsOf(owner).scopes.find((scope) => Object.hasOwn(scope, name))?.[name];
+}
+
+export function follow(namespace: object, path: readonly string[]): unknown {
+  return path.reduce<unknown>(step, namespace);
+}
+
+/** Each batch of records asks again, and a step through a variable needs the inspector. */
+const functionsByKey = new Map<string, Class>();
+
+/** The function with this key. Records never cause an import, so its module must be loaded, here or at another path. */
+export function exportedFunction(name: string, key: string): Class | undefined {
   const cut = key.lastIndexOf("#");
   if (cut < 0) return undefined;
-  const path = key.slice(cut + 1).split(".");
-  const home = namespaces.get(key.slice(0, cut));
-  return (home ? [home] : [...namespaces.values()])
-    .map((namespace) => follow(namespace, path))
-    .find((value): value is Class => typeof value === "function" && value.name === name && "prototype" in value);
-}
-
-export function isPackageFile(file: string): boolean {
-  return file.includes(`${sep}node_modules${sep}`) && /\.[cm]?js$/.test(file);
+  const known = functionsByKey.get(key);
+  if (known?.name === name) return known;
+  const module = key.slice(0, cut);
+  if (!namespaces.has(module) && module.startsWith("file:")) {
+    const file = localPath(fileURLToPath(module));
+    if (isPackageFile(file) && isLoaded(file)) discoverFile(file);
+  }
+  const home = namespaces.get(module);
+  const found = (home ? [home] : [...namespaces.values()])
+    .map((namespace) => follow(namespace, key.slice(cut + 1).split(".")))
+    .find((value): value is Class => typeof value === "function" && value.name === name);
+  if (found && home) functionsByKey.set(key, found);
+  return found;
 }
 
 function registerRequired(file: string, exports: unknown): void {
@@ -75,16 +105,24 @@ export function discoverFile(file: string): void {
   }
 }
 
-function index(module: string, namespace: object): void {
-  const add = (value: unknown, path: string[]): void => {
-    if (!table.has(value as object)) table.set(value as object, { module, path });
-  };
-  add(namespace, []);
-  const exported = members(namespace).filter(([, value]) => holdsCode(value));
-  for (const [key, value] of exported) add(value, [key]);
-  for (const [key, value] of exported) {
-    for (const [inner, member] of members(value as object)) {
-      if (typeof member === "function") add(member, [key, inner]);
+/** The exports of a registered module that hold code, and then the functions among their members. */
+export function exportsOf(module: string): { path: readonly string[]; value: unknown }[] {
+  const exported = members(namespaces.get(module) ?? {}).filter(([, value]) => holdsCode(value));
+  const inner = exported.flatMap(([key, owner]) =>
+    members(owner as object)
+      .filter(([, value]) => typeof value === "function")
+      .map(([member, value]) => ({ path: [key, member], value })),
+  );
+  return [...exported.map(([key, value]) => ({ path: [key], value })), ...inner];
+}
+
+function index(module: string): void {
+  for (const { path, value } of [{ path: [], value: namespaces.get(module) }, ...exportsOf(module)]) {
+    if (table.has(value as object)) continue;
+    table.set(value as object, { module, path });
+    const prototype = typeof value === "function" ? value.prototype : undefined;
+    if (Object(prototype) === prototype && !prototypeOwners.has(prototype)) {
+      prototypeOwners.set(prototype, value as Class);
     }
   }
 }

@@ -1,6 +1,8 @@
 // The bytes of a closure: a header in JSON, then a value in the record format with these further tags.
 // They never outlive the driver, so they may change freely.
 
+import { hash } from "node:crypto";
+
 export const ClosureTag = {
   /** A function or class. Its variables and properties follow the root value, since they may lead back to it. */
   function: 64,
@@ -34,6 +36,11 @@ export interface Unit {
   readonly file: string;
   /** Counted from 0. */
   readonly line: number;
+}
+
+/** Equal for equal code. */
+export function codeKeyOf(units: readonly Unit[]): string {
+  return hash("sha1", JSON.stringify(units), "base64url");
 }
 
 /** What must be ready before the value is read. */

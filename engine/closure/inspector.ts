@@ -131,6 +131,12 @@ function locationAt(raw: Debugger.Location | undefined): FunctionLocation | null
   return raw && script ? { script, line: raw.lineNumber, column: raw.columnNumber ?? 0 } : null;
 }
 
+/** Whether this process has run the file. */
+export function isLoaded(file: string): boolean {
+  const isListed = (): boolean => [...scripts.values()].some((script) => script.file === file);
+  return isListed() || withDebugger(isListed);
+}
+
 export function textOf(script: Script): string {
   return withDebugger(
     () => post<Debugger.GetScriptSourceReturnType>("Debugger.getScriptSource", { scriptId: script.id }).scriptSource,

@@ -2,7 +2,7 @@
 // inside the engine, or the driver's file URL.
 
 import { isBuiltin } from "node:module";
-import { isAbsolute } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Recent } from "../values/recent.js";
 
@@ -19,6 +19,17 @@ export function relocateModules(mapping: (driverPath: string) => string): void {
   relocate = mapping;
 }
 
+/** Where this process has the file that the driver has at `driverPath`. */
+export function localPath(driverPath: string): string {
+  return relocate(driverPath);
+}
+
+/** The reverse of `localPath`. */
+export function driverPath(path: string): string {
+  const root = relocate("");
+  return path.startsWith(root) ? path.slice(root.length) : path;
+}
+
 /** Kept, since each capture asks about every function. */
 const names = new Recent<string, string>(1000);
 
@@ -28,7 +39,23 @@ export const moduleName = (location: string): string => names.obtain(location, (
 function nameOf(location: string): string {
   if (isBuiltin(location)) return `node:${location.replace(/^node:/, "")}`;
   const url = isAbsolute(location) ? pathToFileURL(location).href : location;
-  return url.startsWith(ENGINE_URL) ? ENGINE + url.slice(ENGINE_URL.length) : url;
+  if (url.startsWith(ENGINE_URL)) return ENGINE + url.slice(ENGINE_URL.length);
+  return isAbsolute(location) ? pathToFileURL(driverPath(location)).href : url;
+}
+
+export function isPackageFile(file: string): boolean {
+  return file.includes(`${sep}node_modules${sep}`) && /\.[cm]?js$/.test(file);
+}
+
+/** The folder of the package that holds a file, or null for a file outside any package. */
+export function packageRoot(file: string): string | null {
+  return /^.*[/\\]node_modules[/\\](?:@[^/\\]+[/\\])?[^/\\.][^/\\]*(?=[/\\]|$)/.exec(file)?.[0] ?? null;
+}
+
+/** Such as "dayjs". Null outside a package, and for the engine, which may be installed as one. */
+export function packageName(file: string): string | null {
+  const root = isEngineModule(moduleName(file)) ? null : packageRoot(file);
+  return root?.slice(root.lastIndexOf("node_modules") + "node_modules/".length) ?? null;
 }
 
 export function isEngineModule(name: string): boolean {

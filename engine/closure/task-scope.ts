@@ -7,6 +7,7 @@ import { encodeValues, refuseLocalClasses } from "../values/value-codec.js";
 import type { Class } from "../values/value-layout.js";
 import { pathTo } from "../values/value-path.js";
 import type { AccumulatorV2 } from "./accumulator.js";
+import "./classes.js";
 import type { Closure } from "./closure.js";
 import { ClosureReader, type KeptClass, type Restored } from "./closure-reader.js";
 import { compileUnits } from "./compile.js";
@@ -104,10 +105,14 @@ export class TaskScope {
     }
   }
 
-  /** What the task has added, for `mergeAccumulatorUpdates`. */
+  /** What the task has added since the last call, for `mergeAccumulatorUpdates`. */
   accumulatorUpdates(): Uint8Array | null {
+    if (this.accumulators.size === 0) return null;
     const updates = [...this.accumulators].filter(([, accumulator]) => !accumulator.isZero());
-    return updates.length > 0 ? encodeValues(updates.flat()) : null;
+    if (updates.length === 0) return null;
+    const encoded = encodeValues(updates.flat());
+    for (const [, accumulator] of updates) accumulator.reset();
+    return encoded;
   }
 
   private load(id: number, isBroadcast = false): Promise<Loaded> {

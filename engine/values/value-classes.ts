@@ -4,7 +4,7 @@
 // has been copied: a class is copied again whenever a variable that its methods use has changed.
 
 import { randomBytes } from "node:crypto";
-import { exportedClass, exportOf, readMembers } from "../closure/exports.js";
+import { classFinder } from "./class-finder.js";
 import type { Class } from "./value-layout.js";
 
 const PROCESS = randomBytes(6).toString("base64url");
@@ -16,7 +16,6 @@ let nextSerial = 0;
 
 /** The copies that the running task has restored, oldest first. */
 let copies = new Map<string, Class>();
-let cellScope: object = {};
 
 function unversioned(key: string): string {
   return key.replace(/@\d+$/, "");
@@ -35,29 +34,22 @@ export function localKey(type: Class): string {
 }
 
 export function classKey(type: Class): string {
-  const exported = keys.has(type) ? null : exportOf(type);
-  return exported ? `${exported.module}#${exported.path.join(".")}` : localKey(type);
+  return keys.get(type) ?? classFinder.importKey(type) ?? localKey(type);
 }
 
 /** Whether the class is one that the driver sent, or imported. */
 export function isShared(type: Class): boolean {
-  return keys.has(type) || exportOf(type) !== null;
+  return keys.has(type) || classFinder.importKey(type) !== null;
 }
 
-/** Lets files from an earlier process find their classes among the members of this object. */
-export function registerCellScope(scope: object): void {
-  cellScope = scope;
+/** Whether a record may refer to this function, as a Decimal does to its constructor. It is named like a class. */
+export function isPackageFunction(fn: object): fn is Class {
+  return classFinder.packageOf(fn) !== null && classFinder.importKey(fn) !== null;
 }
 
 /** The classes that this process could give to a file's records, the likeliest last. */
 export function localClasses(): Class[] {
-  const declared = readMembers(cellScope)
-    .map(([, value]) => value)
-    .filter(
-      (value): value is Class =>
-        typeof value === "function" && Function.prototype.toString.call(value).startsWith("class"),
-    );
-  return [...[...originals.values()].flatMap((reference) => reference.deref() ?? []), ...declared];
+  return [...[...originals.values()].flatMap((reference) => reference.deref() ?? []), ...classFinder.declared()];
 }
 
 export function forgetCopies(): void {
@@ -95,7 +87,7 @@ export function resolveClass(name: string, key: string): Class {
     originals.get(family)?.deref() ??
     copies.get(key) ??
     [...copies].findLast(([other]) => unversioned(other) === family)?.[1] ??
-    exportedClass(name, key) ??
+    classFinder.imported(name, key) ??
     [...copies.values(), ...localClasses()].findLast((candidate) => name !== "" && candidate.name === name);
   if (type) return type;
   throw new Error(

@@ -1,7 +1,6 @@
 // Decides from an object's prototype chain whether its state can be copied, and how.
 
-import { isBuiltIn, isNative } from "../closure/built-ins.js";
-import { privateMembers } from "../closure/inspector.js";
+import { classFinder, isNative } from "./class-finder.js";
 import { Uncopyable } from "./value-path.js";
 import { BINARY_TYPES, ERROR_TYPES } from "./value-tags.js";
 
@@ -33,7 +32,7 @@ export function refuseDriverOnly(value: object): void {
 /** The class whose `prototype` this is. */
 export function classOf(prototype: object): Class | null {
   const owner = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
-  return typeof owner === "function" && owner.prototype === prototype ? owner : null;
+  return typeof owner === "function" && owner.prototype === prototype ? owner : classFinder.ownerOf(prototype);
 }
 
 /** Throws if `object` has state that a copy would lose. The answer holds for all objects with its prototype. */
@@ -61,14 +60,18 @@ function examine(object: object, prototype: object): Layout {
       base = owner.name;
       break;
     }
-    if (owner ? isNative(owner) || isBuiltIn(owner) : Object.hasOwn(link, Symbol.toStringTag)) {
-      throw refuse("which cannot be copied. Create it inside the task, and keep it out of records");
+    if (owner ? isNative(owner) || classFinder.isBuiltIn(owner) : Object.hasOwn(link, Symbol.toStringTag)) {
+      throw refuse(
+        "which cannot be copied. Declare it in a %%everywhere cell or create it inside the task, and keep it out of records",
+      );
     }
     mayHide ||= owner !== null && Function.prototype.toString.call(owner).includes("#");
   }
 
-  const hidden = mayHide ? privateMembers(object) : [];
+  const hidden = mayHide ? classFinder.privateMembers(object) : [];
   if (hidden.length > 0) {
+    const maker = classFinder.packageOf(classOf(prototype) ?? Object);
+    if (maker) throw refuse(`whose state ${maker} keeps private. Put its plain data in the record`);
     throw refuse(`whose private ${hidden.join(", ")} cannot be copied. Use TypeScript's \`private\` in place of #`);
   }
   // Node's own errors have a hidden class, whose `constructor` getter passes it off as the standard one.

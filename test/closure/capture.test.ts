@@ -172,7 +172,7 @@ describe("refuses at the call", () => {
     const settings = { inner: { seen: new WeakSet() }, jobs: new Map([["a b", [Promise.resolve()]]]) };
     expect(refusal((x) => settings.inner.seen.has(x))).toBe(
       "map cannot send its argument to the executors: settings.inner.seen is a WeakSet, which cannot be copied. " +
-        "Create it inside the task, and keep it out of records.",
+        "Declare it in a %%everywhere cell or create it inside the task, and keep it out of records.",
     );
     expect(refusal(() => Object.keys(settings))).toContain("settings.inner.seen is a WeakSet");
     expect(refusal(() => settings.jobs)).toContain('settings.jobs.get("a b")[0] is a Promise');

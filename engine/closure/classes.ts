@@ -1,0 +1,46 @@
+// Tells the record codec where classes come from: modules, and the notebook's variables.
+
+import { useClassFinder } from "../values/class-finder.js";
+import type { Class } from "../values/value-layout.js";
+import { isBuiltIn } from "./built-ins.js";
+import { exportedFunction, exportOf, ownerOfPrototype, readMembers } from "./exports.js";
+import { privateMembers, surroundingsOf } from "./inspector.js";
+import { packageName } from "./modules.js";
+import { findInPackage } from "./package-internals.js";
+
+let cellScope: object = {};
+const packages = new WeakMap<object, string | null>();
+
+/** Lets files from an earlier process find their classes, and errors their names, among this object's members. */
+export function registerCellScope(scope: object): void {
+  cellScope = scope;
+}
+
+export function cellVariables(): [string, unknown][] {
+  return readMembers(cellScope);
+}
+
+/** The name of the npm package that defines a function. */
+export function packageOf(fn: object): string | null {
+  if (!packages.has(fn)) packages.set(fn, packageName(surroundingsOf(fn).location?.script.file ?? ""));
+  return packages.get(fn) ?? null;
+}
+
+function importKey(type: object): string | null {
+  const exported = exportOf(type) ?? (packageOf(type) === null ? null : findInPackage(type));
+  return exported && `${exported.module}#${exported.path.join(".")}`;
+}
+
+function isClass(value: unknown): value is Class {
+  return typeof value === "function" && Function.prototype.toString.call(value).startsWith("class");
+}
+
+useClassFinder({
+  importKey,
+  imported: exportedFunction,
+  declared: () => cellVariables().flatMap(([, value]) => (isClass(value) ? [value] : [])),
+  ownerOf: ownerOfPrototype,
+  packageOf,
+  isBuiltIn,
+  privateMembers,
+});
