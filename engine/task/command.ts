@@ -6,14 +6,18 @@ import type { TaskContext } from "./task-context.js";
 
 const KEPT_ERROR_CHARACTERS = 1000;
 
-/** Writes each record as a line to a program, without a shell, and gives the lines that it prints. */
+/**
+ * Writes each record as a line to a program, without a shell, and gives the lines that it prints. With a `directory`,
+ * which is the driver's, `env` is the whole environment. Otherwise it adds to the executor's.
+ */
 export async function* pipeThrough(
   context: TaskContext,
   chunks: Iterable<unknown[]>,
   [program, ...args]: readonly string[],
   env: Readonly<Record<string, string>>,
+  directory?: string,
 ): AsyncGenerator<string> {
-  const child = spawn(program, args, { env: { ...process.env, ...env } });
+  const child = spawn(program, args, directory ? { env, cwd: directory } : { env: { ...process.env, ...env } });
   context.onClose(() => child.kill("SIGKILL"));
   await once(child, "spawn");
   const closed = once(child, "close");
