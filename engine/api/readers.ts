@@ -1,14 +1,11 @@
+import { csvSource } from "../io/csv/source.js";
+import { jsonLinesSource } from "../io/json/source.js";
 import type { Paths } from "../io/listing.js";
+import { objectSource } from "../io/object/source.js";
 import type { CsvColumns, CsvOptions, CsvRow, JsonOptions, ParquetOptions, TextOptions } from "../io/options.js";
+import { parquetSource } from "../io/parquet/source.js";
 import type { Source } from "../io/source.js";
-import {
-  csvSource,
-  jsonLinesSource,
-  objectSource,
-  parquetSource,
-  textSource,
-  wholeTextSource,
-} from "../io/sources/sources.js";
+import { textSource, wholeTextSource } from "../io/text/source.js";
 import type { RDD } from "./rdd/rdd.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: like the result of JSON.parse, a record of unstated type can be explored.

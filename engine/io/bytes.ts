@@ -12,10 +12,16 @@ function changed(file: FileVersion, how: string): Error {
   return new Error(`${file.path} ${how} while a job was reading it. Run the job again once the file is at rest.`);
 }
 
+function isAnotherFile({ stamp: before }: FileVersion, { stamp: now }: FileVersion): boolean {
+  if (!before || !now || before.host !== now.host) return false;
+  return before.inode !== now.inode || before.changedMs !== now.changedMs;
+}
+
 function checkVersion(fs: FileSystem, file: FileVersion): void {
   const now = fs.status(file.path);
   if (!now) throw changed(file, "was removed");
-  if (now.size !== file.size || now.modifiedMs !== file.modifiedMs) throw changed(file, "changed");
+  if (now.size !== file.size || now.modifiedMs !== file.modifiedMs || isAnotherFile(file, now))
+    throw changed(file, "changed");
 }
 
 /** Runs a reader on the open file, and fails if the file is another version before or after. */
@@ -36,6 +42,11 @@ export function probe<T>(fs: FileSystem, file: FileVersion, read: (input: InputF
   return result;
 }
 
+/** The whole of a file that a program keeps its books in, as UTF-8. */
+export function readSmallFile(fs: FileSystem, file: FileVersion): string {
+  return probe(fs, file, (input) => readAt(input, 0, file.size).toString());
+}
+
 /** Up to `length` bytes, in memory of their own. */
 export function readAt(input: InputFile, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafeSlow(length);
@@ -52,7 +63,7 @@ export function* byteChunks(input: InputFile, start: number, end: number): Gener
   }
 }
 
-/** Decompresses every member of a gzip file, and checks their lengths and checksums. */
+/** Decompresses every member of a gzip or zlib file, and checks their lengths and checksums. */
 export function* gunzip(chunks: Iterable<Buffer>, path: string): Generator<Buffer> {
   const damaged = (why: string): Error =>
     new FileFormatError(path, null, `the gzip data is damaged or cut short (${why}). Fetch or compress it again.`);

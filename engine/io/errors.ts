@@ -15,3 +15,12 @@ export function quoted(text: string): string {
 export function listed(names: readonly string[]): string {
   return names.slice(0, 30).map(quoted).join(", ") + (names.length > 30 ? ` and ${names.length - 30} more` : "");
 }
+
+const FULL_DISK = /ENOSPC|EDQUOT|EFBIG|No space left on device|quota exceeded|QuotaExceededException|File too large/i;
+
+/** The system's own message for a full disk names no path, or a hidden one. Any other error is given back as it is. */
+export function explainFullDisk(error: unknown, destination: string): unknown {
+  if (!(error instanceof Error && "syscall" in error && FULL_DISK.test(error.message))) return error;
+  const problem = `Cannot save ${destination}: there is no space left for it (${error.message}).`;
+  return new Error(`${problem} Free some space, or save to another disk.`, { cause: error });
+}

@@ -1,5 +1,9 @@
 import { types } from "node:util";
 
+export const DAY_MILLIS = 86_400_000;
+
+export type Field = [name: string, value: unknown];
+
 /** Objects used as dictionaries would otherwise make a column of every key. */
 export const MAX_COLUMNS = 20_000;
 
@@ -21,7 +25,7 @@ export function isStruct(value: unknown): value is object {
 }
 
 /** A record as a row. As in Spark, a tuple's columns are _1, _2 and so on, and a lone value's is "value". */
-export function fieldsOf(record: unknown, names?: readonly string[]): [string, unknown][] {
+export function fieldsOf(record: unknown, names?: readonly string[]): Field[] {
   if (isStruct(record)) return Object.entries(record);
   if (!isSequence(record)) return [[names?.[0] ?? "value", record]];
   const values = [...record];

@@ -4,6 +4,15 @@ export interface FileStatus {
   readonly isDirectory: boolean;
   readonly size: number;
   readonly modifiedMs: number;
+  /** Only files on a machine's own disks have one. */
+  readonly stamp?: FileStamp;
+}
+
+/** Tells apart two files that have had the same path, size and time. Machines do not agree on it, even for one file. */
+export interface FileStamp {
+  readonly host: string;
+  readonly inode: number;
+  readonly changedMs: number;
 }
 
 export interface InputFile {
@@ -24,6 +33,8 @@ export interface OutputFile {
 export interface FileSystem {
   /** Makes a path absolute against the driver's working directory. */
   resolve(path: string): string;
+  /** The path that a link leads to. Any other path is given back as it is. */
+  followLinks(path: string): string;
   status(path: string): FileStatus | null;
   list(directory: string): FileStatus[];
   /** Files and directories that match a pattern with `*`, `?`, `[ab]` and `{a,b}`. */
@@ -32,6 +43,9 @@ export interface FileSystem {
   /** Creates or empties a file, making its parent directories. */
   create(path: string): OutputFile;
   makeDirectories(path: string): void;
+  /** Lets the same people use `to` as `from`, where the file system has POSIX permissions. */
+  copyPermissions(from: string, to: string): void;
+  /** Replaces a file that is at `to`. */
   rename(from: string, to: string): void;
   /** Removes a file or a whole directory, if it exists. */
   remove(path: string): void;

@@ -15,6 +15,9 @@ export const HEAD_BYTES = 256 * 1024;
 /** The most that it takes in when a long row makes that too little. */
 export const MAX_HEAD_BYTES = 4 * MIB;
 
+/** The most folders that one task of a save with `partitionBy` writes to. It keeps an index of them in memory. */
+export const MAX_PARTITION_FOLDERS = 200_000;
+
 export function inMebibytes(bytes: number): string {
   return `${Math.round(bytes / MIB)} MiB`;
 }

@@ -1,18 +1,23 @@
+import { basename, sep } from "node:path";
 import type { FileStatus, FileSystem } from "./file-system.js";
+import { beside, displacedData, SUCCESS, TEMPORARY } from "./output/markers.js";
 import type { Source } from "./source.js";
+import { committedFiles, STREAMING_LOG } from "./streaming-log.js";
 
 /** A file, a directory or a glob; or several, in an array or with commas between them. */
 export type Paths = string | URL | readonly (string | URL)[];
 
-export const SUCCESS = "_SUCCESS";
-export const STAGING = "_temporary";
-
 const WILDCARD = /[*?[{]/;
 // Numbers sort by value, so that part-100000 follows part-99999.
-const PART_NUMBER = /(?<=\/part-)\d+/;
+const PART_NUMBER = /(?<=[\\/]part-)\d+/;
 
-function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+/** Windows takes either slash, and patterns use the forward one. */
+function segmentsOf(path: string): string[] {
+  return path.replaceAll(sep, "/").split("/");
+}
+
+function unfinished(path: string, remedy: string): Error {
+  return new Error(`${path} is the output of a save that has not finished. Await the save, or ${remedy}.`);
 }
 
 /** A partition folder may be called `_1=a`. */
@@ -34,12 +39,12 @@ function splitAtCommas(paths: string): string[] {
 
 /** What a pattern matches, but for the hidden files and folders that only a wildcard reaches. */
 function expand(fs: FileSystem, typed: string, absolute: string): FileStatus[] {
-  const segments = absolute.split("/");
-  const wild = segments.splice(-typed.slice(typed.search(WILDCARD)).split("/").filter(Boolean).length);
+  const segments = segmentsOf(absolute);
+  const wild = segments.splice(-segmentsOf(typed.slice(typed.search(WILDCARD))).filter(Boolean).length);
   // Only what the user typed is a pattern, and not the name of the working directory.
   const fixed = segments.map((segment) => segment.replace(/[*?[\]{}]/g, "\\$&"));
   return fs.glob([...fixed, ...wild].join("/")).filter((file) => {
-    const names = file.path.split("/").slice(-wild.length);
+    const names = segmentsOf(file.path).slice(-wild.length);
     return !names.some((name) => isHidden(name) && !wild.includes(name));
   });
 }
@@ -71,7 +76,9 @@ export class Listing {
     return this.folders.get(file.path) ?? [];
   }
 
-  private files(fs: FileSystem): FileStatus[] {
+  /** Lists the files now; throws for a missing path. */
+  files(fs: FileSystem): FileStatus[] {
+    this.folders.clear();
     let paths = [this.paths].flat();
     if (typeof this.paths === "string" && this.paths.includes(",") && !this.exact(fs, this.paths)) {
       paths = splitAtCommas(this.paths);
@@ -95,13 +102,17 @@ export class Listing {
 
   private matches(fs: FileSystem, path: string): FileStatus[] {
     const exact = this.exact(fs, path);
-    if (exact && !exact.isDirectory && isHidden(baseName(exact.path))) {
+    if (exact && !exact.isDirectory && isHidden(basename(exact.path))) {
       throw new Error(
         `${exact.path} is hidden: as in Spark, a name that starts with "_" or "." is not data. Rename it.`,
       );
     }
-    if (exact) return [exact];
+    if (exact && !exact.isDirectory) return [exact];
     const absolute = this.resolve(fs, path);
+    const displaced = displacedData(fs, absolute);
+    const found = displaced ? fs.status(displaced) : exact;
+    if (found) return [found];
+    if (fs.status(beside(absolute, "saving"))) throw unfinished(absolute, "save again");
     if (!WILDCARD.test(path)) throw new Error(`Input path does not exist: ${absolute}`);
     const matches = expand(fs, path, absolute);
     if (matches.length === 0) throw new Error(`Input pattern ${absolute} matches no files`);
@@ -110,15 +121,12 @@ export class Listing {
 
   private contents(fs: FileSystem, directory: string, folders: readonly string[] = []): FileStatus[] {
     const entries = fs.list(directory);
-    const names = new Set(entries.map((entry) => baseName(entry.path)));
-    if (names.has(STAGING) && !names.has(SUCCESS)) {
-      throw new Error(
-        `${directory} is the output of a save that has not finished. ` +
-          "Await the save, or delete the directory and save again.",
-      );
+    const names = new Set(entries.map((entry) => basename(entry.path)));
+    if (names.has(TEMPORARY) && !names.has(SUCCESS)) {
+      throw unfinished(directory, 'save again with { mode: "overwrite" }');
     }
-    return sorted(entries.filter((entry) => !isHidden(baseName(entry.path)))).flatMap((entry) => {
-      const name = baseName(entry.path);
+    const files = sorted(entries.filter((entry) => !isHidden(basename(entry.path)))).flatMap((entry) => {
+      const name = basename(entry.path);
       if (!entry.isDirectory) {
         if (folders.length > 0) this.folders.set(entry.path, folders);
         return [entry];
@@ -126,5 +134,6 @@ export class Listing {
       if (this.partitioned && name.includes("=")) return this.contents(fs, entry.path, [...folders, name]);
       throw new Error(`Not a file: ${entry.path}. To read the files in subdirectories too, use ${directory}/*`);
     });
+    return names.has(STREAMING_LOG) ? committedFiles(fs, directory, files) : files;
   }
 }

@@ -1,25 +1,31 @@
 import {
+  chmodSync,
   closeSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeSync,
 } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { globSync } from "tinyglobby";
 import type { FileStatus, FileSystem } from "./file-system.js";
 
+const HOST = hostname();
+
 function status(path: string): FileStatus | null {
   try {
     const stats = statSync(path);
+    const stamp = { host: HOST, inode: stats.ino, changedMs: stats.ctimeMs };
     // Whole milliseconds, as Hadoop gives them, so that a file is the same version on both backends.
-    return { path, isDirectory: stats.isDirectory(), size: stats.size, modifiedMs: Math.floor(stats.mtimeMs) };
+    return { path, isDirectory: stats.isDirectory(), size: stats.size, modifiedMs: Math.floor(stats.mtimeMs), stamp };
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
     throw error;
@@ -57,7 +63,7 @@ function glob(pattern: string): FileStatus[] {
 export const localFileSystem: FileSystem = {
   resolve(path) {
     // As in Hadoop, what follows the scheme is a path as typed: "?" is a wildcard and "%" is itself.
-    if (path.startsWith("file:")) return fileURLToPath(path.replace(/[%?#]/g, encodeURIComponent));
+    if (path.startsWith("file:")) return resolve(fileURLToPath(path.replace(/[%?#]/g, encodeURIComponent)));
     if (/^[a-z][a-z\d+.-]+:\/\//i.test(path)) {
       throw new Error(
         `Cannot reach ${path}: a local master uses this machine's files only. ` +
@@ -66,6 +72,7 @@ export const localFileSystem: FileSystem = {
     }
     return path.startsWith("~/") ? join(homedir(), path.slice(2)) : resolve(path);
   },
+  followLinks: (path) => (status(path) && lstatSync(path).isSymbolicLink() ? realpathSync(path) : path),
   status,
   list,
   glob,
@@ -95,6 +102,11 @@ export const localFileSystem: FileSystem = {
     };
   },
   makeDirectories: (path) => void mkdirSync(path, { recursive: true }),
+  copyPermissions(from, to) {
+    const stats = statSync(from);
+    // The owner must still be able to finish a folder.
+    chmodSync(to, stats.isDirectory() ? stats.mode | 0o700 : stats.mode);
+  },
   rename: (from, to) => renameSync(from, to),
   remove: (path) => rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
 };

@@ -27,13 +27,15 @@ export interface CsvOptions<Columns extends CsvColumns = CsvColumns> extends Tex
   readonly decimal?: "." | ",";
   /** How to read a date such as 01/02/2024. */
   readonly dateOrder?: DateOrder;
+  /** The first year that two digits can mean: with 1950, "49" is 2049 and "50" is 1950. */
+  readonly firstYear?: number;
   /** Text that means null in a typed column, such as "NA". An empty cell always does. */
   readonly nullValues?: readonly string[];
   /** The number of lines above the header. The default is to pass over a title and empty rows. */
   readonly skipLines?: number;
   /** Accepts rows with fewer values than the header, whose missing cells are empty. */
   readonly shortRows?: boolean;
-  /** False keeps the apostrophe that `saveAsCsv` puts before text that a spreadsheet would run as a formula. */
+  /** Whether to take off the apostrophe that `saveAsCsv` puts before a formula. The default is to do so in its files. */
   readonly guardFormulas?: boolean;
 }
 

@@ -1,17 +1,16 @@
-// The driver's side of a save. Tasks write under `_temporary`; the driver then renames the one file of each partition
-// that the job reported, and marks the directory with `_SUCCESS`. Readers refuse a directory caught in between.
+// The driver's side of an RDD's save. Tasks write to the scratch folder; the driver then takes the files of the one
+// attempt at each partition that the job reported, so a retry never writes a record twice.
 
-import { randomUUID } from "node:crypto";
-import { checkOptions, FLAG, NAMES, objectOf, oneOf, SEPARATOR } from "./check-options.js";
-import { listed } from "./errors.js";
-import { checkColumnCount } from "./fields.js";
+import { checkOptions, FLAG, NAMES, objectOf, oneOf, type Rule, SEPARATOR } from "./check-options.js";
 import type { FileSystem } from "./file-system.js";
-import { STAGING, SUCCESS } from "./listing.js";
-import type { CsvWriteOptions, ParquetWriteOptions, SaveFormat } from "./options.js";
-import { mergeShapes, newShape, PARQUET_TYPES } from "./parquet/shape.js";
+import type { SaveFormat, TableWriteOptions } from "./options.js";
+import { commitOutput, type Staging } from "./output/commit.js";
+import type { Manifest } from "./output/manifest.js";
+import { manifestOf, type TableFormat, tableOf } from "./output/table.js";
+import { PARQUET_TYPES } from "./parquet/shape.js";
 import type { IoRequest, Step, WrittenFile } from "./write.js";
 
-export type { CsvWriteOptions, ParquetWriteOptions, SaveFormat };
+export type { SaveFormat };
 
 export interface SaveTarget {
   readonly fs: FileSystem;
@@ -21,82 +20,104 @@ export interface SaveTarget {
   runWithoutRecords(request: unknown, numPartitions: number): Promise<unknown[][]>;
 }
 
-const EXTENSIONS = { text: "", object: "", jsonLines: ".jsonl", csv: ".csv", parquet: ".parquet" };
-
-function checkNamed(option: string, named: readonly string[], staged: readonly WrittenFile[], found: string[]): void {
-  if (staged.every((file) => file.records === 0)) return;
-  const missing = named.filter((name) => !found.includes(name));
-  if (missing.length > 0) throw new Error(`The ${option} option names ${listed(missing)}, which no record has.`);
-  if (found.length === 0) throw new Error("The records have no fields, so there are no columns to save.");
+interface Written {
+  /** The files of each partition. */
+  readonly parts: WrittenFile[][];
+  readonly manifest?: Manifest;
 }
 
-function csvStep(options: CsvWriteOptions, staged: readonly WrittenFile[]): Step {
-  const found = [...new Set(staged.flatMap((file) => [...file.names]))];
-  checkColumnCount(found.length);
-  checkNamed("columns", options.columns ?? [], staged, found);
-  return { kind: "csv", options, names: [...(options.columns ?? found)], staged: staged.map((file) => file.name) };
+const SAVE_RULES = { mode: oneOf("error", "overwrite") };
+const TABLE_RULES: Record<keyof TableWriteOptions, Rule> = {
+  ...SAVE_RULES,
+  partitionBy: [
+    (value) => NAMES[0]([value].flat()) && ![value].flat().includes(""),
+    `the name of a field, or ${NAMES[1]}`,
+  ],
+  singleFile: FLAG,
+};
+
+const FORMATS: Record<SaveFormat["kind"], { method: string; extension: string; rules: Record<string, Rule> }> = {
+  text: { method: "saveAsTextFile", extension: "", rules: SAVE_RULES },
+  object: { method: "saveAsObjectFile", extension: "", rules: SAVE_RULES },
+  jsonLines: { method: "saveAsJsonLines", extension: ".jsonl", rules: TABLE_RULES },
+  csv: {
+    method: "saveAsCsv",
+    extension: ".csv",
+    rules: { ...TABLE_RULES, columns: NAMES, header: FLAG, separator: SEPARATOR, guardFormulas: FLAG },
+  },
+  parquet: {
+    method: "saveAsParquet",
+    extension: ".parquet",
+    rules: { ...TABLE_RULES, types: objectOf(oneOf(...PARQUET_TYPES)), compression: oneOf("snappy", "gzip", "none") },
+  },
+};
+
+function checkFormat({ kind, options = {} }: SaveFormat): void {
+  const { method, rules } = FORMATS[kind];
+  checkOptions(method, options, rules);
+  const { partitionBy, singleFile } = options as TableWriteOptions;
+  if (partitionBy && singleFile) throw new TypeError(`${method} takes partitionBy or singleFile, but not both`);
 }
 
-function parquetStep(options: ParquetWriteOptions, staged: readonly WrittenFile[]): Step {
-  const row = staged.reduce((merged, file) => mergeShapes(merged, file.row), newShape("struct"));
-  checkNamed("types", Object.keys(options.types ?? {}), staged, [...row.children.keys()]);
-  for (const [name, type] of Object.entries(options.types ?? {})) row.children.set(name, newShape(type));
-  // Other readers refuse a file with no columns, even if it has no rows.
-  if (row.children.size === 0) row.children.set("value", newShape());
-  return { kind: "parquet", options, row, staged: staged.map((file) => file.name) };
+/** JSON Lines needs no agreement between its parts, so it is staged only to be regrouped. */
+function isStaged(format: SaveFormat): format is TableFormat {
+  if (format.kind === "jsonLines") return Boolean(format.options?.partitionBy || format.options?.singleFile);
+  return format.kind === "csv" || format.kind === "parquet";
 }
 
-async function writeParts(target: SaveTarget, staging: string, format: SaveFormat): Promise<WrittenFile[]> {
-  const request = (step: Step): IoRequest => ({ staging, step });
-  const run = async (step: Step): Promise<WrittenFile[]> => (await target.run(request(step))).flat() as WrittenFile[];
-  if (format.kind !== "csv" && format.kind !== "parquet") return run({ kind: format.kind });
-  const options: CsvWriteOptions & ParquetWriteOptions = structuredClone(format.options ?? {});
-  const staged = await run({ kind: format.kind === "csv" ? "stageCsv" : "stageParquet", options });
-  if (staged.length === 0) return [];
-  const step = format.kind === "csv" ? csvStep(options, staged) : parquetStep(options, staged);
-  return (await target.runWithoutRecords(request(step), staged.length)).flat() as WrittenFile[];
+async function runTasks(target: SaveTarget, { destination, scratch }: Staging, format: SaveFormat): Promise<Written> {
+  const request = (step: Step): IoRequest => ({ destination, scratch, step });
+  if (!isStaged(format)) return { parts: (await target.run(request({ kind: format.kind }))) as WrittenFile[][] };
+  const files = (await target.run(request({ kind: "stage", format }))).flat() as WrittenFile[];
+  const findings = files.flatMap((file) => file.findings ?? []);
+  const table = tableOf(format, findings);
+  const names = files.map((file) => file.name);
+  const staged = format.options?.singleFile ? [names] : names.map((name) => [name]);
+  const parts = await target.runWithoutRecords(request({ kind: "table", table, staged }), staged.length);
+  return { parts: parts as WrittenFile[][], manifest: manifestOf(table, findings) };
 }
 
-function checkFormat(format: SaveFormat): void {
-  if (format.kind === "csv") {
-    const rules = { columns: NAMES, header: FLAG, separator: SEPARATOR, guardFormulas: FLAG };
-    checkOptions<object>("saveAsCsv", format.options ?? {}, rules);
-  } else if (format.kind === "parquet") {
-    const rules = { types: objectOf(oneOf(...PARQUET_TYPES)), compression: oneOf("snappy", "gzip", "none") };
-    checkOptions<object>("saveAsParquet", format.options ?? {}, rules);
+function moveFile(fs: FileSystem, { scratch, destination }: Staging, { name, size }: WrittenFile, to: string): void {
+  if (fs.status(`${scratch}/${name}`)?.size !== size) {
+    throw new Error(`Some data for ${destination} was lost before the save ended`);
+  }
+  fs.rename(`${scratch}/${name}`, to);
+}
+
+function moveParts(fs: FileSystem, staging: Staging, parts: readonly WrittenFile[][], extension: string): void {
+  const made = new Set<string>();
+  const makeFolder = (parent: string, name: string): string => {
+    const path = `${parent}/${name}`;
+    if (made.has(path)) return path;
+    if (fs.status(path)) {
+      throw new Error(
+        `The disk of ${staging.destination} takes the folder ${name} for another, as it does when names differ only ` +
+          "in case. Map the partitionBy field to one spelling.",
+      );
+    }
+    fs.makeDirectories(path);
+    made.add(path);
+    return path;
+  };
+  fs.makeDirectories(staging.output);
+  for (const [partition, files] of parts.entries()) {
+    for (const file of files) {
+      const folder = (file.folder?.split("/") ?? []).reduce(makeFolder, staging.output);
+      moveFile(fs, staging, file, `${folder}/part-${String(partition).padStart(5, "0")}${extension}`);
+    }
   }
 }
 
-/** Writes a new directory with a part file for each partition. If anything fails, no directory is left. */
-export async function save(target: SaveTarget, path: string, format: SaveFormat): Promise<void> {
-  if (typeof path !== "string" || path === "") throw new TypeError("The path must name a directory to create");
-  checkFormat(format);
+/** Writes a directory with a part file for each partition, or one file. If anything fails, the path is as it was. */
+export async function save(target: SaveTarget, path: string, given: SaveFormat): Promise<void> {
+  checkFormat(given);
+  const format = structuredClone(given);
+  const options: TableWriteOptions = format.options ?? {};
   const { fs } = target;
-  const directory = fs.resolve(path);
-  if (fs.status(directory))
-    throw new Error(`Output directory ${directory} already exists. Delete it or choose another.`);
-  const staging = `${directory}/${STAGING}/${randomUUID()}`;
-  fs.makeDirectories(staging);
-  // Another process may have passed the same check, and then the directory is not this save's to fill or remove.
-  if (fs.list(directory).length > 1 || fs.list(`${directory}/${STAGING}`).length > 1) {
-    fs.remove(staging);
-    throw new Error(`Another save is writing to ${directory}. Choose another directory.`);
-  }
-  try {
-    for (const [partition, { name, size }] of (await writeParts(target, staging, format)).entries()) {
-      const part = `${directory}/part-${String(partition).padStart(5, "0")}${EXTENSIONS[format.kind]}`;
-      if (fs.status(`${staging}/${name}`)?.size !== size)
-        throw new Error(`The data for ${part} was lost before the save ended`);
-      fs.rename(`${staging}/${name}`, part);
-    }
-    fs.create(`${directory}/${SUCCESS}`).close();
-    fs.remove(`${directory}/${STAGING}`);
-  } catch (error) {
-    try {
-      fs.remove(directory);
-    } catch {
-      // The first error is the one to report, and what is left has no `_SUCCESS`.
-    }
-    throw error;
-  }
+  await commitOutput(fs, path, options, async (staging) => {
+    const { parts, manifest } = await runTasks(target, staging, format);
+    if (options.singleFile) moveFile(fs, staging, parts[0][0], staging.output);
+    else moveParts(fs, staging, parts, FORMATS[format.kind].extension);
+    return manifest;
+  });
 }

@@ -1,11 +1,20 @@
+// What the driver plans and a task reads. Each format makes its `Source` in the source.ts of its own folder.
+
 import type { CsvLayout } from "./csv/layout.js";
-import type { FileStatus, FileSystem } from "./file-system.js";
+import type { FileStamp, FileStatus, FileSystem } from "./file-system.js";
+
+/** Records, some at a time. */
+export type Chunks = Iterable<unknown[]>;
+
+/** Values that every row of a file gets, as folders such as `year=2024` give them. */
+export type Constants = readonly (readonly [name: string, value: unknown])[];
 
 /** A file as it was when it was listed. A reader refuses any other version of it. */
 export interface FileVersion {
   readonly path: string;
   readonly size: number;
   readonly modifiedMs: number;
+  readonly stamp?: FileStamp;
 }
 
 export interface TextFile extends FileVersion {
@@ -22,6 +31,7 @@ export interface LineRange extends TextFile {
 export interface CsvSplit extends LineRange {
   readonly format: "csv";
   readonly layout: CsvLayout;
+  readonly constants: Constants;
   /** Whether the first line continues a quoted value. Null asks for the survey that finds out, and not for rows. */
   readonly startsQuoted: boolean | null;
 }
@@ -30,6 +40,7 @@ export interface JsonSplit extends LineRange {
   readonly format: "json";
   /** One value a line, the elements of one array, or values that span lines. */
   readonly layout: "lines" | "array" | "values";
+  readonly constants: Constants;
 }
 
 export interface ParquetSplit extends FileVersion {
@@ -39,8 +50,7 @@ export interface ParquetSplit extends FileVersion {
   readonly end: number;
   /** Pairs of a name in the file and the name that rows get. */
   readonly columns: readonly (readonly [string, string])[];
-  /** Values that the file's folders give to each of its rows, as in `year=2024/`. */
-  readonly constants: readonly (readonly [string, unknown])[];
+  readonly constants: Constants;
   readonly int64: "number" | "bigint";
   readonly timestamps: "date" | "micros";
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { csvSource } from "#engine/io/csv/source.js";
 import type { ColumnType, CsvOptions } from "#engine/io/options.js";
-import { csvSource } from "#engine/io/sources/sources.js";
 import { file, read } from "./support.js";
 
 /** Reads cells as a column of a type. The file is separated by `separator`, and by commas without one. */
@@ -21,7 +21,8 @@ test.each<[ColumnType, string[], CsvOptions, unknown[]]>([
   ],
   ["number", ["1,234", "1,234.5", "12,34,567"], {}, [1234, 1234.5, 1234567]],
   ["number", ["1,234", "2,5", "1.000", "1\u00a0234,5"], {}, [1.234, 2.5, 1000, 1234.5]],
-  ["number", ["1,234"], { separator: ";" }, [1.234]],
+  ["number", ["1,234", "2,5"], { separator: ";" }, [1.234, 2.5]],
+  ["date", ["1/2/49", "1/2/50"], { dateOrder: "mdy", firstYear: 1950 }, ["2049-01-02", "1950-01-02"]],
   ["number", ["1,234"], { decimal: "." }, [1234]],
   ["number", ["−１２", "1'000"], {}, [-12, 1000]],
   ["number", ["NA", "1"], { nullValues: ["NA"] }, [null, 1]],
@@ -52,6 +53,9 @@ test.each<[ColumnType, string[], CsvOptions, RegExp]>([
   ["number", ["1,234"], {}, /line 2: "1,234" in column "v" is ambiguous. Pass \{ decimal: "," \}/],
   ["number", ["1.234"], { separator: ";" }, /is ambiguous. Pass \{ decimal: "." \}/],
   ["number", ["1.5", "1,5"], {}, /line 3: .* pass \{ decimal: "," \}/],
+  ["number", ["1,234"], { separator: ";" }, /is ambiguous/],
+  ["number", ["9007199254740993.00"], {}, /"bigint" or "string"/],
+  ["date", ["02-Jan-55"], {}, /could be in 1955 or 2055.*firstYear/],
   ["number", ["0x10"], {}, /is not a number/],
   ["number", ["12 kg"], {}, /is not a number. To convert it yourself/],
   ["number", ["Total"], {}, /row of totals/],

@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { csvSource } from "#engine/io/csv/source.js";
 import { MAX_RECORD_BYTES } from "#engine/io/limits.js";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import type { CsvOptions } from "#engine/io/options.js";
-import { csvSource } from "#engine/io/sources/sources.js";
 import { file, folder, partitions, read } from "./support.js";
 
 const csv = (text: string | Uint8Array, options?: CsvOptions, splits = 3) =>
@@ -82,8 +82,8 @@ describe("no row or value is lost", () => {
     ["1,2\n", { header: ["a", "b"], columns: { b: "number" } }, [{ a: "1", b: 2 }]],
     ['"odd\nx,y,z\na:b\n1:2\n', { skipLines: 2, separator: ":" }, [{ a: "1", b: "2" }]],
     ["a,b\n1\n", { shortRows: true }, [{ a: "1", b: "" }]],
-    ["a\n'=1\n'x\n", {}, [{ a: "=1" }, { a: "'x" }]],
-    ["a\n'=1\n", { guardFormulas: false }, [{ a: "'=1" }]],
+    ["a\n'=1\n'x\n", { guardFormulas: true }, [{ a: "=1" }, { a: "'x" }]],
+    ["'=k\n'@home' tag\n'-5'\n", {}, [{ "'=k": "'@home' tag" }, { "'=k": "'-5'" }]],
   ])("%j with %j", async (text, options, rows) => {
     expect(await csv(text, options)).toEqual(rows);
   });

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { jsonLinesSource } from "#engine/io/sources/sources.js";
+import { jsonLinesSource } from "#engine/io/json/source.js";
 import { file, partitions, read, saved } from "./support.js";
 
 const json = (text: string | Uint8Array, name = "data.json") => read(jsonLinesSource(file(text, name)), 3);

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { textSource } from "#engine/io/sources/sources.js";
+import { textSource } from "#engine/io/text/source.js";
 import { folder, fresh, read } from "./support.js";
 
 const names = ["b.txt", "a.txt", "c.log", "_SUCCESS", ".a.crc"];

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { objectSource } from "#engine/io/sources/sources.js";
+import { objectSource } from "#engine/io/object/source.js";
 import { file, partitions, read, saved } from "./support.js";
 
 const OBJECT = { kind: "object" } as const;

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { parquetWriteBuffer, type SchemaElement } from "hyparquet-writer";
 import { describe, expect, test } from "vitest";
 import type { ParquetWriteOptions } from "#engine/io/options.js";
-import { parquetSource } from "#engine/io/sources/sources.js";
+import { parquetSource } from "#engine/io/parquet/source.js";
 import { file, folder, partitions, read, saved } from "./support.js";
 
 const save = (parts: unknown[][], options?: ParquetWriteOptions) => saved(parts, { kind: "parquet", options });

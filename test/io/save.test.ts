@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { csvSource } from "#engine/io/csv/source.js";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
-import { type CsvWriteOptions, save } from "#engine/io/save.js";
-import { csvSource, textSource } from "#engine/io/sources/sources.js";
+import type { CsvWriteOptions } from "#engine/io/options.js";
+import { save } from "#engine/io/save.js";
+import { textSource } from "#engine/io/text/source.js";
 import { runIoAction } from "#engine/io/write.js";
 import { fresh, read, saved, targetOf } from "./support.js";
 

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { MAX_RECORD_BYTES, MAX_WHOLE_FILE_BYTES } from "#engine/io/limits.js";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import { readSplit } from "#engine/io/read.js";
-import { textSource, wholeTextSource } from "#engine/io/sources/sources.js";
+import { textSource, wholeTextSource } from "#engine/io/text/source.js";
 import { file, folder, partitions, read, recordsOf } from "./support.js";
 
 const utf16 = (text: string) => Buffer.from(text, "utf16le");

@@ -10,6 +10,17 @@ export type FileCall = (request: FileRequest, parts?: readonly Uint8Array[]) => 
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const SCHEME = /^[a-z][a-z\d+.-]+:\//i;
 
+/** The path on this machine, if that is where the file is. */
+function localPath(path: string): string | null {
+  return SCHEME.test(path) && !path.startsWith("file:") ? null : localFileSystem.resolve(path);
+}
+
+/** Hadoop knows nothing of inodes, so a local file gets its stamp from this process. */
+function stamped(file: FileStatus): FileStatus {
+  const local = localPath(file.path);
+  return local ? { ...file, stamp: localFileSystem.status(local)?.stamp } : file;
+}
+
 /** Hadoop's file systems, as HadoopFiles.java serves them. */
 export function hadoopFileSystem(call: FileCall): FileSystem {
   const checked: FileCall = (request, parts) => {
@@ -17,7 +28,7 @@ export function hadoopFileSystem(call: FileCall): FileSystem {
     const { error, missing } = reply.message;
     if (error === undefined) return reply;
     const named = "path" in request && !error.includes(request.path) ? `${request.path}: ${error}` : error;
-    throw Object.assign(new Error(named), missing ? { code: "ENOENT" } : {});
+    throw Object.assign(new Error(named), { syscall: request.type }, missing ? { code: "ENOENT" } : {});
   };
   const ask = <Value>(request: FileRequest): Value => checked(request).message.value as Value;
 
@@ -28,16 +39,21 @@ export function hadoopFileSystem(call: FileCall): FileSystem {
       if (!local) return ask({ type: "qualify", path });
       return ask({ type: "qualify", path: `file:${localFileSystem.resolve(path)}` });
     },
+    followLinks(path) {
+      const local = localPath(path);
+      const target = local && localFileSystem.followLinks(local);
+      return target === local ? path : ask({ type: "qualify", path: `file:${target}` });
+    },
     status(path) {
       try {
-        return ask<FileStatus[]>({ type: "status", path })[0];
+        return stamped(ask<FileStatus[]>({ type: "status", path })[0]);
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
         throw error;
       }
     },
-    list: (path) => ask({ type: "list", path }),
-    glob: (path) => ask({ type: "glob", path }),
+    list: (path) => ask<FileStatus[]>({ type: "list", path }).map(stamped),
+    glob: (path) => ask<FileStatus[]>({ type: "glob", path }).map(stamped),
     open(path) {
       const stream = ask<number>({ type: "openFile", path });
       return {
@@ -67,6 +83,10 @@ export function hadoopFileSystem(call: FileCall): FileSystem {
       };
     },
     makeDirectories: (path) => ask({ type: "makeDirectories", path }),
+    copyPermissions(from, to) {
+      const [source, target] = [localPath(from), localPath(to)];
+      if (source && target) localFileSystem.copyPermissions(source, target);
+    },
     rename: (path, to) => ask({ type: "rename", path, to }),
     remove: (path) => ask({ type: "removeFile", path }),
   };

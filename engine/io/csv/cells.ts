@@ -11,11 +11,12 @@ export type ColumnType = (typeof COLUMN_TYPES)[number];
 export interface Column {
   readonly name: string;
   readonly type: ColumnType;
-  readonly dateOrder: DateOrder | null;
+  readonly dateOrder?: DateOrder | null;
+  readonly numbers?: NumberStyle;
 }
 
 export interface CellStyle {
-  readonly numbers: NumberStyle;
+  readonly firstYear: number | null;
   readonly nullValues: readonly string[];
   readonly guardFormulas: boolean;
 }
@@ -29,11 +30,12 @@ function toBoolean(text: string): boolean {
 /** Turns a cell of this column into its value, or throws a `CellError`. */
 export function converterOf(column: Column, style: CellStyle): (cell: string) => unknown {
   if (column.type === "string") return style.guardFormulas ? unguardFormula : (cell) => cell;
+  const { numbers = { decimal: ".", certain: true }, dateOrder = null } = column;
   const convert = {
-    number: (text: string) => toNumber(text, style.numbers),
-    bigint: (text: string) => toBigInt(text, style.numbers),
+    number: (text: string) => toNumber(text, numbers),
+    bigint: (text: string) => toBigInt(text, numbers),
     boolean: toBoolean,
-    date: (text: string) => toDate(text, column.dateOrder),
+    date: (text: string) => toDate(text, dateOrder, style.firstYear),
   }[column.type];
   return (cell) => {
     const text = cell.trim();

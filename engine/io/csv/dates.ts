@@ -31,9 +31,9 @@ function orderOf([, first, gap, second, , third]: RegExpExecArray): DateOrder | 
   if (/^[a-z]/.test(first)) return "mdy";
   if (third.length !== 4) return null;
   if (/^[a-z]/.test(second) || Number(first) > 12) return "dmy";
-  if (Number(second) > 12) return "mdy";
-  // Those who write dates with dots put the day first.
-  return gap.startsWith(".") ? "dmy" : null;
+  // Those who write dates with dots put the day first. A date that does not puts all the others in doubt.
+  if (gap.startsWith(".")) return Number(second) > 12 ? null : "dmy";
+  return Number(second) > 12 ? "mdy" : null;
 }
 
 /** What one all-digit date says about its neighbours in a column. */
@@ -68,8 +68,21 @@ function millisOfDay([hours = "0", minutes = "0", seconds = "0", fraction = "", 
   );
 }
 
+/** Two digits mean 1930 to 2029 to Excel, and 1969 to 2068 to POSIX. Where those differ, the user must say. */
+function yearOf(digits: string, firstYear: number | null): number {
+  const year = Number(digits);
+  if (digits.length !== 2) return year;
+  if (firstYear === null && year >= 30 && year < 69) {
+    throw new CellError(
+      `could be in 19${digits} or 20${digits}. Pass the first year that two digits can mean, such as { firstYear: 1930 }`,
+    );
+  }
+  const first = firstYear ?? 1969;
+  return first + ((year - (first % 100) + 100) % 100);
+}
+
 /** A date with no time is midnight, and a time with no zone is UTC, so every machine reads the same instant. */
-export function toDate(text: string, column: DateOrder | null): Date {
+export function toDate(text: string, column: DateOrder | null, firstYear: number | null): Date {
   if (PLAIN_ISO.test(text)) return new Date(text);
   const fields = fieldsOf(text);
   if (!fields && /^\d{5}([.,]\d+)?$/.test(text)) {
@@ -81,10 +94,8 @@ export function toDate(text: string, column: DateOrder | null): Date {
   const order = chooseOrder(fields, column);
   const [day, month, year] = ["d", "m", "y"].map((letter) => fields[1 + 2 * order.indexOf(letter)]);
   const monthIndex = /^\d/.test(month) ? Number(month) - 1 : MONTHS.findIndex((name) => name.startsWith(month));
-  // Two digits mean 1969 to 2068, as in POSIX.
-  const fullYear = year.length === 2 ? Number(year) + (Number(year) < 69 ? 2000 : 1900) : Number(year);
   const date = new Date(0);
-  date.setUTCFullYear(fullYear, monthIndex, Number(day));
+  date.setUTCFullYear(yearOf(year, firstYear), monthIndex, Number(day));
   if (year.length % 2 === 1 || date.getUTCMonth() !== monthIndex || date.getUTCDate() !== Number(day)) {
     if (column !== order) throw new CellError("is not a date", true);
     throw new CellError(`is not a date in the order "${order}". If the column has another, pass the dateOrder option`);

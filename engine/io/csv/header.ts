@@ -35,29 +35,63 @@ export function firstDataLike(header: Row, next: Row = header): string | null {
   return areNames ? null : values[0];
 }
 
+function isComment(row: Row): boolean {
+  return /^(#|\/\/)/.test(row[0]) && row[0].trim() !== "#";
+}
+
+/** Whether a row could be a line of a title or a comment. */
+function isNote(row: Row): boolean {
+  return usedWidth(row) <= 1 || row[0].startsWith("#") || isComment(row);
+}
+
 /** Rows that are passed over are lost, so being narrower than the table is not enough to make them a title. */
 function isTitle(above: readonly Row[], header: Row, below: readonly Row[]): boolean {
-  const allWords = !header.some(looksLikeValue);
-  const setOff = above.some((row) => usedWidth(row) === 0);
-  if (setOff && allWords) return true;
-  const notes = above.every((row) => usedWidth(row) <= 1 || row[0].startsWith("#"));
-  if (!notes || looksLikeValue(header[0])) return false;
-  const padded = header.length > 2 && above.every((row) => row.length === header.length);
-  return setOff || (allWords && padded) || headsValues(header, below);
+  // An empty row sets nothing off in a file that has one after every row.
+  const setOff = above.some((row) => usedWidth(row) === 0) && usedWidth(below[0] ?? header) > 0;
+  if (!above.every(isNote)) return setOff && !header.some(looksLikeValue) && headsValues(header, below);
+  if (looksLikeValue(header[0])) return false;
+  return setOff || headsValues(header, below);
+}
+
+/** The row that may be the header if the first is a title or a comment, when the file does not show which it is. */
+function rivalOfFirstRow(rows: readonly Row[], width: number): number | null {
+  const [first] = rows;
+  const rival = rows.findIndex(
+    (row, index) => index > 0 && usedWidth(row) >= Math.min(2, width) && !(isComment(row) && isComment(first)),
+  );
+  if (rival < 0 || firstDataLike(rows[rival]) !== null) return null;
+  const below = rows.slice(rival + 1).filter((row) => usedWidth(row) > 0);
+  if (below.length === 0) return null;
+  const isSpaced = (row: Row): boolean => row.length > 1 && row.slice(1).every((cell) => cell.startsWith(" "));
+  const isProse = isSpaced(first) && !isSpaced(rows[rival]);
+  const isLoneCell = usedWidth(first) === 1 && first.length > 1 && width > 1;
+  const isSetOff = rival > 1 && usedWidth(rows[rival + 1]) > 0;
+  const plainlyNote = isLoneCell || (isComment(first) && (isProse || /^(#[#\s]|\/\/)/.test(first[0])));
+  const maybeNote = isComment(first) || isProse || isSetOff;
+  return plainlyNote || (maybeNote && headsValues(rows[rival], below)) ? rival : null;
+}
+
+export interface HeaderChoice {
+  readonly header: number;
+  /** A lower row that could just as well be the header. */
+  readonly rival: number | null;
 }
 
 /**
- * The index of the header among the first rows of a file, which start with one that is not empty: the first row with
- * every wanted column, or else the first as wide as the table if what is above it is plainly a title, or else 0.
+ * The header among the first rows of a file, which start with one that is not empty: the first row with every wanted
+ * column, or else the first as wide as the table if what is above it is plainly a title, or else row 0.
  */
-export function findHeader(rows: readonly Row[], wanted: readonly string[]): number {
+export function findHeader(rows: readonly Row[], wanted: readonly string[]): HeaderChoice {
   const top = rows.slice(0, MAX_TITLE_ROWS);
   const width = Math.max(...rows.map(usedWidth));
   const widest = top.findIndex((row) => usedWidth(row) === width);
   const titled = widest > 0 && isTitle(rows.slice(0, widest), rows[widest], rows.slice(widest + 1));
   const byShape = titled ? widest : 0;
-  const hasWanted = (row: Row = []): boolean => wanted.every((name) => matchesOf(name, row).length > 0);
-  if (hasWanted(rows[byShape])) return byShape;
-  const byName = top.findIndex((row) => hasWanted(row));
-  return byName < 0 ? byShape : byName;
+  if (wanted.length === 0) {
+    const rival = rivalOfFirstRow(rows.slice(byShape), width);
+    return { header: byShape, rival: rival === null ? null : byShape + rival };
+  }
+  const hasWanted = (row: Row): boolean => wanted.every((name) => matchesOf(name, row).length > 0);
+  const byName = hasWanted(rows[byShape]) ? byShape : top.findIndex(hasWanted);
+  return { header: byName < 0 ? byShape : byName, rival: null };
 }

@@ -1,15 +1,16 @@
 // Learns from the head of a CSV file what every split of it must agree on.
 
 import { locateColumns } from "../column-names.js";
-import { FileFormatError, quoted } from "../errors.js";
+import { FileFormatError, listed, quoted } from "../errors.js";
 import { inMebibytes, MAX_HEAD_BYTES } from "../limits.js";
 import type { CsvOptions } from "../options.js";
-import { countLineBreaks } from "../text.js";
-import type { CellStyle, Column, ColumnType } from "./cells.js";
+import type { SavedCsv } from "../output/manifest.js";
+import { countLineBreaks } from "../text/input.js";
+import type { CellStyle, Column } from "./cells.js";
 import { provenOrder } from "./dates.js";
 import { unguardFormula } from "./formulas.js";
 import { firstDataLike, usedWidth } from "./header.js";
-import { provenMark } from "./numbers.js";
+import { type DecimalMark, type NumberStyle, provenMark, styleOfFile } from "./numbers.js";
 import { type Dialect, faultMessage } from "./rows.js";
 import { afterLines, bestReading, headerLine, linesOf, type Reading } from "./sniff.js";
 
@@ -17,6 +18,8 @@ export interface CsvLayout extends CellStyle {
   readonly dialect: Dialect;
   /** The characters of the title and the header, which the first split passes over. */
   readonly skip: number;
+  /** The same in lines. */
+  readonly skipLines: number;
   readonly columns: readonly Column[];
   readonly shortRows: boolean;
 }
@@ -27,7 +30,7 @@ export const NO_HEADER_ADVICE =
 
 /** Whether a file is named like Spark's parts, which by default have no header and escape with backslashes. */
 export function isSparkPart(path: string): boolean {
-  return /\/part-\d{5}-[\da-f-]{36}[-.]c\d{3}\.csv(\.gz)?$/.test(path);
+  return /[\\/]part-\d{5}-[\da-f-]{36}[-.]c\d{3}\.csv(\.gz)?$/.test(path);
 }
 
 /** Spark's names for columns that have none, and a number for a name that comes again. */
@@ -43,12 +46,10 @@ function distinctNames(cells: readonly string[]): string[] {
 }
 
 /** The first answer that some cell proves. A cell that disagrees is an error once it is read. */
-function firstProof<T>(rows: readonly string[][], columns: number[], prove: (cell: string) => T | null): T | null {
+function firstProof<T>(rows: readonly string[][], column: number, prove: (cell: string) => T | null): T | null {
   for (const row of rows) {
-    for (const column of columns) {
-      const proof = row[column] ? prove(row[column]) : null;
-      if (proof) return proof;
-    }
+    const proof = row[column] ? prove(row[column]) : null;
+    if (proof) return proof;
   }
   return null;
 }
@@ -59,65 +60,107 @@ function namesOf({ rows, header }: Reading, options: CsvOptions): string[] {
   if (options.header === false) return distinctNames(cells.map(() => ""));
   // A separator at the end of every line makes no column.
   const width = rows.slice(header).reduce((most, row) => Math.max(most, usedWidth(row)), 0);
-  const unguard = options.guardFormulas === false ? String : unguardFormula;
+  const unguard = options.guardFormulas ? unguardFormula : String;
   return distinctNames(cells.slice(0, width).map((cell) => unguard(cell.trim())));
 }
 
-/** Null for a file with nothing in it. `head` ends at the end of a line. */
-export function layoutOf(path: string, head: string, complete: boolean, options: CsvOptions): CsvLayout | null {
-  const declared = /^"?sep=([^\w"\r\n])"?\1*(?:\r\n?|\n)/i.exec(head);
-  const start = afterLines(head, 0, Math.max(options.skipLines ?? 0, declared ? 1 : 0));
-  const text = head.slice(start);
-  const reading = bestReading(
-    text,
-    complete,
-    { ...options, separator: options.separator ?? declared?.[1] },
-    isSparkPart(path),
-  );
+/** Nothing is left to be found about a file that Kindling saved, though the user's options still come first. */
+function withSavedDefaults(options: CsvOptions, saved: SavedCsv): CsvOptions {
+  return {
+    ...options,
+    separator: options.separator ?? saved.separator,
+    header: options.header ?? saved.names,
+    skipLines: options.skipLines ?? 0,
+    guardFormulas: options.guardFormulas ?? saved.guardFormulas,
+  };
+}
+
+/** Refuses a header that is only a guess. `text` starts below `linesAbove` lines of the file. */
+function checkHeader(path: string, text: string, linesAbove: number, reading: Reading, options: CsvOptions): void {
+  const { rows, header, rival } = reading;
+  const above = (row: number): number => linesAbove + linesOf(rows.slice(0, row));
+  if (rival !== null) {
+    const problem =
+      `this row (${listed(rows[header])}) could be the header, or a title or comment above the header on line ` +
+      `${above(rival) + 1} (${listed(rows[rival])}). Pass { skipLines: ${above(header)} } if it is the header, ` +
+      `or { skipLines: ${above(rival)} } if it is not.`;
+    throw new FileFormatError(path, above(header) + 1, problem);
+  }
+  if (options.header !== undefined || options.columns) return;
+  const value = firstDataLike(rows[header], rows[header + 1]);
+  // Quotes around a number say that it is a name.
+  if (value === null || headerLine(text, reading).includes(`"${value}"`)) return;
+  const problem = `the header holds ${quoted(value)}, which looks like data. ${NO_HEADER_ADVICE}`;
+  throw new FileFormatError(path, above(header) + 1, problem);
+}
+
+function columnsOf(
+  path: string,
+  names: readonly string[],
+  data: readonly string[][],
+  usualMark: DecimalMark,
+  options: CsvOptions,
+): Column[] {
+  const wanted = options.columns ?? {};
+  const hint = " If those are not the names, pass the header, separator or skipLines option.";
+  const positions = locateColumns(path, Object.keys(wanted), names, hint);
+  let fileStyle: NumberStyle | undefined;
+  const numbersIn = (position: number): NumberStyle => {
+    const decimal = options.decimal ?? firstProof(data, position, provenMark);
+    if (decimal) return { decimal, certain: true };
+    fileStyle ??= styleOfFile(data, names.length, usualMark);
+    return fileStyle;
+  };
+  const columns = names.map((name): Column => ({ name, type: "string" }));
+  Object.entries(wanted).forEach(([name, type], index) => {
+    const position = positions[index];
+    columns[position] = {
+      name,
+      type,
+      numbers: type === "number" || type === "bigint" ? numbersIn(position) : undefined,
+      dateOrder: type === "date" ? (options.dateOrder ?? firstProof(data, position, provenOrder)) : undefined,
+    };
+  });
+  return columns;
+}
+
+/** The first lines of a file, and whether they are all. */
+export interface Head {
+  readonly text: string;
+  readonly complete: boolean;
+}
+
+/** Null for a file with nothing in it. `saved` is null unless Kindling saved the file. */
+export function layoutOf(path: string, head: Head, given: CsvOptions, saved: SavedCsv | null): CsvLayout | null {
+  const options = saved ? withSavedDefaults(given, saved) : given;
+  const declared = saved ? null : /^"?sep=([^\w"\r\n])"?\1*(?:\r\n?|\n)/i.exec(head.text);
+  const linesAbove = Math.max(options.skipLines ?? 0, declared ? 1 : 0);
+  const start = afterLines(head.text, 0, linesAbove);
+  const text = head.text.slice(start);
+  const separator = options.separator ?? declared?.[1];
+  const reading = bestReading(text, head.complete, { ...options, separator }, isSparkPart(path));
   const { dialect, rows, header, fault } = reading;
-  const lineAt = (position: number): number => countLineBreaks(head.slice(0, position)) + 1;
   if (header === rows.length) {
-    if (fault) throw new FileFormatError(path, lineAt(start + fault.at), faultMessage(fault));
-    if (complete) return null;
+    if (fault) {
+      throw new FileFormatError(path, linesAbove + countLineBreaks(text.slice(0, fault.at)) + 1, faultMessage(fault));
+    }
+    if (head.complete) return null;
     const causes = `Is a quote left open, skipLines too large, or the first row over ${inMebibytes(MAX_HEAD_BYTES)}?`;
     throw new FileFormatError(path, null, `there is no whole row near the start of the file. ${causes}`);
   }
-  const value = options.header === undefined && !options.columns ? firstDataLike(rows[header], rows[header + 1]) : null;
-  // Quotes around a number say that it is a name.
-  if (value !== null && !headerLine(text, reading).includes(`"${value}"`)) {
-    const line = lineAt(start) + linesOf(rows.slice(0, header));
-    throw new FileFormatError(
-      path,
-      line,
-      `the header holds ${quoted(value)}, which looks like data. ${NO_HEADER_ADVICE}`,
-    );
-  }
+  checkHeader(path, text, linesAbove, reading, options);
 
   const firstData = (options.header ?? true) === true ? header + 1 : header;
-  const data = rows.slice(firstData);
-  const names = namesOf(reading, options);
-  const wanted = Object.entries(options.columns ?? {});
-  const hint = " If those are not the names, pass the header, separator or skipLines option.";
-  const positions = locateColumns(
-    path,
-    wanted.map(([name]) => name),
-    names,
-    hint,
-  );
-  const columns = names.map((name): Column => ({ name, type: "string", dateOrder: null }));
-  const typed = (...types: ColumnType[]): number[] => positions.filter((_, index) => types.includes(wanted[index][1]));
-  wanted.forEach(([name, type], index) => {
-    const dateOrder = type === "date" ? (options.dateOrder ?? firstProof(data, [positions[index]], provenOrder)) : null;
-    columns[positions[index]] = { name, type, dateOrder };
-  });
-  const decimal = options.decimal ?? firstProof(data, typed("number", "bigint"), provenMark);
+  const skipLines = linesAbove + linesOf(rows.slice(0, firstData));
+  const usualMark = dialect.separator === ";" && !saved ? "," : ".";
   return {
     dialect,
-    skip: afterLines(head, start, linesOf(rows.slice(0, firstData))),
-    columns,
+    skip: afterLines(head.text, 0, skipLines),
+    skipLines,
+    columns: columnsOf(path, namesOf(reading, options), rows.slice(firstData), usualMark, options),
     shortRows: options.shortRows ?? false,
-    numbers: { decimal: decimal ?? (dialect.separator === ";" ? "," : "."), certain: decimal !== null },
+    firstYear: options.firstYear ?? null,
     nullValues: options.nullValues ?? [],
-    guardFormulas: options.guardFormulas ?? true,
+    guardFormulas: options.guardFormulas ?? false,
   };
 }

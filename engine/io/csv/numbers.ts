@@ -3,8 +3,9 @@ import { CellError } from "./cell-error.js";
 export type DecimalMark = "." | ",";
 
 export interface NumberStyle {
-  readonly decimal: DecimalMark;
-  /** False while the mark is only the usual one for the separator, and no option or value has confirmed it. */
+  /** Null if nothing says which it is. Each value must then show its own. */
+  readonly decimal: DecimalMark | null;
+  /** False while the mark is only the usual one, and no option or value has confirmed it. */
   readonly certain: boolean;
 }
 
@@ -34,9 +35,32 @@ export function looksLikeNumber(text: string): boolean {
   return GRAMMARS["."].test(text) || GRAMMARS[","].test(text);
 }
 
+/** The marks that the numbers of a column prove. A column that also holds other text proves nothing. */
+function marksOfColumn(rows: readonly (readonly string[])[], column: number): DecimalMark[] {
+  const cells = rows.map((row) => row[column]?.trim() ?? "").filter((cell) => /\d/.test(cell));
+  return cells.every((cell) => looksLikeNumber(normalised(cell)))
+    ? cells.flatMap((cell) => provenMark(cell) ?? [])
+    : [];
+}
+
+/**
+ * How to read a column none of whose values shows its mark. `usual` is the mark that goes with the separator, which
+ * the file's other numbers may confirm or put in doubt. Whether the user has typed those makes no difference.
+ */
+export function styleOfFile(rows: readonly (readonly string[])[], width: number, usual: DecimalMark): NumberStyle {
+  const marks = new Set(Array.from({ length: width }, (_, column) => marksOfColumn(rows, column)).flat());
+  if (marks.size === 1 && marks.has(usual)) return { decimal: usual, certain: true };
+  // 1.234 is how every program writes a fraction, unless the file says otherwise.
+  return { decimal: marks.size === 0 && usual === "." ? "." : null, certain: false };
+}
+
 /** The number as JavaScript spells it. */
-function digitsOf(text: string, { decimal, certain }: NumberStyle): string {
+function digitsOf(text: string, style: NumberStyle): string {
   const plain = normalised(text);
+  const shown = style.decimal ? null : provenMark(plain);
+  // A value that shows no mark is tried with the one that it lacks, which finds it ambiguous if it has the other.
+  const decimal = style.decimal ?? shown ?? (plain.includes(".") ? "," : ".");
+  const certain = style.certain || shown !== null;
   const other = decimal === "." ? "," : ".";
   const fitsOther = GRAMMARS[other].test(plain);
   if (!GRAMMARS[decimal].test(plain)) {
@@ -55,13 +79,14 @@ function digitsOf(text: string, { decimal, certain }: NumberStyle): string {
 }
 
 export function toNumber(text: string, style: NumberStyle): number {
-  if (PLAIN[style.decimal].test(text)) return Number(text);
+  if (PLAIN[style.decimal ?? ","].test(text)) return Number(text);
   if (text.toLowerCase() === "nan") return Number.NaN;
   if (INFINITY.test(text)) return text[0] === "-" ? -Infinity : Infinity;
   const digits = digitsOf(text, style);
   const value = Number(digits);
   if (!Number.isFinite(value)) throw new CellError("is too large for a number", true);
-  if (/^[+-]?\d{16,}$/.test(digits) && BigInt(digits) !== BigInt(value) && String(value) !== digits) {
+  const whole = /^([+-]?\d{16,})(?:\.0*)?$/.exec(digits)?.[1];
+  if (whole && BigInt(whole) !== BigInt(value) && String(value) !== whole) {
     throw new CellError('has more digits than a number can hold. Give the column the type "bigint" or "string"');
   }
   return value;

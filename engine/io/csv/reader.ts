@@ -3,21 +3,12 @@ import { listed, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
 import { inMebibytes, MAX_RECORD_BYTES } from "../limits.js";
 import type { CsvSplit } from "../source.js";
-import { type Block, countLineBreaks, splitLines, TextInput } from "../text.js";
+import { type Block, countLineBreaks, splitLines, TextInput } from "../text/input.js";
 import { CellError } from "./cell-error.js";
 import { converterOf } from "./cells.js";
 import { usedWidth } from "./header.js";
 import type { CsvLayout } from "./layout.js";
-import {
-  endsQuoted,
-  faultMessage,
-  findFault,
-  findQuotes,
-  firstRowEnd,
-  lastRowEnd,
-  linesIn,
-  parseRows,
-} from "./rows.js";
+import { endsQuoted, faultMessage, findQuotes, firstRowEnd, lastRowEnd, linesIn, soundRows } from "./rows.js";
 
 /** Whether a split ends inside a quoted value, if it starts outside one and if it starts inside one. */
 export type QuoteSurvey = readonly [fromOutside: boolean, fromInside: boolean];
@@ -117,12 +108,10 @@ function* records(file: TextInput, split: CsvSplit): Generator<unknown[]> {
   const { layout } = split;
   const names = layout.columns.map((column) => column.name);
   const converters = layout.columns.map((column) => converterOf(column, layout));
-  const newRecord = rowMaker(names.map((name) => [name, null]));
+  const newRecord = rowMaker([...names.map((name) => [name, null] as const), ...split.constants]);
   for (const piece of wholeRows(file, split)) {
-    const quotes = findQuotes(piece.text, false, layout.dialect);
-    const fault = findFault(piece.text, quotes, layout.dialect);
-    if (fault) throw errorIn(file, piece, countLineBreaks(piece.text.slice(0, fault.at)), faultMessage(fault));
-    const rows = parseRows(piece.text, quotes, layout.dialect);
+    // The rows above a faulty quote come first, since one of them may have a fault of its own.
+    const { rows, quotes, fault } = soundRows(piece.text, layout.dialect);
 
     // Lines are counted only when an error or an empty row needs one.
     let lines: string[] | undefined;
@@ -155,6 +144,7 @@ function* records(file: TextInput, split: CsvSplit): Generator<unknown[]> {
       }
       chunk.push(record);
     }
+    if (fault) throw errorIn(file, piece, countLineBreaks(piece.text.slice(0, fault.at)), faultMessage(fault));
     if (chunk.length > 0) yield chunk;
   }
 }

@@ -1,7 +1,7 @@
 // Finds where CSV rows begin and end, which is what lets a parser work on one piece of a file.
 
 import { dsvFormat } from "d3-dsv";
-import { countLineBreaks, splitLines } from "../text.js";
+import { countLineBreaks, splitLines } from "../text/input.js";
 
 export interface Dialect {
   readonly separator: string;
@@ -91,7 +91,7 @@ export function faultMessage({ unclosed }: Fault): string {
   );
 }
 
-export function findFault(text: string, quotes: Quotes, dialect: Dialect): Fault | null {
+function findFault(text: string, quotes: Quotes, dialect: Dialect): Fault | null {
   for (let index = 0; index < quotes.length; index += 2) {
     const unclosed = quotes[index + 1] === text.length;
     if (unclosed || !isBoundary(text[pastSpaces(text, quotes[index + 1] + 1, 1, dialect)], dialect)) {
@@ -129,10 +129,23 @@ function standardised(text: string, quotes: Quotes, dialect: Dialect): string {
 }
 
 /** The values of whole rows without a fault. An empty line is a row of one empty value. */
-export function parseRows(text: string, quotes: Quotes, dialect: Dialect): string[][] {
+function parseRows(text: string, quotes: Quotes, dialect: Dialect): string[][] {
   const standard = standardised(text, quotes, dialect);
   if (quotes.length === 0) return splitLines(standard).map((line) => line.split(dialect.separator));
   return dsvFormat(dialect.separator).parseRows(standard);
+}
+
+/** The text up to the end of its last whole row. */
+export function wholeRowsOf(text: string, dialect: Dialect): string {
+  return text.slice(0, lastRowEnd(text, findQuotes(text, false, dialect)));
+}
+
+/** The rows above the first fault, if there is one, and their quotes. */
+export function soundRows(text: string, dialect: Dialect): { rows: string[][]; quotes: Quotes; fault: Fault | null } {
+  const quotes = findQuotes(text, false, dialect);
+  const fault = findFault(text, quotes, dialect);
+  if (!fault) return { rows: parseRows(text, quotes, dialect), quotes, fault };
+  return { ...soundRows(wholeRowsOf(text.slice(0, fault.at + 1), dialect), dialect), fault };
 }
 
 export function linesIn(row: readonly string[]): number {

@@ -2,21 +2,20 @@
 
 import { matchesOf } from "../column-names.js";
 import type { CsvOptions } from "../options.js";
-import { findHeader, usedWidth } from "./header.js";
+import { findHeader, type HeaderChoice, usedWidth } from "./header.js";
 import { looksLikeNumber } from "./numbers.js";
-import { type Dialect, type Fault, findFault, findQuotes, lastRowEnd, linesIn, parseRows } from "./rows.js";
+import { type Dialect, type Fault, linesIn, soundRows, wholeRowsOf } from "./rows.js";
 
 /** Of two that fit equally well the earlier wins, since commas also turn up in numbers and prose. */
 const SEPARATORS = ["\t", ";", "|", ","];
 const SAMPLE_ROWS = 100;
 
 /** The head of the file as one dialect reads it. */
-export interface Reading {
+export interface Reading extends HeaderChoice {
   readonly dialect: Dialect;
   /** The rows before the first fault. */
   readonly rows: string[][];
   readonly fault: Fault | null;
-  readonly header: number;
   /** How many of the sampled rows are as wide as a header of several columns. */
   readonly fit: number;
   readonly quotedValues: number;
@@ -30,21 +29,18 @@ export function afterLines(text: string, from: number, lines: number): number {
 }
 
 function readAs(text: string, complete: boolean, dialect: Dialect, options: CsvOptions): Reading {
-  const wholeRows = (part: string): string => part.slice(0, lastRowEnd(part, findQuotes(part, false, dialect)));
-  let sound = complete ? text : wholeRows(text);
-  const fault = findFault(sound, findQuotes(sound, false, dialect), dialect);
-  if (fault) sound = wholeRows(`${sound.slice(0, fault.at)}"`);
-  const quotes = findQuotes(sound, false, dialect);
-  const rows = parseRows(sound, quotes, dialect);
+  const { rows, quotes, fault } = soundRows(complete ? text : wholeRowsOf(text, dialect), dialect);
   const quotedValues = quotes.length / 2;
   const first = rows.findIndex((row) => usedWidth(row) > 0);
-  if (first < 0) return { dialect, rows, fault, header: rows.length, fit: 0, quotedValues };
+  if (first < 0) return { dialect, rows, fault, header: rows.length, rival: null, fit: 0, quotedValues };
   const sample = rows.slice(first, first + SAMPLE_ROWS);
   const search = (options.header ?? true) === true && options.skipLines === undefined;
-  const header = first + (search ? findHeader(sample, Object.keys(options.columns ?? {})) : 0);
+  const choice = search ? findHeader(sample, Object.keys(options.columns ?? {})) : { header: 0, rival: null };
+  const header = first + choice.header;
+  const rival = choice.rival === null ? null : first + choice.rival;
   const width = rows[header].length;
   const fitting = sample.slice(header - first).filter((row) => row.length === width);
-  return { dialect, rows, fault, header, fit: width > 1 ? fitting.length : 0, quotedValues };
+  return { dialect, rows, fault, header, rival, fit: width > 1 ? fitting.length : 0, quotedValues };
 }
 
 export function linesOf(rows: readonly string[][]): number {

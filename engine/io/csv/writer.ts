@@ -1,31 +1,36 @@
-import { types } from "node:util";
-import { checkColumnCount, fieldsOf } from "../fields.js";
-import { numberText, toJson } from "../json/stringify.js";
+import type { Field } from "../fields.js";
+import { jsonValueOf, numberText, toJson } from "../json/stringify.js";
 import type { CsvWriteOptions } from "../options.js";
-import { checkEncodable, lineBytes } from "../text-writer.js";
+import { checkEncodable, lineBytes } from "../text/writer.js";
 import { guardFormula } from "./formulas.js";
 import { looksLikeValue } from "./header.js";
 
 /** Every usual separator is quoted, since a spreadsheet in another locale would start a new cell there. */
 const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$|^$/;
 
-function cellOf(value: unknown, { separator = ",", guardFormulas = true }: CsvWriteOptions): string {
+function cellOf(field: unknown, { separator = ",", guardFormulas = true }: CsvWriteOptions): string {
+  const value = jsonValueOf(field);
   if (value === null || value === undefined) return "";
   let text: string;
   if (typeof value === "string") text = guardFormulas ? guardFormula(checkEncodable(value)) : checkEncodable(value);
   else if (typeof value === "number") text = numberText(value);
-  else text = types.isDate(value) ? (value.toJSON() ?? "") : toJson(value);
+  else text = toJson(value);
   return NEEDS_QUOTES.test(text) || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** A record as an object of finished cells. Adds its fields to `names`. */
-export function cellsOf(record: unknown, names: Set<string>, options: CsvWriteOptions): Record<string, string> {
-  const fields = fieldsOf(record, options.columns).filter(([name]) => options.columns?.includes(name) ?? true);
-  for (const [name] of fields) checkColumnCount(names.add(name).size);
-  return Object.fromEntries(fields.map(([name, value]) => [name, cellOf(value, options)]));
+/** The finished cells of the fields that are to be written. */
+export function cellsOf(fields: readonly Field[], options: CsvWriteOptions): [name: string, cell: string][] {
+  return fields
+    .filter(([name]) => options.columns?.includes(name) ?? true)
+    .map(([name, value]) => [name, cellOf(value, options)]);
 }
 
-/** `chunks` hold what `cellsOf` gave. */
+/** Whether a finished cell starts with an apostrophe, as a formula's does. */
+export function isGuarded(cell: string): boolean {
+  return cell.startsWith("'") || cell.startsWith(`"'`);
+}
+
+/** `chunks` hold objects of finished cells. */
 export function* csvBytes(
   chunks: Iterable<unknown[]>,
   names: readonly string[],

@@ -1,8 +1,9 @@
 import { FileFormatError } from "../errors.js";
+import { isStruct } from "../fields.js";
 import type { InputFile } from "../file-system.js";
 import { inMebibytes, MAX_RECORD_BYTES } from "../limits.js";
-import type { JsonSplit } from "../source.js";
-import { splitLines, TextInput } from "../text.js";
+import type { Chunks, JsonSplit } from "../source.js";
+import { splitLines, TextInput } from "../text/input.js";
 import { parseJson } from "./parse.js";
 
 function invalid(error: unknown): string {
@@ -22,7 +23,7 @@ export function jsonLayoutOf(path: string, head: string, array: boolean | undefi
   if (array) return "array";
   const [first = "", ...rest] = splitLines(head.trim());
   const lineByLine = isJson(first);
-  const namedLines = /\.(jsonl|ndjson)(\.gz)?$/i.test(path);
+  const namedLines = /\.(jsonl|ndjson)(\.gz)?$|[\\/]part-\d{5}[^\\/]*$/i.test(path);
   // A lone line such as ["a", 1] is one record if the file's name says so, and otherwise an array of two.
   if (first.startsWith("[") && array === undefined) {
     const isArray = rest.length > 0 ? !lineByLine : !namedLines;
@@ -129,10 +130,25 @@ class ValueCutter {
   }
 }
 
-export function* readJson(input: InputFile, split: JsonSplit): Generator<unknown[]> {
+function* readValues(input: InputFile, split: JsonSplit): Chunks {
   const file = new TextInput(input, split);
   if (split.layout === "lines") return yield* readJsonLines(file, split);
   const cutter = new ValueCutter(split.path, split.layout === "array");
   for (const piece of file.pieces()) yield cutter.push(piece);
   yield cutter.end();
+}
+
+export function* readJson(input: InputFile, split: JsonSplit): Chunks {
+  if (split.constants.length === 0) return yield* readValues(input, split);
+  const withConstants = (value: unknown): object => {
+    if (!isStruct(value)) {
+      throw new FileFormatError(
+        split.path,
+        null,
+        "a value here is not an object, so it cannot take its folders' fields.",
+      );
+    }
+    return { ...value, ...Object.fromEntries(split.constants.filter(([name]) => !Object.hasOwn(value, name))) };
+  };
+  for (const chunk of readValues(input, split)) yield chunk.map(withConstants);
 }

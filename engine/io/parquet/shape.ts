@@ -2,8 +2,8 @@
 
 import { inspect, types } from "node:util";
 import { quoted } from "../errors.js";
-import { checkColumnCount, fieldsOf, isSequence, isStruct } from "../fields.js";
-import { checkEncodable } from "../text-writer.js";
+import { checkColumnCount, DAY_MILLIS, type Field, isSequence, isStruct } from "../fields.js";
+import { checkEncodable } from "../text/writer.js";
 
 export const PARQUET_TYPES = [
   "string",
@@ -68,8 +68,11 @@ function fitted(value: unknown, type: ParquetType): unknown {
     case "int64":
       return whole !== null && BigInt.asIntN(64, whole) === whole ? whole : undefined;
     case "float":
-      return typeof value === "number" ? Math.fround(value) : undefined;
+      if (typeof value !== "number") return undefined;
+      return Number.isFinite(Math.fround(value)) === Number.isFinite(value) ? Math.fround(value) : undefined;
     case "date":
+      // Which day a time falls on depends on the time zone, so dropping the time would be a guess.
+      return types.isDate(value) && value.getTime() % DAY_MILLIS === 0 ? value : undefined;
     case "timestamp":
       return types.isDate(value) && !Number.isNaN(value.getTime()) ? value : undefined;
     case "string":
@@ -94,13 +97,22 @@ function absorb(shape: Shape, value: unknown, column: string, stated?: ParquetTy
   const stored = type ? fitted(value, type) : undefined;
   if (stored !== undefined) return stored;
   const shown = inspect(value, { depth: 0, maxStringLength: 60 });
-  throw new TypeError(`Column ${quoted(column)} holds ${shown}, which does not fit ${type ?? "any Parquet type"}.`);
+  const advice = type === "date" ? ' A date is a Date at midnight UTC: make it one, or use the type "timestamp".' : "";
+  throw new TypeError(
+    `Column ${quoted(column)} holds ${shown}, which does not fit ${type ?? "any Parquet type"}.${advice}`,
+  );
 }
 
-export function absorbRecord(row: Shape, record: unknown, stated: ReadonlyMap<string, ParquetType>): unknown {
-  const fields = fieldsOf(record);
-  for (const field of fields) field[1] = absorb(childOf(row, field[0]), field[1], field[0], stated.get(field[0]));
-  return Object.fromEntries(fields);
+/** Adds the fields of a record to the shape `row`, and gives them as the plain data that the writer takes. */
+export function absorbFields(
+  row: Shape,
+  fields: readonly Field[],
+  stated: Readonly<Record<string, ParquetType>> = {},
+): Record<string, unknown> {
+  const typeFor = (name: string): ParquetType | undefined => (Object.hasOwn(stated, name) ? stated[name] : undefined);
+  return Object.fromEntries(
+    fields.map(([name, value]) => [name, absorb(childOf(row, name), value, name, typeFor(name))]),
+  );
 }
 
 export function mergeShapes(into: Shape, other: Shape, column = ""): Shape {

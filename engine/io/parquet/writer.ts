@@ -1,4 +1,5 @@
 import { gzipSync } from "node:zlib";
+import type { RowGroup } from "hyparquet";
 import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import { heapSize } from "../../values/size.js";
 import { quoted } from "../errors.js";
@@ -56,7 +57,15 @@ function fieldOf(record: unknown, name: string, shape: Shape): unknown {
   return Object.hasOwn(record as object, name) ? completed((record as Record<string, unknown>)[name], shape) : null;
 }
 
-/** `chunks` hold what `absorbRecord` gave for the shape `row`. */
+/** Spark sorts NaN above every number, so it would skip rows by bounds that leave NaN out, as Parquet's do. */
+function dropBoundsThatHideNaN(groups: readonly RowGroup[]): void {
+  for (const { meta_data: chunk } of groups.flatMap((group) => group.columns)) {
+    const statistics: { null_count?: bigint; nan_count?: bigint } | undefined = chunk?.statistics;
+    if (chunk && statistics?.nan_count) chunk.statistics = { null_count: statistics.null_count };
+  }
+}
+
+/** `chunks` hold what `absorbFields` gave for the shape `row`. */
 export function* parquetBytes(
   chunks: Iterable<unknown[]>,
   row: Shape,
@@ -94,6 +103,7 @@ export function* parquetBytes(
     }
   }
   if (group.length > 0) writeGroup();
+  dropBoundsThatHideNaN(writer.row_groups);
   writer.finish();
   yield output.getBytes();
 }

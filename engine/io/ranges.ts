@@ -1,6 +1,6 @@
-import type { FileStatus } from "../file-system.js";
-import { MAX_SPLIT_BYTES } from "../limits.js";
-import type { FileVersion } from "../source.js";
+import type { FileStatus } from "./file-system.js";
+import { MAX_SPLIT_BYTES } from "./limits.js";
+import type { FileVersion } from "./source.js";
 
 /** The last split may be this much larger than the others, which avoids a tiny one. */
 const SLOP = 1.1;
@@ -10,8 +10,8 @@ export interface Range {
   readonly end: number;
 }
 
-export function versionOf({ path, size, modifiedMs }: FileStatus): FileVersion {
-  return { path, size, modifiedMs };
+export function versionOf({ path, size, modifiedMs, stamp }: FileStatus): FileVersion {
+  return { path, size, modifiedMs, stamp };
 }
 
 function totalSize(files: readonly FileStatus[]): number {

@@ -1,8 +1,8 @@
 import { probe } from "../bytes.js";
 import type { FileStatus, FileSystem } from "../file-system.js";
+import { byteRanges, type Range, versionOf } from "../ranges.js";
 import type { TextFile } from "../source.js";
-import { TextInput } from "../text.js";
-import { byteRanges, type Range, versionOf } from "./ranges.js";
+import { TextInput } from "./input.js";
 
 export function textFileOf(file: FileStatus, encoding: string | undefined): TextFile {
   return { ...versionOf(file), encoding: new TextDecoder(encoding).encoding };

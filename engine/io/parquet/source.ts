@@ -4,9 +4,9 @@ import { checkOptions, NAMES, oneOf } from "../check-options.js";
 import { locateColumns } from "../column-names.js";
 import { Listing, type Paths } from "../listing.js";
 import type { ParquetOptions } from "../options.js";
-import { readFooter } from "../parquet/footer.js";
+import { runsOf, splitSize, versionOf } from "../ranges.js";
 import type { ParquetSplit, Source } from "../source.js";
-import { runsOf, splitSize, versionOf } from "./ranges.js";
+import { readFooter } from "./footer.js";
 
 const NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 

@@ -9,17 +9,21 @@ import {
   SEPARATOR,
   STRINGS,
 } from "../check-options.js";
-import { COLUMN_TYPES } from "../csv/cells.js";
-import { isSparkPart, layoutOf, NO_HEADER_ADVICE } from "../csv/layout.js";
-import { type QuoteSurvey, surveyQuotes } from "../csv/reader.js";
 import { FileFormatError, listed } from "../errors.js";
+import type { FileStatus, FileSystem } from "../file-system.js";
 import { HEAD_BYTES } from "../limits.js";
 import { Listing, type Paths } from "../listing.js";
 import type { CsvOptions } from "../options.js";
+import { Manifests, type SavedCsv } from "../output/manifest.js";
+import { type FolderValues, folderValues } from "../partitions/values.js";
+import { splitSize } from "../ranges.js";
 import type { CsvSplit, Source, TextFile } from "../source.js";
-import type { TextInput } from "../text.js";
-import { splitSize } from "./ranges.js";
-import { lineRanges, probeText, textFileOf } from "./text-splits.js";
+import type { TextInput } from "../text/input.js";
+import { lineRanges, probeText, textFileOf } from "../text/splits.js";
+import { COLUMN_TYPES } from "./cells.js";
+import { layoutWithFolders } from "./folder-cells.js";
+import { type CsvLayout, isSparkPart, layoutOf, NO_HEADER_ADVICE } from "./layout.js";
+import { type QuoteSurvey, surveyQuotes } from "./reader.js";
 
 const RULES: Record<keyof CsvOptions, Rule> = {
   columns: objectOf(oneOf(...COLUMN_TYPES)),
@@ -30,6 +34,7 @@ const RULES: Record<keyof CsvOptions, Rule> = {
   trim: FLAG,
   decimal: oneOf(".", ","),
   dateOrder: oneOf("dmy", "mdy", "ymd"),
+  firstYear: [(value) => Number.isInteger(value) && (value as number) >= 100, "a year, such as 1930"],
   nullValues: STRINGS,
   skipLines: [(value) => Number.isInteger(value) && (value as number) >= 0, "a whole number, 0 or more"],
   shortRows: FLAG,
@@ -49,17 +54,32 @@ function settled(splits: readonly CsvSplit[], surveys: readonly QuoteSurvey[]): 
   });
 }
 
-function splitsOf(file: TextFile, text: TextInput, step: number, options: CsvOptions): CsvSplit[] {
+/** What is known about a file before it is opened. */
+interface Surroundings {
+  readonly saved: SavedCsv | null;
+  readonly folders: FolderValues;
+}
+
+function splitsOf(
+  file: TextFile,
+  text: TextInput,
+  step: number,
+  options: CsvOptions,
+  around: Surroundings,
+): CsvSplit[] {
   const head = text.headLines();
-  const layout = layoutOf(file.path, head.text, head.complete, options);
-  if (!layout) return [];
+  const table = layoutWithFolders(file.path, around.folders, options, (own) =>
+    layoutOf(file.path, head, own, around.saved),
+  );
+  if (!table) return [];
+  const { layout, constants } = table;
   // The title and the header must fall to the first split. No encoding needs more than twice the bytes of UTF-8.
   const header = 3 + Buffer.byteLength(head.text.slice(0, layout.skip)) * (file.encoding === "utf-8" ? 1 : 2);
   const boundary = (position: number): number => (position === 0 ? 0 : Math.max(position, header));
   const ranges = lineRanges(file, step, () => text.splittable);
   const startsQuoted = ranges.length > 1 && layout.dialect.escape !== null ? null : false;
   const splits = ranges.map(({ start, end }): CsvSplit => {
-    return { format: "csv", ...file, start: boundary(start), end: boundary(end), layout, startsQuoted };
+    return { format: "csv", ...file, start: boundary(start), end: boundary(end), layout, constants, startsQuoted };
   });
   // A file no larger than its head is not worth a job.
   if (startsQuoted === false || file.size > HEAD_BYTES) return splits;
@@ -73,7 +93,7 @@ function splitsOf(file: TextFile, text: TextInput, step: number, options: CsvOpt
 function checkSparkHeaders(splits: readonly CsvSplit[]): void {
   const headers = new Map<string, string>();
   for (const { path, layout } of splits.filter((split) => isSparkPart(split.path))) {
-    const job = path.replace(/part-\d{5}(-[\da-f-]{36})[^/]*$/, "$1");
+    const job = path.replace(/^.*part-\d{5}(-[\da-f-]{36}).*$/s, "$1");
     const header = listed(layout.columns.map((column) => column.name));
     if (header !== (headers.get(job) ?? header)) {
       throw new FileFormatError(path, null, `this part starts with ${header}, unlike the others. ${NO_HEADER_ADVICE}`);
@@ -82,15 +102,31 @@ function checkSparkHeaders(splits: readonly CsvSplit[]): void {
   }
 }
 
+/** The layout of one file, as `sc.csv` finds it. Null if the file is empty. */
+export function findCsvLayout(
+  fs: FileSystem,
+  status: FileStatus,
+  options: CsvOptions = {},
+  manifests: Manifests = new Manifests(fs),
+): CsvLayout | null {
+  const head = probeText(fs, textFileOf(status, options.encoding), (text) => text.headLines());
+  return layoutOf(status.path, head, options, manifests.csvOf(status));
+}
+
 export function csvSource(paths: Paths, options: CsvOptions = {}): Source {
   checkOptions("csv", options, RULES);
   const settings = structuredClone(options);
-  return new Listing(paths).source({
+  const listing = new Listing(paths, true);
+  return listing.source({
     plan(fs, files, minPartitions) {
       const step = splitSize(files, minPartitions);
-      const splits = files
-        .map((status) => textFileOf(status, settings.encoding))
-        .flatMap((file) => probeText(fs, file, (text) => splitsOf(file, text, step, settings)));
+      const manifests = new Manifests(fs);
+      const folders = folderValues(listing, manifests, files, "text");
+      const splits = files.flatMap((status, index) => {
+        const file = textFileOf(status, settings.encoding);
+        const around = { saved: manifests.csvOf(status), folders: folders[index] };
+        return probeText(fs, file, (text) => splitsOf(file, text, step, settings, around));
+      });
       if (settings.header === undefined) checkSparkHeaders(splits);
       return splits;
     },

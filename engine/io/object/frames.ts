@@ -1,13 +1,13 @@
 // Object files: batches in frames with checksums. docs/formats.md describes the layout.
 
 import { crc32 } from "node:zlib";
-import type { Batch } from "../values/batch.js";
-import { inBatches } from "../values/batcher.js";
-import { decodeBatch } from "../values/codec.js";
-import { readAt } from "./bytes.js";
-import { FileFormatError } from "./errors.js";
-import type { InputFile } from "./file-system.js";
-import type { ObjectSplit } from "./source.js";
+import type { Batch } from "../../values/batch.js";
+import { inBatches } from "../../values/batcher.js";
+import { decodeBatch } from "../../values/codec.js";
+import { readAt } from "../bytes.js";
+import { FileFormatError } from "../errors.js";
+import type { InputFile } from "../file-system.js";
+import type { ObjectSplit } from "../source.js";
 
 const MAGIC = Buffer.from("\x89KDO", "latin1");
 const VERSION = 1;
@@ -24,7 +24,7 @@ function frameHeader(position: number, length: number, checksum: number): Buffer
   return fields.subarray(0, FRAME_HEADER_BYTES);
 }
 
-export function* objectFileBytes(chunks: Iterable<unknown[]>): Generator<Uint8Array> {
+export function* objectFileBytes(chunks: Iterable<Iterable<unknown>>): Generator<Uint8Array> {
   const header = Buffer.alloc(FILE_HEADER_BYTES);
   header.writeUInt32LE(VERSION, MAGIC.copy(header));
   yield header;

@@ -1,6 +1,6 @@
 import { types } from "node:util";
-import { quoted } from "./errors.js";
-import { toJson } from "./json/stringify.js";
+import { quoted } from "../errors.js";
+import { toJson } from "../json/stringify.js";
 
 const WRITE_CHARACTERS = 256 * 1024;
 const LONE_SURROGATE = /\p{Surrogate}/u;

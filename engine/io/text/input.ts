@@ -1,11 +1,11 @@
 // Turns a text file into strings, whatever its compression and encoding.
 
 import { isAscii, isUtf8 } from "node:buffer";
-import { byteChunks, gunzip, readAt } from "./bytes.js";
-import { FileFormatError } from "./errors.js";
-import type { InputFile } from "./file-system.js";
-import { HEAD_BYTES, inMebibytes, MAX_HEAD_BYTES, MAX_RECORD_BYTES } from "./limits.js";
-import type { LineRange, TextFile } from "./source.js";
+import { byteChunks, gunzip, readAt } from "../bytes.js";
+import { FileFormatError } from "../errors.js";
+import type { InputFile } from "../file-system.js";
+import { HEAD_BYTES, inMebibytes, MAX_HEAD_BYTES, MAX_RECORD_BYTES } from "../limits.js";
+import type { LineRange, TextFile } from "../source.js";
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -18,14 +18,20 @@ const BYTE_ORDER_MARKS = [
   ["utf-16be", "feff"],
 ] as const;
 
+const OTHER_COMPRESSION = "is compressed with something other than gzip. Unpack it first";
+
 const NOT_TEXT = [
   [/^504b0304/, "is a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"],
   [/^d0cf11e0/, "is an Excel 97 workbook or another Office file. Save it as CSV"],
   [/^5041523115/, "is a Parquet file. Read it with sc.parquet"],
   [/^894b444f/, "is an object file. Read it with sc.objectFile"],
-  [/^(28b52ffd|fd377a58|04224d18|425a683.3141)/, "is compressed with something other than gzip. Unpack it first"],
+  [/^(28b52ffd|fd377a58|04224d18|425a683.3141|ff060000734e6150)/, OTHER_COMPRESSION],
   [/^(fffe0000|0000feff)/, "is UTF-32, which cannot be read. Save it as UTF-8"],
 ] as const;
+
+/** Hadoop's own codecs have no mark of their own, and go by the names of their files. */
+const DEFLATE_NAME = /\.(deflate|zlib|zz)$/i;
+const HADOOP_CODEC_NAME = /\.(snappy|lz4|lzo|lzo_deflate)$/i;
 
 /** Whole lines, each with its terminator. */
 export interface Block {
@@ -54,7 +60,7 @@ function afterLastLine(bytes: Buffer): number {
 export class TextInput {
   /** Whether a line can be found from any byte, which parallel reading needs. */
   readonly splittable: boolean;
-  private readonly gzipped: boolean;
+  private readonly compressed: boolean;
   private readonly encoding: string;
   private readonly markLength: number;
 
@@ -63,8 +69,11 @@ export class TextInput {
     private readonly file: TextFile,
   ) {
     let magic = readAt(input, 0, 8).toString("hex");
-    this.gzipped = magic.startsWith("1f8b");
-    if (this.gzipped) magic = this.storedBytes().next().value?.toString("hex", 0, 8) ?? "";
+    if (HADOOP_CODEC_NAME.test(file.path) && magic.startsWith("00")) {
+      throw new FileFormatError(file.path, null, `this ${OTHER_COMPRESSION}.`);
+    }
+    this.compressed = magic.startsWith("1f8b") || (magic.startsWith("78") && DEFLATE_NAME.test(file.path));
+    if (this.compressed) magic = this.storedBytes().next().value?.toString("hex", 0, 8) ?? "";
     const foreign = NOT_TEXT.find(([pattern]) => pattern.test(magic));
     if (foreign) throw new FileFormatError(file.path, null, `this ${foreign[1]}.`);
     const [encoding, mark] = BYTE_ORDER_MARKS.find(([, mark]) => magic.startsWith(mark)) ?? [file.encoding, ""];
@@ -76,7 +85,7 @@ export class TextInput {
     }
     this.encoding = encoding;
     this.markLength = mark.length / 2;
-    this.splittable = !this.gzipped && !this.isStateful;
+    this.splittable = !this.compressed && !this.isStateful;
   }
 
   /** The start of the first line after `position`, or 0 for 0: Hadoop's rule, so partitions match Spark's. */
@@ -166,7 +175,7 @@ export class TextInput {
 
   private storedBytes(): Generator<Buffer, undefined> {
     const chunks = byteChunks(this.input, 0, this.file.size);
-    return this.gzipped ? gunzip(chunks, this.file.path) : chunks;
+    return this.compressed ? gunzip(chunks, this.file.path) : chunks;
   }
 
   /** Bytes in which CR and LF always end a line, without the byte-order mark, at most a block at a time. */
@@ -200,7 +209,7 @@ export class TextInput {
       const cut = afterLastLine(chunk);
       if (cut > 0) {
         const lines = heldBytes > 0 ? Buffer.concat([...held, chunk.subarray(0, cut)]) : chunk.subarray(0, cut);
-        yield { text: this.decode(lines, offset), offset };
+        yield* this.decode(lines, offset);
         offset += lines.length;
         held = [];
         heldBytes = 0;
@@ -209,15 +218,17 @@ export class TextInput {
       heldBytes += chunk.length - cut;
       if (heldBytes > MAX_RECORD_BYTES) throw this.tooLong(offset);
     }
-    if (heldBytes > 0) yield { text: this.decode(Buffer.concat(held), offset), offset };
+    if (heldBytes > 0) yield* this.decode(Buffer.concat(held), offset);
   }
 
-  private decode(lines: Buffer, offset: number): string {
-    const text = this.tryDecode(lines);
-    if (text !== null) return text;
-    const bad = splitLines(lines.toString("latin1")).findIndex(
-      (line) => this.tryDecode(Buffer.from(line, "latin1")) === null,
-    );
+  /** The lines above a bad one are given before its error, since the reader may find an earlier fault in them. */
+  private *decode(bytes: Buffer, offset: number): Generator<Block> {
+    const text = this.tryDecode(bytes);
+    if (text !== null) return yield { text, offset };
+    const lines = bytes.toString("latin1").match(/[^\r\n]*(?:\r\n?|\n|$)/g) ?? [];
+    const decoded = lines.map((line) => this.tryDecode(Buffer.from(line, "latin1")));
+    const bad = decoded.indexOf(null);
+    if (bad > 0) yield { text: decoded.slice(0, bad).join(""), offset };
     throw this.undecodable({ offset, lines: bad });
   }
 

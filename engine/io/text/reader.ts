@@ -1,9 +1,9 @@
-import { probe } from "./bytes.js";
-import { FileFormatError } from "./errors.js";
-import type { FileSystem, InputFile } from "./file-system.js";
-import { inMebibytes, MAX_WHOLE_FILE_BYTES } from "./limits.js";
-import type { LineRange, TextFile } from "./source.js";
-import { splitLines, TextInput } from "./text.js";
+import { probe } from "../bytes.js";
+import { FileFormatError } from "../errors.js";
+import type { FileSystem, InputFile } from "../file-system.js";
+import { inMebibytes, MAX_WHOLE_FILE_BYTES } from "../limits.js";
+import type { LineRange, TextFile } from "../source.js";
+import { splitLines, TextInput } from "./input.js";
 
 export function* readLines(input: InputFile, range: LineRange): Generator<string[]> {
   for (const block of new TextInput(input, range).blocksOf(range)) yield splitLines(block.text);

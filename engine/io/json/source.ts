@@ -1,0 +1,33 @@
+import { checkOptions, ENCODING, FLAG } from "../check-options.js";
+import { Listing, type Paths } from "../listing.js";
+import type { JsonOptions } from "../options.js";
+import { Manifests } from "../output/manifest.js";
+import { folderValues } from "../partitions/values.js";
+import { splitSize } from "../ranges.js";
+import type { Source, Split } from "../source.js";
+import { lineRanges, probeText, textFileOf } from "../text/splits.js";
+import { parseJson } from "./parse.js";
+import { jsonLayoutOf } from "./reader.js";
+import { toJson } from "./stringify.js";
+
+export function jsonLinesSource(paths: Paths, options: JsonOptions = {}): Source {
+  checkOptions("jsonLines", options, { array: FLAG, encoding: ENCODING });
+  const { array, encoding } = options;
+  const listing = new Listing(paths, true);
+  return listing.source({
+    plan(fs, files, minPartitions) {
+      const step = splitSize(files, minPartitions);
+      const folders = folderValues(listing, new Manifests(fs), files);
+      return files.flatMap((status, index) => {
+        const file = textFileOf(status, encoding);
+        // A folder's value is read as it would have been from the file.
+        const constants = [...folders[index]].map(([name, value]) => [name, parseJson(toJson(value))] as const);
+        return probeText(fs, file, (text) => {
+          const layout = jsonLayoutOf(file.path, text.head(), array);
+          const ranges = lineRanges(file, step, () => text.splittable && layout === "lines");
+          return ranges.map((range): Split => ({ format: "json", ...file, ...range, layout, constants }));
+        });
+      });
+    },
+  });
+}

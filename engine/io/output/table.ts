@@ -1,0 +1,153 @@
+// All parts of a table need the same columns, which are known only once every record has been seen. So a first job
+// stages the records as rows and reports what it found, and a second writes those rows with the columns of all.
+
+import { cellsOf, csvBytes, isGuarded } from "../csv/writer.js";
+import { listed } from "../errors.js";
+import { checkColumnCount, type Field, fieldsOf } from "../fields.js";
+import { jsonFieldsOf, toJson } from "../json/stringify.js";
+import type { SaveFormat } from "../options.js";
+import { absorbFields, mergeShapes, newShape, type Shape } from "../parquet/shape.js";
+import { kindOf, type PartitionColumn, partitionColumn, type ValueKind } from "../partitions/columns.js";
+import type { Chunks } from "../source.js";
+import { lineBytes } from "../text/writer.js";
+import type { Manifest } from "./manifest.js";
+
+export type TableFormat = Extract<SaveFormat, { kind: "csv" | "jsonLines" | "parquet" }>;
+
+/** What staging found in one partition. Plain data. */
+export interface Findings {
+  records: number;
+  /** The columns that the files hold. Only Parquet gives them types. */
+  readonly row: Shape;
+  /** The kinds of value in each partitionBy field that some record has. */
+  readonly partitionKinds: Map<string, Set<ValueKind>>;
+  /** Whether a CSV cell may have been given an apostrophe. */
+  guarded: boolean;
+}
+
+/** What all partitions agree on. Plain data. */
+export interface Table {
+  readonly format: TableFormat;
+  readonly row: Shape;
+  readonly partitionColumns: readonly PartitionColumn[];
+}
+
+export function partitionNames({ options }: TableFormat): string[] {
+  return [options?.partitionBy ?? []].flat();
+}
+
+/** Turns the records of a partition into rows. With partitionBy, a row is a pair of its folder's values and the rest. */
+export class Stager {
+  readonly findings: Findings = { records: 0, row: newShape("struct"), partitionKinds: new Map(), guarded: false };
+  private readonly partitionBy: string[];
+
+  constructor(private readonly format: TableFormat) {
+    this.partitionBy = partitionNames(format);
+  }
+
+  stage(record: unknown): unknown {
+    const { format, partitionBy } = this;
+    this.findings.records++;
+    if (partitionBy.length === 0) return format.kind === "jsonLines" ? toJson(record) : this.rowOf(this.fields(record));
+    const fields = this.fields(record);
+    const values = partitionBy.map((name) => this.partitionValue(name, fields));
+    return [values, this.rowOf(fields.filter(([name]) => !partitionBy.includes(name)))];
+  }
+
+  private fields(record: unknown): Field[] {
+    const { format } = this;
+    if (format.kind === "jsonLines") return jsonFieldsOf(record);
+    return fieldsOf(record, format.kind === "csv" ? format.options?.columns : undefined);
+  }
+
+  private partitionValue(column: string, fields: readonly Field[]): unknown {
+    const { format } = this;
+    const { partitionKinds } = this.findings;
+    const field = fields.find(([name]) => name === column);
+    let value: unknown = field?.[1] ?? null;
+    if (format.kind === "parquet" && Object.hasOwn(format.options?.types ?? {}, column)) {
+      value = absorbFields(newShape("struct"), [[column, value]], format.options?.types)[column];
+    }
+    const kinds = partitionKinds.get(column) ?? new Set();
+    partitionKinds.set(column, kinds.add(field ? kindOf(column, value) : "absent"));
+    return value;
+  }
+
+  private rowOf(fields: Field[]): unknown {
+    const { format, findings } = this;
+    if (format.kind === "jsonLines") return toJson(Object.fromEntries(fields));
+    if (format.kind === "parquet") return absorbFields(findings.row, fields, format.options?.types);
+    const cells = cellsOf(fields, format.options ?? {});
+    const columns = findings.row.children;
+    for (const [name, cell] of cells) {
+      if (!columns.has(name)) checkColumnCount(columns.set(name, newShape()).size);
+      findings.guarded ||= isGuarded(cell);
+    }
+    return Object.fromEntries(cells);
+  }
+}
+
+function checkNamed(option: string, named: readonly string[], exists: (name: string) => boolean): void {
+  const missing = named.filter((name) => !exists(name));
+  if (missing.length > 0) throw new Error(`The ${option} option names ${listed(missing)}, which no record has.`);
+}
+
+/** Settles the columns, and refuses options that do not fit the records. */
+export function tableOf(format: TableFormat, findings: readonly Findings[]): Table {
+  const partitionBy = partitionNames(format);
+  const kindsOf = (name: string): ValueKind[] => findings.flatMap((one) => [...(one.partitionKinds.get(name) ?? [])]);
+  const row = findings.reduce((merged, one) => mergeShapes(merged, one.row), newShape("struct"));
+  const inFiles = (name: string): boolean => !partitionBy.includes(name);
+  const chosen = format.kind === "csv" ? format.options?.columns?.filter(inFiles) : undefined;
+  const stated = format.kind === "parquet" ? (format.options?.types ?? {}) : {};
+  const typed = Object.keys(stated).filter(inFiles);
+
+  if (findings.some((one) => one.records > 0)) {
+    checkNamed("partitionBy", partitionBy, (name) => kindsOf(name).some((kind) => kind !== "absent"));
+    checkNamed("columns", chosen ?? [], (name) => row.children.has(name));
+    checkNamed("types", typed, (name) => row.children.has(name));
+    if (row.children.size === 0 && format.kind !== "jsonLines") {
+      const which = partitionBy.length > 0 ? "fields but those of partitionBy" : "fields";
+      throw new Error(`The records have no ${which}, so there are no columns to save.`);
+    }
+  }
+  if (chosen) row.children.clear();
+  for (const name of chosen ?? []) row.children.set(name, newShape());
+  for (const name of typed) row.children.set(name, newShape(stated[name]));
+  // Other readers refuse a Parquet file with no columns, even if it has no rows.
+  if (format.kind === "parquet" && row.children.size === 0) row.children.set("value", newShape());
+  return { format, row, partitionColumns: partitionBy.map((name) => partitionColumn(name, new Set(kindsOf(name)))) };
+}
+
+/** A save gets a manifest only if it needs one, since other programs may trip over the extra file. */
+export function manifestOf(table: Table, findings: readonly Findings[]): Manifest | undefined {
+  const { format, partitionColumns } = table;
+  const partitioned = partitionColumns.length > 0 ? { partitionColumns } : undefined;
+  if (format.kind !== "csv") return partitioned;
+  const { separator = ",", header = true, guardFormulas = true, singleFile } = format.options ?? {};
+  const names = [...table.row.children.keys()];
+  const csv = { guardFormulas, separator, names: header ? undefined : names };
+  if (singleFile) {
+    const headerCells = cellsOf(
+      names.map((name) => [name, name]),
+      {},
+    );
+    const guarded = findings.some((one) => one.guarded) || headerCells.some(([, cell]) => isGuarded(cell));
+    return guardFormulas && guarded ? { csv } : undefined;
+  }
+  return partitioned || separator !== "," || !header || !guardFormulas ? { ...partitioned, csv } : undefined;
+}
+
+/** Gives the function that turns staged rows into the bytes of one file. */
+export async function encoderOf({ format, row }: Table): Promise<(rows: Chunks) => Iterable<Uint8Array>> {
+  switch (format.kind) {
+    case "jsonLines":
+      return (lines) => lineBytes(lines, String);
+    case "csv":
+      return (rows) => csvBytes(rows, [...row.children.keys()], format.options ?? {});
+    case "parquet": {
+      const { parquetBytes } = await import("../parquet/writer.js");
+      return (rows) => parquetBytes(rows, row, format.options ?? {});
+    }
+  }
+}
