@@ -3,6 +3,7 @@
 import type { SparkContext } from "./api/context.js";
 import type { Driver } from "./driver/driver.js";
 
+export { callSite } from "./closure/call-site.js";
 export * from "./closure/host.js";
 export { redact, type SettingRow } from "./conf/conf.js";
 export type { StoppedAction } from "./driver/jobs.js";

@@ -1,6 +1,6 @@
 // The kernel's end of the side panel's comm.
 
-import type { Driver } from "../engine/host.js";
+import { callSite, type Driver } from "../engine/host.js";
 import { panelState } from "./charts/panel-state.js";
 import type { Comm } from "./protocol/language.js";
 import { throttle } from "./throttle.js";
@@ -40,7 +40,7 @@ export function servePanel(driver: Driver, comm: Comm): void {
     if (type === "unpersist" && typeof rdd === "number") {
       const report = (error: Error): void =>
         driver.post({ type: "notice", text: `Could not unpersist ${store.label(rdd)}: ${error.message}` });
-      driver.rdd(rdd)?.unpersist().catch(report);
+      driver.catalog.unpersist(rdd, callSite()).catch(report);
     }
   });
   comm.onClose(() => {

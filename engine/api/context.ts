@@ -5,18 +5,20 @@ import { Broadcast } from "../closure/broadcast.js";
 import { callSite } from "../closure/call-site.js";
 import { collectClasses, knownClasses } from "../closure/capture.js";
 import { redact, type Settings } from "../conf/conf.js";
+import { SettingsInForce } from "../conf/settings-in-force.js";
 import { Driver } from "../driver/driver.js";
-import { FileInput } from "../driver/file-input.js";
-import { Lineage, type Recipe } from "../driver/lineage.js";
 import type { Source } from "../io/source.js";
+import { FileInput } from "../lineage/file-input.js";
+import { Lineage, type Recipe } from "../lineage/lineage.js";
+import { checkPartitions } from "../lineage/partitioner.js";
 import { sliceBounds } from "../plan/partitions.js";
 import type { NodeBody } from "../plan/plan.js";
 import { type StorageLevel, storageLevelOf } from "../plan/storage-level.js";
 import type { RDDStorageInfo, Status } from "../status/snapshot.js";
 import { inBatches } from "../values/batcher.js";
-import { checkPartitions, lineageOf } from "./rdd/checks.js";
-import { union } from "./rdd/lowering.js";
+import { lineageOf } from "./rdd/checks.js";
 import { RDD } from "./rdd/rdd.js";
+import { union } from "./rdd/transformations/partitions.js";
 import type { Element, Untyped } from "./rdd/types.js";
 import { FileReaders } from "./readers.js";
 
@@ -29,7 +31,7 @@ export class SparkContext extends FileReaders {
   /** Takes settings such as `{ "spark.master": "local[2]" }`. Executors start with the first job. */
   constructor(settings: Settings = {}) {
     super();
-    this.#driver = new Driver(this, settings);
+    this.#driver = new Driver(settings);
   }
 
   /** The value of `spark.master`. */
@@ -42,9 +44,11 @@ export class SparkContext extends FileReaders {
     return this.#driver.defaultParallelism;
   }
 
-  /** The settings in force, with secrets hidden. */
+  /** The settings in force, with secrets hidden. To change one, use `%config` or a new SparkContext. */
   getConf(): Map<string, string> {
-    return new Map(this.#driver.conf.list().flatMap(({ key, value }) => (value === null ? [] : [[key, value]])));
+    return new SettingsInForce(
+      this.#driver.conf.list().flatMap(({ key, value }) => (value === null ? [] : [[key, value]])),
+    );
   }
 
   /** An RDD of a copy of `records`, cut into `numSlices` even partitions. */
@@ -85,7 +89,7 @@ export class SparkContext extends FileReaders {
   /** The records of all the RDDs, which may be given in an array or one by one. */
   union<T>(...rdds: (RDD<T> | readonly RDD<T>[])[]): RDD<T> {
     const parents = rdds.flat().map(lineageOf);
-    return parents.length === 0 ? this.emptyRDD() : new RDD(union(parents));
+    return parents.length === 0 ? this.emptyRDD() : RDD.of(this, union(parents));
   }
 
   /** Copies a value once to each executor, where tasks read it as `.value`. Use it for large lookup tables. */
@@ -124,7 +128,7 @@ export class SparkContext extends FileReaders {
 
   /** Sets where `checkpoint` writes, in a new folder of its own. On a cluster, every executor must reach it. */
   setCheckpointDir(directory: string): void {
-    const { fileSystem } = this.#driver.backend;
+    const { fileSystem } = this.#driver;
     const own = `${fileSystem.resolve(directory)}/${randomUUID()}`;
     fileSystem.makeDirectories(own);
     this.#driver.checkpointDirectory = own;
@@ -137,7 +141,9 @@ export class SparkContext extends FileReaders {
 
   /** The RDDs that are marked as persisted, by id, whether or not they hold a block yet. */
   getPersistentRDDs(): Map<number, RDD<unknown>> {
-    return new Map(this.#driver.cleaner.persisted().map(({ id, handle }) => [id, handle as RDD<unknown>]));
+    const { catalog, cleaner } = this.#driver;
+    const lineages = catalog.list().flatMap(({ id, kind }) => (kind === "rdd" && cleaner.lineage(id)) || []);
+    return new Map(lineages.map((lineage) => [lineage.id, RDD.of(this, lineage)]));
   }
 
   /** The RDDs that hold a block, with their sizes in bytes. */
@@ -189,12 +195,12 @@ export class SparkContext extends FileReaders {
       minPartitions,
       operator === "objectFile" ? [knownClasses()] : [],
     );
-    return new RDD(new Lineage(this.#driver, { operator, site: callSite(), detail: source.description }, recipe));
+    return RDD.of(this, new Lineage(this.#driver, { operator, site: callSite(), detail: source.description }, recipe));
   }
 
   #leaf<T>(operator: string, numPartitions: number, body: NodeBody, shipped?: Recipe["shipped"]): RDD<T> {
     const recipe = { edges: [], shipped, countPartitions: () => numPartitions, body: () => body };
-    const rdd = new RDD<T>(new Lineage(this.#driver, { operator, site: callSite() }, recipe));
+    const rdd = RDD.of<T>(this, new Lineage(this.#driver, { operator, site: callSite() }, recipe));
     rdd.getNumPartitions();
     return rdd;
   }

@@ -2,9 +2,9 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { Broadcast } from "../closure/broadcast.js";
+import { ancestry, type Lineage, type ShuffleEdge } from "../lineage/lineage.js";
 import { forceCollection } from "../util/force-collection.js";
 import type { Driver } from "./driver.js";
-import { ancestry, type Lineage, type ShuffleEdge } from "./lineage.js";
 
 type Kind = "rdds" | "shuffles" | "broadcasts";
 
@@ -14,13 +14,13 @@ export class Cleaner {
     shuffles: new Map<number, WeakRef<ShuffleEdge>>(),
     broadcasts: new Map<number, WeakRef<Broadcast<unknown>>>(),
   };
-  readonly #persisted = new Set<number>();
   /** The caches made by the running cell, which last to its end however early the collector runs. */
   readonly #pinned = new Set<Lineage>();
   #collected: [Kind, number][] = [];
   readonly #finalizers = new FinalizationRegistry<[Kind, number]>((entry) => {
-    if (this.#collected.push(entry) === 1)
-      queueMicrotask(() => this.#release(this.#collected.splice(0)).catch(() => {}));
+    // All that one collection found is released together.
+    if (this.#collected.length === 0) queueMicrotask(() => this.#release(this.#collected.splice(0)).catch(() => {}));
+    this.#collected.push(entry);
   });
 
   constructor(private readonly driver: Driver) {}
@@ -38,18 +38,13 @@ export class Cleaner {
     return this.#tracked.rdds.get(id)?.deref();
   }
 
-  persisted(): Lineage[] {
-    return [...this.#persisted].flatMap((id) => this.lineage(id) ?? []);
+  /** Keeps a cache to the end of the running cell. */
+  pin(lineage: Lineage): void {
+    if (this.driver.inCell) this.#pinned.add(lineage);
   }
 
-  setPersisted(lineage: Lineage, persisted: boolean): void {
-    if (persisted) {
-      this.#persisted.add(lineage.id);
-      if (this.driver.inCell) this.#pinned.add(lineage);
-    } else {
-      this.#persisted.delete(lineage.id);
-      this.#pinned.delete(lineage);
-    }
+  unpin(lineage: Lineage): void {
+    this.#pinned.delete(lineage);
   }
 
   /** Throws away a shuffle's map output, and gives the shuffle a new id. */
@@ -75,12 +70,13 @@ export class Cleaner {
   }
 
   #holdsMoreThan(rdds: readonly Lineage[], broadcasts: readonly number[]): boolean {
+    const { catalog } = this.driver;
     const reachable = ancestry(rdds);
     const shuffles = new Set(
       reachable.flatMap(({ recipe }) => recipe.edges.flatMap(({ shuffle }) => shuffle?.id ?? [])),
     );
     return (
-      this.#persisted.size > reachable.filter(({ level }) => level).length ||
+      catalog.size > reachable.filter(({ id }) => catalog.get(id)).length ||
       this.#tracked.shuffles.size > shuffles.size ||
       [...this.#tracked.broadcasts.keys()].some((id) => !broadcasts.includes(id))
     );
@@ -95,9 +91,10 @@ export class Cleaner {
     const gone: Record<Kind, number[]> = { rdds: [], shuffles: [], broadcasts: [] };
     for (const [kind, id] of entries) if (this.#tracked[kind].delete(id)) gone[kind].push(id);
     if (Object.values(gone).every((ids) => ids.length === 0)) return;
-    for (const rdd of gone.rdds)
-      if (this.#persisted.delete(rdd)) this.driver.post({ type: "rddUnpersisted", rdd, site: null });
-    this.driver.post({ type: "released", rdds: gone.rdds, shuffles: gone.shuffles });
-    await this.driver.release(gone);
+    const { driver } = this;
+    const uncached = gone.rdds.filter((rdd) => !driver.catalog.get(rdd));
+    const dropped = gone.rdds.map((rdd) => driver.catalog.unpersist(rdd, null));
+    driver.post({ type: "released", rdds: gone.rdds, shuffles: gone.shuffles });
+    await Promise.all([...dropped, driver.release({ ...gone, rdds: uncached })]);
   }
 }

@@ -1,24 +1,27 @@
-import type { SparkContext } from "../api/context.js";
-import type { RDD } from "../api/rdd/rdd.js";
 import type { Backend, Resources } from "../backends/backend.js";
 import { createEmbeddedBackend } from "../backends/embedded/backend.js";
 import { createSparkBackend } from "../backends/spark/backend.js";
+import { CacheCatalog } from "../cache/catalog.js";
+import { CostLedger } from "../cache/costs/ledger.js";
 import { capture } from "../closure/capture.js";
 import { Conf, type Settings } from "../conf/conf.js";
+import type { FileSystem } from "../io/file-system.js";
+import type { LineageContext } from "../lineage/context.js";
+import type { Lineage } from "../lineage/lineage.js";
+import { EventBus, type EventType, type Listener } from "../plan/event-bus.js";
 import type { EngineEvent } from "../plan/events.js";
 import { StatusStore } from "../status/store.js";
 import { Cleaner } from "./cleaner.js";
 import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
-import { type EventType, type Listener, Listeners } from "./listeners.js";
 import { VariableNames } from "./variable-names.js";
 
-const { timeOrigin } = performance;
-
 /** What stands behind a SparkContext, and what a host such as the kernel works with. */
-export class Driver {
+export class Driver implements LineageContext {
   conf: Conf;
-  readonly store = new StatusStore();
+  readonly #bus = new EventBus();
+  readonly catalog = new CacheCatalog(this.#bus);
+  readonly store = new StatusStore(this.#bus, new CostLedger(this.#bus, this.catalog));
   /** A host sets this to its variables, so that RDDs are called by their names. */
   variables: () => Iterable<readonly [string, unknown]> = () => [];
   /** @internal */
@@ -27,26 +30,25 @@ export class Driver {
   readonly cleaner: Cleaner = new Cleaner(this);
   /** @internal */
   checkpointDirectory: string | undefined;
-  readonly #names = new VariableNames((event) => this.post(event));
-  readonly #listeners = new Listeners();
+  /** @internal */
+  readonly names: VariableNames = new VariableNames((event) => this.post(event));
   readonly #lastIds = { rdd: -1, shuffle: -1, job: -1 };
+  readonly #stoppers = new Set<() => Promise<void>>();
+  #commands: Promise<unknown>[] = [];
   #backend: Backend | undefined;
   #stopped = false;
   /** What the running cell has been told. */
   #notices: Set<string> | undefined;
 
-  constructor(
-    /** @internal */
-    readonly context: SparkContext,
-    settings: Settings,
-  ) {
+  constructor(settings: Settings) {
     this.conf = new Conf(settings);
   }
 
   /** Changes settings. If they need new executors the cache is dropped, and RDDs are computed again as needed. */
   async configure(settings: Settings): Promise<{ restarted: boolean }> {
     const next = this.conf.with(settings);
-    const restarted = this.#backend !== undefined && this.conf.needsRestartFor(next);
+    const isRunning = this.#backend !== undefined || this.#stoppers.size > 0;
+    const restarted = isRunning && this.conf.needsRestartFor(next);
     this.conf = next;
     if (restarted) {
       await this.#stopBackend("The job was cancelled, because a setting needed new executors");
@@ -62,18 +64,15 @@ export class Driver {
     setImmediate(() => capture(() => 0, "warmUp"));
   }
 
-  /** Calls `listener` with each event, or those of `types`, after the store has it. Gives the function that stops this. */
+  /** Calls `listener` with each event, or those of `types`. Gives the function that stops this. */
   subscribe<Type extends EventType = EventType>(listener: Listener<Type>, types?: readonly Type[]): () => void {
-    return this.#listeners.add(listener, types);
+    return this.#bus.subscribe(listener, types);
   }
 
-  post(event: EngineEvent, time: number = timeOrigin + performance.now()): void {
-    this.store.apply(event, time);
-    const { type } = event;
-    const listeners = this.#listeners.of(type);
-    for (let i = 0; i < listeners.length; i++) listeners[i](event, time);
+  post(event: EngineEvent, time?: number): void {
+    this.#bus.post(event, time);
     // A script has no cell to show it in.
-    if (type === "notice" && this.#listeners.size === 0) process.emitWarning(event.text);
+    if (event.type === "notice" && !this.#bus.hasListenerFor("notice")) process.emitWarning(event.text);
   }
 
   startCell(cell: number, code: string): void {
@@ -84,6 +83,7 @@ export class Driver {
   endCell(cell: number): void {
     // An interrupt may have left one unfinished.
     this.jobs.endDryRun();
+    this.#commands = [];
     this.nameVariables();
     this.#notices = undefined;
     this.post({ type: "cellEnded", cell });
@@ -91,12 +91,12 @@ export class Driver {
 
   /** Tells the store which variables hold which RDDs now. */
   nameVariables(): void {
-    this.#names.update(this.variables());
+    this.names.update(this.variables());
   }
 
   /** Releases every cache, shuffle and broadcast that no variable can reach. */
   async releaseUnreachable(): Promise<void> {
-    const { rdds, broadcasts } = this.#names.update(this.variables());
+    const { rdds, broadcasts } = this.names.update(this.variables());
     await this.cleaner.releaseUnreachable(rdds, broadcasts);
   }
 
@@ -109,9 +109,9 @@ export class Driver {
     this.jobs.cancelAll(reason);
   }
 
-  /** The RDD with this id, while anything can reach it. */
-  rdd(id: number): RDD<unknown> | undefined {
-    return this.cleaner.lineage(id)?.handle;
+  /** The id of a value that is one of this context's RDDs, or else null. */
+  idOf(value: unknown): number | null {
+    return this.names.lineageOf(value)?.id ?? null;
   }
 
   /** Runs `body` up to its first action, which runs no task, and gives that action. */
@@ -133,7 +133,10 @@ export class Driver {
     return this.#backend;
   }
 
-  /** @internal */
+  get fileSystem(): FileSystem {
+    return this.backend.fileSystem;
+  }
+
   get defaultParallelism(): number {
     return this.conf.defaultParallelism ?? this.backend.defaultParallelism;
   }
@@ -143,7 +146,10 @@ export class Driver {
     return this.#notices !== undefined;
   }
 
-  /** @internal */
+  track(lineage: Lineage): void {
+    this.cleaner.track(lineage);
+  }
+
   nextId(kind: "rdd" | "shuffle" | "job"): number {
     return ++this.#lastIds[kind];
   }
@@ -163,12 +169,38 @@ export class Driver {
     await this.#backend?.release(resources);
   }
 
+  /**
+   * Calls `stop` once, when the executors are next stopped or replaced.
+   * @internal
+   */
+  stopWithBackend(stop: () => Promise<void>): void {
+    this.#stoppers.add(stop);
+  }
+
+  /**
+   * Has the running cell wait for work that gave the user no promise, such as a SQL command.
+   * @internal
+   */
+  addCommand(command: Promise<unknown>): void {
+    if (!this.inCell) return;
+    // `commandsDone` reports a failure.
+    command.catch(() => {});
+    this.#commands.push(command);
+  }
+
+  /** Waits for the running cell's commands, and rejects as the first that failed did. */
+  async commandsDone(): Promise<void> {
+    while (this.#commands.length > 0) await this.#commands.shift();
+  }
+
   async #stopBackend(reason: string): Promise<void> {
     const backend = this.#backend;
-    if (!backend) return;
+    const stoppers = [...this.#stoppers];
+    if (!backend && stoppers.length === 0) return;
     this.jobs.cancelAll(new JobCancelled(reason));
     this.#backend = undefined;
-    await backend.stop();
+    this.#stoppers.clear();
+    await Promise.all([backend?.stop(), ...stoppers.map((stop) => stop())]);
     this.post({ type: "backendStopped" });
   }
 }

@@ -1,7 +1,7 @@
 import type { TaskAborted } from "../backends/backend.js";
 import { formatSite } from "../closure/call-site.js";
+import type { ActionCall } from "../lineage/context.js";
 import type { StatusStore } from "../status/store.js";
-import type { ActionCall } from "./jobs.js";
 
 const MOST_MESSAGE_LINES = 8;
 const MOST_MESSAGE_CHARACTERS = 2000;

@@ -1,16 +1,17 @@
 import { type SaveFormat, save } from "../io/save.js";
-import type { ActionCall } from "./jobs.js";
-import { Lineage } from "./lineage.js";
+import type { ActionCall } from "../lineage/context.js";
+import { Lineage } from "../lineage/lineage.js";
+import type { Driver } from "./driver.js";
 
 /** Saves an RDD as a directory of part files. */
 export async function saveLineage(
+  driver: Driver,
   lineage: Lineage,
   call: ActionCall,
   path: string,
   format: SaveFormat,
   how: "run" | "runOnly" = "run",
 ): Promise<void> {
-  const { driver } = lineage;
   driver.jobs.stopIfDryRun(lineage, call);
   const run = (on: Lineage, request: unknown): Promise<unknown[][]> =>
     driver.jobs[how](on, call, { action: { kind: "io", request } });
@@ -26,7 +27,7 @@ export async function saveLineage(
     );
   await save(
     {
-      fs: driver.backend.fileSystem,
+      fs: driver.fileSystem,
       run: (request) => run(lineage, request),
       runWithoutRecords: (request, numPartitions) => run(empty(numPartitions), request),
     },

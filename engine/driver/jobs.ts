@@ -1,96 +1,105 @@
 import { TaskAborted } from "../backends/backend.js";
-import type { CallSite } from "../closure/closure.js";
-import type { Outcome } from "../plan/events.js";
-import type { Action } from "../plan/operators.js";
+import type { ActionCall, JobRequest, RunJob } from "../lineage/context.js";
+import { closureSize, type Lineage } from "../lineage/lineage.js";
+import type { ClosureSize, Outcome } from "../plan/events.js";
+import { range } from "../util/collections.js";
 import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";
 import { JobResults } from "./job-results.js";
-import { closureSize, type Lineage, type Shipped } from "./lineage.js";
 import { planJob, prepareLineage } from "./planner.js";
-
-/** The method that the user called, and where. It is taken before the first `await`, while the stack shows it. */
-export interface ActionCall {
-  readonly action: string;
-  readonly site: CallSite;
-}
-
-export interface JobRequest {
-  readonly action: Action;
-  readonly shipped?: readonly Shipped[];
-  /** All of them, if not given. */
-  readonly partitions?: readonly number[];
-  /** After this long the job is stopped, and the partitions that had not finished are left as holes. */
-  readonly timeoutMs?: number;
-}
 
 export interface StoppedAction extends ActionCall {
   readonly rdd: number;
+}
+
+export interface RunningJob {
+  readonly id: number;
+  readonly signal: AbortSignal;
+  /** What it has brought to the driver. */
+  resultBytes: number;
+  /** Held while it runs, so that nothing it needs is taken for unreachable. */
+  retained: unknown;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31;
 
 /** Runs jobs, and can cancel them. */
 export class Jobs {
-  readonly #running = new Map<number, { controller: AbortController; retained: unknown }>();
+  readonly #running = new Map<number, { controller: AbortController; job: RunningJob }>();
   /** The last call of `cancelAll`, which also stops the jobs that were still being prepared. */
   #cancellation: { reason: unknown } | undefined;
   #dryRun: { stopped: StoppedAction | null } | undefined;
 
   constructor(private readonly driver: Driver) {}
 
-  /** Gives the records that the action made of each partition, in the order of `partitions`. */
-  async run(lineage: Lineage, call: ActionCall, request: JobRequest): Promise<unknown[][]> {
+  readonly run: RunJob = async (lineage, call, request) => {
     const results = await this.runOnly(lineage, call, request);
-    if (request.timeoutMs === undefined) await writeCheckpoints(lineage, call.site);
+    if (request.timeoutMs === undefined) await writeCheckpoints(this.driver, lineage, call.site);
     return results;
-  }
+  };
 
   /** Like `run`, but it sets off no checkpoint. */
   async runOnly(lineage: Lineage, call: ActionCall, request: JobRequest): Promise<unknown[][]> {
     const { driver } = this;
-    const partitions = request.partitions ?? Array.from({ length: lineage.numPartitions }, (_, i) => i);
+    const partitions = request.partitions ?? range(0, lineage.numPartitions);
     this.stopIfDryRun(lineage, call);
     if (partitions.length === 0) return [];
     const cancellation = this.#cancellation;
-    const stale = await prepareLineage(lineage);
+    const stale = await prepareLineage(driver, lineage);
+    request.pin?.check(lineage.versions, call.action);
     if (this.#cancellation !== cancellation) throw this.#cancellation?.reason;
-    const { retained, ...planned } = planJob(lineage, stale, request.shipped ?? []);
+    const { retained, ...planned } = planJob(driver, lineage, stale, request.shipped ?? []);
 
-    const id = driver.nextId("job");
-    const controller = new AbortController();
-    const { signal } = controller;
-    const timeUp = Symbol("time up");
-    const { timeoutMs = Infinity } = request;
-    const timer = timeoutMs < LONGEST_TIMER_MS ? setTimeout(() => controller.abort(timeUp), timeoutMs) : undefined;
     const results = new JobResults(driver.conf.maxResultSize, call.action);
-    let outcome: Outcome = "succeeded";
-    this.#running.set(id, { controller, retained });
-    driver.nameVariables();
-    driver.post({
-      type: "jobStarted",
-      job: id,
-      ...call,
-      rdd: lineage.id,
-      numPartitions: partitions.length,
-      ...closureSize(request.shipped ?? []),
-    });
+    const details = { numPartitions: partitions.length, ...closureSize(request.shipped ?? []) };
+    const timeUp = Symbol("time up");
+    const { action, timeoutMs = Infinity } = request;
     try {
-      await driver.backend.runJob(
-        { ...planned, id, rdd: lineage.id, partitions, action: request.action, signal },
-        results,
-      );
+      await this.runAsJob(lineage, call, details, async (job) => {
+        const { id, signal } = job;
+        const timer = timeoutMs < LONGEST_TIMER_MS ? setTimeout(() => this.cancel(id, timeUp), timeoutMs) : undefined;
+        job.retained = retained;
+        try {
+          await driver.backend.runJob({ ...planned, id, rdd: lineage.id, partitions, action, signal }, results);
+        } finally {
+          clearTimeout(timer);
+          job.resultBytes = results.bytes;
+        }
+      });
     } catch (error) {
-      outcome = signal.aborted ? "cancelled" : "failed";
       if (error instanceof TaskAborted) throw new TaskError(error, call, driver.store);
       if (error !== timeUp) throw error;
     } finally {
-      clearTimeout(timer);
-      this.#running.delete(id);
-      driver.post({ type: "jobEnded", job: id, outcome, resultBytes: results.bytes });
       results.mergeAccumulators();
     }
     return results.decode(partitions);
+  }
+
+  /** Runs `body` as a job on `lineage`: it is listed, timed and cancelled as one, and a dry run stops before it. */
+  async runAsJob<T>(
+    lineage: Lineage,
+    call: ActionCall,
+    details: { readonly numPartitions: number } & Partial<ClosureSize>,
+    body: (job: RunningJob) => Promise<T>,
+  ): Promise<T> {
+    const { driver } = this;
+    this.stopIfDryRun(lineage, call);
+    const controller = new AbortController();
+    const job: RunningJob = { id: driver.nextId("job"), signal: controller.signal, resultBytes: 0, retained: lineage };
+    let outcome: Outcome = "succeeded";
+    this.#running.set(job.id, { controller, job });
+    driver.nameVariables();
+    driver.post({ type: "jobStarted", job: job.id, action: call.action, site: call.site, rdd: lineage.id, ...details });
+    try {
+      return await body(job);
+    } catch (error) {
+      outcome = job.signal.aborted ? "cancelled" : "failed";
+      throw error;
+    } finally {
+      this.#running.delete(job.id);
+      driver.post({ type: "jobEnded", job: job.id, outcome, resultBytes: job.resultBytes });
+    }
   }
 
   cancel(id: number, reason: unknown = new JobCancelled(`Job ${id} was cancelled`)): void {
@@ -125,7 +134,7 @@ export class Jobs {
     // Counts the partitions, so that the plan can show them.
     void lineage.numPartitions;
     this.driver.nameVariables();
-    this.#dryRun.stopped ??= { ...call, rdd: lineage.id };
+    this.#dryRun.stopped ??= { action: call.action, site: call.site, rdd: lineage.id };
     throw new JobCancelled(`A dry run does not run ${call.action}`);
   }
 }

@@ -2,28 +2,28 @@
 
 import type { Job } from "../backends/backend.js";
 import type { Closure } from "../closure/closure.js";
+import { ancestry, type Lineage, type Shipped } from "../lineage/lineage.js";
+import type { WatchedFiles } from "../lineage/versions.js";
 import type { NodeBody, PlanNode } from "../plan/plan.js";
-import { ancestry, type Lineage, type Shipped } from "./lineage.js";
-import { reviewVersions, type WatchedFiles } from "./versions.js";
+import type { Driver } from "./driver.js";
+import { reviewVersions, type StaleCaches } from "./versions.js";
 
 export type PlannedJob = Pick<Job, "plan" | "closures" | "broadcasts" | "classes" | "actionClosures"> & {
   /** Held while the job runs, so that nothing it needs is taken for unreachable. */
   readonly retained: readonly unknown[];
 };
 
-type StaleCaches = ReadonlyMap<Lineage, WatchedFiles>;
-
 /** Looks at the source files, and runs the jobs that must come first. */
-export async function prepareLineage(root: Lineage): Promise<StaleCaches> {
-  const stale = reviewVersions(root);
+export async function prepareLineage(driver: Driver, root: Lineage): Promise<StaleCaches> {
+  const stale = reviewVersions(driver, root);
   for (const node of ancestry([root], (cache) => stale.has(cache))) {
-    if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node);
+    if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node, driver.jobs.run);
   }
   return stale;
 }
 
 /** The plan must reach the backend in this same turn, or an `unpersist` could overtake it. */
-export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly Shipped[]): PlannedJob {
+export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAction: readonly Shipped[]): PlannedJob {
   const closures = new Map<number, Closure>();
   const broadcasts = new Set<number>();
   const classes = new Set<number>();
@@ -48,13 +48,14 @@ export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly S
   for (const node of nodes) {
     const changed = stale.get(node);
     const { edges, shipped } = changed ? { edges: [], shipped: [] } : node.recipe;
-    const body = changed ? snapshotBody(node, changed) : node.recipe.body();
-    if (body.kind === "held" && !node.level) throw new Error(body.whenLost);
+    const body = changed ? snapshotBody(driver, node, changed) : node.recipe.body();
+    const level = driver.catalog.get(node.id)?.level;
+    if (body.kind === "held" && !level) throw new Error(body.whenLost);
     const common = {
       id: node.id,
       seed: node.seed,
       numPartitions: node.numPartitions,
-      level: node.level ? { ...node.level } : null,
+      level: level ? { ...level } : null,
       closures: idsOf(shipped),
       dependencies: edges.map(({ parent, shuffle }) => {
         if (!shuffle) return { rdd: parent.id };
@@ -83,13 +84,12 @@ export function planJob(root: Lineage, stale: StaleCaches, forAction: readonly S
   };
 }
 
-function snapshotBody(cache: Lineage, changed: WatchedFiles): NodeBody {
-  const { store } = cache.driver;
-  const name = store.label(cache.id);
+function snapshotBody(driver: Driver, cache: Lineage, changed: WatchedFiles): NodeBody {
+  const name = driver.store.label(cache.id);
   const cause = `${changed.description} has changed since ${name} was cached`;
   const remedy = `Unpersist ${name} to read the new version.`;
-  if (store.heldPartitions(cache.id) === cache.numPartitions)
-    cache.driver.notice(`${cause}, so the cache is stale. ${remedy}`);
+  if (driver.catalog.heldPartitions(cache.id) === cache.numPartitions)
+    driver.notice(`${cause}, so the cache is stale. ${remedy}`);
   return {
     kind: "held",
     whenLost: `${cause}, and computing its missing partitions would mix the two versions. ${remedy}`,

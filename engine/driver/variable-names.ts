@@ -1,13 +1,22 @@
-import { RDDCore } from "../api/rdd/core.js";
 import { Broadcast } from "../closure/broadcast.js";
+import type { Lineage } from "../lineage/lineage.js";
 import type { Post } from "../plan/events.js";
-import type { Lineage } from "./lineage.js";
 
 /** Follows which of a host's variables hold RDDs, and posts the changes. */
 export class VariableNames {
+  readonly #lineages = new WeakMap<object, Lineage>();
   #bound = new Map<number, string>();
 
   constructor(private readonly post: Post) {}
+
+  /** Says that a variable which holds `value` names this lineage. */
+  register(value: object, lineage: Lineage): void {
+    this.#lineages.set(value, lineage);
+  }
+
+  lineageOf(value: unknown): Lineage | undefined {
+    return this.#lineages.get(value as object);
+  }
 
   /** Gives the RDDs and the ids of the broadcasts that the variables hold directly. */
   update(variables: Iterable<readonly [string, unknown]>): { rdds: Lineage[]; broadcasts: number[] } {
@@ -16,14 +25,18 @@ export class VariableNames {
     const bound = new Map<number, string>();
     for (const [name, value] of variables) {
       if (value instanceof Broadcast) broadcasts.push(value.id);
-      if (!(value instanceof RDDCore)) continue;
-      rdds.push(value.lineage);
+      const lineage = this.lineageOf(value);
+      if (!lineage) continue;
+      rdds.push(lineage);
       // An RDD with two names keeps the one that it had.
-      if (!bound.has(value.id) || this.#bound.get(value.id) === name) bound.set(value.id, name);
+      if (!bound.has(lineage.id) || this.#bound.get(lineage.id) === name) bound.set(lineage.id, name);
     }
-    for (const rdd of this.#bound.keys()) if (!bound.has(rdd)) this.post({ type: "rddBound", rdd, variable: null });
-    for (const [rdd, variable] of bound)
+    for (const rdd of this.#bound.keys()) {
+      if (!bound.has(rdd)) this.post({ type: "rddBound", rdd, variable: null });
+    }
+    for (const [rdd, variable] of bound) {
       if (this.#bound.get(rdd) !== variable) this.post({ type: "rddBound", rdd, variable });
+    }
     this.#bound = bound;
     return { rdds, broadcasts };
   }

@@ -1,7 +1,7 @@
 export { formatSite } from "../closure/call-site.js";
 export type * from "../plan/events.js";
+export { chunks, groupBy, groups, maxBy, sum, sumKnown, takeOut } from "../util/collections.js";
 export { formatBytes, formatCount, formatDuration } from "../util/format.js";
-export { chunks, groupBy, groups, maxBy, sum, sumKnown, takeOut } from "./collections.js";
 export { isMaterialized, type PlannedStage, plannedStages } from "./planned-stages.js";
 export type * from "./snapshot.js";
 export { StatusStore } from "./store.js";

@@ -1,3 +1,4 @@
+import { type StageNode, StagePlanner } from "../plan/stages.js";
 import type { RddStatus, Status } from "./snapshot.js";
 
 /** A stage that a job would have if it started now. */
@@ -18,23 +19,32 @@ export function isMaterialized(rdd: RddStatus): boolean {
 /** The stages that an action on `rdd` would have, parents before their children. */
 export function plannedStages(status: Pick<Status, "rdds">, rdd: number): PlannedStage[] {
   const known = new Map(status.rdds.map((entry) => [entry.id, entry]));
-  const outputs = new Map<number | null, { rdd: number; written: boolean }>([[null, { rdd, written: false }]]);
-  const stages: PlannedStage[] = [];
-  for (const [shuffle, output] of outputs) {
-    const ids = new Set([output.rdd]);
-    const rdds: RddStatus[] = [];
-    for (const id of ids) {
-      const entry = known.get(id);
-      if (!entry) continue;
-      rdds.push(entry);
-      if (isMaterialized(entry)) continue;
-      for (const parent of entry.parents) {
-        if (parent.shuffle === null) ids.add(parent.rdd);
-        else if (!output.written) outputs.set(parent.shuffle, parent);
-      }
-    }
-    if (rdds.length > 0) stages.push({ rdds, shuffle, skipped: output.written });
-  }
-  // An RDD is always younger than its parents.
-  return stages.sort((a, b) => a.rdds[0].id - b.rdds[0].id);
+  if (!known.has(rdd)) return [];
+  const graph = new Map(status.rdds.map((entry) => [entry.id, stageNode(entry, known)]));
+  const planner = new StagePlanner(graph, {
+    isCached: ({ entry }) => isMaterialized(entry),
+    hasMapOutput: ({ shuffle }) => shuffle.written,
+  });
+  return planner
+    .plan(rdd)
+    .filter(({ skipped }) => skipped !== "cache")
+    .map(({ rdds, shuffle, skipped }) => ({
+      rdds: rdds.flatMap((id) => known.get(id) ?? []),
+      shuffle,
+      skipped: skipped === "shuffle",
+    }));
+}
+
+interface StatusNode extends StageNode {
+  readonly entry: RddStatus;
+  readonly dependencies: readonly { rdd: number; shuffle?: { id: number; written: boolean } }[];
+}
+
+/** Leaves out the parents that history has forgotten, and those that a checkpoint has cut off. */
+function stageNode(entry: RddStatus, known: ReadonlyMap<number, RddStatus>): StatusNode {
+  const parents = entry.checkpoint?.done ? [] : entry.parents.filter(({ rdd }) => known.has(rdd));
+  const dependencies = parents.map(({ rdd, shuffle, written }) =>
+    shuffle === null ? { rdd } : { rdd, shuffle: { id: shuffle, written } },
+  );
+  return { id: entry.id, entry, dependencies };
 }

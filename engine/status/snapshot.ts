@@ -1,6 +1,7 @@
 // What `sc.status()` returns: plain data that survives JSON. Times are milliseconds, instants are since the epoch,
 // sizes are bytes, and null is a figure that is not known. Lists run from oldest to newest.
 
+import type { CacheKind } from "../cache/cache.js";
 import type { CallSite } from "../closure/closure.js";
 import type { Outcome } from "../plan/events.js";
 import type { Level } from "../plan/plan.js";
@@ -76,6 +77,7 @@ export interface PartitionStatus {
 
 export interface CacheStatus {
   readonly rdd: number;
+  readonly kind: CacheKind;
   /** What the user calls the RDD. */
   readonly label: string;
   /** Where the RDD was defined. */

@@ -1,37 +1,23 @@
-import type { EngineEvent } from "../plan/events.js";
+import type { CostLedger } from "../cache/costs/ledger.js";
+import type { EventBus } from "../plan/event-bus.js";
 import { History } from "./history/history.js";
 import type { Advice, JobProgress, Losses, RDDStorageInfo, Status, StorageStatus } from "./snapshot.js";
 
-/** Enough for folding to run from the CPU's cache, and few enough that it takes a few milliseconds. */
-const MOST_QUEUED = 4096;
-/** The events of a long lineage are large, and slow to come, so this bounds what they hold. */
-const LONGEST_WAIT_MS = 500;
-
-/** Takes the engine's events, and answers every view. Events wait in a queue until something is asked. */
+/** Answers every view, from the catalog, the cost ledger and a history of its own. It changes neither of those. */
 export class StatusStore {
-  readonly #history = new History();
-  readonly #queue: EngineEvent[] = [];
-  readonly #times = new Float64Array(MOST_QUEUED);
-  /** How many of the queue are folded already, since an interrupt can stop that half way. */
-  #folded = 0;
+  readonly #history: History;
 
-  apply(event: EngineEvent, time: number): void {
-    const queue = this.#queue;
-    const times = this.#times;
-    if (queue.length === MOST_QUEUED || time - times[0] > LONGEST_WAIT_MS) this.catchUp();
-    times[queue.length] = time;
-    queue.push(event);
+  constructor(
+    private readonly bus: EventBus,
+    ledger: CostLedger,
+  ) {
+    this.#history = new History(ledger);
+    bus.addFolder(this.#history);
   }
 
-  /** Folds the events that are waiting. */
+  /** Folds the events that are waiting. Every question does this first. */
   catchUp(): void {
-    if (this.#queue.length === 0) return;
-    while (this.#folded < this.#queue.length) {
-      const next = this.#folded++;
-      this.#history.apply(this.#queue[next], this.#times[next]);
-    }
-    this.#queue.length = this.#folded = 0;
-    this.#history.jobs.trim();
+    this.bus.catchUp();
   }
 
   private get history(): History {
@@ -53,12 +39,12 @@ export class StatusStore {
 
   /** The part of the snapshot that is about the cache and the executors. */
   storage(): StorageStatus {
-    const { backend, blocks, jobs, cells } = this.history;
+    const { backend, executors, storage, jobs, cells } = this.history;
     return {
       time: Date.now(),
       backend: backend && { ...backend },
-      executors: blocks.executors.view(jobs.busyExecutors()),
-      ...blocks.view(),
+      executors: executors.view(jobs.busyExecutors()),
+      ...storage.view(),
       cells: cells.view(),
     };
   }
@@ -83,28 +69,25 @@ export class StatusStore {
 
   /** What has been lost and made again since the last call, so that a fault between two cells is told once. */
   takeLosses(): Losses {
-    return this.history.losses.take((rdd) => this.label(rdd));
+    const { losses, ledger } = this.history;
+    return { ...losses.take((rdd) => this.label(rdd)), redone: ledger.takeRedone() };
   }
 
   /** The RDDs that hold a block. */
   storageInfo(): RDDStorageInfo[] {
-    return [...this.history.blocks.caches]
-      .filter(([cache]) => cache.heldPartitions > 0)
-      .map(([cache, record]) => ({
+    const { storage, lineage } = this.history;
+    return [...storage.caches]
+      .filter(([{ kind, blocks }]) => kind === "rdd" && blocks.heldPartitions > 0)
+      .map(([{ level, blocks }, record]) => ({
         id: record.id,
-        name: this.history.lineage.label(record),
-        storageLevel: { ...cache.level },
-        numPartitions: record.numPartitions ?? cache.heldPartitions,
-        numCachedPartitions: cache.heldPartitions,
-        memSize: cache.memoryBytes,
-        diskSize: cache.diskBytes,
+        name: lineage.label(record),
+        storageLevel: { ...level },
+        numPartitions: record.costs.numPartitions ?? blocks.heldPartitions,
+        numCachedPartitions: blocks.heldPartitions,
+        memSize: blocks.memoryBytes,
+        diskSize: blocks.diskBytes,
       }))
       .sort((a, b) => a.id - b.id);
-  }
-
-  /** How many of an RDD's partitions have a block anywhere. */
-  heldPartitions(rdd: number): number {
-    return this.history.lineage.records.get(rdd)?.persisted?.heldPartitions ?? 0;
   }
 
   /**

@@ -1,4 +1,4 @@
-import { formatBytes } from "../../engine/host.js";
+import { callSite, formatBytes } from "../../engine/host.js";
 import { type Magic, UsageError } from "./magic.js";
 import { rddNamed } from "./rdd-named.js";
 
@@ -17,22 +17,25 @@ export const unpersistMagic: Magic = {
     if (!all && (args.length === 0 || args.some((word) => word.startsWith("--")))) {
       throw new UsageError(`Usage: ${unpersistMagic.usage}`);
     }
-    const caches = driver.store.storage().caches.filter(({ unpersisted }) => !unpersisted);
+    const { catalog, store } = driver;
     const say = (line: string): void => output.stream("stdout", `${line}\n`);
-    if (all && caches.length === 0) say("Nothing is persisted.");
+    if (all && catalog.size === 0) say("Nothing is persisted.");
+    const localCheckpoints = new Set(
+      store.storage().caches.flatMap((cache) => (cache.localCheckpoint ? cache.rdd : [])),
+    );
 
-    for (const id of new Set(all ? caches.map(({ rdd }) => rdd) : args.map((name) => rddNamed(call, name)))) {
-      const cache = caches.find(({ rdd }) => rdd === id);
-      if (!cache) say(`${driver.store.label(id)} is not persisted.`);
-      else if (cache.localCheckpoint) {
-        say(
-          `Kept ${cache.label}: it is a local checkpoint, so its data would be lost. Its unpersist() method drops it.`,
-        );
+    for (const id of new Set(
+      all ? catalog.list().map((cache) => cache.id) : args.map((name) => rddNamed(call, name)),
+    )) {
+      const label = store.label(id);
+      const cache = catalog.get(id);
+      if (!cache) say(`${label} is not persisted.`);
+      else if (localCheckpoints.has(id)) {
+        say(`Kept ${label}: it is a local checkpoint, so its data would be lost. Its unpersist() method drops it.`);
       } else {
-        await driver.rdd(id)?.unpersist();
-        say(
-          `Unpersisted ${cache.label}: freed ${formatBytes(cache.memoryBytes)} of memory and ${formatBytes(cache.diskBytes)} of disk.`,
-        );
+        const { memoryBytes, diskBytes } = cache.blocks;
+        await catalog.unpersist(id, callSite());
+        say(`Unpersisted ${label}: freed ${formatBytes(memoryBytes)} of memory and ${formatBytes(diskBytes)} of disk.`);
       }
     }
   },

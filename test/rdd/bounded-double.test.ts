@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { estimateTotal } from "#engine/api/rdd/bounded-double.js";
+import { estimateTotal } from "#engine/api/rdd/numeric/bounded-double.js";
 
 test("the range is Student's for a sample without replacement", () => {
   // Five of 20 partitions: mean 12, standard deviation sqrt(2.5), and t is 2.776 at 95% with 4 degrees of freedom.

@@ -1,8 +1,7 @@
 import type { ComputeMetrics, EngineEvent } from "#engine/plan/events.js";
-import { StatusStore } from "#engine/status/store.js";
+import { Observers } from "../support/status.js";
 
 export const MB = 1024 * 1024;
-export const MEMORY_ONLY = { useDisk: false, useMemory: true, useOffHeap: false, deserialized: true, replication: 1 };
 
 export interface TaskScript {
   /** Milliseconds by RDD. */
@@ -19,20 +18,20 @@ export interface TaskScript {
 }
 
 /** Feeds a store the events of made-up jobs on one executor, with a clock that only tasks move. */
-export class Script {
-  readonly store = new StatusStore();
+export class Script extends Observers {
   time = 1_000_000;
   cell = 0;
   #rdds = 0;
   #jobs = 0;
 
   constructor(poolBytes = 1000 * MB) {
+    super();
     this.post({ type: "executorAdded", executor: "0", poolBytes, protectedBytes: poolBytes / 2, offHeapBytes: 0 });
     this.nextCell();
   }
 
   post(event: EngineEvent) {
-    this.store.apply(event, this.time);
+    this.bus.post(event, this.time);
   }
 
   site(line = 1, column = 1) {
@@ -61,8 +60,14 @@ export class Script {
     return rdd;
   }
 
-  persist(rdd: number, levelName = "MEMORY_ONLY", level = MEMORY_ONLY) {
-    this.post({ type: "rddPersisted", rdd, level, levelName, site: this.site() });
+  persist(rdd: number, levelName = "MEMORY_ONLY") {
+    this.persistAt(rdd, levelName, this.site());
+  }
+
+  /** As the cleaner does when nothing can reach them. */
+  release(rdds: number[]) {
+    for (const rdd of rdds) if (this.catalog.get(rdd)) this.post({ type: "rddUnpersisted", rdd, site: null });
+    this.post({ type: "released", rdds, shuffles: [] });
   }
 
   block(rdd: number, memoryBytes: number, partition = 0, diskBytes = 0) {

@@ -170,7 +170,7 @@ test("any run of block events leaves the totals that a plain model has", () => {
     for (const { rdd, memoryBytes, diskBytes } of caches) {
       const copies = model.filter((copy) => copy.rdd === rdd);
       expect([memoryBytes, diskBytes]).toEqual(sizes(copies));
-      expect(script.store.heldPartitions(rdd)).toBe(new Set(copies.map(({ partition }) => partition)).size);
+      expect(script.catalog.heldPartitions(rdd)).toBe(new Set(copies.map(({ partition }) => partition)).size);
     }
     for (const { id, memoryUsed, diskUsed } of executors) {
       expect([memoryUsed, diskUsed]).toEqual(sizes(model.filter(({ executor }) => executor === id)));
@@ -222,14 +222,14 @@ describe("history", () => {
         script.block(rdd, MB);
         script.job([rdd], [{ work: { [rdd]: 30 } }]);
         script.post({ type: "blockEvicted", rdd, partition: 0, executor: "0", diskBytes: 0, cause: null });
-        script.post({ type: "released", rdds: [rdd], shuffles: [] });
+        script.release([rdd]);
       }
       return JSON.stringify(script.store.snapshot()).length;
     };
     const early = sizeAfter(2000);
     expect(sizeAfter(3000)).toBeLessThan(1.05 * early);
     expect(script.store.snapshot().droppedJobs).toBe(4000);
-    expect([script.store.heldPartitions(kept), script.store.label(5)]).toEqual([1, "RDD 5"]);
+    expect([script.catalog.heldPartitions(kept), script.store.label(5)]).toEqual([1, "RDD 5"]);
   });
 
   test("holds no more objects after thousands more jobs, in snapshots or out of them", () => {
@@ -243,7 +243,7 @@ describe("history", () => {
         script.persist(cached);
         script.block(cached, MB);
         for (let pass = 0; pass < 2; pass++) script.job([reused, kept], [{ work: { [reused]: 1, [kept]: 30 } }]);
-        script.post({ type: "released", rdds: [cached, reused], shuffles: [] });
+        script.release([cached, reused]);
       }
       const found = new Set<object>([script.store]);
       for (const object of found) {

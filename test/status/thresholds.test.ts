@@ -1,8 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { reductionFor } from "#engine/status/advice/reduction.js";
-import { MB, MEMORY_ONLY, Script } from "./script.js";
-
-const DISK_ONLY = { ...MEMORY_ONLY, useDisk: true, useMemory: false, deserialized: false };
+import { MB, Script } from "./script.js";
 
 describe("missing-persist", () => {
   test.each([
@@ -130,7 +128,7 @@ test.each([
   script.block(rdd, bytes);
   script.job([rdd], [{ work: { [rdd]: 1 } }]);
   if (cell === 2) script.nextCell();
-  script.post({ type: "released", rdds: [rdd], shuffles: [] });
+  script.release([rdd]);
   expect(script.rules()).toEqual(rules);
 });
 
@@ -142,7 +140,7 @@ test.each([
 ])("%i MB on disk, read in %i ms, gives %j", (megabytes, ms, rules) => {
   const script = new Script();
   const rdd = script.rdd();
-  script.persist(rdd, "DISK_ONLY", DISK_ONLY);
+  script.persist(rdd, "DISK_ONLY");
   script.block(rdd, 0, 0, megabytes * MB);
   script.job([rdd], [{ work: { [rdd]: 1 }, bytes: { [rdd]: megabytes * MB } }]);
   script.job([rdd], [{ reads: { [rdd]: ms } }]);

@@ -1,6 +1,6 @@
 import { captureFunction } from "../rdd/checks.js";
-import { pipe } from "../rdd/lowering.js";
 import { RDD } from "../rdd/rdd.js";
+import { pipe } from "../rdd/transformations/lowering.js";
 import type { PointBlock } from "./points.js";
 
 /**
@@ -11,7 +11,7 @@ export function scan<U>(
   blocks: RDD<PointBlock>,
   f: (index: number, partition: Iterable<PointBlock>) => Iterable<U>,
 ): RDD<U> {
-  const captured = captureFunction(f, "mapPartitions");
+  const captured = captureFunction(f, "mapPartitions", { arity: 2 });
   const operator = { kind: "mapPartitions", fn: captured.closure.id, withIndex: true, borrows: true } as const;
-  return new RDD(pipe("mapPartitions", [{ parent: blocks.lineage }], operator, { shipped: [captured] }));
+  return RDD.of(blocks.context, pipe("mapPartitions", [{ parent: blocks.lineage }], operator, { shipped: [captured] }));
 }

@@ -3,16 +3,10 @@
 import { inspect, types } from "node:util";
 import { capture, captureOrReuse } from "../../closure/capture.js";
 import type { Captured } from "../../closure/closure.js";
-import { Lineage } from "../../driver/lineage.js";
-import { MAX_PARTITIONS } from "../../plan/plan.js";
+import { Lineage } from "../../lineage/lineage.js";
+import { formatCount } from "../../util/format.js";
+import { unfilledParameter } from "./parameters.js";
 import type { Comparator } from "./types.js";
-
-export function checkPartitions(count: number): number {
-  if (Number.isInteger(count) && count >= 1 && count <= MAX_PARTITIONS) return count;
-  throw new RangeError(
-    `The number of partitions must be a whole number from 1 to ${MAX_PARTITIONS}, not ${inspect(count)}`,
-  );
-}
 
 export function checkCount(name: string, count: number, least = 0): number {
   if (Number.isInteger(count) && count >= least) return count;
@@ -40,19 +34,40 @@ export function lineageOf(rdd: { readonly lineage: Lineage }): Lineage {
   );
 }
 
-function checkFunction(fn: unknown, operator: string, mayBeAsync: boolean): void {
-  if (typeof fn !== "function")
+/** How an operator calls its function. */
+interface Calling {
+  /** How many arguments the function is given. */
+  readonly arity: number;
+  readonly mayBeAsync?: boolean;
+}
+
+function checkFunction(fn: unknown, operator: string, { arity, mayBeAsync }: Calling): void {
+  if (typeof fn !== "function") {
     throw new TypeError(`${operator} needs a function, and was given ${inspect(fn, { depth: 0 })}`);
+  }
   if (!mayBeAsync && types.isAsyncFunction(fn)) {
     throw new TypeError(
       `${operator} does not wait for promises. Use mapPartitions or foreachPartition, whose function may be async.`,
     );
   }
+  const extra = unfilledParameter(fn, arity);
+  if (extra !== null) {
+    const given = arity === 1 ? "x" : "a, b";
+    throw new TypeError(
+      `${operator} gives its function ${formatCount(arity, "argument")}, so its parameter ${extra} would never be ` +
+        `set. For a record's position, call zipWithIndex() first. If ${extra} is optional, write (${given}) => ` +
+        `${fn.name || "f"}(${given}).`,
+    );
+  }
 }
 
-export function captureFunction(fn: unknown, operator: string, mayBeAsync = false): Captured {
-  checkFunction(fn, operator, mayBeAsync);
+export function captureFunction(fn: unknown, operator: string, calling: Calling): Captured {
+  checkFunction(fn, operator, calling);
   return captureOrReuse(fn as object, operator);
+}
+
+export function captureMerge(fn: unknown, operator: string): Captured {
+  return captureFunction(fn, operator, { arity: 2 });
 }
 
 /** PySpark takes a key function in this place. TypeScript accepts one too, and it would give an arbitrary order. */
@@ -62,11 +77,11 @@ export function captureComparator(compare: Comparator<never>, operator: string):
       `${operator} needs a function that compares two records, such as (a, b) => a[1] - b[1], and was given a function of one.`,
     );
   }
-  return captureFunction(compare, operator);
+  return captureMerge(compare, operator);
 }
 
 /** Captures functions together, so that a variable that they share is still one variable in a task. */
 export function captureFunctions(functions: Record<string, unknown>, operator: string): Captured {
-  for (const fn of Object.values(functions)) checkFunction(fn, operator, false);
+  for (const fn of Object.values(functions)) checkFunction(fn, operator, { arity: 2 });
   return capture(functions, operator);
 }

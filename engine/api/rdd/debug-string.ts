@@ -1,6 +1,9 @@
+// An RDD as text.
+
 import { formatSite } from "../../closure/call-site.js";
-import type { Lineage } from "../../driver/lineage.js";
-import { formatBytes } from "../../util/format.js";
+import type { Driver } from "../../driver/driver.js";
+import type { Lineage } from "../../lineage/lineage.js";
+import { formatBytes, formatCount } from "../../util/format.js";
 
 /** An RDD is listed once for each path to it, which in a loop of joins is exponential. */
 const MOST_LINES = 10_000;
@@ -22,9 +25,8 @@ function classOf({ operator, recipe }: Lineage): string {
 }
 
 /** Spark's layout: `(n)` starts a stage of n partitions, and `+-` crosses a shuffle. */
-export function debugString(root: Lineage): string {
-  const level = `[${root.level?.description ?? ""}]`;
-  const held = new Map(root.driver.store.storageInfo().map((info) => [info.id, info]));
+export function debugString({ catalog }: Driver, root: Lineage): string {
+  const level = `[${catalog.get(root.id)?.level.description ?? ""}]`;
   const lines: string[] = [];
   const pending = [{ node: root, indent: "", starts: "" as string | null }];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -37,13 +39,13 @@ export function debugString(root: Lineage): string {
     const at = `at ${node.operator} at ${formatSite(node.site)} ${level}`;
     lines.push(`${head}${node.name ? `${node.name} ` : ""}${classOf(node)}[${node.id}] ${at}`);
 
-    const info = held.get(node.id);
-    if (info) {
-      const sizes = `MemorySize: ${formatBytes(info.memSize)}; DiskSize: ${formatBytes(info.diskSize)}`;
-      lines.push(`${indent}    CachedPartitions: ${info.numCachedPartitions}; ${sizes}`);
+    const blocks = catalog.get(node.id)?.blocks;
+    if (blocks?.heldPartitions) {
+      const sizes = `MemorySize: ${formatBytes(blocks.memoryBytes)}; DiskSize: ${formatBytes(blocks.diskBytes)}`;
+      lines.push(`${indent}    CachedPartitions: ${blocks.heldPartitions}; ${sizes}`);
     }
     if (node.checkpoint?.done)
-      lines.push(`${indent}${node.checkpoint.local ? "Local" : "Reliable"}CheckpointRDD[${node.id}] ${at}`);
+      lines.push(`${indent}${node.isLocalCheckpoint ? "Local" : "Reliable"}CheckpointRDD[${node.id}] ${at}`);
     for (const { parent, shuffle } of node.recipe.edges.toReversed()) {
       pending.push({
         node: parent,
@@ -53,4 +55,18 @@ export function debugString(root: Lineage): string {
     }
   }
   return lines.join("\n");
+}
+
+/** One line, which runs no job and lists no file. */
+export function summary(driver: Driver, { id, operator, knownPartitions, checkpoint }: Lineage): string {
+  driver.nameVariables();
+  const label = driver.store.label(id);
+  const cache = driver.catalog.get(id);
+  const facts = [
+    !label.startsWith(operator) && operator,
+    knownPartitions !== undefined && formatCount(knownPartitions, "partition"),
+    cache && `${cache.level}, ${cache.blocks.heldPartitions} cached`,
+    checkpoint?.done && "checkpointed",
+  ].filter(Boolean);
+  return `RDD[${id}] ${label}${facts.length > 0 ? `: ${facts.join(", ")}` : ""}`;
 }

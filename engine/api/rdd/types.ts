@@ -8,6 +8,57 @@ export type Element = {} | null | undefined | [Element, Element];
 /** A key and its value. */
 export type Pair<K = unknown, V = unknown> = readonly [K, V];
 
+/**
+ * What the operators on pairs accept: a pair, or a list of unknown length, which is how TypeScript reads the rows of
+ * `const rows = [["a", 1]]`. Tasks check that each record is a pair.
+ */
+export type PairLike<K = unknown, V = unknown> =
+  { readonly 0: K; readonly 1: V; readonly length: 2 } | (readonly unknown[] & { readonly 0?: never });
+
+/** Makes one value of two. */
+export type Merge<T> = (a: T, b: T) => T;
+
+/** What merging values of type T may give: any number for `0 | 1`, and a list for `[value]` or `[x, y]`. */
+export type Grown<T, Depth extends unknown[] = []> = Depth["length"] extends MostNesting
+  ? T
+  : T extends number
+    ? number
+    : T extends bigint
+      ? bigint
+      : T extends string
+        ? string
+        : T extends boolean
+          ? boolean
+          : T extends readonly unknown[]
+            ?
+                | { readonly [K in keyof T]: Grown<T[K], Deeper<Depth>> }
+                | GrownList<Grown<T[number], Deeper<Depth>>, T[number]>
+            : T extends Record<string, unknown>
+              ? { [K in keyof T]: Grown<T[K], Deeper<Depth>> }
+              : T;
+
+/** A type may contain itself, so `Grown` goes only this deep. */
+type MostNesting = 4;
+type Deeper<Depth extends unknown[]> = [...Depth, unknown];
+
+/** Only a tuple whose items are all of one kind may become a list. */
+type GrownList<Item, Original> = true extends IsUnion<KindOf<Original>> ? never : readonly Item[];
+
+type KindOf<T> = T extends number ? "number" : T extends string ? "string" : T extends object ? "object" : "other";
+
+/** The type of all the merged values, where merging two of type T gives R. A list that has grown may grow again. */
+export type Merged<T, R> = R extends readonly unknown[]
+  ? T extends { readonly length: R["length"] }
+    ? MergedFields<T, R>
+    : R[number][]
+  : R extends Record<string, unknown>
+    ? MergedFields<T, R>
+    : R extends number | bigint | string | boolean
+      ? Grown<R>
+      : R;
+
+type MergedFields<T, R> = { [K in keyof R]: K extends keyof T ? Merged<T[K], R[K]> : R[K] };
+
 /** What a function over a whole partition may give. */
 export type PartitionResult<U> = Iterable<U> | AsyncIterable<U> | Promise<Iterable<U>>;
 

@@ -1,7 +1,7 @@
-import type { BlockLedger } from "../history/block-ledger.js";
+import { CostModel } from "../../cache/costs/model.js";
 import type { CellLog } from "../history/cells.js";
-import type { JobLog } from "../history/job-log.js";
-import type { Lineage } from "../history/lineage.js";
+import type { History } from "../history/history.js";
+import type { RddLog } from "../history/rdd-log.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import type { Advice, RuleName } from "../snapshot.js";
 import { cacheThrash } from "./cache-thrash.js";
@@ -39,11 +39,11 @@ const RULES: Record<RuleName, Rule> = {
  * The RDDs that advice may be about: those that a variable or a cache leads to, and those of the last cell that ran
  * jobs. Waiting for the collector to release the rest would leave advice on code that has since been corrected.
  */
-function relevant(lineage: Lineage, { lastWithJobs }: CellLog): RddRecord[] {
+function relevant(lineage: RddLog, { lastWithJobs }: CellLog): RddRecord[] {
   const listed = lineage.listed();
   const inUse = new Set<number>();
-  for (const { id, variable, persisted, created } of listed.toReversed()) {
-    if (variable !== null || persisted) inUse.add(id);
+  for (const { id, variable, costs, created } of listed.toReversed()) {
+    if (variable !== null || costs.persisted) inUse.add(id);
     if (inUse.has(id)) for (const { rdd } of created.parents) inUse.add(rdd);
   }
   return listed.filter(({ id, lastCell, created }) => {
@@ -52,26 +52,35 @@ function relevant(lineage: Lineage, { lastWithJobs }: CellLog): RddRecord[] {
 }
 
 /** Runs every rule, and gives the most valuable advice first. */
-export function advise(cells: CellLog, lineage: Lineage, jobs: JobLog, blocks: BlockLedger): Advice[] {
+export function advise({
+  cells,
+  lineage,
+  jobs,
+  storage,
+  ledger,
+}: Pick<History, "cells" | "lineage" | "jobs" | "storage" | "ledger">): Advice[] {
   const rdds = relevant(lineage, cells);
   const targets = new Set(rdds);
   const history: HistoryView = {
     lineage,
-    blocks,
+    model: new CostModel(ledger.catalog, [...storage.caches.keys()]),
     rdds,
+    costs: rdds.map(({ costs }) => costs),
+    findCosts: (rdd) => lineage.records.get(rdd)?.costs,
     jobs: [...jobs.records.values()].filter(({ state, target }) => state === "succeeded" && targets.has(target)),
   };
   const advice = (Object.keys(RULES) as RuleName[]).flatMap((rule) =>
     RULES[rule](history)
+      .map((finding) => ({ ...finding, record: lineage.get(finding.rdd) }))
       .filter(({ record }) => !record.madeByLibrary)
-      .map(({ record, site, evidence, change, levelName = null, savingMs = null, cells }) => ({
+      .map(({ record, site, evidence, change, level, savingMs = null, cells }) => ({
         rule,
         rdd: record.id,
         label: lineage.name(record) ?? lineage.label(record),
         site,
         evidence,
         change,
-        levelName,
+        levelName: level?.toString() ?? null,
         savingMs,
         cells: [...new Set(cells)].filter((cell) => cell !== null).sort((a, b) => a - b),
       })),

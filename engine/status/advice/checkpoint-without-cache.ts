@@ -1,22 +1,20 @@
+import { whatToPersistForCheckpoints } from "../../cache/costs/decisions.js";
 import { formatSite } from "../../closure/call-site.js";
 import { formatDuration } from "../../util/format.js";
-import { cachingMs, levelFor } from "./cache-costs.js";
-import { type Finding, type HistoryView, nameOf, persistCall, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, persistCall } from "./rule.js";
 
-/** A checkpoint is written by a job of its own, which computed the RDD again because no cache held it. */
+/** An RDD was computed again for its checkpoint, because no cache held it. */
 export function checkpointWithoutCache(history: HistoryView): Finding[] {
-  return repeatedWork(history.rdds, ({ cause }) => cause === "checkpoint").flatMap((work) => {
-    const { record, records, repeats, wallMs, cells } = work;
-    const savingMs = wallMs - cachingMs(history, records, repeats);
-    if (!record.checkpoint || record.checkpoint.local || savingMs < TRIVIAL_MS) return [];
-    const { site } = record.checkpoint;
-    const levelName = levelFor(history, record);
+  return whatToPersistForCheckpoints(history.model, history.costs).flatMap(({ work, level, savingMs }) => {
+    const { rdd, wallMs, cells } = work;
+    const { checkpoint } = history.lineage.get(rdd.id);
+    if (!checkpoint || checkpoint.local) return [];
     return {
-      record,
-      site,
-      evidence: `${nameOf(history, record)} was computed a second time to write its checkpoint, which took ${formatDuration(wallMs)}.`,
-      change: `Call \`${persistCall(levelName)}\` before \`checkpoint()\` at ${formatSite(site)}.`,
-      levelName,
+      rdd: rdd.id,
+      site: checkpoint.site,
+      evidence: `${nameOf(history, rdd)} was computed a second time to write its checkpoint, which took ${formatDuration(wallMs)}.`,
+      change: `Call \`${persistCall(level)}\` before \`checkpoint()\` at ${formatSite(checkpoint.site)}.`,
+      level,
       savingMs,
       cells,
     };

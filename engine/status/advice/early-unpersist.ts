@@ -1,20 +1,22 @@
+import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
+import { repeatedWork } from "../../cache/costs/repeated-work.js";
 import { formatSite } from "../../closure/call-site.js";
+import { last } from "../../util/collections.js";
 import { formatDuration } from "../../util/format.js";
-import { last } from "../collections.js";
-import { describeRepeats, type Finding, type HistoryView, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { describeRepeats, type Finding, type HistoryView, nameOf } from "./rule.js";
 
 /** An RDD was unpersisted, and then needed again. */
 export function earlyUnpersist(history: HistoryView): Finding[] {
-  return repeatedWork(history.rdds, ({ cause, phase }) => cause === "reuse" && phase === "unpersisted").flatMap(
-    ({ record, repeats, wallMs, cells }) => {
-      const site = record.unpersistedAt;
+  return repeatedWork(history.costs, ({ cause, phase }) => cause === "reuse" && phase === "unpersisted").flatMap(
+    ({ rdd, repeats, wallMs, cells }) => {
+      const site = rdd.unpersistedAt;
       if (!site || wallMs < TRIVIAL_MS) return [];
       const lastUse = last(last(repeats).actions);
       return {
-        record,
+        rdd: rdd.id,
         site,
         evidence:
-          `After ${nameOf(history, record)} was unpersisted, it was computed ${describeRepeats(repeats)}, ` +
+          `After ${nameOf(history, rdd)} was unpersisted, it was computed ${describeRepeats(repeats)}, ` +
           `which took ${formatDuration(wallMs)}.`,
         change: `Move \`unpersist()\` from ${formatSite(site)} to after \`${lastUse.action}\` at ${formatSite(lastUse.site)}.`,
         savingMs: wallMs,

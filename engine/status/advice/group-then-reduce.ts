@@ -1,6 +1,6 @@
 import { formatSite } from "../../closure/call-site.js";
+import { groups, last, sum } from "../../util/collections.js";
 import { formatBytes, formatCount } from "../../util/format.js";
-import { groups, last, sum } from "../collections.js";
 import { reductionFor } from "./reduction.js";
 import { type Finding, type HistoryView, TRIVIAL_BYTES } from "./rule.js";
 
@@ -21,9 +21,13 @@ export function groupThenReduce({ rdds, jobs }: HistoryView): Finding[] {
   const cases = rdds.flatMap((record) => {
     const { operator, parents } = record.created;
     const children = consumers.get(record.id)?.map(({ child }) => child) ?? [];
-    if (!GROUPING.has(operator) || children.length === 0 || collected.has(record) || record.cache) return [];
+    if (!GROUPING.has(operator) || children.length === 0 || collected.has(record) || record.costs.cache) return [];
     const moved = parents[0].shuffle === null ? null : written.get(parents[0].shuffle);
-    if (!moved || record.totalRecords === 0 || moved.shuffleWriteRecords < MIN_VALUES_PER_KEY * record.totalRecords)
+    if (
+      !moved ||
+      record.costs.totalRecords === 0 ||
+      moved.shuffleWriteRecords < MIN_VALUES_PER_KEY * record.costs.totalRecords
+    )
       return [];
     const calls = children.map(({ created }) => created.code && reductionFor(created.operator, created.code));
     return calls.every(Boolean) ? { record, moved, child: last(children), call: last(calls) } : [];
@@ -34,9 +38,9 @@ export function groupThenReduce({ rdds, jobs }: HistoryView): Finding[] {
     if (bytes < TRIVIAL_BYTES && records < MANY_RECORDS) return [];
     const { record, child, call } = last(group);
     const { operator, site } = record.created;
-    const results = sum(group, (entry) => entry.record.totalRecords);
+    const results = sum(group, (entry) => entry.record.costs.totalRecords);
     return {
-      record,
+      rdd: record.id,
       site,
       evidence:
         `${operator} shuffled ${formatCount(records, "record")} (${formatBytes(bytes)}), ` +

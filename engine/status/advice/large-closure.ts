@@ -1,7 +1,7 @@
+import { originKey } from "../../cache/costs/rdd-costs.js";
 import { formatSite } from "../../closure/call-site.js";
+import { groups, last } from "../../util/collections.js";
 import { formatBytes, formatCount } from "../../util/format.js";
-import { groups, last } from "../collections.js";
-import { originKey } from "../history/lineage.js";
 import { type Finding, type HistoryView, TRIVIAL_BYTES } from "./rule.js";
 
 /** A function captured a large value, which is copied for every transformation or action that uses it. */
@@ -18,7 +18,7 @@ export function largeClosure({ rdds, jobs }: HistoryView): Finding[] {
     const most = largestCapture ? `, of which \`${value}\` is ${formatBytes(largestCapture.bytes)}` : "";
     const copies = group.length > 1 ? ` It was copied ${formatCount(group.length, "time")}.` : "";
     return {
-      record,
+      rdd: record.id,
       site,
       evidence: `The function given to ${operator} captures ${formatBytes(closureBytes)}${most}.${copies}`,
       change:

@@ -1,7 +1,7 @@
+import { originKey } from "../../cache/costs/rdd-costs.js";
 import { formatSite } from "../../closure/call-site.js";
+import { groups, last } from "../../util/collections.js";
 import { formatBytes } from "../../util/format.js";
-import { groups, last } from "../collections.js";
-import { originKey } from "../history/lineage.js";
 import { type Finding, type HistoryView, MB, nameOf } from "./rule.js";
 
 const LARGE_BYTES = 16 * MB;
@@ -15,7 +15,7 @@ export function largeCollect(history: HistoryView): Finding[] {
   return groups(large, ({ started }) => originKey(started.action, started.site)).map((jobs) => {
     const { started, target, resultBytes } = last(jobs);
     return {
-      record: target,
+      rdd: target.id,
       site: started.site,
       evidence: `${started.action} brought ${formatBytes(resultBytes)} of ${nameOf(history, target)} into the driver's memory.`,
       change:

@@ -1,18 +1,21 @@
+import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
+import { repeatedWork } from "../../cache/costs/repeated-work.js";
 import { formatSite } from "../../closure/call-site.js";
 import { formatDuration } from "../../util/format.js";
-import { describeRepeats, type Finding, type HistoryView, nameOf, repeatedWork, TRIVIAL_MS } from "./rule.js";
+import { describeRepeats, type Finding, type HistoryView, nameOf } from "./rule.js";
 
 /** An RDD was persisted only after an action had computed it. */
 export function latePersist(history: HistoryView): Finding[] {
-  return repeatedWork(history.rdds, ({ cause, phase }) => cause === "reuse" && phase === "initial").flatMap(
-    ({ record, repeats, wallMs, cells }) => {
-      const { cache, created } = record;
+  return repeatedWork(history.costs, ({ cause, phase }) => cause === "reuse" && phase === "initial").flatMap(
+    ({ rdd, repeats, wallMs, cells }) => {
+      const { cache } = rdd;
+      const { created } = history.lineage.get(rdd.id);
       if (!cache || wallMs < TRIVIAL_MS) return [];
       return {
-        record,
+        rdd: rdd.id,
         site: cache.site,
         evidence:
-          `${nameOf(history, record)} was persisted only after an action had computed it, so it was computed ` +
+          `${nameOf(history, rdd)} was persisted only after an action had computed it, so it was computed ` +
           `${describeRepeats(repeats)}, which took ${formatDuration(wallMs)}.`,
         change:
           `Move the call at ${formatSite(cache.site)} before the first action, ` +

@@ -1,8 +1,9 @@
+import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
 import { formatSite } from "../../closure/call-site.js";
+import { groups, last } from "../../util/collections.js";
 import { formatCount, formatDuration } from "../../util/format.js";
-import { groups, last } from "../collections.js";
 import type { RddRecord } from "../history/rdd-record.js";
-import { type Finding, type HistoryView, nameOf, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf } from "./rule.js";
 
 /** A lineage is long from here if replaying it has a cost, and from `VERY_LONG` for the cost of planning alone. */
 const LONG = 100;
@@ -31,7 +32,7 @@ export function longLineage(history: HistoryView): Finding[] {
       root,
       steps: steps + Number(!record.created.internal),
       iterations: Math.max(iterations, record.created.internal ? 0 : record.ordinal),
-      replayMs: replayMs + record.ownMs,
+      replayMs: replayMs + record.costs.ownMs,
     });
   }
   const long = history.jobs.flatMap((job) => {
@@ -45,7 +46,7 @@ export function longLineage(history: HistoryView): Finding[] {
     const record = latestStep(history, job.target);
     const { site } = record.created;
     return {
-      record,
+      rdd: record.id,
       site,
       evidence:
         `${nameOf(history, job.target)} is ${formatCount(chain.steps, "step")} from its source. Every job plans them ` +

@@ -1,6 +1,6 @@
 import { formatSite } from "../../closure/call-site.js";
+import { groups, last, sum } from "../../util/collections.js";
 import { formatBytes, formatCount } from "../../util/format.js";
-import { groups, last, sum } from "../collections.js";
 import { type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** One old version is normal: a loop holds it until the next has been computed. */
@@ -10,21 +10,22 @@ const MIN_VERSIONS = 2;
 export function missingUnpersist(history: HistoryView): Finding[] {
   const { lineage } = history;
   const held = history.rdds.flatMap((record) => {
-    return record.persisted?.heldPartitions ? { record, cache: record.persisted } : [];
+    const cache = record.costs.persisted;
+    return cache?.blocks.heldPartitions ? { record, cache } : [];
   });
   return groups(held, ({ record }) => lineage.identifier(record) ?? record.origin.key).flatMap((versions) => {
     if (versions.length <= MIN_VERSIONS) return [];
     const newest = last(versions);
     const upstream = lineage.ancestry(newest.record);
     const stale = versions.slice(0, -1).filter(({ record, cache }, index) => {
-      const idle = cache.lastUsedBy <= versions[index + 1].cache.firstFilledBy;
+      const idle = cache.use.lastUsedBy <= versions[index + 1].cache.use.firstFilledBy;
       return idle && upstream.has(record) && record.variable === null && !record.checkpoint?.local;
     });
-    const bytes = sum(stale, ({ cache }) => cache.memoryBytes + cache.diskBytes);
+    const bytes = sum(stale, ({ cache: { blocks } }) => blocks.memoryBytes + blocks.diskBytes);
     if (stale.length < MIN_VERSIONS || bytes < TRIVIAL_BYTES) return [];
     const { record, cache } = newest;
     return {
-      record,
+      rdd: record.id,
       site: cache.site,
       evidence:
         `${formatCount(stale.length, "earlier version")} of ${nameOf(history, record)} still hold ${formatBytes(bytes)}. ` +

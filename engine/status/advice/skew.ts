@@ -1,9 +1,10 @@
+import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
 import { formatSite } from "../../closure/call-site.js";
+import { groups, last } from "../../util/collections.js";
 import { formatCount, formatDuration } from "../../util/format.js";
-import { groups, last } from "../collections.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import type { Spread, StageRecord } from "../history/stage-record.js";
-import { type Finding, type HistoryView, nameOf, TRIVIAL_MS } from "./rule.js";
+import { type Finding, type HistoryView, nameOf } from "./rule.js";
 
 const RATIO = 3;
 
@@ -15,14 +16,16 @@ function isSkewed({ slowest, medianMs, medianRecords }: Spread): boolean {
 
 /** Tasks that recompute evicted partitions are slower than those that hit, which repartitioning would not cure. */
 function isPartlyCached(stage: StageRecord): boolean {
-  return [...stage.work.tallies.values()].some(({ computed, hits }) => computed > 0 && hits > 0);
+  return [...stage.tallies.values()].some(({ computed, hits }) => computed > 0 && hits > 0);
 }
 
 /** The RDD that decides how a stage's records are spread: the one that reads a shuffle, or else its first. */
-function spreader(stage: StageRecord): { record: RddRecord; shuffled: boolean } {
-  const used = [...stage.work.tallies.values()].filter(({ computed, hits }) => computed + hits > 0);
-  const reader = used.find(({ record }) => record.created.parents.some(({ shuffle }) => shuffle !== null));
-  return { record: (reader ?? last(used)).record, shuffled: reader !== undefined };
+function spreader({ lineage }: HistoryView, stage: StageRecord): { record: RddRecord; shuffled: boolean } {
+  const used = [...stage.tallies.values()]
+    .filter(({ computed, hits }) => computed + hits > 0)
+    .map(({ rdd }) => lineage.get(rdd.id));
+  const reader = used.find(({ created }) => created.parents.some(({ shuffle }) => shuffle !== null));
+  return { record: reader ?? last(used), shuffled: reader !== undefined };
 }
 
 function changeFor({ created: { operator, site } }: RddRecord, shuffled: boolean): string {
@@ -42,14 +45,14 @@ export function skew(history: HistoryView): Finding[] {
   const skewed = history.jobs.flatMap(({ stages, cell }) =>
     [...stages.values()].flatMap((stage) => {
       const { spread } = stage;
-      return spread && isSkewed(spread) && !isPartlyCached(stage) ? { ...spreader(stage), spread, cell } : [];
+      return spread && isSkewed(spread) && !isPartlyCached(stage) ? { ...spreader(history, stage), spread, cell } : [];
     }),
   );
   return groups(skewed, ({ record }) => record.origin.key).map((group) => {
     const { record, shuffled, spread } = last(group);
     const { slowest, medianMs, medianRecords } = spread;
     return {
-      record,
+      rdd: record.id,
       site: record.created.site,
       evidence:
         `Partition ${slowest.partition} of ${nameOf(history, record)} had ${formatCount(slowest.records, "record")} ` +

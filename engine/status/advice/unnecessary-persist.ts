@@ -1,33 +1,34 @@
+import type { Cache } from "../../cache/cache.js";
+import { byCall } from "../../cache/costs/repeated-work.js";
 import { formatSite } from "../../closure/call-site.js";
+import { last, sum } from "../../util/collections.js";
 import { formatBytes, formatDuration } from "../../util/format.js";
-import { last, sum } from "../collections.js";
-import type { CacheRecord } from "../history/cache-record.js";
-import { byCall, type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
+import { type Finding, type HistoryView, nameOf, TRIVIAL_BYTES } from "./rule.js";
 
 /** A cache that is released in a later cell belongs to a cell that was run again, and might have been read. */
-function endedByDesign({ ended, cell }: CacheRecord): boolean {
+function endedByDesign({ ended, cell }: Cache): boolean {
   return ended !== null && (ended.site !== null || ended.cell === cell);
 }
 
 /** A cache was filled and then dropped without ever being read. While it lasts, a later cell may still read it. */
 export function unnecessaryPersist(history: HistoryView): Finding[] {
-  return byCall(history.rdds.filter(({ cache }) => cache)).flatMap((records) => {
-    const group = records.flatMap((record) => (record.cache ? { record, cache: record.cache } : []));
-    const unread = group.every(({ record, cache }) => {
-      return endedByDesign(cache) && cache.hits === 0 && !record.repeats && !record.checkpoint;
+  return byCall(history.costs.filter(({ cache }) => cache)).flatMap((rdds) => {
+    const group = rdds.flatMap((rdd) => (rdd.cache ? { rdd, cache: rdd.cache } : []));
+    const unread = group.every(({ rdd, cache }) => {
+      return endedByDesign(cache) && cache.use.hits === 0 && !rdd.repeats && !rdd.isMarkedForCheckpoint;
     });
-    const bytes = sum(group, ({ cache }) => cache.peakBytes);
+    const bytes = sum(group, ({ cache }) => cache.use.peakBytes);
     if (!unread || bytes < TRIVIAL_BYTES) return [];
-    const { record, cache } = last(group);
-    const writeMs = sum(group, (spell) => spell.cache.written.ms);
+    const { rdd, cache } = last(group);
+    const writeMs = sum(group, (each) => each.cache.use.written.ms);
     return {
-      record,
+      rdd: rdd.id,
       site: cache.site,
       evidence:
-        `${nameOf(history, record)} filled ${formatBytes(bytes)} of cache, in ${formatDuration(writeMs)} of task time, ` +
+        `${nameOf(history, rdd)} filled ${formatBytes(bytes)} of cache, in ${formatDuration(writeMs)} of task time, ` +
         `and was ${cache.ended?.site ? "unpersisted" : "out of reach"} before any job read it.`,
       change: `Remove the \`cache()\` or \`persist()\` at ${formatSite(cache.site)}.`,
-      cells: [record.lastCell, cache.ended?.cell ?? null],
+      cells: [history.lineage.get(rdd.id).lastCell, cache.ended?.cell ?? null],
     };
   });
 }

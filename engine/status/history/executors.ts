@@ -1,23 +1,22 @@
+import type { CacheCatalog, ExecutorUse } from "../../cache/catalog.js";
 import type { EventOf } from "../../plan/events.js";
 import { withoutCredentials } from "../redact.js";
 import type { ExecutorStatus } from "../snapshot.js";
-import type { Size } from "./cache-record.js";
 
 const MAX_LOST = 8;
 
-type ExecutorRecord = { -readonly [Key in keyof ExecutorStatus]: ExecutorStatus[Key] };
+type ExecutorRecord = {
+  -readonly [Key in Exclude<keyof ExecutorStatus, keyof ExecutorUse | "runningTasks">]: ExecutorStatus[Key];
+};
 
-/** The executors and what each of them holds. */
-export class Executors {
+/** The live executors, and the last few that were lost. */
+export class ExecutorLog {
   private readonly records = new Map<string, ExecutorRecord>();
 
-  get live(): ExecutorStatus[] {
-    return [...this.records.values()].filter(({ lost }) => !lost);
-  }
+  constructor(private readonly catalog: CacheCatalog) {}
 
   add({ executor: id, poolBytes, protectedBytes, offHeapBytes }: EventOf<"executorAdded">): void {
-    const use = { memoryUsed: 0, offHeapUsed: 0, diskUsed: 0, peakExecutionBytes: null, runningTasks: 0 };
-    this.records.set(id, { id, poolBytes, protectedBytes, offHeapBytes, ...use, lost: null });
+    this.records.set(id, { id, poolBytes, protectedBytes, offHeapBytes, peakExecutionBytes: null, lost: null });
   }
 
   lose(id: string, reason: string, time: number): void {
@@ -31,13 +30,6 @@ export class Executors {
     this.records.clear();
   }
 
-  charge(id: string, change: Size, offHeap: boolean): void {
-    const record = this.records.get(id);
-    if (!record) return;
-    record[offHeap ? "offHeapUsed" : "memoryUsed"] += change.memoryBytes;
-    record.diskUsed += change.diskBytes;
-  }
-
   notePeak(id: string, executionBytes: number): void {
     const record = this.records.get(id);
     if (record) record.peakExecutionBytes = Math.max(record.peakExecutionBytes ?? 0, executionBytes);
@@ -47,6 +39,7 @@ export class Executors {
   view(busy: readonly string[]): ExecutorStatus[] {
     return Array.from(this.records.values(), (record) => ({
       ...record,
+      ...this.catalog.useOf(record.id),
       lost: record.lost && { ...record.lost },
       runningTasks: record.lost ? 0 : busy.filter((id) => id === record.id).length,
     }));

@@ -1,45 +1,57 @@
+import type { CostLedger } from "../../cache/costs/ledger.js";
+import type { Folder } from "../../plan/event-bus.js";
 import type { EngineEvent } from "../../plan/events.js";
 import { advise } from "../advice/advise.js";
 import { withoutCredentials } from "../redact.js";
 import type { Advice, StorageStatus } from "../snapshot.js";
-import { BlockLedger } from "./block-ledger.js";
 import { CellLog } from "./cells.js";
+import { ExecutorLog } from "./executors.js";
 import { JobLog } from "./job-log.js";
-import { Lineage } from "./lineage.js";
 import { LossLog } from "./loss-log.js";
+import { RddLog } from "./rdd-log.js";
+import { StorageLog } from "./storage-log.js";
 
 /** What the events so far add up to, within bounds. Folding one in only counts: it works out no name or summary. */
-export class History {
+export class History implements Folder {
   readonly cells = new CellLog();
   readonly losses = new LossLog();
-  readonly lineage: Lineage = new Lineage(this.cells, () => this.jobs.oldest);
-  readonly jobs: JobLog = new JobLog(this.lineage, this.cells, this.losses);
-  readonly blocks = new BlockLedger(this.lineage, this.cells, this.losses);
+  readonly lineage: RddLog;
+  readonly jobs: JobLog;
+  readonly executors: ExecutorLog;
+  readonly storage: StorageLog;
   backend: StorageStatus["backend"] = null;
   private advised: readonly Advice[] | null = null;
 
+  constructor(readonly ledger: CostLedger) {
+    this.lineage = new RddLog(ledger, this.cells, () => this.jobs.oldest);
+    this.jobs = new JobLog(ledger, this.lineage, this.cells);
+    this.executors = new ExecutorLog(ledger.catalog);
+    this.storage = new StorageLog(ledger.catalog, this.lineage, this.losses);
+  }
+
+  caughtUp(): void {
+    this.jobs.trim();
+  }
+
   /** Takes one event. One about a job that is no longer listed, or a block that is no longer wanted, is ignored. */
-  apply(event: EngineEvent, time: number): void {
-    const { cells, lineage, jobs, blocks } = this;
+  fold(event: EngineEvent, time: number): void {
+    const { cells, lineage, jobs, executors, storage } = this;
     switch (event.type) {
       case "taskStarted":
         jobs.stage(event.job, event.stage)?.taskStarted(event);
         return;
       case "taskEnded":
-        if (event.peakExecutionBytes !== null) blocks.executors.notePeak(event.executor, event.peakExecutionBytes);
+        if (event.peakExecutionBytes !== null) executors.notePeak(event.executor, event.peakExecutionBytes);
         jobs.stage(event.job, event.stage)?.taskEnded(event, time);
         return;
       case "blockStored":
-        blocks.store(event, time);
+        storage.store(event.rdd, time);
         return;
       case "blockEvicted":
-        blocks.evict(event, jobs.latest, time);
-        return;
-      case "blockRefused":
-        blocks.refuse(event);
+        storage.evict(event, jobs.latest, time);
         return;
       case "blockLost":
-        blocks.loseBlock(event, time);
+        storage.loseBlock(event, time);
         return;
       case "stageStarted":
         jobs.startStage(event.job, event.stage, time);
@@ -47,6 +59,7 @@ export class History {
       case "stageEnded":
         jobs.endStage(event, time);
         return;
+      case "blockRefused":
       case "taskLogged":
       case "notice":
         return;
@@ -69,30 +82,30 @@ export class History {
         jobs.end(event, time);
         return;
       case "rddPersisted":
-        blocks.persist(event);
+        storage.persist(event.rdd);
         return;
       case "rddUnpersisted":
-        blocks.unpersist(event.rdd, event.site, time);
+        storage.unpersist(event.rdd, time);
         return;
-      case "released":
-        for (const rdd of event.rdds) blocks.unpersist(rdd, null, time);
-        lineage.apply(event);
+      case "rddPartitioned":
         return;
       case "backendStarted":
         this.backend = { master: withoutCredentials(event.master), uiUrl: event.uiUrl };
         return;
       case "backendStopped":
         this.backend = null;
-        blocks.loseAll(time);
-        for (const record of lineage.records.values()) record.forgetWork();
+        storage.loseAll(time);
+        executors.clear();
         lineage.shuffles.clear();
         return;
       case "executorAdded":
-        blocks.addExecutor(event, time);
+        storage.addExecutor(time);
+        executors.add(event);
         return;
       case "executorLost":
         if (event.mapOutputs !== 0) lineage.loseShuffles();
-        blocks.loseExecutor(event, time);
+        storage.loseExecutor(event, time);
+        executors.lose(event.executor, event.reason, time);
         return;
       default:
         lineage.apply(event);
@@ -102,7 +115,7 @@ export class History {
 
   /** It is not worked out again while a job's tasks run. */
   get advice(): readonly Advice[] {
-    this.advised ??= advise(this.cells, this.lineage, this.jobs, this.blocks);
+    this.advised ??= advise(this);
     return this.advised;
   }
 }

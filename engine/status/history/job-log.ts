@@ -1,12 +1,12 @@
+import type { CostLedger } from "../../cache/costs/ledger.js";
+import { originKey } from "../../cache/costs/rdd-costs.js";
 import type { EventOf, StageInfo } from "../../plan/events.js";
-import { takeOut } from "../collections.js";
+import { takeOut } from "../../util/collections.js";
 import type { JobProgress, JobStatus, StageProgress } from "../snapshot.js";
 import type { CellLog } from "./cells.js";
-import { type Lineage, originKey } from "./lineage.js";
-import type { LossLog } from "./loss-log.js";
+import type { RddLog } from "./rdd-log.js";
 import type { RddRecord } from "./rdd-record.js";
 import { StageRecord } from "./stage-record.js";
-import { StageWork } from "./stage-work.js";
 
 const MAX_JOBS = 1000;
 /** The latest cell may keep more, so that a long loop can be drawn whole. */
@@ -39,9 +39,9 @@ export class JobLog {
   private entries = 0;
 
   constructor(
-    private readonly lineage: Lineage,
+    private readonly ledger: CostLedger,
+    private readonly lineage: RddLog,
     private readonly cells: CellLog,
-    private readonly losses: LossLog,
   ) {}
 
   get oldest(): number {
@@ -77,28 +77,28 @@ export class JobLog {
 
   plan(id: number, info: StageInfo): StageRecord | undefined {
     const job = this.records.get(id);
-    if (!job) return undefined;
-    const stage =
-      job.stages.get(info.id) ??
-      new StageRecord(info, new StageWork(job.started, job.cell, info.shuffle === null, this.losses));
+    const costs = this.ledger.stage(id, info.id);
+    if (!job || !costs) return undefined;
+    const stage = job.stages.get(info.id) ?? new StageRecord(info, costs.tallies);
     job.stages.set(info.id, stage);
-    for (const rdd of info.rdds) stage.work.include(this.lineage.get(rdd));
-    if (info.skipped === "shuffle" && info.shuffle !== null) this.lineage.shuffles.set(info.shuffle, true);
+    for (const rdd of info.rdds) {
+      const record = this.lineage.get(rdd);
+      record.lastJob = Math.max(record.lastJob, id);
+      record.lastCell = job.cell;
+    }
+    if (info.skipped === "shuffle" && info.shuffle !== null) this.lineage.shuffles.add(info.shuffle);
     return stage;
   }
 
   startStage(job: number, info: StageInfo, time: number): void {
-    const stage = this.plan(job, info);
-    if (!stage) return;
-    stage.recovering = info.shuffle !== null && (stage.start !== null || this.lineage.shuffles.has(info.shuffle));
-    stage.begin(info, time);
+    this.plan(job, info)?.begin(info, time);
   }
 
   endStage({ job, stage: id, outcome }: EventOf<"stageEnded">, time: number): void {
     const stage = this.stage(job, id);
     if (!stage) return;
     stage.finish(outcome, time);
-    if (outcome === "succeeded" && stage.info.shuffle !== null) this.lineage.shuffles.set(stage.info.shuffle, true);
+    if (outcome === "succeeded" && stage.info.shuffle !== null) this.lineage.shuffles.add(stage.info.shuffle);
   }
 
   end({ job: id, outcome, resultBytes }: EventOf<"jobEnded">, time: number): void {
@@ -143,13 +143,14 @@ export class JobLog {
     // An RDD is always younger than its parents.
     const ordered = [...job.stages.values()].sort((a, b) => a.info.rdds[0] - b.info.rdds[0]);
     const readers = new Map<number | null, string>();
-    for (const { record } of ordered.flatMap(({ work }) => [...work.tallies.values()])) {
-      for (const { shuffle } of record.created.parents) readers.set(shuffle, record.created.operator);
+    for (const rdd of ordered.flatMap(({ tallies }) => [...tallies.keys()])) {
+      const { parents, operator } = this.lineage.get(rdd).created;
+      for (const { shuffle } of parents) readers.set(shuffle, operator);
     }
     readers.set(null, action);
     const stages = ordered.map((stage) => {
-      const [last] = stage.work.tallies.values();
-      const source = last ? this.lineage.outerLabel(last.record) : `stage ${stage.info.id}`;
+      const [last] = stage.tallies.keys();
+      const source = last === undefined ? `stage ${stage.info.id}` : this.lineage.outerLabel(this.lineage.get(last));
       return view(stage, `${source} → ${readers.get(stage.info.shuffle) ?? "shuffle"}`);
     });
     return {
@@ -169,7 +170,7 @@ export class JobLog {
   private recount(job: JobRecord): void {
     this.entries -= job.entries;
     job.entries = 0;
-    for (const { work, timeline } of job.stages.values()) job.entries += work.tallies.size + timeline.spans.length;
+    for (const { tallies, timeline } of job.stages.values()) job.entries += tallies.size + timeline.spans.length;
     this.entries += job.entries;
   }
 
@@ -177,10 +178,7 @@ export class JobLog {
   trim(): void {
     while (this.entries > MAX_ENTRIES && this.compacted < this.finished.length - 1) {
       const job = this.finished[this.compacted++];
-      for (const { work, timeline } of job.stages.values()) {
-        work.compact();
-        timeline.compact();
-      }
+      for (const stage of job.stages.values()) stage.compact();
       this.recount(job);
     }
     const cell = this.finished.at(-1)?.cell ?? null;

@@ -1,7 +1,7 @@
+import type { RddTally } from "../../cache/costs/stage-costs.js";
 import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../../plan/events.js";
-import { sum, takeOut } from "../collections.js";
+import { groups, last, sum, takeOut } from "../../util/collections.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
-import type { StageWork } from "./stage-work.js";
 import { Timeline } from "./timeline.js";
 
 const MOST_KEPT_LOADS = 8;
@@ -35,13 +35,32 @@ function spreadOf(loads: readonly TaskLoad[]): Spread | null {
   };
 }
 
+type StageTally = Pick<RddTally, "rdd" | "levelName" | "computed" | "recomputed" | "hits" | "ms" | "records">;
+
+/** The first of a loop's RDDs and the last, with one between them that stands for all the others. */
+function shortened(loop: readonly StageTally[]): StageTally[] {
+  if (loop.length <= 3) return [...loop];
+  const between = loop.slice(1, -1);
+  const total = (figure: "computed" | "recomputed" | "hits" | "ms" | "records"): number =>
+    sum(between, (tally) => tally[figure]);
+  const { rdd, levelName } = between[0];
+  const merged = {
+    rdd,
+    levelName,
+    computed: total("computed"),
+    recomputed: total("recomputed"),
+    hits: total("hits"),
+    ms: total("ms"),
+    records: total("records"),
+  };
+  return [loop[0], merged, last(loop)];
+}
+
 /** One stage of one job, over all its attempts. */
 export class StageRecord {
   state: StageProgress["state"];
   start: number | null = null;
   end: number | null = null;
-  /** Whether its map output had been written before, and was lost. */
-  recovering = false;
   totals: Totals | null = null;
   running: TaskRef[] = [];
   readonly timeline = new Timeline();
@@ -53,12 +72,12 @@ export class StageRecord {
 
   /** Of the latest attempt at the stage. When it ends, many give way to their summary. */
   private loads: TaskLoad[] = [];
-  private firstTaskStart = Number.POSITIVE_INFINITY;
   private summary: Spread | null = null;
 
+  /** `tallies` has its last RDD first. The cost ledger fills it while the job runs. */
   constructor(
     public info: StageInfo,
-    readonly work: StageWork,
+    public tallies: ReadonlyMap<number, StageTally>,
   ) {
     this.state = info.skipped ? "skipped" : "pending";
     this.numTasks = info.numTasks;
@@ -76,7 +95,6 @@ export class StageRecord {
     this.end = null;
     this.numTasks = this.succeeded + info.numTasks;
     if (this.loads.length > 0) this.summarise();
-    this.firstTaskStart = Number.POSITIVE_INFINITY;
   }
 
   taskStarted(task: TaskRef): void {
@@ -93,8 +111,6 @@ export class StageRecord {
     let records: number | null = null;
     if (outcome === "succeeded") {
       this.succeeded++;
-      this.firstTaskStart = Math.min(this.firstTaskStart, start);
-      this.work.add(metrics, task.blockReads, this.recovering);
       this.loads.push({ partition, ms: durationMs, records: metrics && this.mostRecords(metrics, task.blockReads) });
       if (metrics) records = this.count(metrics);
     }
@@ -114,12 +130,20 @@ export class StageRecord {
   }
 
   finish(outcome: Outcome, time: number): void {
-    const taskMs = sum(this.loads, ({ ms }) => ms);
-    this.work.settle(taskMs > 0 ? Math.min(1, Math.max(0, time - this.firstTaskStart) / taskMs) : 1);
     this.state = outcome;
     this.end = time;
     if (this.loads.length > MOST_KEPT_LOADS) this.summarise();
     this.running = [];
+  }
+
+  /** Sheds the detail that an old job can do without. An RDD that a variable holds keeps its own figures. */
+  compact(): void {
+    const loops = groups(this.tallies.values(), ({ rdd }) => (rdd.variable === null ? rdd.origin : rdd));
+    const kept = new Map(loops.flatMap(shortened).map((tally) => [tally.rdd.id, tally]));
+    this.tallies = new Map(
+      [...this.tallies.keys()].flatMap((id) => (kept.has(id) ? [[id, kept.get(id) as StageTally]] : [])),
+    );
+    this.timeline.compact();
   }
 
   progress(label: string): StageProgress {
@@ -141,10 +165,9 @@ export class StageRecord {
     const { spread } = this;
     return {
       ...this.progress(label),
-      rdds: Array.from(this.work.tallies.values(), ({ record, unsettledReadMs, share, ...tally }) => ({
-        rdd: record.id,
-        ...tally,
-      })),
+      rdds: Array.from(this.tallies.values(), ({ rdd, levelName, computed, recomputed, hits, ms, records }) => {
+        return { rdd: rdd.id, levelName, computed, recomputed, hits, ms, records };
+      }),
       shuffle: this.info.shuffle,
       parents: [...this.info.parents],
       retries: this.retries,
@@ -168,8 +191,7 @@ export class StageRecord {
   private mostRecords({ computed, shuffleReadRecords }: ComputeMetrics, reads: readonly BlockRead[]): number {
     let most = shuffleReadRecords;
     for (const { records } of computed) most = Math.max(most, records);
-    for (const { rdd, partition } of reads)
-      most = Math.max(most, this.work.tallies.get(rdd)?.record.recordsIn(partition) ?? 0);
+    for (const { rdd, partition } of reads) most = Math.max(most, this.tallies.get(rdd)?.rdd.recordsIn(partition) ?? 0);
     return most;
   }
 

@@ -1,4 +1,4 @@
-import { sum } from "../collections.js";
+import { sum } from "../../util/collections.js";
 import type { TaskSpan } from "../snapshot.js";
 
 const MAX_SPANS = 256;

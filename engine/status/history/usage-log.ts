@@ -1,5 +1,5 @@
+import type { Size } from "../../cache/block-locations.js";
 import type { UsageSample } from "../snapshot.js";
-import type { Size } from "./cache-record.js";
 import type { RddRecord } from "./rdd-record.js";
 
 const MAX_SAMPLES = 240;

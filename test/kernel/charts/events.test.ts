@@ -2,8 +2,6 @@
 
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { Listeners } from "#engine/driver/listeners.js";
-import { StatusStore } from "#engine/status/index.js";
 import { chartBundle } from "#kernel/charts/bundle.js";
 import { dagChart, dagText, stageTable } from "#kernel/charts/dag/chart.js";
 import { jobsView, lineageView } from "#kernel/charts/dag/flow.js";
@@ -16,16 +14,14 @@ import { sparkUiBundle } from "#kernel/charts/table.js";
 import { showProgress } from "#kernel/progress.js";
 import { expectChart, labelsOf, rowsOf, savedBytes, tipsOf } from "../../support/charts.js";
 import type { Json } from "../../support/kernel.js";
+import { Observers } from "../../support/status.js";
 
 const MB = 2 ** 20;
-const LEVEL = { useDisk: true, useMemory: true, useOffHeap: false, deserialized: true, replication: 1 };
 const at = (line: number) => ({ cell: 1, file: "cell-1", line, column: 1 });
 
-class History {
-  readonly store = new StatusStore();
-  readonly #listeners = new Listeners();
-
+class History extends Observers {
   constructor(executors = 2) {
+    super();
     this.post({ type: "cellStarted", cell: 1, code: "" });
     this.post({ type: "backendStarted", master: "spark://cluster:7077", uiUrl: "http://driver:4040" });
     for (let id = 0; id < executors; id++) {
@@ -40,12 +36,11 @@ class History {
   }
 
   post(event: Json) {
-    this.store.apply(event as never, Date.now());
-    for (const listener of this.#listeners.of(event.type)) listener(event as never, Date.now());
+    this.bus.post(event as never, Date.now());
   }
 
   subscribe(listener, types?) {
-    return this.#listeners.add(listener, types);
+    return this.bus.subscribe(listener, types);
   }
 
   rdd(rdd: number, numPartitions: number, parents: object[] = []) {
@@ -56,7 +51,7 @@ class History {
   }
 
   persist(rdd: number) {
-    this.post({ type: "rddPersisted", rdd, level: LEVEL, levelName: "MEMORY_AND_DISK", site: at(1) });
+    this.persistAt(rdd, "MEMORY_AND_DISK", at(1));
   }
 
   startJob(job: number) {

@@ -1,0 +1,67 @@
+import type { CallSite } from "../closure/closure.js";
+import type { StorageLevel } from "../plan/storage-level.js";
+import { type BlockCopy, BlockLocations } from "./block-locations.js";
+import { type Absence, CacheUse } from "./costs/cache-use.js";
+
+export type CacheKind = "rdd" | "dataframe";
+
+export interface CacheRequest {
+  /** The id of what is cached, which block events call `rdd`. RDDs and DataFrames are numbered together. */
+  readonly id: number;
+  readonly kind: CacheKind;
+  readonly level: StorageLevel;
+  /** Where it was persisted. */
+  readonly site: CallSite;
+  /** Frees the blocks in the backend that holds them. It must not keep what is cached reachable. */
+  readonly dropBlocks: () => Promise<void>;
+}
+
+export interface CacheEnd {
+  readonly time: number;
+  readonly cell: number | null;
+  /** Null when it was released because nothing could reach it. */
+  readonly site: CallSite | null;
+}
+
+/** An RDD or DataFrame from when it is persisted until it is unpersisted. Only the catalog changes it. */
+export class Cache {
+  readonly id: number;
+  readonly kind: CacheKind;
+  readonly site: CallSite;
+  readonly dropBlocks: () => Promise<void>;
+  readonly blocks = new BlockLocations();
+  readonly use = new CacheUse();
+  level: StorageLevel;
+  ended: CacheEnd | null = null;
+
+  /** `cell` is the one that was running. */
+  constructor(
+    request: CacheRequest,
+    readonly cell: number | null,
+  ) {
+    this.id = request.id;
+    this.kind = request.kind;
+    this.level = request.level;
+    this.site = request.site;
+    this.dropBlocks = request.dropBlocks;
+  }
+
+  store(partition: number, executor: string, copy: BlockCopy): void {
+    const { blocks } = this;
+    const wasHeld = blocks.holds(partition);
+    blocks.put(partition, executor, copy);
+    this.use.stored(partition, copy, wasHeld, blocks.memoryBytes + blocks.diskBytes);
+  }
+
+  /** Notes that an executor has no copy of a block, and why. */
+  drop(partition: number, executor: string, absence: Absence): void {
+    this.use.dropped(partition, absence, this.blocks.holds(partition));
+    this.blocks.remove(partition, executor);
+  }
+
+  /** For when it has ended, or the executors have been replaced. */
+  clear(): void {
+    this.blocks.clear();
+    this.use.forgetPartitions(this.ended !== null);
+  }
+}

@@ -1,0 +1,168 @@
+import type { EventBus, Folder } from "../../plan/event-bus.js";
+import type { EngineEvent, EventOf, StageInfo } from "../../plan/events.js";
+import { takeOut } from "../../util/collections.js";
+import type { CacheCatalog } from "../catalog.js";
+import { originKey, RddCosts } from "./rdd-costs.js";
+import { StageCosts, type StageOwner } from "./stage-costs.js";
+import type { Redone } from "./task-costs.js";
+
+interface RunningJob extends StageOwner {
+  readonly stages: Map<number, { readonly costs: StageCosts; readonly shuffle: number | null; isRunning: boolean }>;
+}
+
+/** Measures what RDDs and caches cost, from the engine's events. Let the bus catch up before reading it. */
+export class CostLedger implements Folder {
+  readonly #rdds = new Map<number, RddCosts>();
+  readonly #jobs: RunningJob[] = [];
+  /** The shuffles whose map output has been whole, so that writing it again is recovery. */
+  readonly #written = new Set<number>();
+  readonly #redone: Redone = { partitions: 0, mapTasks: 0, ms: 0 };
+  #latestJob = -1;
+
+  constructor(
+    bus: EventBus,
+    readonly catalog: CacheCatalog,
+  ) {
+    bus.addFolder(this);
+  }
+
+  /** An RDD that was released has no past here. */
+  rdd(id: number): RddCosts {
+    return this.find(id) ?? new RddCosts(id, `RDD ${id}`, []);
+  }
+
+  find(id: number): RddCosts | undefined {
+    return this.#rdds.get(id);
+  }
+
+  /** A stage of a running job. */
+  stage(job: number, stage: number): StageCosts | undefined {
+    return this.#job(job)?.stages.get(stage)?.costs;
+  }
+
+  /** What faults have cost since the last call. */
+  takeRedone(): Redone {
+    const redone = { ...this.#redone };
+    Object.assign(this.#redone, { partitions: 0, mapTasks: 0, ms: 0 });
+    return redone;
+  }
+
+  fold(event: EngineEvent, time: number): void {
+    switch (event.type) {
+      case "taskEnded":
+        if (event.outcome === "succeeded") this.stage(event.job, event.stage)?.add(event, time);
+        return;
+      case "jobStarted":
+        this.#jobs.push({ started: event, cell: this.catalog.cell, stages: new Map() });
+        this.#latestJob = event.job;
+        return;
+      case "stagesPlanned":
+        for (const stage of event.stages) this.#plan(event.job, stage, false);
+        return;
+      case "stageStarted":
+        this.#plan(event.job, event.stage, true);
+        return;
+      case "stageEnded":
+        this.#endStage(event, time);
+        return;
+      case "jobEnded":
+        this.#endJob(event.job, time);
+        return;
+      case "blockEvicted":
+        this.catalog.get(event.rdd)?.use.evicted(event, this.#latestJob);
+        return;
+      case "backendStopped":
+        for (const rdd of this.#rdds.values()) rdd.forgetWork();
+        this.#written.clear();
+        return;
+      default:
+        this.#followLineage(event);
+    }
+  }
+
+  #followLineage(event: EngineEvent): void {
+    switch (event.type) {
+      case "rddCreated":
+        this.#create(event);
+        return;
+      case "rddPartitioned":
+        this.rdd(event.rdd).numPartitions = event.numPartitions;
+        return;
+      case "rddBound":
+        this.rdd(event.rdd).variable = event.variable;
+        return;
+      case "rddPersisted":
+        this.#persist(this.rdd(event.rdd));
+        return;
+      case "rddUnpersisted":
+        if (event.site) Object.assign(this.rdd(event.rdd), { phase: "unpersisted", unpersistedAt: event.site });
+        return;
+      case "rddCheckpointMarked":
+        this.rdd(event.rdd).isMarkedForCheckpoint = true;
+        return;
+      case "rddCheckpointed":
+        this.rdd(event.rdd).parents = [];
+        return;
+      case "shuffleRenewed":
+        // A source file has changed, so what they compute next is new data.
+        for (const rdd of this.rdd(event.rdd).ancestry()) rdd.forgetWork();
+        return;
+      case "released":
+        for (const id of event.rdds) this.#release(id);
+        for (const shuffle of event.shuffles) this.#written.delete(shuffle);
+    }
+  }
+
+  #create({ rdd: id, operator, internal, site, parents, numPartitions }: EventOf<"rddCreated">): void {
+    const edges = parents.map(({ rdd, shuffle }) => ({ rdd: this.rdd(rdd), isNarrow: shuffle === null }));
+    const rdd = new RddCosts(id, originKey(internal ? `in ${operator}` : operator, site), edges);
+    rdd.numPartitions = numPartitions ?? null;
+    this.#rdds.set(id, rdd);
+  }
+
+  #persist(rdd: RddCosts): void {
+    const cache = this.catalog.get(rdd.id) ?? null;
+    if (cache && rdd.cache?.ended && !rdd.cache.level.equals(cache.level)) rdd.phase = "relevelled";
+    rdd.cache = cache;
+  }
+
+  #release(id: number): void {
+    const rdd = this.rdd(id);
+    rdd.variable = null;
+    rdd.forgetPartitions();
+    this.#rdds.delete(id);
+  }
+
+  #job(id: number): RunningJob | undefined {
+    return this.#jobs.find(({ started }) => started.job === id);
+  }
+
+  #plan(jobId: number, { id, shuffle, rdds, skipped }: StageInfo, starts: boolean): void {
+    const job = this.#job(jobId);
+    if (!job) return;
+    const stage = job.stages.get(id) ?? {
+      costs: new StageCosts(job, shuffle === null, this.#redone),
+      shuffle,
+      isRunning: false,
+    };
+    job.stages.set(id, stage);
+    for (const rdd of rdds) stage.costs.include(this.rdd(rdd));
+    if (skipped === "shuffle" && shuffle !== null) this.#written.add(shuffle);
+    if (!starts) return;
+    stage.isRunning = true;
+    stage.costs.begin(shuffle !== null && this.#written.has(shuffle));
+  }
+
+  #endStage({ job, stage: id, outcome }: EventOf<"stageEnded">, time: number): void {
+    const stage = this.#job(job)?.stages.get(id);
+    if (!stage) return;
+    stage.isRunning = false;
+    stage.costs.finish(time);
+    if (outcome === "succeeded" && stage.shuffle !== null) this.#written.add(stage.shuffle);
+  }
+
+  #endJob(id: number, time: number): void {
+    const job = takeOut(this.#jobs, ({ started }) => started.job === id);
+    for (const { costs, isRunning } of job?.stages.values() ?? []) if (isRunning) costs.finish(time);
+  }
+}

@@ -1,0 +1,210 @@
+// Charges the work of a stage's tasks to its RDDs and their caches.
+
+import type { BlockRead, ComputeMetrics, EventOf, PartitionWork } from "../../plan/events.js";
+import type { RddCosts } from "./rdd-costs.js";
+import { addUpCosts, cacheMs, chargeMisses, type Need, type Redone, traceNeeds, WorkOnRdd } from "./task-costs.js";
+
+const MAX_ACTIONS = 4;
+/** These stop reading a partition as soon as they have enough records. */
+const PARTIAL_ACTIONS = new Set(["take", "first", "isEmpty"]);
+
+/** What a whole stage did with one RDD. */
+export class RddTally {
+  computed = 0;
+  recomputed = 0;
+  hits = 0;
+  ms = 0;
+  records = 0;
+  /** The task time of reading it from the cache, which becomes wall time when the stage ends. */
+  readMs = 0;
+  /** Its part in the task that is being added. A Map for each task would double the cost of folding one. */
+  inTask: WorkOnRdd | null = null;
+
+  /** `levelName` is the level at which it was persisted when the stage was planned. */
+  constructor(
+    readonly rdd: RddCosts,
+    readonly levelName: string | null,
+  ) {}
+}
+
+/** What a running stage has done again, in task time. */
+interface Repeating {
+  /** As the first task to repeat this work saw it. */
+  readonly need: Need;
+  ms: number;
+  bytes: number;
+  partitions: number;
+}
+
+/** The job that a stage belongs to, and the cell that ran it. */
+export interface StageOwner {
+  readonly started: EventOf<"jobStarted">;
+  readonly cell: number | null;
+}
+
+export class StageCosts {
+  /** Its last RDD first. */
+  readonly tallies = new Map<number, RddTally>();
+  #hasBegun = false;
+  /** Whether it remakes map output that was lost. */
+  #recovering = false;
+  /** Of the latest attempt's successful tasks. */
+  #taskMs = 0;
+  #firstTaskStart = Number.POSITIVE_INFINITY;
+  #repeating: Map<RddCosts, Repeating> | null = null;
+
+  constructor(
+    private readonly job: StageOwner,
+    private readonly isResult: boolean,
+    private readonly redone: Redone,
+  ) {}
+
+  include(rdd: RddCosts): void {
+    if (!this.tallies.has(rdd.id)) this.tallies.set(rdd.id, new RddTally(rdd, rdd.persisted?.level.toString() ?? null));
+  }
+
+  /** Starts an attempt. `wasWritten` says that its map output has been whole before. */
+  begin(wasWritten: boolean): void {
+    this.#recovering = !this.isResult && (this.#hasBegun || wasWritten);
+    this.#hasBegun = true;
+    this.#taskMs = 0;
+    this.#firstTaskStart = Number.POSITIVE_INFINITY;
+  }
+
+  /** Takes a successful task that ended at `time`. */
+  add({ metrics, blockReads, durationMs }: EventOf<"taskEnded">, time: number): void {
+    this.#taskMs += durationMs;
+    this.#firstTaskStart = Math.min(this.#firstTaskStart, time - durationMs);
+    if (this.#recovering) {
+      this.redone.mapTasks++;
+      this.redone.ms += metrics?.runMs ?? 0;
+    }
+    const touched: RddTally[] = [];
+    for (const partition of metrics?.computed ?? []) this.#countComputed(partition, touched);
+    for (const read of blockReads) this.#countHit(read, touched);
+    if (metrics) {
+      for (const tally of touched) chargeReads(tally, metrics);
+      if (touched.some(needsCosting)) this.#cost(touched, metrics);
+    }
+    // Last, since a task may read a block that it has just computed, whose cost is known only now.
+    for (const { rdd, partition } of blockReads) {
+      const work = this.tallies.get(rdd)?.inTask;
+      work?.rdd.persisted?.use.hit(partition, work.readMs, this.job.started.job);
+    }
+    for (const tally of touched) tally.inTask = null;
+  }
+
+  /** Ends an attempt, and moves what it did again to its RDDs, in wall time. */
+  finish(time: number): void {
+    // Wall time over task time: a half, if two tasks ran at once throughout.
+    const serial = this.#taskMs > 0 ? Math.min(1, Math.max(0, time - this.#firstTaskStart) / this.#taskMs) : 1;
+    for (const tally of this.tallies.values()) {
+      const cache = tally.rdd.persisted;
+      if (cache) cache.use.read.wallMs += tally.readMs * serial;
+      tally.readMs = 0;
+    }
+    if (this.#repeating) this.#creditRepeats(this.#repeating, serial);
+    this.#repeating = null;
+  }
+
+  #countComputed(partition: PartitionWork, touched: RddTally[]): void {
+    // The map side of a shuffle is charged to an RDD of the next stage, which it does not compute.
+    const tally = this.tallies.get(partition.rdd);
+    if (!tally) return;
+    const repeated = tally.rdd.compute(partition);
+    tally.rdd.readInFull ||= !this.isResult || !PARTIAL_ACTIONS.has(this.job.started.action);
+    tally.computed++;
+    if (repeated === 1) tally.recomputed++;
+    tally.ms += partition.ms;
+    tally.records += partition.records;
+    const work = workInTask(tally, touched);
+    work.computed++;
+    work.repeated += repeated;
+    work.ownMs += partition.ms;
+    work.records += partition.records;
+    work.bytes += partition.bytes;
+  }
+
+  #countHit({ rdd, partition }: BlockRead, touched: RddTally[]): void {
+    const tally = this.tallies.get(rdd);
+    if (!tally) return;
+    tally.hits++;
+    const work = workInTask(tally, touched);
+    work.hits++;
+    if (work.computed === 0) work.records += tally.rdd.recordsIn(partition);
+  }
+
+  #cost(touched: readonly RddTally[], metrics: ComputeMetrics): void {
+    const { job, action } = this.job.started;
+    const works = touched.flatMap(({ inTask }) => inTask ?? []).sort((a, b) => a.rdd.id - b.rdd.id);
+    addUpCosts(works);
+    // The cost of a lost partition takes in that of its lost ancestors, so only the greatest counts.
+    let lostMs = 0;
+    for (const work of works) {
+      const lost = chargeMisses(work, metrics, job).filter((reason) => reason === "lost").length;
+      this.redone.partitions += lost;
+      if (lost > 0) lostMs = Math.max(lostMs, work.costMs);
+    }
+    if (!this.#recovering) this.redone.ms += lostMs;
+    const cause = action === "checkpoint" ? "checkpoint" : "reuse";
+    traceNeeds(works, this.#recovering ? null : cause);
+    for (const work of works) this.#noteRepeat(work);
+  }
+
+  #noteRepeat({ rdd, need, repeated, computed, costMs, bytes }: WorkOnRdd): void {
+    if (repeated === 0 || !need?.cause) return;
+    this.#repeating ??= new Map();
+    const repeating = this.#repeating.get(rdd) ?? { need, ms: 0, bytes: 0, partitions: 0 };
+    this.#repeating.set(rdd, repeating);
+    repeating.ms += (costMs * repeated) / computed;
+    repeating.bytes += (bytes * repeated) / computed;
+    repeating.partitions += repeated;
+  }
+
+  #creditRepeats(all: ReadonlyMap<RddCosts, Repeating>, serial: number): void {
+    const { started, cell } = this.job;
+    const credited = new Set<string>();
+    const newestFirst = [...all].sort(([a], [b]) => b.id - a.id);
+    for (const [rdd, { need, ms, bytes, partitions }] of newestFirst) {
+      // Persisting in a loop saves the latest iteration, whose cost takes in the earlier ones.
+      const loop = `${need.rdd.id} ${rdd.origin}`;
+      if (!need.cause || credited.has(loop)) continue;
+      credited.add(loop);
+      const repeats = rdd.repeatsFor(need.cause, `${need.rdd.origin} ${need.rdd.variable}`);
+      const passes = partitions / (rdd.numPartitions ?? partitions);
+      repeats.passes += passes;
+      repeats.wallMs += ms * serial;
+      repeats.serialBytes += bytes * serial;
+      repeats.serialPasses += passes * serial;
+      repeats.actions = [...repeats.actions, { action: started.action, site: started.site, cell }].slice(-MAX_ACTIONS);
+    }
+  }
+}
+
+/** Adds the tally to `touched` when the task first meets it. */
+function workInTask(tally: RddTally, touched: RddTally[]): WorkOnRdd {
+  if (!tally.inTask) {
+    tally.inTask = new WorkOnRdd(tally.rdd);
+    touched.push(tally);
+  }
+  return tally.inTask;
+}
+
+/** Most tasks compute nothing that is cached or was computed before, and are spared the adding up. */
+function needsCosting({ inTask, rdd }: RddTally): boolean {
+  return inTask !== null && inTask.computed > 0 && (inTask.repeated > 0 || rdd.persisted !== null);
+}
+
+/** Charges the time of a task's reads of one RDD from the cache. */
+function chargeReads(tally: RddTally, metrics: ComputeMetrics): void {
+  const { inTask: work, rdd } = tally;
+  if (!work?.hits) return;
+  work.readMs = cacheMs(metrics, rdd.id) / (work.hits + work.computed);
+  const ms = work.hits * work.readMs;
+  work.ownMs += ms;
+  const read = rdd.persisted?.use.read;
+  if (!read) return;
+  read.ms += ms;
+  read.bytes += (work.hits * rdd.bytes) / (rdd.numPartitions ?? 1);
+  tally.readMs += ms;
+}
