@@ -62,8 +62,10 @@ export interface ParquetOptions {
   readonly columns?: readonly string[];
   /** What 64-bit integers become. As numbers, the default, one beyond 2^53 is an error and is never rounded. */
   readonly int64?: "number" | "bigint";
-  /** What timestamps become: a Date, which keeps milliseconds, or a bigint of microseconds since 1970. */
-  readonly timestamps?: "date" | "micros";
+  /** What timestamps become: a Date, which keeps milliseconds, or a bigint of microseconds or nanoseconds since 1970. */
+  readonly timestamps?: "date" | "micros" | "nanos";
+  /** What decimals become: their exact text, or the nearest number. By default a large one is never rounded. */
+  readonly decimals?: "string" | "number";
 }
 
 export interface SaveOptions {

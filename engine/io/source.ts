@@ -2,6 +2,8 @@
 
 import type { CsvLayout } from "./csv/layout.js";
 import type { FileStamp, FileStatus, FileSystem } from "./file-system.js";
+import type { StoredType } from "./parquet/types.js";
+import type { ValueStyle } from "./parquet/values.js";
 
 /** Records, some at a time. */
 export type Chunks = Iterable<unknown[]>;
@@ -43,16 +45,25 @@ export interface JsonSplit extends LineRange {
   readonly constants: Constants;
 }
 
+/** A field of the rows of one file. */
+export type ParquetColumn =
+  | {
+      readonly name: string;
+      /** The column's name in the file. */
+      readonly stored: string;
+      /** Given if other files have the column in another type. */
+      readonly conform?: { readonly own: StoredType; readonly merged: StoredType };
+    }
+  /** The value of a partition folder, or null for a column that only other files have. */
+  | { readonly name: string; readonly constant: unknown };
+
 export interface ParquetSplit extends FileVersion {
   readonly format: "parquet";
   /** The row groups from `start` up to `end`. */
   readonly start: number;
   readonly end: number;
-  /** Pairs of a name in the file and the name that rows get. */
-  readonly columns: readonly (readonly [string, string])[];
-  readonly constants: Constants;
-  readonly int64: "number" | "bigint";
-  readonly timestamps: "date" | "micros";
+  readonly columns: readonly ParquetColumn[];
+  readonly style: ValueStyle;
 }
 
 /** The frames that start from byte `start` up to byte `end`. */

@@ -11,8 +11,14 @@ export function hasMaps(node: SchemaTree): boolean {
   return isMapLike(node) || node.children.some(hasMaps);
 }
 
-/** The schema with each map as a struct whose one field holds its entries. */
+/** hyparquet finds a leaf by its path joined with dots, which is the same for the field "a.b" and for "b" in "a". */
+export function leafKey(path: readonly string[]): string {
+  return JSON.stringify(path);
+}
+
+/** The schema with each map as a struct whose one field holds its entries, and each leaf known by its `leafKey`. */
 export function withMapsAsEntries(node: SchemaTree): SchemaTree {
+  if (node.children.length === 0) return { ...node, path: [leafKey(node.path)] };
   const children = node.children.map(withMapsAsEntries);
   if (!isMapLike(node)) return { ...node, children };
   const entries = { ...children[0], element: { name: ENTRIES, repetition_type: "REPEATED" } } as const;

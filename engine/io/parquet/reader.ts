@@ -13,13 +13,26 @@ import { readAt } from "../bytes.js";
 import { rowMaker } from "../column-names.js";
 import { FileFormatError, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
-import type { ParquetSplit } from "../source.js";
+import type { ParquetColumn, ParquetSplit } from "../source.js";
+import { type Calendar, calendarOf } from "./calendar.js";
+import { conformer } from "./conform.js";
 import { readFooter } from "./footer.js";
-import { hasMaps, withMaps, withMapsAsEntries } from "./maps.js";
+import { keyValuesOf, type LeafType, leafTypes } from "./leaves.js";
+import { hasMaps, leafKey, withMaps, withMapsAsEntries } from "./maps.js";
 import { leafReading, PARSERS } from "./values.js";
 
 const CHUNK_ROWS = 2048;
 const CHUNK_BYTES = 1024 * 1024;
+
+interface OpenFile {
+  readonly input: InputFile;
+  readonly split: ParquetSplit;
+  readonly schema: SchemaTree;
+  readonly types: ReadonlyMap<SchemaTree, LeafType>;
+  readonly calendar: Calendar;
+}
+
+type StoredColumn = Extract<ParquetColumn, { stored: string }>;
 
 /** One leaf column of one row group. */
 interface Leaf {
@@ -37,14 +50,15 @@ function checkPages(bytes: Buffer, view: DataView): void {
   }
 }
 
-function openLeaf(input: InputFile, split: ParquetSplit, schema: SchemaTree, chunk: ColumnMetaData): Leaf {
+function openLeaf({ input, split, schema, types, calendar }: OpenFile, chunk: ColumnMetaData): Leaf {
   const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
   const bytes = readAt(input, start, Math.min(Number(chunk.total_compressed_size), split.size - start));
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   checkPages(bytes, view);
   const { path_in_schema: pathInSchema, codec } = chunk;
   const schemaPath = getTreePath(schema, pathInSchema);
-  const { element, finish } = leafReading(schemaPath[schemaPath.length - 1].element, split);
+  const leaf = schemaPath[schemaPath.length - 1];
+  const { element, finish } = leafReading(leaf.element, types.get(leaf) as LeafType, split.style, calendar);
   return {
     reader: { view, offset: 0 },
     decoder: {
@@ -82,27 +96,24 @@ function* flatPages({ reader, decoder, finished }: Leaf): Generator<unknown[]> {
 function nestedValues(column: SchemaTree, leaves: readonly Leaf[], rows: number): unknown[] {
   const pages = leaves.map(({ reader, decoder, finished }): [string, AsyncPages] => {
     const leaf = readColumn(reader, { groupStart: 0, selectStart: 0, selectEnd: rows, groupRows: rows }, decoder);
-    return [decoder.pathInSchema.join("."), { ...leaf, data: leaf.data.map(finished) }];
+    return [leafKey(decoder.pathInSchema), { ...leaf, data: leaf.data.map(finished) }];
   });
   const values = assembleColumn(withMapsAsEntries(column), new Map(pages), PARSERS, 0, rows);
   return hasMaps(column) ? values.map(withMaps) : values;
 }
 
 /** A top-level column of a row group, in runs of values. It fails if it is asked for more than there are. */
-function* valuesOf(
-  input: InputFile,
-  split: ParquetSplit,
-  schema: SchemaTree,
-  group: RowGroup,
-  name: string,
-): Generator<unknown[], never> {
+function* valuesOf(file: OpenFile, group: RowGroup, column: StoredColumn): Generator<unknown[], never> {
+  const { split, schema } = file;
+  const name = column.stored;
   try {
     const path = getTreePath(schema, [name]);
     const leaves = group.columns
       .flatMap(({ meta_data: chunk }) => (chunk?.path_in_schema[0] === name ? [chunk] : []))
-      .map((chunk) => openLeaf(input, split, schema, chunk));
-    if (isFlatColumn(path)) yield* flatPages(leaves[0]);
-    else yield nestedValues(path[1], leaves, Number(group.num_rows));
+      .map((chunk) => openLeaf(file, chunk));
+    const runs = isFlatColumn(path) ? flatPages(leaves[0]) : [nestedValues(path[1], leaves, Number(group.num_rows))];
+    const conform = column.conform && conformer(column.conform.own, column.conform.merged, split.style);
+    for (const run of runs) yield conform ? run.map(conform) : run;
     throw new Error("it has fewer values than the file has rows");
   } catch (error) {
     // A read that the system failed says nothing about the file, and may pass when the task is tried again.
@@ -114,12 +125,16 @@ function* valuesOf(
 export function* readParquet(input: InputFile, split: ParquetSplit): Generator<unknown[]> {
   const footer = readFooter(input, split);
   const schema = parquetSchema(footer);
-  const newRecord = rowMaker([...split.columns.map(([, name]) => [name, null] as const), ...split.constants]);
+  const file = { input, split, schema, types: leafTypes(footer, schema), calendar: calendarOf(keyValuesOf(footer)) };
+  const stored = split.columns.filter((column) => "stored" in column);
+  const newRecord = rowMaker(
+    split.columns.map((column) => [column.name, "constant" in column ? column.constant : null]),
+  );
   for (const group of footer.row_groups.slice(split.start, split.end)) {
     const rows = Number(group.num_rows);
     const step = Math.min(CHUNK_ROWS, Math.ceil((CHUNK_BYTES * rows) / Math.max(1, Number(group.total_byte_size))));
-    const cursors = split.columns.map(([stored, name]) => {
-      return { name, runs: valuesOf(input, split, schema, group, stored), run: [] as unknown[], at: 0 };
+    const cursors = stored.map((column) => {
+      return { name: column.name, runs: valuesOf(file, group, column), run: [] as unknown[], at: 0 };
     });
     for (let done = 0; done < rows; done += step) {
       const records = Array.from({ length: Math.min(step, rows - done) }, newRecord);

@@ -1,66 +1,107 @@
-import { parquetSchema } from "hyparquet/src/metadata.js";
-import { probe } from "../bytes.js";
+import { isDeepStrictEqual } from "node:util";
 import { checkOptions, NAMES, oneOf } from "../check-options.js";
-import { locateColumns } from "../column-names.js";
+import { locateColumns, matchesOf } from "../column-names.js";
+import { FileFormatError, quoted } from "../errors.js";
+import type { FileStatus, FileSystem } from "../file-system.js";
 import { Listing, type Paths } from "../listing.js";
 import type { ParquetOptions } from "../options.js";
+import { Manifests } from "../output/manifest.js";
+import { type FolderValues, folderValues } from "../partitions/values.js";
 import { runsOf, splitSize, versionOf } from "../ranges.js";
-import type { ParquetSplit, Source } from "../source.js";
-import { readFooter } from "./footer.js";
+import type { ParquetColumn, ParquetSplit, Source } from "../source.js";
+import { mergedParquetSchema, type ParquetFile } from "./schema.js";
+import { placesOf, type StoredField } from "./types.js";
+import { integer, timestampOf, type ValueStyle } from "./values.js";
 
-const NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
-
-function unescaped(text: string): string {
-  return text.replace(/%([0-7][\da-f])/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+/** What all splits of a source agree on. */
+interface Table {
+  /** The fields of a row, in order. */
+  readonly names: readonly string[];
+  readonly stored: readonly StoredField[];
+  /** For the fields that are partition columns, the name that the folders use. */
+  readonly folderOf: ReadonlyMap<string, string>;
+  readonly manifests: Manifests;
+  readonly style: ValueStyle;
 }
 
-/** The values that folders such as `year=2024` give each file. A column is numbers if all of them survive that. */
-function folderValues(folders: readonly (readonly string[])[]): Map<string, unknown>[] {
-  const texts = folders.map((names) =>
-    names.map((name) => [name.slice(0, name.indexOf("=")), name.slice(name.indexOf("=") + 1)].map(unescaped)),
-  );
-  const words = texts
-    .flat()
-    .filter(
-      ([, text]) => text !== NULL_FOLDER && !(/\d/.test(text) && String(Number(text)) === text.replace(/\.0$/, "")),
+/** A folder's value is read as it would have been from the file. */
+function constantOf(
+  { path }: FileStatus,
+  column: string,
+  value: unknown,
+  isTimestamp: boolean,
+  style: ValueStyle,
+): unknown {
+  if (value instanceof Date && isTimestamp) return timestampOf(value, style);
+  if (typeof value !== "bigint") return value;
+  try {
+    return integer(value, style);
+  } catch (error) {
+    throw new FileFormatError(path, null, `in the folder for ${quoted(column)}, ${(error as Error).message}.`);
+  }
+}
+
+function columnsOfFile(file: ParquetFile, folders: FolderValues, table: Table): ParquetColumn[] {
+  const own = new Map<string, ParquetColumn>();
+  placesOf(file.columns, table.stored).forEach((place, index) => {
+    const { stored, type } = file.columns[index];
+    const { name, type: merged } = table.stored[place];
+    own.set(
+      name,
+      isDeepStrictEqual(type, merged) ? { name, stored } : { name, stored, conform: { own: type, merged } },
     );
-  const wordColumns = new Set(words.map(([column]) => column));
-  const valueIn = (column: string, text: string): unknown =>
-    text === NULL_FOLDER ? null : wordColumns.has(column) ? text : Number(text);
-  return texts.map((pairs) => new Map(pairs.map(([column, text]) => [column, valueIn(column, text)])));
+  });
+  const saved = (folders.size > 0 && table.manifests.ofPart(file.status)?.partitionColumns) || [];
+  return table.names.map((name) => {
+    const folder = table.folderOf.get(name) ?? name;
+    const isTimestamp = saved.some((column) => column.name === folder && column.type === "timestamp");
+    const value = folders.get(folder) ?? null;
+    return own.get(name) ?? { name, constant: constantOf(file.status, name, value, isTimestamp, table.style) };
+  });
+}
+
+/** Throws the error that lists the columns there are, which takes another look at a footer. */
+function refuseUnknown(fs: FileSystem, file: ParquetFile, name: string, folders: readonly string[]): void {
+  const stored = mergedParquetSchema(fs, [file.status]).columns.map((column) => column.name);
+  locateColumns(file.status.path, [name], [...stored, ...folders]);
 }
 
 export function parquetSource(paths: Paths, options: ParquetOptions = {}): Source {
   checkOptions("parquet", options, {
     columns: NAMES,
     int64: oneOf("number", "bigint"),
-    timestamps: oneOf("date", "micros"),
+    timestamps: oneOf("date", "micros", "nanos"),
+    decimals: oneOf("number", "string"),
   });
-  const { columns: wanted, int64 = "number", timestamps = "date" } = structuredClone(options);
+  const { columns: wanted, int64 = "number", timestamps = "date", decimals } = structuredClone(options);
+  const style = { int64, timestamps, decimals };
   const listing = new Listing(paths, true);
   return listing.source({
-    plan(fs, files, minPartitions) {
-      const step = splitSize(files, minPartitions);
-      const folders = folderValues(files.map((file) => listing.foldersOf(file)));
+    plan(fs, statuses, minPartitions) {
+      const { columns: stored, files } = mergedParquetSchema(fs, statuses, wanted);
+      const firstWithRows = files.find((file) => !file.isEmpty);
+      if (!firstWithRows) return [];
+      const manifests = new Manifests(fs);
+      const folders = folderValues(listing, manifests, statuses);
+      const folderNames = [...folders[0].keys()];
+      const storedNames = new Set(stored.map((column) => column.name));
+      const names = wanted ?? [...new Set([...storedNames, ...folderNames])];
+      const folderOf = new Map<string, string>();
+      for (const name of names.filter((name) => !storedNames.has(name))) {
+        const matches = matchesOf(name, folderNames);
+        if (matches.length !== 1) refuseUnknown(fs, firstWithRows, name, folderNames);
+        folderOf.set(name, folderNames[matches[0]]);
+      }
+
+      const step = splitSize(statuses, minPartitions);
       return files.flatMap((file, index) => {
-        const footer = probe(fs, file, (input) => readFooter(input, file));
-        if (footer.row_groups.length === 0) return [];
-        const stored = parquetSchema(footer).children.map((column) => column.element.name);
-        const names = [...new Set([...stored, ...folders[index].keys()])];
-        const positions = locateColumns(file.path, wanted ?? names, names);
-        const chosen = positions.map((at, order) => [names[at], wanted?.[order] ?? names[at]] as const);
-        const columns = chosen.filter((_, order) => positions[order] < stored.length);
-        const constants = chosen
-          .filter((_, order) => positions[order] >= stored.length)
-          .map(([column, name]) => [name, folders[index].get(column)] as const);
-        const sizes = footer.row_groups.map((group) =>
-          group.columns.reduce((sum, chunk) => sum + Number(chunk.meta_data?.total_compressed_size ?? 0), 0),
-        );
+        if (file.isEmpty) return [];
+        const columns = columnsOfFile(file, folders[index], { names, stored, folderOf, manifests, style });
         // The footer is part of the file's size, and of no row group's.
-        const goal = (step * sizes.reduce((a, b) => a + b)) / file.size;
-        return runsOf(sizes, goal).map((groups): ParquetSplit => {
-          return { format: "parquet", ...versionOf(file), ...groups, columns, constants, int64, timestamps };
-        });
+        const goal = (step * file.groupSizes.reduce((a, b) => a + b)) / file.status.size;
+        return runsOf(file.groupSizes, goal).map(
+          (groups): ParquetSplit => ({ format: "parquet", ...versionOf(file.status), ...groups, columns, style }),
+        );
       });
     },
   });
