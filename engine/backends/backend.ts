@@ -1,9 +1,10 @@
 import type { Closure } from "../closure/closure.js";
 import type { Conf } from "../conf/conf.js";
 import type { FileSystem } from "../io/file-system.js";
-import type { Post } from "../plan/events.js";
+import type { BlockRef, Post } from "../plan/events.js";
 import type { Action } from "../plan/operators.js";
 import type { Plan } from "../plan/plan.js";
+import type { ComputedOutput } from "../task/checksum.js";
 import type { TaskFailure } from "../task/task.js";
 import type { Batch } from "../values/batch.js";
 
@@ -26,11 +27,16 @@ export interface Job {
   readonly signal: AbortSignal;
 }
 
-export interface JobListener {
+export interface ResultListener {
   /** Once for each partition of the job, in any order. If it throws, the job fails with that error. */
   result(partition: number, batches: Batch[]): void;
-  /** For each successful task that changed an accumulator, map tasks too. `rdd` is the last RDD of its stage. */
+  /** For a stored block of `rdd`, or for a successful task whose stage ends at `rdd`, map tasks too. */
   accumulated(rdd: number, partition: number, updates: Uint8Array): void;
+}
+
+export interface JobListener extends ResultListener {
+  /** The job starts over. Its results so far are void, and so are the updates that came with them, for `rdd`. */
+  discardResults(rdd: number): void;
 }
 
 /** Thrown by `runJob` when a task has used up its attempts. The driver words it for the user. */
@@ -64,6 +70,20 @@ export interface Backend {
   /** Takes effect before any job submitted later, even when it is not awaited. */
   release(resources: Resources): Promise<void>;
   stop(): Promise<void>;
+}
+
+/** Hears of blocks and map output as they are computed, whatever becomes of the task and its job. */
+export interface OutputListener {
+  /** Before any task can read it. */
+  outputComputed(output: ComputedOutput): void;
+  /** The accumulator updates that computing a stored block made. */
+  blockAccumulated(block: BlockRef, updates: readonly Uint8Array[]): void;
+}
+
+/** A backend that trusts a partition to come back the same. `ConsistentBackend` checks that it does. */
+export interface Scheduler extends Omit<Backend, "runJob"> {
+  runJob(job: Job, listener: ResultListener): Promise<void>;
+  copiesOf(rdd: number): { partition: number; executor: string }[];
 }
 
 export type BackendFactory = (conf: Conf, post: Post) => Backend;

@@ -8,7 +8,7 @@ import { decodeBatch } from "../values/codec.js";
 export class JobResults {
   bytes = 0;
   readonly #batches = new Map<number, Batch[]>();
-  readonly #updates: { rdd: number; partition: number; updates: Uint8Array }[] = [];
+  #updates: { rdd: number; partition: number; updates: Uint8Array }[] = [];
 
   constructor(
     private readonly limit: number,
@@ -28,6 +28,12 @@ export class JobResults {
 
   accumulated(rdd: number, partition: number, updates: Uint8Array): void {
     this.#updates.push({ rdd, partition, updates });
+  }
+
+  discardResults(rdd: number): void {
+    this.bytes = 0;
+    this.#batches.clear();
+    this.#updates = this.#updates.filter((update) => update.rdd !== rdd);
   }
 
   mergeAccumulators(): void {

@@ -6,6 +6,7 @@ import { narrowParents, type PartitionRef } from "../plan/partitions.js";
 import { type Level, nodeOf, type PlanNode, type Shuffle } from "../plan/plan.js";
 import type { Batch } from "../values/batch.js";
 import { decodeBatch, decodeEach, recordCount } from "../values/codec.js";
+import { markUpdates } from "./accumulator-updates.js";
 import { buffer, isAsyncIterable } from "./async-records.js";
 import { Flow } from "./loop/flow.js";
 import type { Meter } from "./metrics/meter.js";
@@ -23,7 +24,8 @@ export async function openPartition(context: TaskContext, { rdd, partition }: Pa
   meter.enter();
   const block = await context.environment.readBlock(node, partition, async () => {
     if (node.kind === "held") throw new Error(node.whenLost);
-    return toBlock(await compute(context, node, partition), meter, level);
+    const claimUpdates = markUpdates(context.scope);
+    return { batches: toBlock(await compute(context, node, partition), meter, level), claimUpdates };
   });
   return Flow.ofInput(context, meter, block);
 }

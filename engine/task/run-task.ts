@@ -3,6 +3,7 @@
 import { userFrames } from "../closure/call-site.js";
 import type { ComputeMetrics, PartitionWork } from "../plan/events.js";
 import { nodeOf } from "../plan/plan.js";
+import { markUpdates } from "./accumulator-updates.js";
 import { runAction } from "./actions.js";
 import { gcTime, startTimingGc } from "./metrics/gc-time.js";
 import type { Meter } from "./metrics/meter.js";
@@ -22,12 +23,8 @@ const taskRandom = (): number => running?.currentMeter?.random() ?? unseededRand
 export async function runTask(task: Task, environment: TaskEnvironment): Promise<TaskOutcome> {
   const started = performance.now();
   const context = new TaskContext(task, environment);
-  const { output, rdd, partition } = task;
-  const { seed } = nodeOf(task.plan, rdd);
-  const meter =
-    output.kind === "shuffle"
-      ? context.meter("mapSide", output.shuffle.owner, partition, seed + 1 + output.shuffle.owner)
-      : context.meter(output.kind === "batches" ? "cache" : "action", rdd, partition, seed + 1);
+  const meter = outputMeter(context);
+  const claimUpdates = markUpdates(context.scope);
   running = context;
   startTimingGc(started);
   Math.random = taskRandom;
@@ -36,7 +33,7 @@ export async function runTask(task: Task, environment: TaskEnvironment): Promise
   try {
     await context.scope.installClasses(task.classes);
     await writeOutput(context, meter);
-    const accumulated = context.scope.accumulatorUpdates();
+    const accumulated = claimUpdates();
     const shares = finish(context);
     return {
       kind: "succeeded",
@@ -53,6 +50,16 @@ export async function runTask(task: Task, environment: TaskEnvironment): Promise
 /** Cleans up after a task that was terminated, or given up while it awaited. */
 export function abandonTask(): void {
   if (running) finish(running);
+}
+
+/** Map output and blocks must come back the same in a later job, so only an action draws from the job's seed. */
+function outputMeter(context: TaskContext): Meter {
+  const { plan, output, rdd, partition, jobSeed } = context.task;
+  if (output.kind === "action") return context.meter("action", rdd, partition, jobSeed);
+  const { seed } = nodeOf(plan, rdd);
+  if (output.kind === "batches") return context.meter("cache", rdd, partition, seed + 1);
+  const { owner } = output.shuffle;
+  return context.meter("mapSide", owner, partition, seed + 1 + owner);
 }
 
 async function writeOutput(context: TaskContext, meter: Meter): Promise<void> {

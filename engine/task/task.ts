@@ -14,6 +14,8 @@ export interface Task {
   /** Differs between any two attempts at a partition. */
   readonly attempt: number;
   readonly output: Output;
+  /** Seeds `Math.random` in an action. It is drawn for each job, so only a retry repeats the numbers. */
+  readonly jobSeed: number;
   /** The job's `classes`. */
   readonly classes: readonly number[];
 }
@@ -26,6 +28,17 @@ export interface ExecutionMemory {
 }
 
 type Batches = Iterable<Batch> | Promise<Iterable<Batch>>;
+
+/** A persisted partition that a task has begun to compute. */
+export interface NewBlock {
+  /** In the form of the node's level. */
+  readonly batches: Iterable<Batch>;
+  /**
+   * Takes from the task the accumulator updates made for these batches. It is for a block that is about to be stored,
+   * whose updates count even if the task then fails.
+   */
+  claimUpdates(): Uint8Array[];
+}
 
 /**
  * What a task needs from its backend. A task opens all its inputs before it reads any, so opening should
@@ -43,9 +56,9 @@ export interface TaskEnvironment {
   readShuffle(shuffle: Shuffle, partition: number): Batches;
   /**
    * A partition of a persisted node: its block, or else what `compute` gives, stored if there is room.
-   * `compute` gives batches in the form of the node's level, and for a `held` node it throws.
+   * For a `held` node, `compute` throws.
    */
-  readBlock(node: PlanNode, partition: number, compute: () => Promise<Iterable<Batch>>): Batches;
+  readBlock(node: PlanNode, partition: number, compute: () => Promise<NewBlock>): Batches;
   /** Takes the task's output. `bucket` is the reducer for a shuffle, and otherwise 0. */
   write(bucket: number, batch: Batch): void;
   /** Takes console output, which the runtime has already capped. */
@@ -66,6 +79,6 @@ export interface TaskFailure {
 }
 
 export type TaskOutcome =
-  | { readonly kind: "succeeded"; readonly metrics: ComputeMetrics; readonly accumulated: Uint8Array | null }
+  | { readonly kind: "succeeded"; readonly metrics: ComputeMetrics; readonly accumulated: Uint8Array[] }
   /** `cause` is what was thrown, so that a backend can tell its own errors, such as a lost shuffle file. */
   | { readonly kind: "failed"; readonly failure: TaskFailure; readonly cause: unknown };

@@ -3,7 +3,8 @@
 import type { Conf } from "../../conf/conf.js";
 import { localFileSystem } from "../../io/local-file-system.js";
 import type { Post } from "../../plan/events.js";
-import type { Backend, BackendFactory, Job, JobListener, Resources } from "../backend.js";
+import type { BackendFactory, Job, OutputListener, Resources, ResultListener, Scheduler } from "../backend.js";
+import { ConsistentBackend } from "../consistency/consistent-backend.js";
 import { BlockExchange } from "./cluster/block-exchange.js";
 import { BlockTracker } from "./cluster/block-tracker.js";
 import type { ExecutorHandle } from "./cluster/executor-handle.js";
@@ -19,7 +20,7 @@ import { withDeadline } from "./with-deadline.js";
 const RELEASE_WAIT_MS = 1000;
 const NEVER_MS = 2 ** 30;
 
-class EmbeddedBackend implements Backend {
+class EmbeddedScheduler implements Scheduler {
   readonly defaultParallelism: number;
   readonly fileSystem = localFileSystem;
   private readonly blocks = new BlockTracker();
@@ -36,9 +37,11 @@ class EmbeddedBackend implements Backend {
   constructor(
     conf: Conf,
     private readonly post: Post,
+    outputs: OutputListener,
   ) {
     this.defaultParallelism = conf.defaultParallelism ?? conf.executors;
     this.pool = new ExecutorPool(conf, post, {
+      outputs,
       taskReported: (executor, report) => this.tasks.taskReported(executor, report),
       blockChanged: (executor, event) => this.blockChanged(executor, event),
       uncaught: (error) => post({ type: "notice", text: `Uncaught in a callback that a task left running: ${error}` }),
@@ -56,7 +59,10 @@ class EmbeddedBackend implements Backend {
       this.pool,
       new InputServer(this.blocks, this.exchange, this.mapOutputs),
       {
-        succeeded: (...report) => this.dag.succeeded(...report),
+        succeeded: (stage, partition, success, output) => {
+          if (success.checksum) outputs.outputComputed(success.checksum);
+          this.dag.succeeded(stage, partition, success, output);
+        },
         inputLost: (stage, loss) => this.dag.inputLost(stage, loss),
         fail: (run, error) => this.dag.fail(run, error),
         usesClosure: (closure) => this.dag.usesClosure(closure),
@@ -74,7 +80,7 @@ class EmbeddedBackend implements Backend {
     }
   }
 
-  async runJob(job: Job, listener: JobListener): Promise<void> {
+  async runJob(job: Job, listener: ResultListener): Promise<void> {
     job.signal.throwIfAborted();
     if (this.stopping) throw new Error("The executors have been stopped");
     this.pool.start();
@@ -90,6 +96,10 @@ class EmbeddedBackend implements Backend {
     for (const rdd of rdds) this.blocks.removeRdd(rdd);
     const dropped = this.pool.executors.map((executor) => executor.release(rdds, broadcasts));
     await Promise.all([this.dag.releaseShuffles(shuffles), withDeadline(Promise.all(dropped), RELEASE_WAIT_MS)]);
+  }
+
+  copiesOf(rdd: number): { partition: number; executor: string }[] {
+    return this.blocks.copiesOf(rdd);
   }
 
   stop(): Promise<void> {
@@ -123,4 +133,9 @@ class EmbeddedBackend implements Backend {
   }
 }
 
-export const createEmbeddedBackend: BackendFactory = (conf, post) => new EmbeddedBackend(conf, post);
+export const createEmbeddedBackend: BackendFactory = (conf, post) =>
+  new ConsistentBackend(
+    post,
+    (rdd) => `RDD ${rdd}`,
+    (outputs) => new EmbeddedScheduler(conf, post, outputs),
+  );

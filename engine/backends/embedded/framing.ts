@@ -1,6 +1,7 @@
 // Messages on a pipe: a 32-bit length, then the value as V8 serializes it.
 
 import { DefaultSerializer, deserialize } from "node:v8";
+import { frameSplitter } from "../frame-splitter.js";
 
 const PREFIX_BYTES = 4;
 const BLANK_PREFIX = new Uint8Array(PREFIX_BYTES);
@@ -18,19 +19,9 @@ export function encodeFrame(message: unknown): Buffer {
 
 /** Gives a function that takes a pipe's chunks. Byte arrays in a message are views of that message alone. */
 export function frameDecoder<Message>(receive: (message: Message) => void): (chunk: Buffer) => void {
-  const prefix = Buffer.alloc(PREFIX_BYTES);
-  let target = prefix;
-  let filled = 0;
-  return (chunk) => {
-    for (let offset = 0; offset < chunk.length; ) {
-      const copied = chunk.copy(target, filled, offset);
-      offset += copied;
-      filled += copied;
-      if (filled < target.length) return;
-      const complete = target;
-      filled = 0;
-      target = complete === prefix ? Buffer.allocUnsafeSlow(prefix.readUInt32LE()) : prefix;
-      if (complete !== prefix) receive(deserialize(complete));
-    }
-  };
+  return frameSplitter(
+    PREFIX_BYTES,
+    (prefix) => prefix.readUInt32LE(),
+    (body) => receive(deserialize(body)),
+  );
 }

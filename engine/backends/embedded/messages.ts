@@ -3,6 +3,7 @@
 import type { Closure } from "../../closure/closure.js";
 import type { BlockRead, BlockRef, ComputeMetrics } from "../../plan/events.js";
 import type { Level, Output, Plan } from "../../plan/plan.js";
+import type { ComputedOutput } from "../../task/checksum.js";
 import type { TaskFailure } from "../../task/task.js";
 import type { Batch } from "../../values/batch.js";
 import type { BlockEvent, MemoryBudget } from "./storage/block-store.js";
@@ -13,7 +14,7 @@ import type { Piece } from "./storage/pieces.js";
 export const ORDER_FD = 3;
 /** Carries `Report`s. It blocks, so a busy task can report without its event loop. */
 export const REPORT_FD = 4;
-/** Carries `Signal`s to the watchdog thread, which listens while a task spins. */
+/** Carries `Signal`s to the watchdog thread, which listens while a task spins, and a byte back for each ping. */
 export const SIGNAL_FD = 5;
 
 /** The argument of an executor's process. */
@@ -36,6 +37,7 @@ export interface StageDefinition {
   readonly rdd: number;
   readonly output: Output;
   readonly classes: readonly number[];
+  readonly jobSeed: number;
 }
 
 /** Data that a task gets through the driver. `id` is a shuffle's or an RDD's. */
@@ -83,7 +85,7 @@ export type Mail =
       readonly pieces: readonly Piece[];
     };
 
-export type Signal = Mail | { readonly type: "cancel"; readonly task: number };
+export type Signal = Mail | { readonly type: "cancel"; readonly task: number } | { readonly type: "ping" };
 
 /** Null when the data does not exist. */
 export type Pieces = readonly Piece[] | null;
@@ -91,10 +93,12 @@ export type Pieces = readonly Piece[] | null;
 export interface TaskSuccess {
   readonly kind: "succeeded";
   readonly metrics: ComputeMetrics;
-  readonly accumulated: Uint8Array | null;
+  readonly accumulated: Uint8Array[];
   /** The end of a result task's output. The rest came in `output` reports. */
   readonly batches: Batch[];
   readonly mapOutput: MapOutput | null;
+  /** Of the map output. */
+  readonly checksum: ComputedOutput | null;
 }
 
 /** Something that the task read is gone, through no fault of its own. */
@@ -131,4 +135,6 @@ export type Report =
   | { readonly type: "ready" }
   | { readonly type: "reply"; readonly request: number; readonly pieces: Pieces }
   | { readonly type: "block"; readonly event: BlockEvent }
+  | { readonly type: "computed"; readonly output: ComputedOutput }
+  | { readonly type: "blockAccumulated"; readonly block: BlockRef; readonly updates: Uint8Array[] }
   | { readonly type: "uncaught"; readonly error: string };

@@ -1,36 +1,33 @@
 import { deserialize } from "node:v8";
 import type { Conf } from "../../conf/conf.js";
 import type { Post } from "../../plan/events.js";
-import type { Job, JobListener, Resources } from "../backend.js";
+import { randomSeed } from "../../values/random.js";
+import type { Job, OutputListener, Resources, ResultListener } from "../backend.js";
 import { ClusterState } from "./cluster-state.js";
+import { FragmentRegistry } from "./fragment-registry.js";
 import type { Frame } from "./frame.js";
-import { JobRun } from "./job-run.js";
 import { Link } from "./jvm/link.js";
-import { Lineage } from "./lineage.js";
 import { type BridgeEvent, type EventOf, type FragmentReport, type JobScope, keys } from "./messages.js";
 import { sparkProperties } from "./properties.js";
 import { ResourceWatch } from "./resource-watch.js";
 import { SharedValues } from "./shared-values.js";
 import { Shipping } from "./shipping.js";
-
-interface Attempt {
-  start?: EventOf<"taskStarted">;
-  readonly reports: FragmentReport[];
-}
+import { SparkJob } from "./spark-job.js";
+import { TaskReports } from "./task-reports.js";
 
 /** One Spark application, from the start of its JVM to its end. It submits jobs and routes what comes back. */
 export class Application {
   readonly link: Link;
-  private readonly lineage: Lineage;
+  private readonly fragments: FragmentRegistry;
   private readonly shared: SharedValues;
   private readonly shipping: Shipping;
-  private readonly cluster: ClusterState;
+  readonly cluster: ClusterState;
   private readonly watch: ResourceWatch;
-  /** The jobs that have not settled. */
-  private readonly runs = new Map<number, JobRun>();
-  /** The handle of each job that Spark has not ended. A cancelled job can settle before that. */
-  private readonly submitted = new Map<number, number>();
-  private readonly attempts = new Map<number, Attempt>();
+  /** The jobs that have not settled, by handle. */
+  private readonly runs = new Map<number, SparkJob>();
+  /** The jobs that Spark has not ended. A cancelled job can settle before that. */
+  private readonly submitted = new Set<number>();
+  private readonly tasks = new TaskReports();
   /** Released shuffles. Spark's scheduler fails if one is dropped while a job still has it as a stage. */
   private unwantedShuffles: number[] = [];
   private ready = false;
@@ -39,9 +36,10 @@ export class Application {
   constructor(
     private readonly conf: Conf,
     private readonly post: Post,
+    private readonly outputs: OutputListener,
   ) {
     this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
-    this.lineage = new Lineage(this.link);
+    this.fragments = new FragmentRegistry(this.link);
     this.shared = new SharedValues(this.link);
     this.shipping = new Shipping(this.link);
     this.cluster = new ClusterState(conf.storageFraction, post);
@@ -50,42 +48,46 @@ export class Application {
     });
   }
 
-  async runJob(job: Job, listener: JobListener): Promise<void> {
+  async runJob(job: Job, listener: ResultListener): Promise<void> {
     job.signal.throwIfAborted();
     this.shipping.ship(job.closures.values());
     this.shared.provide(job);
-    const defined = this.lineage.define(job);
+    const defined = this.fragments.define(job);
     const { handle } = defined;
-    const scope: JobScope = { job: job.id, classes: job.classes, broadcasts: [...this.shared.broadcasts] };
+    const scope: JobScope = {
+      job: handle,
+      seed: randomSeed(),
+      classes: job.classes,
+      broadcasts: [...this.shared.broadcasts],
+    };
     const { bundles } = this.shipping;
-    this.submitted.set(job.id, handle);
+    this.submitted.add(handle);
     this.link.send({
       type: "run",
-      job: job.id,
-      handle,
+      job: handle,
       partitions: job.partitions,
       scope: JSON.stringify(scope),
       bundles,
     });
-    const cancel = (): void => this.link.send({ type: "cancel", job: job.id });
-    const run = new JobRun(job, defined, listener, { cluster: this.cluster, post: this.post, cancel });
-    this.runs.set(job.id, run);
+    const cancel = (): void => this.link.send({ type: "cancel", job: handle });
+    const run = new SparkJob(job, defined, listener, { cluster: this.cluster, post: this.post, cancel });
+    this.runs.set(handle, run);
     this.reconsider();
     try {
       await run.done;
     } finally {
-      this.runs.delete(job.id);
+      this.runs.delete(handle);
       this.reconsider();
     }
   }
 
   release(resources: Resources): void {
     for (const rdd of resources.rdds ?? []) {
-      const handle = this.lineage.forget(keys.rdd(rdd));
+      const handle = this.fragments.forget(keys.rdd(rdd));
       if (handle !== undefined) this.link.send({ type: "drop", handle });
     }
     this.unwantedShuffles = this.unwantedShuffles.concat(
-      (resources.shuffles ?? []).flatMap((shuffle) => this.lineage.forget(keys.shuffle(shuffle)) ?? []),
+      (resources.shuffles ?? []).flatMap((shuffle) => this.fragments.forget(keys.shuffle(shuffle)) ?? []),
     );
     this.shared.release(resources);
     this.cluster.release(resources);
@@ -105,7 +107,7 @@ export class Application {
     for (const handle of this.unwantedShuffles.splice(0)) this.link.send({ type: "drop", handle });
     this.shared.sweep();
     this.cluster.sweep();
-    this.attempts.clear();
+    this.tasks.sweep();
   }
 
   private receive({ message: event, parts }: Frame<BridgeEvent>): void {
@@ -142,11 +144,11 @@ export class Application {
         this.runOf(event.stage)?.stageEnded(event);
         break;
       case "taskStarted":
-        this.attempt(event.task).start = event;
+        this.tasks.of(event.task).start = event;
         this.runOf(event.stage)?.taskStarted(event);
         break;
       case "report":
-        this.attempt(event.task).reports.push(deserialize(parts[0]));
+        this.reported(event.task, deserialize(parts[0]));
         break;
       case "taskEnded":
         this.taskEnded(event);
@@ -155,24 +157,32 @@ export class Application {
         this.runs.get(event.job)?.result(event.partition, parts);
         break;
       case "log":
-        if (this.runs.has(event.job)) this.post({ ...event, type: "taskLogged" });
+        this.runs.get(event.job)?.logged(event);
     }
   }
 
   private blockUpdated(event: EventOf<"block">): void {
-    const rdd = this.lineage.persistedRdd(event.handle);
+    const rdd = this.fragments.persistedRdd(event.handle);
     const storing = (): number[] => [...this.runs.values()].flatMap((run) => run.storingOn(event.executor));
-    if (rdd !== undefined) this.cluster.updateBlock(rdd, event, storing);
+    if (rdd === undefined) return;
+    this.cluster.updateBlock(rdd, event, storing);
+    if (event.memoryBytes === null && event.diskBytes === null) return;
+    const block = { rdd, partition: event.partition };
+    this.outputs.blockAccumulated(block, this.tasks.claimUpdates(block, event.executor));
+  }
+
+  private reported(task: number, report: FragmentReport): void {
+    this.tasks.of(task).reports.push(report);
+    if (report.kind === "succeeded" && report.computed) this.outputs.outputComputed(report.computed);
   }
 
   private taskEnded(event: EventOf<"taskEnded">): void {
-    const { start, reports } = this.attempt(event.task);
-    this.attempts.delete(event.task);
+    const { start, reports } = this.tasks.end(event.task);
     if (start) this.runOf(start.stage)?.taskEnded(start, event, reports);
   }
 
   private jobEnded(event: EventOf<"jobEnded">): void {
-    this.link.send({ type: "drop", handle: this.submitted.get(event.job) as number });
+    this.link.send({ type: "drop", handle: event.job });
     this.submitted.delete(event.job);
     this.runs.get(event.job)?.ended(event);
     this.reconsider();
@@ -185,13 +195,7 @@ export class Application {
     for (const run of this.runs.values()) run.abandon(new Error(reason));
   }
 
-  private attempt(task: number): Attempt {
-    const attempt = this.attempts.get(task) ?? { reports: [] };
-    this.attempts.set(task, attempt);
-    return attempt;
-  }
-
-  private runOf(stage: number): JobRun | undefined {
+  private runOf(stage: number): SparkJob | undefined {
     return [...this.runs.values()].find((run) => run.runs(stage));
   }
 }

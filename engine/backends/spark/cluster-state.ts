@@ -33,6 +33,12 @@ export class ClusterState {
     return level !== null && this.blocks.get(id)?.size === numPartitions;
   }
 
+  copiesOf(rdd: number): { partition: number; executor: string }[] {
+    return [...(this.blocks.get(rdd) ?? [])].flatMap(([partition, copies]) =>
+      [...copies.keys()].map((executor) => ({ partition, executor })),
+    );
+  }
+
   hasMapOutput(shuffle: number, mappers: number): boolean {
     return this.mapOutputs.get(shuffle)?.size === mappers;
   }

@@ -5,6 +5,8 @@
 // Numbers are big-endian. The first section is JSON and the rest are bytes. The table and each section are padded
 // to 8 bytes, so that typed columns can be read in place.
 
+import { frameSplitter } from "../frame-splitter.js";
+
 export const PREFIX_BYTES = 8;
 
 /** A message and the binary parts that come with it. */
@@ -30,9 +32,11 @@ export function encodeFrame(message: object, parts: readonly Uint8Array[] = []):
   return frame;
 }
 
+const bodyLength = (prefix: Buffer): number => Number(prefix.readBigUInt64BE());
+
 /** Room for the body that follows a prefix. */
 export function allocateBody(prefix: Buffer): Buffer<ArrayBuffer> {
-  return Buffer.allocUnsafeSlow(Number(prefix.readBigUInt64BE()));
+  return Buffer.allocUnsafeSlow(bodyLength(prefix));
 }
 
 /** The parts are views of `body`. */
@@ -49,18 +53,5 @@ export function decodeBody<Message>(body: Buffer): Frame<Message> {
 
 /** Gives a function that takes a stream's chunks and passes on each whole body. */
 export function bodySplitter(receive: (body: Buffer<ArrayBuffer>) => void): (chunk: Buffer) => void {
-  const prefix = Buffer.alloc(PREFIX_BYTES);
-  let body: Buffer<ArrayBuffer> | null = null;
-  let filled = 0;
-  return (chunk) => {
-    for (let rest = chunk; rest.length > 0; ) {
-      const copied = rest.copy(body ?? prefix, filled);
-      rest = rest.subarray(copied);
-      filled += copied;
-      if (filled < (body ?? prefix).length) return;
-      if (body) receive(body);
-      body = body ? null : allocateBody(prefix);
-      filled = 0;
-    }
-  };
+  return frameSplitter(PREFIX_BYTES, bodyLength, receive);
 }

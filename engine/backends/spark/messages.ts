@@ -2,6 +2,7 @@
 
 import type { BlockRead, ComputeMetrics, Outcome } from "../../plan/events.js";
 import type { Level, Output, Plan } from "../../plan/plan.js";
+import type { ComputedOutput } from "../../task/checksum.js";
 import type { TaskFailure } from "../../task/task.js";
 
 /** The names under which a worker fetches things. */
@@ -27,6 +28,7 @@ export interface FragmentPlan {
 /** What a worker needs of a job. */
 export interface JobScope {
   readonly job: number;
+  readonly seed: number;
   readonly classes: readonly number[];
   /** Every broadcast that had not been released when the job started. */
   readonly broadcasts: readonly number[];
@@ -35,7 +37,10 @@ export interface JobScope {
 /** For each partition that reads any, the partitions that it reads of one input. Null means one to one. */
 export type ParentPartitions = Readonly<Record<number, readonly number[]>> | null;
 
-/** From the driver to its JVM. A handle names one Spark RDD. */
+/**
+ * From the driver to its JVM. A handle names one Spark RDD. Here and in what comes back, a `job` is the handle of its
+ * last fragment, since one job of the driver's may be submitted more than once.
+ */
 export type Command =
   | { type: "put" | "broadcast"; key: string }
   | { type: "remove"; keys: readonly string[] }
@@ -52,7 +57,7 @@ export type Command =
       keys: readonly string[];
     }
   | { type: "drop"; handle: number }
-  | { type: "run"; job: number; handle: number; partitions: readonly number[]; scope: string; bundles: number }
+  | { type: "run"; job: number; partitions: readonly number[]; scope: string; bundles: number }
   | { type: "cancel"; job: number };
 
 /** From the driver or a worker to its JVM. */
@@ -131,7 +136,11 @@ export type FragmentReport =
   | {
       readonly kind: "succeeded";
       readonly metrics: ComputeMetrics;
-      readonly accumulated: Uint8Array | null;
+      readonly accumulated: Uint8Array[];
+      /** Set by the driver once a stored block has taken the accumulator updates. */
+      claimed?: boolean;
+      /** Null for an action. */
+      readonly computed: ComputedOutput | null;
       readonly reads: readonly BlockRead[];
       /** The partition that it made for Spark to store. */
       readonly block: { readonly rdd: number; readonly partition: number } | null;

@@ -51,6 +51,7 @@ export function sparkProperties(conf: Conf): SparkProperties {
       "spark.kindling.nodeDirectory": dirname(process.execPath),
       "spark.kindling.flags": workerFlags(conf.workerMemory).join(" "),
       "spark.kindling.entry": WORKER_ENTRY,
+      "spark.kindling.heartbeatTimeout": conf.get("kindling.heartbeat.timeout") as string,
       "spark.kindling.limits": JSON.stringify(limits),
     },
   };

@@ -7,6 +7,7 @@ export interface TaskSummary {
   readonly blockReads: BlockRead[];
   readonly peakExecutionBytes: number;
   readonly computedBlocks: BlockRef[];
+  /** The updates that no stored block has claimed. */
   readonly accumulated: Uint8Array[];
 }
 
@@ -35,6 +36,6 @@ export function summarize(reports: readonly FragmentReport[]): TaskSummary {
       .filter(({ rdd, partition, from }) => from !== "remote" || !misses.has(`${rdd} ${partition}`)),
     peakExecutionBytes: done.reduce((peak, report) => Math.max(peak, report.peakExecutionBytes), 0),
     computedBlocks,
-    accumulated: done.flatMap(({ accumulated }) => accumulated ?? []),
+    accumulated: done.flatMap(({ accumulated, claimed }) => (claimed ? [] : accumulated)),
   };
 }

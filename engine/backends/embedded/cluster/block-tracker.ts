@@ -18,6 +18,12 @@ export class BlockTracker {
     return this.rdds.get(rdd)?.get(partition) ?? NONE;
   }
 
+  copiesOf(rdd: number): { partition: number; executor: string }[] {
+    return [...(this.rdds.get(rdd) ?? [])].flatMap(([partition, copies]) =>
+      [...copies.keys()].map(({ id }) => ({ partition, executor: id })),
+    );
+  }
+
   cachedPartitions(rdd: number): number {
     return this.rdds.get(rdd)?.size ?? 0;
   }

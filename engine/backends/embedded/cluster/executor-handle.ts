@@ -1,13 +1,14 @@
 import type { BlockRef } from "../../../plan/events.js";
 import type { Level } from "../../../plan/plan.js";
-import type { Job } from "../../backend.js";
-import type { ExecutorOptions, Pieces, Report, RunOrder, StageDefinition, TaskReport } from "../messages.js";
+import type { Job, OutputListener } from "../../backend.js";
+import type { Pieces, Report, RunOrder, StageDefinition, TaskReport } from "../messages.js";
 import type { BlockEvent } from "../storage/block-store.js";
 import type { Piece } from "../storage/pieces.js";
 import { ClosureLedger } from "./closure-ledger.js";
-import { type Death, ExecutorProcess } from "./executor-process.js";
+import { type Death, ExecutorProcess, type Launch } from "./executor-process.js";
 
 export interface ExecutorListener {
+  readonly outputs: OutputListener;
   taskReported(executor: ExecutorHandle, report: TaskReport): void;
   blockChanged(executor: ExecutorHandle, event: BlockEvent): void;
   uncaught(error: string): void;
@@ -47,11 +48,10 @@ export class ExecutorHandle {
     readonly id: string,
     /** Its place among the executors, which a replacement inherits. */
     readonly slot: number,
-    flags: readonly string[],
-    options: ExecutorOptions,
+    launch: Launch,
     private readonly listener: ExecutorListener,
   ) {
-    this.process = new ExecutorProcess(flags, options, (report) => this.receive(report));
+    this.process = new ExecutorProcess(launch, (report) => this.receive(report));
     this.ended = this.process.ended.then((death) => {
       this.alive = false;
       clearTimeout(this.deadline);
@@ -130,6 +130,12 @@ export class ExecutorHandle {
         break;
       case "block":
         this.listener.blockChanged(this, report.event);
+        break;
+      case "computed":
+        if (!this.isReleasing(report.output.id)) this.listener.outputs.outputComputed(report.output);
+        break;
+      case "blockAccumulated":
+        this.listener.outputs.blockAccumulated(report.block, report.updates);
         break;
       case "uncaught":
         this.listener.uncaught(report.error);

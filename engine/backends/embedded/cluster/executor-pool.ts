@@ -87,7 +87,9 @@ export class ExecutorPool {
       maxResultSize: Number.isFinite(maxResultSize) ? maxResultSize : 0,
       residentLimit: executorMemory + poolBytes + offHeapBytes + Math.max(MIN_OVERHEAD_BYTES, executorMemory / 2),
     };
-    const executor = new ExecutorHandle(id, slot, workerFlags(executorMemory), options, this.listener);
+    const heartbeatTimeout = Number(this.conf.get("kindling.heartbeat.timeout"));
+    const launch = { flags: workerFlags(executorMemory), options, heartbeatTimeout };
+    const executor = new ExecutorHandle(id, slot, launch, this.listener);
     this.executors[slot] = executor;
     this.post({ type: "executorAdded", executor: id, ...budget });
     void executor.ended.then((death) => {

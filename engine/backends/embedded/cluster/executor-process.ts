@@ -12,6 +12,7 @@ import {
   type Signal,
 } from "../messages.js";
 import { signalGroup } from "../process-group.js";
+import { LivenessCheck } from "./liveness.js";
 
 const ENTRY = fileURLToPath(new URL("../executor/main.js", import.meta.url));
 const STDERR_FD = 2;
@@ -21,9 +22,17 @@ const OUT_OF_MEMORY = /out of memory|Fatal JavaScript (OOM|invalid (size|array l
 
 /** How a process ended. `reason` completes "the executor ...". */
 export interface Death {
-  readonly kind: "outOfMemory" | "exited" | "killed";
+  readonly kind: "outOfMemory" | "exited" | "killed" | "stopped";
   readonly reason: string;
   readonly stderr: string;
+}
+
+/** How to start an executor. */
+export interface Launch {
+  readonly flags: readonly string[];
+  readonly options: ExecutorOptions;
+  /** In seconds. */
+  readonly heartbeatTimeout: number;
 }
 
 function describeDeath(code: number | null, signal: string | null, stderr: string): Death {
@@ -38,8 +47,9 @@ export class ExecutorProcess {
   readonly ended: Promise<Death>;
   private readonly child: ChildProcess;
   private readonly pipes: Partial<Record<number, Socket | null>>;
+  private foundStopped = false;
 
-  constructor(flags: readonly string[], options: ExecutorOptions, receive: (report: Report) => void) {
+  constructor({ flags, options, heartbeatTimeout }: Launch, receive: (report: Report) => void) {
     // Detached, so that a terminal's Ctrl-C does not reach it, and so that its own children can be ended with it.
     this.child = spawn(process.execPath, [...flags, ENTRY, JSON.stringify(options)], {
       stdio: ["ignore", "ignore", "pipe", "pipe", "pipe", "pipe"],
@@ -51,8 +61,17 @@ export class ExecutorProcess {
     this.pipes = (this.child.stdio ?? []) as unknown as (Socket | null)[];
     for (const pipe of Object.values(this.pipes)) pipe?.on("error", () => {}).unref();
     this.pipes[REPORT_FD]?.on("data", frameDecoder(receive));
-    this.ended = this.watch().finally(() => {
+    const giveUp = (): void => {
+      this.foundStopped = true;
+      this.kill();
+    };
+    const liveness = new LivenessCheck(heartbeatTimeout, () => this.signal({ type: "ping" }), giveUp);
+    this.pipes[SIGNAL_FD]?.on("data", () => liveness.answered());
+    this.ended = this.watch().then((death) => {
+      liveness.end();
       for (const pipe of Object.values(this.pipes)) pipe?.destroy();
+      if (!this.foundStopped) return death;
+      return { ...death, kind: "stopped", reason: `gave no sign of life for ${heartbeatTimeout} s` };
     });
   }
 

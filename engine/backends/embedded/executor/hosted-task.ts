@@ -2,7 +2,8 @@ import { mkdirSync } from "node:fs";
 import type { Closure } from "../../../closure/closure.js";
 import { localFileSystem } from "../../../io/local-file-system.js";
 import { nodeOf, type PlanNode, type Shuffle } from "../../../plan/plan.js";
-import type { ExecutionMemory, TaskEnvironment, TaskOutcome } from "../../../task/task.js";
+import { Checksum } from "../../../task/checksum.js";
+import type { ExecutionMemory, NewBlock, TaskEnvironment, TaskOutcome } from "../../../task/task.js";
 import { formatBytes } from "../../../util/format.js";
 import type { Batch } from "../../../values/batch.js";
 import type { ExecutorOptions, FinishedReport, Report, RunOrder, StageDefinition, TaskResult } from "../messages.js";
@@ -34,6 +35,8 @@ export class HostedTask implements TaskEnvironment {
   readonly fileSystem = localFileSystem;
   private readonly partition: number;
   private readonly mapOutput: MapOutputWriter | null = null;
+  private readonly checksum = new Checksum();
+  private memoryRefused = false;
   private output: Batch[] = [];
   private outputBytes = 0;
   private sentBytes = 0;
@@ -45,7 +48,10 @@ export class HostedTask implements TaskEnvironment {
   readonly memory: ExecutionMemory = {
     acquire: (bytes, rdd) =>
       this.enter(() => {
-        if (!this.host.store.pool.acquireExecution(bytes, rdd)) return false;
+        if (!this.host.store.pool.acquireExecution(bytes, rdd)) {
+          this.memoryRefused = true;
+          return false;
+        }
         this.executionBytes += bytes;
         this.peakExecutionBytes = Math.max(this.peakExecutionBytes, this.executionBytes);
         return true;
@@ -87,11 +93,12 @@ export class HostedTask implements TaskEnvironment {
     return this.inputs.read({ kind: "shuffle", id: shuffle.id, partition });
   }
 
-  readBlock(node: PlanNode, partition: number, compute: () => Promise<Iterable<Batch>>): Batches {
+  readBlock(node: PlanNode, partition: number, compute: () => Promise<NewBlock>): Batches {
     return this.inputs.readBlock(node, partition, compute);
   }
 
   write(bucket: number, batch: Batch): void {
+    if (this.mapOutput) this.checksum.add(batch, bucket);
     this.enter(() => (this.mapOutput ? this.mapOutput.add(bucket, batch) : this.writeResult(batch)));
   }
 
@@ -124,7 +131,9 @@ export class HostedTask implements TaskEnvironment {
   private resultOf(outcome: TaskOutcome): TaskResult {
     if (outcome.kind === "failed") return { kind: "failed", failure: outcome.failure };
     try {
-      return { ...outcome, batches: this.output, mapOutput: this.mapOutput?.finish() ?? null };
+      const mapOutput = this.mapOutput?.finish() ?? null;
+      const checksum = this.checksum.ofMapTask(this.stage.output, this.partition, this.memoryRefused);
+      return { ...outcome, batches: this.output, mapOutput, checksum };
     } catch (error) {
       const { name, message } = error as Error;
       const failure = { name, message, frames: [], rdd: this.stage.rdd, partition: this.partition, record: null };

@@ -1,12 +1,14 @@
 import type { BlockRead, BlockRef } from "../../../plan/events.js";
 import type { Level, PlanNode } from "../../../plan/plan.js";
+import { Checksum } from "../../../task/checksum.js";
+import type { NewBlock } from "../../../task/task.js";
 import type { Batch } from "../../../values/batch.js";
 import { type InputRef, inputKey, type Pieces, type RunOrder } from "../messages.js";
 import type { BlockLease } from "../storage/block-store.js";
 import { DamagedFile, type Piece, readExtent, readPieces } from "../storage/pieces.js";
 import type { HostedTask, TaskHost } from "./hosted-task.js";
 
-type Compute = () => Promise<Iterable<Batch>>;
+type Compute = () => Promise<NewBlock>;
 
 /** All that one attempt reads: slices, map output and blocks, here or on another executor. */
 export class TaskInputs {
@@ -63,27 +65,40 @@ export class TaskInputs {
     const replica = this.readLocal(block);
     if (replica) return replica;
     if (node.kind === "held") this.task.doom({ kind: "fatal", reason: node.whenLost });
-    const batches = await compute();
-    return node.level && !this.order.unpersisted.includes(node.id) ? this.store(block, node.level, batches) : batches;
+    const computing = await compute();
+    if (!node.level || this.order.unpersisted.includes(node.id)) return computing.batches;
+    return this.store(block, node.level, computing);
   }
 
-  private store(block: BlockRef, level: Level, batches: Iterable<Batch>): Iterable<Batch> {
+  private store(block: BlockRef, level: Level, { batches, claimUpdates }: NewBlock): Iterable<Batch> {
     const { store } = this.host;
     const builder = this.task.enter(() => {
       const begun = store.begin(block, level);
       this.closers.push(() => begun.abort());
       return begun;
     });
-    const source = batches[Symbol.iterator]();
+    const source = this.checksummed(block, batches);
     while (!builder.refused) {
       const { done, value } = source.next();
       if (done) break;
       this.task.enter(() => builder.add(value));
     }
+    const updates = builder.refused ? [] : claimUpdates();
     return this.task.enter(() => {
       const lease = store.commit(block, level, builder);
+      if (updates.length > 0) this.host.report({ type: "blockAccumulated", block, updates });
       return lease ? this.readLease(block, lease) : this.resume(builder.drain(), source);
     });
+  }
+
+  /** Reports a block's checksum once all of it has been computed, whether or not it fits. */
+  private *checksummed({ rdd, partition }: BlockRef, batches: Iterable<Batch>): Generator<Batch, void> {
+    const checksum = new Checksum();
+    for (const batch of batches) {
+      checksum.add(batch);
+      yield batch;
+    }
+    this.task.enter(() => this.host.report({ type: "computed", output: checksum.ofBlock(rdd, partition) }));
   }
 
   /** Streams a partition that did not fit: the part that was measured, then the rest. */

@@ -1,5 +1,5 @@
-// A thread of each executor that stays awake while a task spins. It stops cancelled tasks, passes on the
-// driver's mail, and ends the process when the driver is gone or memory has run away.
+// A thread of each executor that stays awake while a task spins. It stops cancelled tasks, answers pings, passes
+// on the driver's mail, and ends the process when the driver is gone or memory has run away.
 
 import { writeSync } from "node:fs";
 import { Session } from "node:inspector/promises";
@@ -85,16 +85,18 @@ async function cleanUpAndDie(): Promise<void> {
 }
 
 function receive(signal: Signal): void {
-  if (signal.type === "cancel") {
+  if (signal.type === "ping") {
+    driver.write(".");
+  } else if (signal.type === "cancel") {
     void cancel(signal.task);
-    return;
+  } else {
+    mailbox.postMessage(signal);
+    handshake.flagMail();
+    wakeMainThread();
   }
-  mailbox.postMessage(signal);
-  handshake.flagMail();
-  wakeMainThread();
 }
 
-new Socket({ fd: SIGNAL_FD, writable: false })
+const driver: Socket = new Socket({ fd: SIGNAL_FD })
   .on("data", frameDecoder(receive))
   .on("error", () => {})
   // The driver closes this pipe only by dying.

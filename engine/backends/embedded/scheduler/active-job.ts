@@ -1,11 +1,13 @@
 import type { StageInfo } from "../../../plan/events.js";
 import { nodeOf, type PlanNode } from "../../../plan/plan.js";
 import { type ShuffleInput, type StagePlan, StagePlanner, type StoredData } from "../../../plan/stages.js";
-import type { Job, JobListener } from "../../backend.js";
+import { randomSeed } from "../../../values/random.js";
+import type { Job, ResultListener } from "../../backend.js";
 import { Stage } from "./stage.js";
 
 /** A job and its stages, from its submission until it has succeeded, failed or been cancelled. */
 export class ActiveJob {
+  readonly seed = randomSeed();
   readonly planner: StagePlanner<PlanNode>;
   readonly resultStage: Stage;
   /** By shuffle, made as they are met. */
@@ -19,7 +21,7 @@ export class ActiveJob {
 
   constructor(
     readonly job: Job,
-    readonly listener: JobListener,
+    readonly listener: ResultListener,
     stored: StoredData<PlanNode>,
     private readonly nextStageId: () => number,
     readonly resolve: () => void,

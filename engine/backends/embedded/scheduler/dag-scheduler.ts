@@ -5,7 +5,7 @@ import type { Outcome, Post } from "../../../plan/events.js";
 import { nodeOf, type PlanNode } from "../../../plan/plan.js";
 import { type ShuffleInput, StagePlanner, type StoredData } from "../../../plan/stages.js";
 import type { Batch } from "../../../values/batch.js";
-import type { Job, JobListener } from "../../backend.js";
+import type { Job, ResultListener } from "../../backend.js";
 import type { BlockTracker } from "../cluster/block-tracker.js";
 import type { MapOutputTracker } from "../cluster/map-output-tracker.js";
 import type { InputLoss, TaskSuccess } from "../messages.js";
@@ -30,7 +30,7 @@ export class DagScheduler implements TaskListener {
     private readonly tasks: TaskScheduler,
   ) {}
 
-  async runJob(job: Job, listener: JobListener): Promise<void> {
+  async runJob(job: Job, listener: ResultListener): Promise<void> {
     let cancel = (): void => {};
     try {
       await new Promise<void>((resolve, reject) => {
@@ -53,7 +53,7 @@ export class DagScheduler implements TaskListener {
     try {
       if (shuffle && mapOutput) this.mapOutputs.register(shuffle.id, partition, mapOutput);
       else run.listener.result(partition, output);
-      if (accumulated) run.listener.accumulated(stage.rdd, partition, accumulated);
+      for (const updates of accumulated) run.listener.accumulated(stage.rdd, partition, updates);
     } catch (error) {
       this.fail(run, error);
       return;

@@ -42,6 +42,11 @@ export function afterDeath(attempt: Attempt, death: Death, conf: Conf): Error | 
       return fail(lessMemory, 1);
     case "exited":
       return fail("A task must not call process.exit(): return or throw instead.", conf.maxFailures);
+    case "stopped":
+      return fail(
+        "Check that nothing suspends it, or raise kindling.heartbeat.timeout.",
+        Math.max(2, conf.maxFailures),
+      );
     case "killed":
       // It may have been killed before the task reached it, so the task always gets a second try.
       return fail(

@@ -56,6 +56,7 @@ export class Stage {
       rdd: this.rdd,
       output: this.shuffle ? { kind: "shuffle", shuffle: this.shuffle } : { kind: "action", action },
       classes,
+      jobSeed: this.run.seed,
     };
     return this.cachedDefinition;
   }

@@ -20,7 +20,7 @@ public final class Bridge {
 
   static Connection node;
   static final SharedValues SHARED = new SharedValues();
-  static final Lineage LINEAGE = new Lineage();
+  static final FragmentTable FRAGMENTS = new FragmentTable();
 
   /** The argument is the properties file, which may hold secrets and has been read by now. */
   public static void main(String[] args) throws IOException {
@@ -66,13 +66,13 @@ public final class Bridge {
           for (Object key : command.list("keys")) SHARED.remove((String) key);
           break;
         case "define":
-          LINEAGE.define(sc, command);
+          FRAGMENTS.define(sc, command);
           break;
         case "drop":
-          LINEAGE.drop(sc, command.integer("handle"));
+          FRAGMENTS.drop(sc, command.integer("handle"));
           break;
         case "run":
-          jobs.submit(LINEAGE.fragment(command.integer("handle")), command);
+          jobs.submit(FRAGMENTS.fragment(command.integer("job")), command);
           break;
         case "cancel":
           jobs.cancel(command.integer("job"));

@@ -55,7 +55,7 @@ final class EventRelay extends SparkListener {
     RDDBlockId block = (RDDBlockId) info.blockId();
     // A block that leaves memory is reported with the size that it had there.
     Bridge.node.send(new Frame("block")
-        .with("handle", Bridge.LINEAGE.handleOf(block.rddId()))
+        .with("handle", Bridge.FRAGMENTS.handleOf(block.rddId()))
         .with("partition", block.splitIndex())
         .with("executor", info.blockManagerId().executorId())
         .with("memoryBytes", info.storageLevel().useMemory() ? (Object) info.memSize() : null)
@@ -69,7 +69,7 @@ final class EventRelay extends SparkListener {
     List<Object> stages = new ArrayList<Object>();
     for (Iterator infos = event.stageInfos().iterator(); infos.hasNext(); ) {
       StageInfo stage = (StageInfo) infos.next();
-      Integer handle = Bridge.LINEAGE.handleOf(((RDDInfo) stage.rddInfos().head()).id());
+      Integer handle = Bridge.FRAGMENTS.handleOf(((RDDInfo) stage.rddInfos().head()).id());
       stages.add(Arrays.asList(new Object[] {handle, stage.stageId()}));
     }
     Bridge.node.send(new Frame("jobStarted").with("job", job).with("stages", stages));

@@ -48,7 +48,10 @@ final class FragmentRDD extends RDD {
     return partitions;
   }
 
-  /** Shuffles are read in a fixed order and randomness is seeded, so a lost partition comes back the same. */
+  /**
+   * Shuffles are read in a fixed order and randomness is seeded, so a lost partition comes back the same. Node checks
+   * that by checksums. At any other level, Spark would fail right programs whenever map output is lost.
+   */
   @Override
   public scala.Enumeration.Value getOutputDeterministicLevel() {
     return DeterministicLevel.DETERMINATE();

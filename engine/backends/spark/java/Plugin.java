@@ -42,6 +42,7 @@ public final class Plugin implements SparkPlugin {
       public Map init(SparkContext sc, PluginContext context) {
         // This is before the first executor can register.
         sc.addSparkListener(new EventRelay());
+        ExecutorWatch.start(sc);
         return Collections.emptyMap();
       }
 

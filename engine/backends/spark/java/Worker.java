@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -22,6 +23,9 @@ import org.apache.spark.storage.BlockManagerId;
 final class Worker {
   /** Moves the protocol to descriptors 3 and 4, where nothing that user code prints can corrupt it. */
   private static final String LAUNCH = "exec \"$@\" 3<&0 4>&1 0</dev/null 1>&2";
+  /** Ends the line that a worker's watchdog thread prints each second. */
+  private static final String HEARTBEAT = String.valueOf((char) 6);
+  static final String HEARTBEAT_TIMEOUT = "spark.kindling.heartbeatTimeout";
   private static final int NOT_EXECUTABLE = 126;
   private static final int NOT_FOUND = 127;
   private static final int KILLED = 137;
@@ -34,6 +38,8 @@ final class Worker {
   private final Thread logCopier;
   private boolean hasAnswered;
   private volatile boolean outOfMemory;
+  private final AtomicInteger silentSeconds = new AtomicInteger();
+  private volatile boolean foundStopped;
   private volatile String firstError = "";
 
   Worker(File mirror) throws IOException {
@@ -80,10 +86,19 @@ final class Worker {
     FileUtil.fullyDelete(spillDirectory);
   }
 
+  /** Called each second. Counting calls, and not reading the clock, keeps a laptop's sleep from passing for silence. */
+  void killIfStopped() {
+    if (silentSeconds.incrementAndGet() <= conf.getInt(HEARTBEAT_TIMEOUT, 0) + 1 || !isAlive()) return;
+    foundStopped = true;
+    kill();
+  }
+
   void copyLog() throws IOException {
     BufferedReader log = new BufferedReader(new InputStreamReader(process.getErrorStream(), "UTF-8"));
     for (String line = log.readLine(); line != null; line = log.readLine()) {
-      System.err.println(line);
+      silentSeconds.set(0);
+      if (line.equals(HEARTBEAT)) continue;
+      System.err.println(line.replace(HEARTBEAT, ""));
       if (line.contains("out of memory")) outOfMemory = true;
       if (firstError.isEmpty() && line.matches(".*(Error|bad option|not found).*")) firstError = line;
     }
@@ -111,6 +126,10 @@ final class Worker {
   private String explain(int code) {
     BlockManagerId executor = SparkEnv.get().blockManager().blockManagerId();
     String where = "executor " + executor.executorId() + " (" + executor.host() + ")";
+    if (foundStopped) {
+      return "The task's Node process on " + where + " gave no sign of life for " + conf.get(HEARTBEAT_TIMEOUT)
+          + " s. Check that nothing suspends it, or raise kindling.heartbeat.timeout";
+    }
     if (!hasAnswered && code != KILLED) {
       boolean missing = code == NOT_FOUND || code == NOT_EXECUTABLE;
       String problem = missing ? "was not found on " + where : "did not start on " + where + ": " + firstError;

@@ -26,6 +26,15 @@ final class WorkerPool {
         }
       }
     }.start();
+    new Daemon("kindling-worker-watch") {
+      @Override
+      void work() throws InterruptedException {
+        while (true) {
+          Thread.sleep(1000);
+          WorkerPool.killStopped();
+        }
+      }
+    }.start();
   }
 
   static Worker borrow(TaskContext context) {
@@ -61,6 +70,11 @@ final class WorkerPool {
       boolean cancelled = ((TaskContext) entry.getValue()).isInterrupted();
       if (cancelled && BUSY.remove(entry.getKey(), entry.getValue())) ((Worker) entry.getKey()).kill();
     }
+  }
+
+  static void killStopped() {
+    for (Object worker : IDLE) ((Worker) worker).killIfStopped();
+    for (Object worker : BUSY.keySet()) ((Worker) worker).killIfStopped();
   }
 
   static void killAll() {

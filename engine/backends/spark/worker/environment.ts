@@ -1,6 +1,7 @@
 import type { Closure } from "../../../closure/closure.js";
 import type { BlockRead } from "../../../plan/events.js";
 import type { PlanNode, Shuffle } from "../../../plan/plan.js";
+import { Checksum } from "../../../task/checksum.js";
 import type { ExecutionMemory, TaskEnvironment, TaskOutcome } from "../../../task/task.js";
 import { formatBytes } from "../../../util/format.js";
 import type { Batch } from "../../../values/batch.js";
@@ -25,6 +26,8 @@ export class SparkEnvironment implements TaskEnvironment {
   readonly spillDirectory: string;
   readonly fileSystem = hadoopFileSystem((message, parts) => this.request(message, parts));
   private readonly reads: BlockRead[] = [];
+  private readonly checksum = new Checksum();
+  private memoryRefused = false;
   private cursors = 0;
   private outputBytes = 0;
   private executionBytes = 0;
@@ -34,7 +37,10 @@ export class SparkEnvironment implements TaskEnvironment {
 
   readonly memory: ExecutionMemory = {
     acquire: (bytes) => {
-      if (this.executionBytes + bytes > this.worker.heapBytes * EXECUTION_FRACTION) return false;
+      if (this.executionBytes + bytes > this.worker.heapBytes * EXECUTION_FRACTION) {
+        this.memoryRefused = true;
+        return false;
+      }
       this.executionBytes += bytes;
       this.peakExecutionBytes = Math.max(this.peakExecutionBytes, this.executionBytes);
       return true;
@@ -81,6 +87,7 @@ export class SparkEnvironment implements TaskEnvironment {
           "Bring back less, save it to files, or raise that setting.",
       );
     }
+    if (this.fragment.output.kind !== "action") this.checksum.add(batch, bucket);
     notify({ type: "output", bucket }, [batch]);
   }
 
@@ -93,8 +100,12 @@ export class SparkEnvironment implements TaskEnvironment {
     this.over = true;
     if (this.fatal !== null) return { kind: "fatal", reason: this.fatal };
     if (outcome.kind === "failed") return { kind: "failed", failure: outcome.failure };
-    const block = this.fragment.output.kind === "batches" ? { rdd: this.fragment.rdd, partition } : null;
-    return { ...outcome, reads: this.reads, block, peakExecutionBytes: this.peakExecutionBytes };
+    const { rdd, output } = this.fragment;
+    const block = output.kind === "batches" ? { rdd, partition } : null;
+    const computed = block
+      ? this.checksum.ofBlock(rdd, partition)
+      : this.checksum.ofMapTask(output, partition, this.memoryRefused);
+    return { ...outcome, reads: this.reads, block, computed, peakExecutionBytes: this.peakExecutionBytes };
   }
 
   private *slice(key: string): Generator<Batch> {

@@ -32,10 +32,11 @@ async function serve({ fragment: key, partition, attempt, scope: json }: TaskOrd
   const scope: JobScope = JSON.parse(json);
   const fragment = worker.code.begin(key, scope);
   const { plan, rdd, output } = fragment;
+  const task = { plan, rdd, output, partition, attempt, classes: scope.classes, jobSeed: scope.seed };
   current = new SparkEnvironment(worker, fragment, scope.job);
   showUncaught();
   uncaughtInTask = 0;
-  const outcome = await runTask({ plan, rdd, output, partition, attempt, classes: scope.classes }, current);
+  const outcome = await runTask(task, current);
   const report = current.conclude(outcome, partition);
   current = null;
   notify({ type: "report", error: errorOf(report) }, [serialize(report)]);

@@ -14,7 +14,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.storage.StorageLevel;
 
 /** The Spark RDDs that Node has defined, by Node's handles. Keeping them is what keeps blocks and map output. */
-final class Lineage {
+final class FragmentTable {
   private final Map<Integer, FragmentRDD> fragments = new HashMap<Integer, FragmentRDD>();
   /** The reduce side of each fragment that writes a shuffle. */
   private final Map<Integer, RDD> shuffles = new HashMap<Integer, RDD>();

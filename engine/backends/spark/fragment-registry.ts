@@ -27,7 +27,7 @@ const RESULT = "result";
  * it Spark's blocks and map output. When its ancestors are persisted, unpersisted or checkpointed, it is defined
  * again in place.
  */
-export class Lineage {
+export class FragmentRegistry {
   private readonly rdds = new Map<string, SparkRdd>();
   /** The id of each persisted RDD, by handle. */
   private readonly persisted = new Map<number, number>();

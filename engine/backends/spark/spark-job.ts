@@ -1,23 +1,23 @@
 import type { EngineEvent, Outcome, Post, TaskRef } from "../../plan/events.js";
 import type { Batch } from "../../values/batch.js";
-import { type Job, type JobListener, TaskAborted } from "../backend.js";
+import { type Job, type ResultListener, TaskAborted } from "../backend.js";
 import type { ClusterState } from "./cluster-state.js";
+import type { DefinedJob } from "./fragment-registry.js";
 import { JobStages } from "./job-stages.js";
-import type { DefinedJob } from "./lineage.js";
 import type { EventOf, FragmentReport } from "./messages.js";
 import { summarize, type TaskSummary } from "./task-summary.js";
 
 /** How long a failed job waits for its tasks to stop, so that none writes a file after the job has been tidied. */
 const STOP_GRACE_MS = 1500;
 
-export interface RunHost {
+export interface JobHost {
   readonly cluster: ClusterState;
   readonly post: Post;
   cancel(): void;
 }
 
 /** One job on Spark. It turns Spark's events into the engine's, and settles once they are all posted. */
-export class JobRun {
+export class SparkJob {
   readonly done: Promise<void>;
   /** Null until Spark has taken the job. */
   stages: JobStages | null = null;
@@ -38,8 +38,8 @@ export class JobRun {
   constructor(
     readonly job: Job,
     readonly defined: DefinedJob,
-    private readonly listener: JobListener,
-    private readonly host: RunHost,
+    private readonly listener: ResultListener,
+    private readonly host: JobHost,
   ) {
     this.missingResults = job.partitions.length;
     const abort = (): void => this.fail(job.signal.reason);
@@ -106,6 +106,10 @@ export class JobRun {
     }
     this.closeTask(end, summary);
     this.settleIfOver();
+  }
+
+  logged({ stage, partition, stream, text }: EventOf<"log">): void {
+    this.host.post({ type: "taskLogged", job: this.job.id, stage, partition, stream, text });
   }
 
   result(partition: number, batches: readonly Batch[]): void {
