@@ -31,6 +31,10 @@ export interface Call extends SqlSettings, Modifiers {
   readonly types: readonly DataType[];
   /** The value of each argument that is a constant, after its implicit cast. */
   readonly constants: readonly (Value | undefined)[];
+  /** The types of the arguments before their implicit casts. */
+  readonly givenTypes: readonly DataType[];
+  /** Whether each argument is a literal, and not only a constant. */
+  readonly isLiteral: readonly boolean[];
   /** The name of each argument that has one, as a column or a field does. */
   readonly argumentNames: readonly (string | undefined)[];
 }
@@ -49,6 +53,8 @@ export interface DuckCall extends TypedCall {
   aggregate(name: string, args: readonly string[], options?: AggregateOptions): string;
   /** Whether the call has an OVER clause. */
   readonly windowed: boolean;
+  /** Set by a `try_` function that is built from another: a failure gives NULL. */
+  readonly orNull?: boolean;
 }
 
 export interface AggregateOptions {

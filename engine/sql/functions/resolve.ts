@@ -22,6 +22,8 @@ export interface ValueArgument {
   readonly type: DataType;
   /** Its value, if it is a literal or a call that gave a `constant`. */
   readonly constant?: Value;
+  /** Set for a literal itself. Spark gives an integer literal only the digits it needs when it meets a decimal. */
+  readonly literal?: boolean;
   /** Its name, if it is a column, a field or an alias. */
   readonly name?: string;
 }
@@ -108,6 +110,16 @@ export function resolveDefinition(
   return resolved;
 }
 
+/** Resolves a function that a definition is built from, on the arguments of its own call at `indices`. */
+export function delegate(definition: FunctionDefinition, call: Call, indices: readonly number[]): ResolvedCall {
+  const args = indices.map((index) => ({
+    type: call.types[index],
+    constant: call.constants[index],
+    literal: call.isLiteral[index],
+  }));
+  return resolveDefinition(definition, definition.names[0], args, { timeZone: call.timeZone });
+}
+
 function describe(name: string, args: readonly Argument[], options: CallOptions): Call {
   const values = args.map(asValue);
   return {
@@ -115,6 +127,8 @@ function describe(name: string, args: readonly Argument[], options: CallOptions)
     name,
     types: values.map((value) => value.type),
     constants: values.map((value) => value.constant),
+    givenTypes: values.map((value) => value.type),
+    isLiteral: values.map((value) => value.literal === true),
     argumentNames: values.map((value) => value.name),
   };
 }

@@ -39,7 +39,11 @@ export function bind(values: readonly string[], body: (values: string[]) => stri
     const uses = values.map(() => 0);
     for (let position = 1; position < pieces.length; position += 2) uses[Number(pieces[position])]++;
 
-    const shared = values.map((value, index) => uses[index] > 1 && !isRepeatable(value));
+    // A TRY in the body must not hide the failure of a value, and DuckDB allows no `error` inside one.
+    const hasTry = pieces.some((piece) => /\btry\(/i.test(piece));
+    const shared = values.map(
+      (value, index) => (uses[index] > 1 && !isRepeatable(value)) || (uses[index] > 0 && hasTry && value.includes("(")),
+    );
     const hasLambda = shared.includes(true) || pieces.some((piece) => piece.includes("lambda "));
     // DuckDB allows no subquery inside a lambda, and a lambda over a list would draw anew for each element.
     const bound = values.map((value, index) => shared[index] || (hasLambda && uses[index] > 0 && mustRunOnce(value)));

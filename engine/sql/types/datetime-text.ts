@@ -1,7 +1,6 @@
 /** The text that Spark reads as a date or a timestamp when it is given no pattern. */
 import { unsupported } from "./errors.js";
 import { MICROS_PER } from "./value.js";
-import { zoneOffset } from "./value-text.js";
 
 /** These patterns mean the same to JavaScript and to DuckDB. The groups are the year, the month and the day. */
 export const DATE_PATTERN = String.raw`^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T][\s\S]*)?)?)?$`;
@@ -13,7 +12,7 @@ export const TIMESTAMP_PATTERN =
 export const OFFSET_PATTERN = String.raw`^(?:Z|UTC?|GMT|(?:UTC?|GMT)?([+-])(\d\d?)(?::?(\d\d?)(?::?(\d\d))?)?)$`;
 
 /** Words that Spark reads as dates in a literal. All but the first depend on when the query is read. */
-const SPECIAL_WORDS = /^(epoch|now|today|yesterday|tomorrow)\b/i;
+const SPECIAL_WORDS = /^(epoch|now|today|yesterday|tomorrow)$/i;
 
 /** Spark ignores control characters as well as spaces around a value. */
 export function trimAll(text: string): string {
@@ -65,19 +64,35 @@ function clockMicros(hour: string, minute: string, second: string): bigint {
 
 /** When the clocks of `zone` show `wallClock`: the earlier of two such instants. Undefined for an unknown zone. */
 export function toInstant(wallClock: bigint, zone: string): bigint | undefined {
-  const fixed = new RegExp(OFFSET_PATTERN).exec(zone);
-  if (fixed !== null) {
-    const [, sign, hours = "0", minutes = "0", seconds = "0"] = fixed;
-    const offset = clockMicros(hours, minutes, seconds);
-    if (offset > 18n * MICROS_PER.hour || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
-    return sign === "-" ? wallClock + offset : wallClock - offset;
-  }
+  const fixed = fixedOffset(zone);
+  if (fixed !== undefined) return wallClock - fixed;
   if (!isRegion(zone)) return undefined;
   const before = zoneOffset(wallClock - MICROS_PER.day, zone);
   const after = zoneOffset(wallClock + MICROS_PER.day, zone);
   const holds = (offset: bigint): boolean => zoneOffset(wallClock - offset, zone) === offset;
   // A time that the clocks skipped counts with the offset from before the change.
   return wallClock - (holds(before) || !holds(after) ? before : after);
+}
+
+/** How many microseconds a zone such as "UTC" or "+05:30" is ahead of UTC. Undefined for any other zone. */
+export function fixedOffset(zone: string): bigint | undefined {
+  const match = new RegExp(OFFSET_PATTERN).exec(zone);
+  if (match === null) return undefined;
+  const [, sign, hours = "0", minutes = "0", seconds = "0"] = match;
+  const offset = clockMicros(hours, minutes, seconds);
+  if (offset > 18n * MICROS_PER.hour || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
+  return sign === "-" ? -offset : offset;
+}
+
+/** How many microseconds the clocks of `zone` are ahead of UTC at an instant. */
+export function zoneOffset(micros: bigint, zone: string): bigint {
+  const fixed = fixedOffset(zone);
+  if (fixed !== undefined) return fixed;
+  const format = new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "longOffset" });
+  const millis = Number(micros / 1000n) - (micros % 1000n < 0n ? 1 : 0);
+  const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(.)(\d+):(\d+):?(\d+)?/.exec(format.format(millis)) ?? [];
+  const offset = BigInt(Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * MICROS_PER.second;
+  return sign === "+" ? offset : -offset;
 }
 
 function isRegion(zone: string): boolean {

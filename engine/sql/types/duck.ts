@@ -82,14 +82,14 @@ export function raise(errorClass: string, message: string, ...values: string[]):
   return values.length === 0 ? `error(${parts.join(" || '{}' || ")})` : `error(concat(${pieces.join(", ")}))`;
 }
 
-/** A `timestamp` as the clocks of `zone` show it: a DuckDB TIMESTAMP. For UTC this avoids DuckDB's slow calendar. */
-export function toWallClock(timestamp: string, zone: string): string {
-  return zone === "UTC" ? `make_timestamp(epoch_us(${timestamp}))` : `timezone(${duckString(zone)}, ${timestamp})`;
+/** `attempt`, or `failure` where `attempt` is NULL although `input` is not. */
+export function orElse(attempt: string, input: string, failure: string): string {
+  return `coalesce(${attempt}, CASE WHEN ${input} IS NOT NULL THEN ${failure} END)`;
 }
 
-/** The `timestamp` at which the clocks of `zone` show a DuckDB TIMESTAMP. */
-export function fromWallClock(wallClock: string, zone: string): string {
-  return zone === "UTC" ? `make_timestamptz(epoch_us(${wallClock}))` : `timezone(${duckString(zone)}, ${wallClock})`;
+/** Integer division by a positive constant, rounding down where DuckDB's `//` rounds towards zero. */
+export function floorDivide(dividend: string, divisor: bigint | number): string {
+  return `(${dividend} // ${divisor} - CAST(${dividend} % ${divisor} < 0 AS INTEGER))`;
 }
 
 /** Any of Spark's three kinds of interval as a DuckDB INTERVAL. */

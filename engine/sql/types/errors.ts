@@ -34,9 +34,12 @@ const RAISED = /^[\w ]+ Error: \[([A-Z_][A-Z_0-9.]*)\] (.*)/s;
 const NATIVE_FAILURES: readonly (readonly [RegExp, string, string?])[] = [
   [/Division by zero in expression \(.* % /, "REMAINDER_BY_ZERO", "Remainder by zero. `try_mod` gives NULL instead."],
   [/Division by zero/, "DIVIDE_BY_ZERO", "Division by zero. `try_divide` gives NULL instead."],
-  [/Overflow in \w+ of DECIMAL|to DECIMAL\(/, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"],
+  [/Overflow in SUM/, "ARITHMETIC_OVERFLOW"],
+  [/Overflow in \w+ of (DECIMAL|U?INT128)|to (type )?DECIMAL\(/, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"],
   [/Overflow in (addition|subtraction|multiplication) of INT(8|16)\b/, "BINARY_ARITHMETIC_OVERFLOW"],
   [/Overflow (in|on) |Type INT128 with value/, "ARITHMETIC_OVERFLOW"],
+  [/Unknown TimeZone/, "INVALID_TIMEZONE"],
+  [/Failure in decode/, NOT_SUPPORTED, "A string that is not valid UTF-8 is not supported."],
   [/More than one row returned by a subquery/, "SCALAR_SUBQUERY_TOO_MANY_ROWS"],
   [/Map keys must be unique/, "DUPLICATED_MAP_KEY"],
   [/Map keys can ?not be NULL/, "NULL_MAP_KEY"],

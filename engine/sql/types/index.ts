@@ -1,5 +1,6 @@
 export { bind, lambda } from "./bind.js";
-export { type CastOptions, duckCast } from "./cast.js";
+export { duckCast } from "./cast.js";
+export type { CastOptions } from "./cast-options.js";
 export { canCastImplicitly, commonType, widerType } from "./coercion.js";
 export * from "./data-type.js";
 export { parseSchema, parseType } from "./ddl.js";
@@ -8,5 +9,7 @@ export * from "./duck.js";
 export * from "./errors.js";
 export { duckLiteral, literalName, sparkLiteral, sparkString } from "./literal.js";
 export { intervalLiteral, numberLiteral, rangeIntervalLiteral, typedLiteral } from "./parse-literal.js";
+export { duckSortKey } from "./sort-key.js";
+export { fromWallClock, fromWallClockIn, shiftTimestamp, toWallClock } from "./time-zone.js";
 export * from "./value.js";
 export { valueText } from "./value-text.js";

@@ -111,9 +111,16 @@ export function literalName({ type, value }: Literal, { timeZone }: SqlSettings)
     const names = printAll(value as Value[], type.element, (element) => literalName(element, { timeZone }));
     return `ARRAY(${names.join(", ")})`;
   }
+  if (type.kind === "decimal") return decimalName(value as bigint, type.scale);
   const text = valueText(value, type, timeZone);
   const hasKeyword = /^(date|timestamp|interval)/.test(type.kind) && !isAnsiInterval(type);
   return hasKeyword ? `${type.kind.toUpperCase()} '${text}'` : text;
+}
+
+/** Java writes a decimal below a millionth with an exponent. */
+function decimalName(unscaled: bigint, scale: number): string {
+  const places = String(unscaled).replace("-", "").length - 1;
+  return scale - places > 6 ? `${decimalText(unscaled, places)}E${places - scale}` : decimalText(unscaled, scale);
 }
 
 function printAll(values: readonly Value[], type: DataType, print: (literal: Literal) => string): string[] {

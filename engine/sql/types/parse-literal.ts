@@ -1,7 +1,6 @@
 /** Reads the literals of Spark SQL that have rules of their own: numbers, dates, timestamps and intervals. */
 import {
   BIGINT,
-  CALENDAR_INTERVAL,
   type DataType,
   DOUBLE,
   decimalType,
@@ -20,7 +19,7 @@ import {
 } from "./data-type.js";
 import { parseDate, parseTimestamp } from "./datetime-text.js";
 import { parseType } from "./ddl.js";
-import { ParseException, unsupported } from "./errors.js";
+import { ParseException } from "./errors.js";
 import { type Literal, MICROS_PER, type SqlSettings } from "./value.js";
 import { intervalLayout } from "./value-text.js";
 
@@ -134,7 +133,8 @@ function unitsInterval(text: string, invalid: () => Error): Literal {
   const fields = INTERVAL_FIELDS.filter((field) => totals.has(field));
   const type = intervalType(fields[0], fields.at(-1));
   if (type.kind !== intervalType(type.end).kind) {
-    throw unsupported(`An ${typeSql(CALENDAR_INTERVAL)} that mixes months with days or time`, "Add two intervals.");
+    const detail = `'${text}' mixes months with days or time. Add two intervals, or use make_interval.`;
+    throw new ParseException("INVALID_INTERVAL_FORMAT", detail);
   }
   return ansiInterval(
     [...totals.values()].reduce((sum, amount) => sum + amount),

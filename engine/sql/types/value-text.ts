@@ -1,5 +1,6 @@
 /** Values as Spark writes them. */
 import { type DataType, INTERVAL_FIELDS, type IntervalType, typeSql } from "./data-type.js";
+import { zoneOffset } from "./datetime-text.js";
 import { decimalText } from "./decimal.js";
 import { MICROS_PER, type Value } from "./value.js";
 
@@ -49,6 +50,8 @@ export function valueText(value: Value, type: DataType, zone: string): string {
 function floatingText(value: number, kind: "float" | "double"): string {
   if (!Number.isFinite(value)) return String(value);
   if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
+  // Java writes at least two digits, which shows only in the least number of each type.
+  if (Math.abs(value) === Number.MIN_VALUE) return value < 0 ? "-4.9E-324" : "4.9E-324";
   const shortest = kind === "float" ? shortestFloat(value) : value;
   const withPoint = (digits: string): string => (digits.includes(".") ? digits : `${digits}.0`);
   if (Math.abs(shortest) >= 1e-3 && Math.abs(shortest) < 1e7) return withPoint(String(shortest));
@@ -58,7 +61,7 @@ function floatingText(value: number, kind: "float" | "double"): string {
 
 /** The number with the fewest digits that rounds to the given float. */
 function shortestFloat(value: number): number {
-  for (let digits = 1; ; digits++) {
+  for (let digits = 2; ; digits++) {
     const candidate = Number(value.toPrecision(digits));
     if (Math.fround(candidate) === Math.fround(value)) return candidate;
   }
@@ -87,16 +90,6 @@ export function wallClockText(micros: bigint): string {
 /** The part of a second, from the point to the last digit that is not zero. */
 function fractionText(micros: bigint): string {
   return `.${pad(micros % MICROS_PER.second, 6)}`.replace(/\.?0*$/, "");
-}
-
-/** How many microseconds the clocks of `zone` are ahead of UTC at an instant. */
-export function zoneOffset(micros: bigint, zone: string): bigint {
-  if (zone === "UTC") return 0n;
-  const format = new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "longOffset" });
-  const millis = Number(micros / 1000n) - (micros % 1000n < 0n ? 1 : 0);
-  const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(.)(\d+):(\d+):?(\d+)?/.exec(format.format(millis)) ?? [];
-  const offset = BigInt(Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * MICROS_PER.second;
-  return sign === "+" ? offset : -offset;
 }
 
 /** The fields of an interval type, each with its size in months or microseconds and the text that comes before it. */
@@ -129,4 +122,9 @@ function calendarIntervalText([months, days, micros]: [number, number, bigint]):
   };
   const parts = Object.entries(amounts).filter(([, amount]) => Number(amount) !== 0);
   return parts.map(([unit, amount]) => `${amount} ${unit}`).join(" ") || "0 seconds";
+}
+
+/** The size of an interval type's last field, in months or microseconds. */
+export function intervalUnit(type: IntervalType): bigint {
+  return intervalLayout({ ...type, start: type.end })[0].unit;
 }

@@ -23,7 +23,7 @@ export interface Literal {
 
 /** The settings of a session that the meaning of an expression depends on. */
 export interface SqlSettings {
-  /** "UTC", or a name such as "Europe/Oslo". */
+  /** "UTC", an offset such as "+05:30", or a name such as "Europe/Oslo". */
   readonly timeZone: string;
 }
 
