@@ -39,7 +39,15 @@ export type Operator =
   | { readonly kind: "sample"; readonly sampling: Sampling; readonly seed: number }
   /** `bounds` is an encoded pair of keys, both included. */
   | { readonly kind: "keyRange"; readonly bounds: Uint8Array }
-  | { readonly kind: "command"; readonly command: readonly string[]; readonly env: Readonly<Record<string, string>> }
+  /** Keeps the pairs of one key, which is encoded. */
+  | { readonly kind: "lookup"; readonly key: Uint8Array }
+  /** `directory` is set when the executors share the driver's machine. `env` is then the whole environment. */
+  | {
+      readonly kind: "command";
+      readonly command: readonly string[];
+      readonly env: Readonly<Record<string, string>>;
+      readonly directory?: string;
+    }
   /** `combined` says that the input holds combiners from the map side, not values. */
   | {
       readonly kind: "aggregate";

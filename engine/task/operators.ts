@@ -3,7 +3,7 @@
 import type { Operator } from "../plan/operators.js";
 import { sliceBounds } from "../plan/partitions.js";
 import { decodeBatch } from "../values/codec.js";
-import { compareKeys } from "../values/key-order.js";
+import { compareKeys, isSameKey } from "../values/key-order.js";
 import { seededRandom } from "../values/random.js";
 import { runAction } from "./actions.js";
 import { aggregate } from "./aggregate/aggregation.js";
@@ -41,7 +41,11 @@ export async function applyOperator(
       return awaitRecords(context, meter, operator.withIndex ? fn(partition, ...iterators) : fn(...iterators));
     }
     case "command":
-      return awaitRecords(context, meter, pipeThrough(context, input.chunks(meter), operator.command, operator.env));
+      return awaitRecords(
+        context,
+        meter,
+        pipeThrough(context, input.chunks(meter), operator.command, operator.env, operator.directory),
+      );
     case "concat":
       return concat(context, meter, inputs);
     case "glom":
@@ -60,6 +64,10 @@ export async function applyOperator(
       const [lower, upper] = decodeBatch(operator.bounds);
       const within = (key: unknown): boolean => compareKeys(key, lower) >= 0 && compareKeys(key, upper) <= 0;
       return records(sample(input.records(meter), (record) => Number(within(keyOf(record)))));
+    }
+    case "lookup": {
+      const [key] = decodeBatch(operator.key);
+      return records(sample(input.records(meter), (record) => Number(isSameKey(keyOf(record), key))));
     }
     case "aggregate": {
       const { values, combiners } = await restoreCombiners(context, operator.aggregator);

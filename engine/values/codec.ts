@@ -70,7 +70,7 @@ export class BatchWriter {
   readonly #widenFor = outOfLine((record: unknown): void => {
     const earlier = this.count === 0 ? [] : decodeBatch(this.finish());
     const wider = widen(this.shape, record);
-    // A record that changes as it is read, through a getter, could otherwise never fit.
+    // What a shape does not show, such as a symbol key or a part that occurs twice, would otherwise never fit.
     this.shape = JSON.stringify(wider) === JSON.stringify(this.shape) ? "any" : wider;
     this.#open();
     for (const kept of earlier) this.add(kept);

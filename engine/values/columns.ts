@@ -2,12 +2,16 @@
 
 import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
 import { readNumbers, writeNumbers } from "./numbers.js";
+import type { ObjectList } from "./object-list.js";
 import { decodeValues, RecordWriter } from "./value-codec.js";
 
 export interface Column {
   /** Writes what the column holds and empties it. */
   drain(output: ByteWriter, compact: boolean): void;
 }
+
+/** A column that one large record has grown past this many numbers does not keep the room. */
+const MOST_KEPT_NUMBERS = 1 << 17;
 
 export class NumberColumn implements Column {
   values = new Float64Array(8);
@@ -28,6 +32,7 @@ export class NumberColumn implements Column {
   drain(output: ByteWriter, compact: boolean): void {
     writeNumbers(output, this.values.subarray(0, this.length), compact);
     this.length = 0;
+    if (this.values.length > MOST_KEPT_NUMBERS) this.values = new Float64Array(8);
   }
 }
 
@@ -92,6 +97,14 @@ export class ValueColumn implements Column {
   /** Gives the bytes that the value took. */
   push(value: unknown): number {
     return this.#writer.add(value);
+  }
+
+  /** Adds the objects of the last value to those of its record. It gives false if one was there already. */
+  addObjectsTo(seen: ObjectList): boolean {
+    for (const object of this.#writer.lastObjects) {
+      if (!seen.add(ArrayBuffer.isView(object) ? object.buffer : object)) return false;
+    }
+    return true;
   }
 
   drain(output: ByteWriter): void {

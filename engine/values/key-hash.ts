@@ -1,4 +1,4 @@
-// Two hashes that agree with `compareKeys`: one to place a key in a partition, one for tables.
+// Two hashes that agree with `isSameKey`: one to place a key in a partition, one for tables.
 
 import { itemsOf, partsOf, rankOf } from "./key-order.js";
 

@@ -1,7 +1,7 @@
 import { outOfLine } from "./compile.js";
 import { denseLength } from "./dense-keys.js";
 import { hashKey, mix } from "./key-hash.js";
-import { compareKeys } from "./key-order.js";
+import { isSameKey } from "./key-order.js";
 import { ValueList } from "./value-list.js";
 
 /** V8 makes a substring of this length or more a view that keeps its whole source alive. */
@@ -100,8 +100,7 @@ export class KeyIndex {
         return this.#insert(at, own, hash, 0, FETCH);
       }
       if (slots[at] !== hash) continue;
-      const other = this.keys.items[entry - 1];
-      if (other === key || compareKeys(other, key) === 0) return entry - 1;
+      if (isSameKey(this.keys.items[entry - 1], key)) return entry - 1;
     }
   }
 

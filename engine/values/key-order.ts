@@ -1,7 +1,12 @@
-// One total order over every kind of key. Two keys are equal when neither comes first.
+// How keys compare. They are equal when their contents are, and are sorted by their contents too, unless they say
+// otherwise through `valueOf`. So two keys may tie in a sort and yet be different keys.
+
+import { isCopyable } from "./own-state.js";
+import { isPackageFunction } from "./value-classes.js";
 
 const RANKS = ["undefined", "null", "boolean", "number", "string", "date", "array", "object"] as const;
 type Rank = (typeof RANKS)[number];
+type Compare = (a: unknown, b: unknown) => number;
 
 export function rankOf(key: unknown): Rank {
   const type = typeof key;
@@ -15,12 +20,26 @@ export function rankOf(key: unknown): Rank {
 
 /** An object as a list that does not depend on the order in which it was filled. */
 export function partsOf(key: object): unknown[] {
-  if (key instanceof Map || key instanceof Set) return [key.constructor.name, ...[...key].sort(compareKeys)];
-  if (key instanceof RegExp || key instanceof Error) return [key.constructor.name, String(key)];
-  if (key instanceof ArrayBuffer) return [key.constructor.name, new Uint8Array(key)];
-  const parts: unknown[] = [Object.getPrototypeOf(key)?.constructor?.name ?? "Object"];
-  for (const name of Object.keys(key).sort()) parts.push(name, (key as Record<string, unknown>)[name]);
+  const className = Object.getPrototypeOf(key)?.constructor?.name ?? "Object";
+  if (!isCopyable(key)) {
+    throw new TypeError(`A ${className} cannot be a key, since its state is hidden. Use a string or an array for it`);
+  }
+  const parts = [className, ...builtInParts(key)];
+  const fields = key as Record<string | symbol, unknown>;
+  for (const name of Object.keys(key).sort()) {
+    const field = fields[name];
+    parts.push(name, typeof field === "function" && isPackageFunction(field) ? field.name : field);
+  }
+  const symbols = Object.getOwnPropertySymbols(key).filter((symbol) => Symbol.keyFor(symbol) !== undefined);
+  if (symbols.length > 0)
+    parts.push(symbols.map((symbol) => [symbol.description, fields[symbol]]).sort(compareContents));
   return parts;
+}
+
+function builtInParts(key: object): unknown[] {
+  if (key instanceof Map || key instanceof Set) return [[...key].sort(compareContents)];
+  if (key instanceof RegExp || key instanceof Error) return [String(key)];
+  return key instanceof ArrayBuffer ? [new Uint8Array(key)] : [];
 }
 
 /** The elements of a key whose rank is "array". */
@@ -28,11 +47,49 @@ export function itemsOf(key: unknown): ArrayLike<unknown> {
   return key instanceof DataView ? new Uint8Array(key.buffer, key.byteOffset, key.byteLength) : (key as unknown[]);
 }
 
-/** Strings order by UTF-16 unit and arrays item by item. NaN is the largest number, and -0 equals 0. */
+/** Whether grouping, `distinct` and joins take these for one key. */
+export const isSameKey = (a: unknown, b: unknown): boolean => a === b || compareContents(a, b) === 0;
+
+/** The order of sorts. Strings order by UTF-16 unit and arrays item by item. NaN is the largest number. */
 export function compareKeys(a: unknown, b: unknown): number {
   if (typeof a === "number" && typeof b === "number") return compareNumbers(a, b);
-  if (typeof a === "string" && typeof b === "string") return a === b ? 0 : a < b ? -1 : 1;
-  if (Array.isArray(a) && Array.isArray(b)) return compareLists(a, b);
+  if (typeof a === "string" && typeof b === "string") return compareStrings(a, b);
+  if (Array.isArray(a) && Array.isArray(b)) return compareLists(a, b, compareKeys);
+  const [x, y] = [sortValueOf(a), sortValueOf(b)];
+  // A decimal's `valueOf` gives its digits as text, in which 10 comes before 9.
+  if (typeof x === "string" && typeof y === "string" && isDecimal(a) && isDecimal(b)) {
+    return compareNumbers(Number(x), Number(y)) || (a.comparedTo ?? a.cmp).call(a, b) || 0;
+  }
+  return compareRanked(x, y, compareKeys);
+}
+
+/** The primitive that `<` would make of an object that defines one, or else the key itself. */
+function sortValueOf(key: unknown): unknown {
+  if (typeof key !== "object" || key === null || key instanceof Date) return key;
+  const { [Symbol.toPrimitive]: toPrimitive, valueOf: toValue } = key as Record<string | symbol, unknown>;
+  const convert = toPrimitive ?? toValue;
+  if (typeof convert !== "function" || convert === Object.prototype.valueOf) return key;
+  const value = toPrimitive ? convert.call(key, "number") : convert.call(key);
+  return Object(value) === value ? key : value;
+}
+
+/** The methods by which decimal.js, bignumber.js and big.js compare. */
+type Decimal = Record<"comparedTo" | "cmp", (other: unknown) => number | null>;
+
+function isDecimal(key: unknown): key is Decimal {
+  const { comparedTo, cmp } = key as Partial<Decimal>;
+  return typeof (comparedTo ?? cmp) === "function";
+}
+
+/** A total order in which only equal keys tie. -0 equals 0. */
+function compareContents(a: unknown, b: unknown): number {
+  if (typeof a === "number" && typeof b === "number") return compareNumbers(a, b);
+  if (typeof a === "string" && typeof b === "string") return compareStrings(a, b);
+  if (Array.isArray(a) && Array.isArray(b)) return compareLists(a, b, compareContents);
+  return compareRanked(a, b, compareContents);
+}
+
+function compareRanked(a: unknown, b: unknown, compareItems: Compare): number {
   const rank = rankOf(a);
   const other = rankOf(b);
   if (rank !== other) return RANKS.indexOf(rank) - RANKS.indexOf(other);
@@ -43,10 +100,12 @@ export function compareKeys(a: unknown, b: unknown): number {
     case "boolean":
     case "date":
       return compareNumbers(Number(a), Number(b));
+    case "string":
+      return compareStrings(a as string, b as string);
     case "array":
-      return compareLists(itemsOf(a), itemsOf(b));
+      return compareLists(itemsOf(a), itemsOf(b), compareItems);
     case "object":
-      return compareLists(partsOf(a as object), partsOf(b as object));
+      return compareLists(partsOf(a as object), partsOf(b as object), compareItems);
     default:
       return 0;
   }
@@ -56,10 +115,12 @@ function compareNumbers(a: number, b: number): number {
   return a < b ? -1 : a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
 }
 
-function compareLists(a: ArrayLike<unknown>, b: ArrayLike<unknown>): number {
+const compareStrings = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
+
+function compareLists(a: ArrayLike<unknown>, b: ArrayLike<unknown>, compareItems: Compare): number {
   const shared = Math.min(a.length, b.length);
   for (let i = 0; i < shared; i++) {
-    const order = compareKeys(a[i], b[i]);
+    const order = compareItems(a[i], b[i]);
     if (order !== 0) return order;
   }
   return a.length - b.length;

@@ -1,6 +1,7 @@
 // A column of numbers is stored in the narrowest type that gives every one of them back exactly.
 
 import type { ByteReader, ByteWriter, Section } from "./bytes.js";
+import { canonical } from "./value-bytes.js";
 
 /** A section's tag is an index here, plus 256 for each decimal place that the numbers were scaled by. */
 const TYPES = [Float64Array, Float32Array, Int32Array, Int16Array, Int8Array] as const;
@@ -23,6 +24,7 @@ export function writeNumbers(output: ByteWriter, values: Float64Array, compact: 
     }
   }
   type ??= fitsFloat32(values) ? FLOAT32 : FLOAT64;
+  if (type === FLOAT64) makeCanonical(values);
   view(type, output.section(type + 256 * places, values.length * TYPES[type].BYTES_PER_ELEMENT)).set(values);
 }
 
@@ -52,6 +54,10 @@ function integerType(values: Float64Array): number | null {
     bits |= integer ^ (integer >> 31);
   }
   return bits < 0x80 ? INT8 : bits < 0x8000 ? INT16 : INT32;
+}
+
+function makeCanonical(values: Float64Array): void {
+  for (let i = 0; i < values.length; i++) values[i] = canonical(values[i]);
 }
 
 function fitsFloat32(values: Float64Array): boolean {

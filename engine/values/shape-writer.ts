@@ -1,9 +1,12 @@
-// Generates, for one shape, the function that takes a record apart into columns.
+// Generates, for one shape, the function that takes a record apart into columns. It turns down a record that
+// would not come back the same: one with a hole, a property that the shape does not name, or a part that occurs twice.
 
 import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
+import { ObjectList } from "./object-list.js";
+import { hasHiddenKeys, namedKeysFinder } from "./own-state.js";
 import { Recent } from "./recent.js";
-import { familyOf, type Shape } from "./shape.js";
+import { familyOf, membersOf, type Shape } from "./shape.js";
 
 /** Gives about the bytes that it added, or -1 if the record does not fit. It may then have added part of it. */
 type Append = (record: unknown, columns: readonly Column[]) => number;
@@ -15,20 +18,53 @@ export interface ShapeWriter {
   makeColumns(): Column[];
 }
 
+const OBJECT_FAMILIES = ["array", "object", "date", "vector", "any"];
+
 const writers = new Recent<string, ShapeWriter>(MOST_COMPILED);
+
+/** The objects met so far in the record that is being taken apart. */
+const seen = new ObjectList();
 
 export function writerFor(shape: Shape): ShapeWriter {
   const text = JSON.stringify(shape);
   return writers.obtain(text, () => {
-    const source = new WriterSource();
+    const source = new WriterSource(repeatableFamilies(shape));
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
+    const helpers = { seen, hasHiddenKeys, namedKeysFinder };
+    const link = compile<(...helpers: unknown[]) => Append>(`(${Object.keys(helpers)}) => {
+      ${source.declarations.join(" ")}
+      return function append(record, columns) { ${columns} let bytes = 0; ${source.start} ${body} return bytes; };
+    }`);
     return {
       stored: Buffer.from(text),
-      append: compile<Append>(`function append(record, columns) { ${columns} let bytes = 0; ${body} return bytes; }`),
+      append: link(...Object.values(helpers)),
       makeColumns: () => source.columns.map((Kind) => new Kind()),
     };
   });
+}
+
+/** What tells two objects apart cheaply. Typed arrays of any type may share a buffer. */
+const identityFamily = (shape: Shape): string => (familyOf(shape).endsWith("Array") ? "vector" : familyOf(shape));
+
+/** The families in which two parts of a record could be one object. Most shapes have none, and pay nothing. */
+function repeatableFamilies(record: Shape): ReadonlySet<string> {
+  const met = new Set<string>();
+  const repeatable = new Set<string>();
+  const visit = (shape: Shape, isRoot: boolean, inList: boolean): void => {
+    if (typeof shape === "object" && "union" in shape) {
+      for (const member of shape.union) visit(member, isRoot, inList);
+      return;
+    }
+    const family = identityFamily(shape);
+    if (!isRoot && OBJECT_FAMILIES.includes(family)) (inList || met.has(family) ? repeatable : met).add(family);
+    if (typeof shape === "string") return;
+    if ("list" in shape) visit(shape.list, false, true);
+    else for (const part of "tuple" in shape ? shape.tuple : shape.fields) visit(part, false, inList);
+  };
+  visit(record, true, false);
+  // A value of any kind may lead to every other part, and to the record itself.
+  return met.has("any") || repeatable.has("any") ? new Set(OBJECT_FAMILIES) : repeatable;
 }
 
 function familyTest(shape: Shape, value: string): string {
@@ -59,12 +95,23 @@ function familyTest(shape: Shape, value: string): string {
 /** Columns are numbered in the order in which a walk of the shape meets them, here and in the reader. */
 class WriterSource {
   readonly columns: (new () => Column)[] = [];
+  /** Statements that run once, and one that runs for each record. */
+  readonly declarations: string[] = [];
+  readonly start: string;
   #names = 0;
+
+  constructor(private readonly repeatable: ReadonlySet<string>) {
+    this.start = repeatable.size > 0 ? "seen.clear();" : "";
+  }
 
   write(shape: Shape, expression: string): string {
     const value = this.#name();
     const declare = `const ${value} = ${expression};`;
-    if (shape === "any") return `${declare} bytes += ${this.#column(ValueColumn)}.push(${value});`;
+    if (shape === "any") {
+      const column = this.#column(ValueColumn);
+      const check = this.repeatable.has("any") ? `if (!${column}.addObjectsTo(seen)) return -1;` : "";
+      return `${declare} bytes += ${column}.push(${value}); ${check}`;
+    }
     if (typeof shape === "string" || !("union" in shape)) {
       return `${declare} if (!(${familyTest(shape, value)})) return -1; ${this.#writeTested(shape, value)}`;
     }
@@ -77,6 +124,26 @@ class WriterSource {
   }
 
   #writeTested(shape: Shape, value: string): string {
+    const family = identityFamily(shape);
+    let checks = "";
+    if (this.repeatable.has(family))
+      checks += `if (!seen.add(${value}${family === "vector" ? ".buffer" : ""})) return -1;`;
+    if (family === "array" || family === "date" || family === "vector") {
+      const finder = this.#name();
+      this.declarations.push(`const ${finder} = namedKeysFinder();`);
+      checks += `if (${finder}(${value}).length > 0) return -1;`;
+    }
+    return checks + this.#writeContents(shape, value);
+  }
+
+  #writeItem(shape: Shape, array: string, index: string | number): string {
+    const item = this.#name();
+    const mayBeHole = shape === "any" || membersOf(shape).includes("undefined");
+    const check = mayBeHole ? `if (${item} === undefined && !(${index} in ${array})) return -1;` : "";
+    return `const ${item} = ${array}.at(${index}); ${check} ${this.write(shape, item)}`;
+  }
+
+  #writeContents(shape: Shape, value: string): string {
     switch (shape) {
       case "never":
       case "null":
@@ -91,21 +158,22 @@ class WriterSource {
         return `${this.#column(StringColumn)}.values.push(${value}); bytes += ${value}.length + 4;`;
     }
     if (typeof shape === "object" && "tuple" in shape) {
-      const items = shape.tuple.map((item, i) => this.write(item, `${value}.at(${i})`));
+      const items = shape.tuple.map((item, i) => this.#writeItem(item, value, i));
       return `if (${value}.length !== ${items.length}) return -1; ${items.join(" ")}`;
     }
     if (typeof shape === "object" && "keys" in shape) {
-      const seen = this.#name();
+      const count = this.#name();
       const keys = shape.keys.map((key) => JSON.stringify(key));
       const cases = keys.map((key, i) => `case ${i}: if (key !== ${key}) return -1; break;`);
-      return `let ${seen} = 0; for (const key in ${value}) switch (${seen}++) { ${cases.join(" ")} }
-        if (${seen} !== ${keys.length}) return -1;
+      return `let ${count} = 0; for (const key in ${value}) switch (${count}++) { ${cases.join(" ")} }
+        if (${count} !== ${keys.length} || hasHiddenKeys(${value}, ${keys.length})) return -1;
         ${shape.fields.map((field, i) => this.write(field, `${value}[${keys[i]}]`)).join(" ")}`;
     }
     const length = pushNumber(this.#column(NumberColumn), `${value}.length`);
     if (typeof shape === "object" && "list" in shape) {
       const i = this.#name();
-      return `${length} for (let ${i} = 0; ${i} < ${value}.length; ${i}++) { ${this.write(shape.list, `${value}.at(${i})`)} }`;
+      // An item that takes no column, such as null, still takes room when it is read.
+      return `${length} bytes += ${value}.length; for (let ${i} = 0; ${i} < ${value}.length; ${i}++) { ${this.#writeItem(shape.list, value, i)} }`;
     }
     return `${length} ${this.#column(NumberColumn)}.pushAll(${value}); bytes += 8 * ${value}.length;`;
   }

@@ -1,5 +1,8 @@
 // A shape is the layout that a batch's records share. It is stored in the batch as JSON.
 
+import { hasComputed } from "./getters.js";
+import { hasHoles } from "./own-state.js";
+
 export const VECTORS = { Float64Array, Float32Array, Int32Array };
 
 export type Shape =
@@ -46,6 +49,7 @@ function shapeOf(value: unknown, depth: number): Shape {
   if (depth === MOST_DEPTH) throw new TooDeep();
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Array.prototype && Array.isArray(value)) {
+    if (hasHoles(value)) return "any";
     if (value.length <= MOST_TUPLE_ITEMS) return { tuple: Array.from(value, (item) => shapeOf(item, depth + 1)) };
     let list: Shape = "never";
     for (const item of value) list = unify(list, shapeOf(item, depth + 1));
@@ -54,7 +58,7 @@ function shapeOf(value: unknown, depth: number): Shape {
   if (prototype === Object.prototype) {
     const object = value as Record<string, unknown>;
     const keys = Object.keys(object);
-    if (keys.length > MOST_FIELDS || keys.includes("__proto__")) return "any";
+    if (keys.length > MOST_FIELDS || keys.includes("__proto__") || hasComputed(object, keys)) return "any";
     return { keys, fields: keys.map((key) => shapeOf(object[key], depth + 1)) };
   }
   if (prototype === Date.prototype) return "date";
@@ -69,7 +73,7 @@ export function familyOf(shape: Shape): string {
   return "keys" in shape ? "object" : "array";
 }
 
-const membersOf = (shape: Shape): readonly Shape[] =>
+export const membersOf = (shape: Shape): readonly Shape[] =>
   typeof shape === "object" && "union" in shape ? shape.union : [shape];
 
 function unify(a: Shape, b: Shape): Shape {

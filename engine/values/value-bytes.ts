@@ -11,6 +11,9 @@ export function bytesOf(value: ArrayBufferLike | ArrayBufferView): Uint8Array {
     : new Uint8Array(value);
 }
 
+/** A NaN's bits depend on how it was computed, and equal records must give equal bytes. */
+export const canonical = (value: number): number => (Number.isNaN(value) ? Number.NaN : value);
+
 /** Below this length a loop beats a call into Node's native string code. */
 const SHORT_STRING = 24;
 
@@ -36,12 +39,12 @@ export class ByteWriter {
 
   double(value: number): void {
     this.reserve(8);
-    this.length = this.buffer.writeDoubleLE(value, this.length);
+    this.length = this.buffer.writeDoubleLE(canonical(value), this.length);
   }
 
   doubles(values: readonly number[]): void {
     this.reserve(8 * values.length);
-    for (const value of values) this.length = this.buffer.writeDoubleLE(value, this.length);
+    for (const value of values) this.length = this.buffer.writeDoubleLE(canonical(value), this.length);
   }
 
   /** The length, then the bytes. */

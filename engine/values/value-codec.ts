@@ -1,14 +1,16 @@
 // The general encoding of records, for whatever does not fit typed columns. docs/formats.md gives the bytes.
 
 import { ByteWriter, corrupt, TooLarge } from "./value-bytes.js";
-import { classKey, isShared, resolveClass } from "./value-classes.js";
+import { classKey, isPackageFunction, isShared, resolveClass } from "./value-classes.js";
 import { type Class, classOf, refuseDriverOnly } from "./value-layout.js";
 import { pathTo, Uncopyable } from "./value-path.js";
 import { ValueReader } from "./value-reader.js";
-import { FORMAT_VERSION } from "./value-tags.js";
+import { FORMAT_VERSION, Tag } from "./value-tags.js";
 import { ValueWriter } from "./value-writer.js";
 
 const MAX_BYTES = 2 ** 30;
+
+const UNAWAITED = "is a Promise. Await it in mapPartitions, whose function may be async";
 
 let keyOf: (type: Class) => string = classKey;
 
@@ -33,7 +35,8 @@ export function refuseLocalClasses(): void {
 
 export class RecordWriter extends ValueWriter {
   protected readonly keepsAccessors = false;
-  private readonly classes = new Map<object, number>();
+  /** The classes and the packages' functions that have been named, with their numbers. */
+  private readonly named = new Map<Class, number>();
   private count = 0;
 
   constructor() {
@@ -43,14 +46,19 @@ export class RecordWriter extends ValueWriter {
   /** Copies a record at once, so that it may be changed afterwards. Gives the bytes that it took. */
   add(record: unknown): number {
     const before = this.output.length;
+    if (this.objects.size > 0) this.objects.clear();
     try {
       this.root(record);
     } catch (error) {
       throw explain(error, record);
     }
-    if (this.objects.size > 0) this.objects.clear();
     this.count++;
     return this.output.length - before;
+  }
+
+  /** The objects in the record that was added last. */
+  get lastObjects(): Iterable<object> {
+    return this.objects.keys();
   }
 
   finish(): Uint8Array {
@@ -62,7 +70,11 @@ export class RecordWriter extends ValueWriter {
 
   protected function(value: object): void {
     refuseDriverOnly(value);
-    throw new Uncopyable(value, "is a function. Keep only data in records, or make it a method of a class");
+    if (!isPackageFunction(value)) {
+      throw new Uncopyable(value, "is a function. Keep only data in records, or make it a method of a class");
+    }
+    this.output.byte(Tag.packageFunction);
+    this.name(value);
   }
 
   protected uniqueSymbol(value: symbol): void {
@@ -70,19 +82,23 @@ export class RecordWriter extends ValueWriter {
   }
 
   protected prototype(prototype: object, instance: object): void {
-    const index = this.classes.get(prototype);
-    this.output.varint(index ?? this.classes.size);
-    if (index !== undefined) return;
     const type = classOf(prototype);
     if (!type) throw new Uncopyable(instance, "inherits from an object that belongs to no class");
-    this.classes.set(prototype, this.classes.size);
-    this.string(type.name);
     try {
-      this.string(keyOf(type));
+      this.name(type);
     } catch (error) {
       if (!(error instanceof Uncopyable)) throw error;
       throw new Uncopyable(instance, `has the class ${type.name}, which ${error.reason}`);
     }
+  }
+
+  private name(type: Class): void {
+    const index = this.named.get(type);
+    this.output.varint(index ?? this.named.size);
+    if (index !== undefined) return;
+    this.named.set(type, this.named.size);
+    this.string(type.name);
+    this.string(keyOf(type));
   }
 }
 
@@ -90,15 +106,17 @@ function explain(error: unknown, record: unknown): unknown {
   if (error instanceof TooLarge) return new RangeError("A value takes more than 1 GiB. Split it into smaller ones.");
   if (!(error instanceof Uncopyable)) return error;
   const path = pathTo(error.value, [["record", record]]) ?? "a part of it";
-  return new TypeError(`Cannot store or send a record: ${path} ${error.reason.replace(/\.$/, "")}.`);
+  const reason = error.value instanceof Promise ? UNAWAITED : error.reason.replace(/\.$/, "");
+  return new TypeError(`Cannot store or send a record: ${path} ${reason}.`);
 }
 
 class RecordReader extends ValueReader {
-  private readonly prototypes: object[] = [];
+  private readonly named: Class[] = [];
 
   read(): unknown[] {
     const version = this.input.byte();
-    if (version !== FORMAT_VERSION) throw corrupt(`format ${version} is unknown, or needs a newer Kindling`);
+    if (version < 1 || version > FORMAT_VERSION)
+      throw corrupt(`format ${version} is unknown, or needs a newer Kindling`);
     const records: unknown[] = [];
     for (let count = this.input.varint(); count > 0; count--) {
       records.push(this.root());
@@ -109,13 +127,18 @@ class RecordReader extends ValueReader {
   }
 
   protected prototype(): object {
-    const index = this.input.varint();
-    if (index === this.prototypes.length) this.prototypes.push(resolveClass(this.string(), this.string()).prototype);
-    return this.pick(this.prototypes, index);
+    return this.name().prototype;
   }
 
-  protected extension(tag: number): never {
-    throw corrupt(`tag ${tag} is unknown`);
+  protected extension(tag: number): Class {
+    if (tag !== Tag.packageFunction) throw corrupt(`tag ${tag} is unknown`);
+    return this.name();
+  }
+
+  private name(): Class {
+    const index = this.input.varint();
+    if (index === this.named.length) this.named.push(resolveClass(this.string(), this.string()));
+    return this.pick(this.named, index);
   }
 
   protected accessor(): never {

@@ -1,4 +1,7 @@
+import { type Place, type ViewType, viewOf } from "./binary.js";
+import { defineComputed } from "./getters.js";
 import { ByteReader, corrupt } from "./value-bytes.js";
+import { ValueMap } from "./value-map.js";
 import { BINARY_TYPES, ERROR_TYPES, INLINE_DEPTH, PropertyFlag, Tag } from "./value-tags.js";
 
 interface Shape {
@@ -16,6 +19,8 @@ export abstract class ValueReader {
   protected readonly input: ByteReader;
   protected objects: object[] = [];
   private readonly deferred: (() => void)[] = [];
+  /** What waits for the root to be whole. */
+  private readonly finishers: (() => void)[] = [];
   private readonly shapes: Shape[] = [];
   private depth = 0;
 
@@ -25,16 +30,17 @@ export abstract class ValueReader {
 
   /** Reads what follows `Tag.prototype`. */
   protected abstract prototype(): object;
-  /** Reads a value whose tag is not one of `Tag`. */
+  /** Reads a function, or a value whose tag is not one of `Tag`. */
   protected abstract extension(tag: number): unknown;
   /** Reads a getter and a setter, and defines them. */
   protected abstract accessor(object: object, key: string | symbol, enumerable: boolean): void;
 
   protected root(): unknown {
     const value = this.value();
-    if (this.deferred.length === 0) return value;
+    if (this.deferred.length === 0 && this.finishers.length === 0) return value;
     for (const read of this.deferred) read();
     this.deferred.length = 0;
+    for (const finish of this.finishers.splice(0)) finish();
     return value;
   }
 
@@ -77,7 +83,7 @@ export abstract class ValueReader {
         return this.object(input.byte(), prototype);
       }
       default:
-        return tag > Tag.binary ? this.extension(tag) : this.object(tag);
+        return tag > Tag.valueMap ? this.extension(tag) : this.object(tag);
     }
   }
 
@@ -96,6 +102,10 @@ export abstract class ValueReader {
       if (flags & PropertyFlag.accessor) this.accessor(object, key, enumerable);
       else if (key === "lastIndex" && object instanceof RegExp) object.lastIndex = this.value() as number;
       else if (key === "length" && Array.isArray(object)) throw corrupt("an array has two lengths");
+      else if (ArrayBuffer.isView(object) && typeof key === "string" && String(+key) === key)
+        throw corrupt("a view has an index for a key");
+      else if (flags & PropertyFlag.computed && !Array.isArray(object))
+        this.finishers.push(defineComputed(object, key, this.value(), enumerable));
       else define(object, key, this.value(), enumerable);
     }
   }
@@ -145,7 +155,8 @@ export abstract class ValueReader {
       case Tag.irregularArray:
         return this.fill(holes(input.varint()), prototype, (array) => this.properties(array));
       case Tag.map:
-        return this.fill(new Map(), prototype, (map) => {
+      case Tag.valueMap:
+        return this.fill(tag === Tag.map ? new Map() : new ValueMap(), prototype, (map) => {
           for (let n = input.varint(); n > 0; n--) Map.prototype.set.call(map, this.value(), this.value());
           this.properties(map);
         });
@@ -166,6 +177,8 @@ export abstract class ValueReader {
       }
       case Tag.binary:
         return this.binary();
+      case Tag.view:
+        return this.fill(this.sharedView(), undefined, (view) => this.properties(view));
       default:
         throw corrupt(`tag ${tag} does not start an object`);
     }
@@ -218,15 +231,24 @@ export abstract class ValueReader {
   private binary(): object {
     const name = this.pick(BINARY_TYPES, this.input.byte());
     const { buffer } = new Uint8Array(this.input.bytes());
-    let value: object = buffer;
-    if (name === "Buffer") value = Buffer.from(buffer);
-    else if (name === "DataView") value = new DataView(buffer);
-    else if (name !== "ArrayBuffer") {
-      if (buffer.byteLength % globalThis[name].BYTES_PER_ELEMENT !== 0) throw corrupt(`a ${name} is cut short`);
-      value = Reflect.construct(globalThis[name], [buffer]);
-    }
+    const value = name === "ArrayBuffer" ? buffer : checkedView(name, { buffer, offset: 0 }, buffer.byteLength);
     this.objects.push(value);
     return value;
+  }
+
+  private sharedView(): object {
+    const name = this.pick(BINARY_TYPES, this.input.byte());
+    const buffer = this.value();
+    if (name === "ArrayBuffer" || !(buffer instanceof ArrayBuffer)) throw corrupt("a view has no buffer");
+    return checkedView(name, { buffer, offset: this.input.varint() }, this.input.varint());
+  }
+}
+
+function checkedView(type: ViewType, place: Place, byteLength: number): ArrayBufferView {
+  try {
+    return viewOf(type, place, byteLength);
+  } catch {
+    throw corrupt(`a ${type} does not fit its bytes`);
   }
 }
 

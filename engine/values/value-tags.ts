@@ -26,14 +26,20 @@ export const Tag = {
   regExp: 23,
   error: 24,
   binary: 25,
+  // Since version 2.
+  view: 26,
+  valueMap: 27,
+  packageFunction: 28,
 } as const;
 
-export const FORMAT_VERSION = 1;
+/** Every earlier version is a subset of this one. */
+export const FORMAT_VERSION = 2;
 
 /** The contents of an object nested deeper than this follow the value, so depth never overflows the stack. */
 export const INLINE_DEPTH = 200;
 
-export const PropertyFlag = { enumerable: 1, accessor: 2 } as const;
+/** An `accessor` is stored as code, in closures only. A `computed` property is stored as what its getter gave. */
+export const PropertyFlag = { enumerable: 1, accessor: 2, computed: 4 } as const;
 
 /** The position of a name in each of these lists is part of the format. */
 export const ERROR_TYPES = [

@@ -1,5 +1,10 @@
+import { type Binary, type Place, placeApart, placeOverlapping } from "./binary.js";
+import { hasComputed, isComputed } from "./getters.js";
+import { hasHoles, namedKeysOf, objectsIn } from "./own-state.js";
 import { ByteWriter, bytesOf } from "./value-bytes.js";
 import { layoutOf } from "./value-layout.js";
+import { VALUE_MAP_METHODS, ValueMap } from "./value-map.js";
+import { Uncopyable } from "./value-path.js";
 import { BINARY_TYPES, ERROR_TYPES, INLINE_DEPTH, PropertyFlag, Tag } from "./value-tags.js";
 
 /** An object with more keys is taken for a lookup table, whose keys no other object repeats. */
@@ -22,6 +27,10 @@ export abstract class ValueWriter {
   private readonly shapes: ShapeNode = {};
   private shapeCount = 0;
   private depth = 0;
+  /** The last object that was written inside no other. */
+  private outermost: object = {};
+  /** The objects that were last searched for views which share bytes, and the places of those views. */
+  private survey: { objects: ReadonlySet<object>; places: ReadonlyMap<object, Place> } | undefined;
 
   constructor(limit: number) {
     this.output = new ByteWriter(limit);
@@ -34,6 +43,7 @@ export abstract class ValueWriter {
 
   /** Writes a value and all that it reaches. */
   protected root(value: unknown): void {
+    this.survey = undefined;
     this.value(value);
     if (this.deferred.length === 0) return;
     for (const write of this.deferred) write();
@@ -85,6 +95,7 @@ export abstract class ValueWriter {
 
   protected object(object: object): void {
     if (this.reference(object)) return;
+    if (this.depth === 0) this.outermost = object;
     const prototype = Object.getPrototypeOf(object);
     let base = "Object";
     if (prototype === Array.prototype) base = "Array";
@@ -110,7 +121,10 @@ export abstract class ValueWriter {
       const descriptor = Object.getOwnPropertyDescriptor(object, key) as PropertyDescriptor;
       const accessor = !asData && !("value" in descriptor);
       this.value(key);
-      this.output.byte((descriptor.enumerable ? PropertyFlag.enumerable : 0) | (accessor ? PropertyFlag.accessor : 0));
+      let flags = descriptor.enumerable ? PropertyFlag.enumerable : 0;
+      if (accessor) flags |= PropertyFlag.accessor;
+      else if (isComputed(descriptor)) flags |= PropertyFlag.computed;
+      this.output.byte(flags);
       this.value(accessor ? descriptor.get : Reflect.get(object, key));
       if (accessor) this.value(descriptor.set);
     }
@@ -147,16 +161,19 @@ export abstract class ValueWriter {
   private plain(object: object): void {
     const keys = Object.keys(object);
     const allKeys = Reflect.ownKeys(object);
-    const regular =
-      keys.length === allKeys.length &&
-      keys.length <= MAX_SHAPE_KEYS &&
-      !(this.keepsAccessors && keys.some((key) => !("value" in (Object.getOwnPropertyDescriptor(object, key) ?? {}))));
+    const regular = keys.length === allKeys.length && keys.length <= MAX_SHAPE_KEYS && !this.hasGetters(object, keys);
     this.begin(regular ? Tag.object : Tag.dictionary, object);
     if (regular) this.shape(keys);
     this.contents(() => {
       if (!regular) this.properties(object, allKeys);
       else for (const key of keys) this.value((object as Record<string, unknown>)[key]);
     });
+  }
+
+  /** Whether some of these properties cannot be written as plain values. */
+  private hasGetters(object: object, keys: readonly string[]): boolean {
+    if (!this.keepsAccessors) return hasComputed(object, keys);
+    return keys.some((key) => !("value" in (Object.getOwnPropertyDescriptor(object, key) ?? {})));
   }
 
   /** Writes the number of this list of keys, and the keys too if it is new. */
@@ -180,20 +197,23 @@ export abstract class ValueWriter {
 
   private array(array: readonly unknown[]): void {
     const { length } = array;
+    const regular = namedKeysOf(array).length === 0 && !hasHoles(array);
     let numbers = 0;
     while (numbers < length && typeof array[numbers] === "number") numbers++;
-    if (length > 0 && numbers === length && Object.getPrototypeOf(array) === Array.prototype) {
+    if (regular && length > 0 && numbers === length && Object.getPrototypeOf(array) === Array.prototype) {
       this.begin(Tag.doubles, array);
       this.output.varint(length);
       this.output.doubles(array as number[]);
       return;
     }
-    const keys = Object.keys(array);
-    const regular = keys.length === length && (length === 0 || keys[length - 1] === String(length - 1));
     this.begin(regular ? Tag.array : Tag.irregularArray, array);
     this.output.varint(length);
     this.contents(() => {
-      if (!regular) this.properties(array, keys);
+      if (!regular)
+        this.properties(
+          array,
+          Reflect.ownKeys(array).filter((key) => key !== "length"),
+        );
       else for (let i = 0; i < length; i++) this.value(array[i]);
     });
   }
@@ -201,7 +221,7 @@ export abstract class ValueWriter {
   private builtIn(base: string, object: object): void {
     const binaryType = (BINARY_TYPES as readonly string[]).indexOf(base);
     const errorType = (ERROR_TYPES as readonly string[]).indexOf(base);
-    if (binaryType >= 0) this.binary(binaryType, object as ArrayBuffer | ArrayBufferView);
+    if (binaryType >= 0) this.binary(binaryType, object as Binary);
     else if (errorType >= 0) this.error(errorType, object);
     else if (base === "Map" || base === "Set") this.collection(base, object);
     else {
@@ -217,23 +237,50 @@ export abstract class ValueWriter {
     }
   }
 
-  private binary(type: number, value: ArrayBuffer | ArrayBufferView): void {
-    this.begin(Tag.binary, value);
+  private binary(type: number, value: Binary): void {
+    const keys = namedKeysOf(value);
+    const shared = ArrayBuffer.isView(value) ? this.sharedPlace(value) : undefined;
+    if (!shared && keys.length === 0) {
+      this.begin(Tag.binary, value);
+      this.output.byte(type);
+      this.output.bytes(bytesOf(value));
+      return;
+    }
+    if (!ArrayBuffer.isView(value))
+      throw new Uncopyable(value, "is an ArrayBuffer with properties. Put them beside it");
+    const { buffer, offset } = shared ?? placeApart(value);
+    this.output.byte(Tag.view);
     this.output.byte(type);
-    this.output.bytes(bytesOf(value));
+    this.value(buffer);
+    this.output.varint(offset);
+    this.output.varint(value.byteLength);
+    this.objects.set(value, this.objects.size);
+    this.contents(() => this.properties(value, keys));
+  }
+
+  private sharedPlace(view: ArrayBufferView): Place | undefined {
+    if (!this.survey?.objects.has(view)) {
+      const objects = objectsIn(this.outermost).add(view);
+      this.survey = { objects, places: placeOverlapping(objects) };
+    }
+    return this.survey.places.get(view);
   }
 
   private error(type: number, error: object): void {
     this.begin(Tag.error, error);
     this.output.byte(type);
     // Node marks its own errors with private symbols and a hidden toString, which are not the user's data.
-    const keys = Object.getOwnPropertyNames(error).filter((key) => key !== "toString");
+    const keys = Reflect.ownKeys(error).filter((key) =>
+      typeof key === "symbol" ? Symbol.keyFor(key)?.startsWith("nodejs.") === false : key !== "toString",
+    );
     this.contents(() => this.properties(error, keys, true));
   }
 
   private collection(base: "Map" | "Set", collection: object): void {
     const { prototype } = globalThis[base];
-    this.begin(base === "Map" ? Tag.map : Tag.set, collection);
+    const byValue = collection instanceof ValueMap;
+    const builtInKeys: readonly unknown[] = byValue ? VALUE_MAP_METHODS : [];
+    this.begin(byValue ? Tag.valueMap : base === "Map" ? Tag.map : Tag.set, collection);
     this.contents(() => {
       this.output.varint(Reflect.get(prototype, "size", collection));
       Reflect.apply(prototype.forEach, collection, [
@@ -242,7 +289,10 @@ export abstract class ValueWriter {
           this.value(value);
         },
       ]);
-      this.properties(collection, Reflect.ownKeys(collection));
+      this.properties(
+        collection,
+        Reflect.ownKeys(collection).filter((key) => !builtInKeys.includes(key)),
+      );
     });
   }
 }

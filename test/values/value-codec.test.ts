@@ -3,6 +3,7 @@ import { Socket } from "node:net";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import "#engine/closure/classes.js";
 import { decodeValues, encodeValues } from "#engine/values/value-codec.js";
 
 const copy = (value) => decodeValues(encodeValues([value]))[0];
@@ -121,12 +122,12 @@ test("the bytes are those of docs/formats.md", () => {
     { a: -1, b: ["é", null] },
   ]);
   expect(Buffer.from(bytes).toString("hex")).toBe(
-    "0102" + "0f0002070161070162" + "04ac02" + "1201000000000000e03f" + "0f00" + "0501" + "11020702c3a901",
+    "0202" + "0f0002070161070162" + "04ac02" + "1201000000000000e03f" + "0f00" + "0501" + "11020702c3a901",
   );
 });
 
 test("damaged bytes give values or a clear error", () => {
-  const edits = fc.array(fc.tuple(fc.nat(), fc.oneof(fc.nat(26), fc.nat(255))), { minLength: 1, maxLength: 4 });
+  const edits = fc.array(fc.tuple(fc.nat(), fc.oneof(fc.nat(29), fc.nat(255))), { minLength: 1, maxLength: 4 });
   const extras = [new Error("e"), /a/, new Tagged(), "ab".match(/a/), Symbol.iterator];
   fc.assert(
     fc.property(anything, edits, fc.nat(3), (value, changes, cut) => {

@@ -3,7 +3,7 @@
 
 import type { JoinType } from "../../plan/operators.js";
 import { tableHash } from "../../values/key-index.js";
-import { compareKeys } from "../../values/key-order.js";
+import { isSameKey } from "../../values/key-order.js";
 import { heapSize } from "../../values/size.js";
 import { anyArray } from "../../values/value-list.js";
 import type { Flow } from "../loop/flow.js";
@@ -81,7 +81,7 @@ class Side {
 
   /** The values of one of the keys that share the hash. */
   valuesOf(key: unknown): unknown[] {
-    return this.values.slice(this.start, this.end).filter((_, i) => compareKeys(this.keys[this.start + i], key) === 0);
+    return this.values.slice(this.start, this.end).filter((_, i) => isSameKey(this.keys[this.start + i], key));
   }
 }
 
@@ -102,7 +102,7 @@ export function* mergeJoin(meter: Meter, flows: readonly Flow[], type: JoinType)
     right.take(hash);
     const lefts = left.end - left.start;
     const rights = right.end - right.start;
-    if (lefts > 1 || rights > 1 || (lefts === rights && compareKeys(left.key, right.key) !== 0)) {
+    if (lefts > 1 || rights > 1 || (lefts === rights && !isSameKey(left.key, right.key))) {
       for (const pair of joinMany(left, right, keepsLeft, keepsRight)) {
         if (joined.push(pair) < CHUNK_RECORDS) continue;
         yield joined;
@@ -125,7 +125,7 @@ function* joinMany(left: Side, right: Side, keepsLeft: boolean, keepsRight: bool
   const keys: unknown[] = [];
   for (const side of [left, right]) {
     for (let at = side.start; at < side.end; at++) {
-      if (!keys.some((key) => compareKeys(key, side.keys[at]) === 0)) keys.push(side.keys[at]);
+      if (!keys.some((key) => isSameKey(key, side.keys[at]))) keys.push(side.keys[at]);
     }
   }
   // All are gathered first, since whoever takes a pair may change its key.
