@@ -78,6 +78,41 @@ test.each([
   expect((await kernel.execute(code)).error?.message).toContain(remedy);
 });
 
+test.each([
+  ["const n = await sc.range(0, 12).map((x) => (x % 2 ? 1 : 0)).reduce((a, b) => a + b); n === 6", "true"],
+  ["(await sc.range(0, 4).map((x) => (x % 2 ? 1 : 0)).fold(2, (a, b) => a + b)) !== 7", "true"],
+  ['(await sc.range(0, 2).map((x) => (x ? "+" : "-")).treeReduce((a, b) => a + b)) === "-+"', "true"],
+  ["(await sc.range(0, 3).map((x) => [x]).reduce((a, b) => [...a, ...b]))[2]", "2"],
+  [
+    `(await sc.range(0, 6).map((x) => ["k", [x % 2 ? 1 : 0, 1]]).reduceByKey((a, b) => [a[0] + b[0], a[1] + b[1]])
+       .values().reduceByKeyLocally((a) => a)).get(3) === 6`,
+    "true",
+  ],
+  [
+    `(await sc.range(0, 3).map((x) => ["k", { all: [x], xy: [x, x] }])
+       .reduceByKey((a, b) => ({ all: a.all.concat(b.all), xy: a.xy.map((v, i) => v + b.xy[i]) })).first())[1].all[2]`,
+    "2",
+  ],
+  ["const firstOf = <T,>(rdd: RDD<T>): Promise<T> => rdd.reduce((a) => a); await firstOf(sc.range(5, 7))", "5"],
+])("a merge has the type that it grows to: %s", async (code, value) => {
+  expect((await kernel.run(code)).text).toBe(value);
+});
+
+test("what reads a variable when it is called follows the variable's new type", async () => {
+  await kernel.run(`
+    let rate = 1;
+    function current() { return rate; }
+    const wrapped = () => [current()];
+    const tools = { get() { return rate; } };
+    class Gauge { read() { return rate; } }
+    const copied = { rate, get: () => 0 };
+  `);
+  expect((await kernel.run('let rate = "high"; current().toUpperCase()')).text).toBe("'HIGH'");
+  const later = "[wrapped()[0].length, tools.get().length, new Gauge().read().length, copied.rate.toFixed(1)]";
+  expect((await kernel.run(later)).text).toBe("[ 4, 4, 4, '1.0' ]");
+  expect((await kernel.execute("current().toFixed()")).error?.traceback).toMatch(/TS\d+/);
+});
+
 test("a wrong total is not blamed on its zero", async () => {
   const { error } = await kernel.execute(`${PAIRS}.aggregateByKey(0, (t, v) => t + "x", (a, b) => a + b)`);
   expect(error?.message).toContain("'string' is not assignable to type 'number'");
@@ -88,6 +123,9 @@ test.each([
   "sc.range(0, 1).aggregate('', (a: number, x) => a + x, (a, b) => a + b)",
   "sc.range(0, 1).aggregate(0, (a, x) => String(x), (a, b) => a + b)",
   "sc.range(0, 1).aggregate({ n: 0, all: [] }, (a) => ({ ...a, n: 'x' }), (a) => a)",
+  "sc.range(0, 2).reduce((a, b) => { const bit: 0 | 1 = a + b; return bit; })",
+  "sc.range(0, 2).reduce((a, b) => { const point: [number, number] = [a, b].slice(1); return point[0]; })",
+  "sc.range(0, 2).map((x) => ['k', [x, 'a']]).reduceByKey((a, b) => [...a, ...b])",
   "const bit: 0 | 1 = Math.random()",
   "sc.range(0, 1).map((x) => [x, x]).reduce((a) => a.map(String))",
   "const point: [number, number] = [1, 2].slice(1)",

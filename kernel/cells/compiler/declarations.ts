@@ -5,6 +5,8 @@ import { ts } from "./typescript.js";
 export interface Declaration {
   readonly meaning: "let" | "const" | "type" | "both";
   readonly typeParameters: number;
+  /** Its code, if it reads the notebook's variables only when it is called, so that its type follows theirs. */
+  readonly lateBound?: string;
 }
 
 export interface CellDeclarations {
@@ -27,16 +29,51 @@ export function declarationsOf(file: TypeScript.SourceFile): CellDeclarations {
     augments: false,
   };
   for (const statement of file.statements) {
-    const modifiers = (ts.canHaveModifiers(statement) && ts.getModifiers(statement)?.map(({ kind }) => kind)) || [];
     const isExported =
-      modifiers.includes(ts.SyntaxKind.ExportKeyword) && !modifiers.includes(ts.SyntaxKind.DefaultKeyword);
+      hasModifier(statement, ts.SyntaxKind.ExportKeyword) && !hasModifier(statement, ts.SyntaxKind.DefaultKeyword);
     scan(statement, found, (name, meaning, typeParameters = 0) => {
       const earlier = found.names.get(name)?.meaning ?? meaning;
-      found.names.set(name, { meaning: earlier === meaning ? meaning : "both", typeParameters });
+      // A function's overloads are several statements.
+      const code = isLateBound(statement) && `${found.names.get(name)?.lateBound ?? ""}${codeOf(statement, file)}`;
+      found.names.set(name, {
+        meaning: earlier === meaning ? meaning : "both",
+        typeParameters,
+        lateBound: code || undefined,
+      });
       if (isExported) found.exported.add(name);
     });
   }
   return found;
+}
+
+const codeOf = (statement: TypeScript.Statement, file: TypeScript.SourceFile): string =>
+  `${file.text.slice(statement.getStart(file, true), statement.end)}\n`;
+
+function isLateBound(statement: TypeScript.Statement): boolean {
+  if (hasModifier(statement, ts.SyntaxKind.DefaultKeyword)) return false;
+  if (ts.isFunctionDeclaration(statement)) return true;
+  // A second class with private members would not accept the instances of the first.
+  if (ts.isClassDeclaration(statement)) return !statement.members.some(isPrivate);
+  if (!ts.isVariableStatement(statement) || statement.declarationList.declarations.length > 1) return false;
+  const [{ name, initializer }] = statement.declarationList.declarations;
+  return ts.isIdentifier(name) && initializer !== undefined && readsNothingYet(initializer);
+}
+
+/** True of a function, and of an object of functions and literals. */
+function readsNothingYet(node: TypeScript.Node): boolean {
+  if (ts.isObjectLiteralExpression(node)) return node.properties.every(readsNothingYet);
+  if (ts.isPropertyAssignment(node)) return readsNothingYet(node.initializer);
+  return ts.isFunctionLike(node) || ts.isLiteralExpression(node);
+}
+
+function isPrivate(member: TypeScript.ClassElement | TypeScript.ParameterDeclaration): boolean {
+  if (ts.isConstructorDeclaration(member) && member.parameters.some(isPrivate)) return true;
+  if (member.name && ts.isPrivateIdentifier(member.name)) return true;
+  return hasModifier(member, ts.SyntaxKind.PrivateKeyword) || hasModifier(member, ts.SyntaxKind.ProtectedKeyword);
+}
+
+function hasModifier(node: TypeScript.Node, kind: TypeScript.SyntaxKind): boolean {
+  return (ts.canHaveModifiers(node) && ts.getModifiers(node)?.some((modifier) => modifier.kind === kind)) || false;
 }
 
 type Declare = (name: string, meaning: Declaration["meaning"], typeParameters?: number) => void;

@@ -27,6 +27,8 @@ export interface Prelude {
 
 const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
 
+const wordsOf = (code: string): Set<string> => new Set(code.match(WORD));
+
 export const specifierOf = (module: CellModule): string => `./__cell${module.id}`;
 
 export function referencedIds(text: string): number[] {
@@ -53,13 +55,20 @@ export class TypeScope {
       uses.add(binding.module);
       text += restatement(name, binding);
     };
-    for (const name of new Set(code.match(WORD))) {
+    const mentioned = wordsOf(code);
+    for (const name of mentioned) {
       const binding = this.#bindings.get(name);
       const own = declared.names.get(name);
       if (!binding) continue;
       const standalone = binding.meaning === "both" || binding.twin ? undefined : binding.module.standalone?.get(name);
       if (own) restate(name, twinOf(own, binding));
-      else if (standalone?.types.every((type) => !declared.names.has(type) && !this.has(type))) text += standalone.text;
+      else if (binding.lateBound && this.#readsRedeclared(binding, declared)) {
+        // Its code is checked again, among the variables as they now are.
+        text += `${binding.lateBound};`;
+        restate(name, binding.twin);
+        for (const word of wordsOf(binding.lateBound)) mentioned.add(word);
+      } else if (standalone?.types.every((type) => !declared.names.has(type) && !this.has(type)))
+        text += standalone.text;
       else if (binding.meaning === "let" || binding.twin?.meaning === "let") {
         // An import could not be assigned to.
         restate(name, binding);
@@ -76,6 +85,20 @@ export class TypeScope {
     const earlier = this.#bindings.get(name);
     const twin = earlier && twinOf(declaration, earlier);
     this.#bindings.set(name, { ...declaration, module, twin: twin && { ...twin, twin: undefined } });
+  }
+
+  /** Whether a function, or one that it calls, reads a variable that has been declared again since, or is being. */
+  #readsRedeclared(start: Binding, declared: CellDeclarations): boolean {
+    const reached = new Set([start]);
+    for (const { lateBound = "", module } of reached) {
+      for (const name of wordsOf(lateBound)) {
+        const binding = this.#bindings.get(name);
+        if (!binding || binding.meaning === "type") continue;
+        if (declared.names.has(name) || binding.module.id > module.id) return true;
+        reached.add(binding);
+      }
+    }
+    return false;
   }
 }
 
