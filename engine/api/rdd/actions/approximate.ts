@@ -4,6 +4,7 @@
 import type { JobRequest } from "../../../lineage/context.js";
 import { range } from "../../../util/collections.js";
 import { shuffleInPlace } from "../../../values/random.js";
+import { ValueMap } from "../../../values/value-map.js";
 import { type BoundedDouble, estimateMean, estimateTotal } from "../numeric/bounded-double.js";
 import { addToMoments, type Moments, NO_MOMENTS, type StatCounter, statsOf } from "../numeric/stat-counter.js";
 import type { ActionRun } from "./action-run.js";
@@ -36,7 +37,7 @@ export async function countEachApprox<K>(
 ): Promise<Map<K, BoundedDouble>> {
   const parts = await finishedInTime<[K, number]>(run, limits, countRequest(counted));
   const listed = parts.map((pairs) => pairs.map(([key, count]): [K, number[]] => [key, [count]]));
-  const estimates = new Map<K, BoundedDouble>();
+  const estimates = new ValueMap<K, BoundedDouble>();
   for (const [key, counts] of mergeByKey(listed, (a, b) => a.concat(b))) {
     const everywhere = parts.map((_, i) => counts[i] ?? 0);
     estimates.set(key, estimateTotal(everywhere, run.lineage.numPartitions, limits.confidence, true));

@@ -5,9 +5,10 @@ import type { JobRequest } from "../../../lineage/context.js";
 import { asPair } from "../../../task/pairs.js";
 import { KeyIndex } from "../../../values/key-index.js";
 import { sortedOrder } from "../../../values/key-sort.js";
+import { ValueMap } from "../../../values/value-map.js";
 import { captureMerge } from "../checks.js";
 import { RangePartitioner } from "../range-partitioner.js";
-import { keyRange } from "../transformations/by-key.js";
+import { encode, pipe } from "../transformations/lowering.js";
 import type { Merge, Pair } from "../types.js";
 import type { ActionRun } from "./action-run.js";
 
@@ -37,7 +38,9 @@ export async function collectAsMap<K, V>(run: ActionRun): Promise<Map<K, V>> {
 
 export async function lookup<V>(run: ActionRun, key: unknown): Promise<V[]> {
   const { partitioner } = run.lineage;
-  const matches = keyRange("lookup", run.lineage, key, key, { internal: true });
+  const encoded = encode([key]);
+  const operator = { kind: "lookup", key: encoded.result } as const;
+  const matches = pipe("lookup", [{ parent: run.lineage }], operator, { shipped: [encoded], internal: true });
   if (partitioner instanceof RangePartitioner) await partitioner.prepare("lookup", run.runJob);
   const partitions = partitioner && [partitioner.getPartition(key as never)];
   const pairs = await run.gather<Pair<unknown, V>>({ action: { kind: "collect" }, partitions }, matches);
@@ -55,5 +58,5 @@ export function mergeByKey<K, V>(partitions: readonly Pair<K, V>[][], merge: Mer
       values[at] = at === values.length ? value : merge(values[at], value);
     }
   }
-  return new Map(Array.from(sortedOrder(index.keys, true), (at) => [index.keys.items[at] as K, values[at]]));
+  return new ValueMap(Array.from(sortedOrder(index.keys, true), (at) => [index.keys.items[at] as K, values[at]]));
 }
