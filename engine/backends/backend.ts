@@ -1,3 +1,4 @@
+import type { CacheCatalog } from "../cache/catalog.js";
 import type { Closure } from "../closure/closure.js";
 import type { Conf } from "../conf/conf.js";
 import type { FileSystem } from "../io/file-system.js";
@@ -83,7 +84,16 @@ export interface OutputListener {
 /** A backend that trusts a partition to come back the same. `ConsistentBackend` checks that it does. */
 export interface Scheduler extends Omit<Backend, "runJob"> {
   runJob(job: Job, listener: ResultListener): Promise<void>;
-  copiesOf(rdd: number): { partition: number; executor: string }[];
 }
 
-export type BackendFactory = (conf: Conf, post: Post) => Backend;
+/** What a backend has of the driver. */
+export interface BackendHost {
+  readonly conf: Conf;
+  readonly post: Post;
+  /** Where blocks are. It has taken in a block event by the time that `post` returns. */
+  readonly catalog: CacheCatalog;
+  /** What the user calls an RDD. */
+  label(rdd: number): string;
+}
+
+export type BackendFactory = (host: BackendHost) => Backend;

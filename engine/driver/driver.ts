@@ -129,7 +129,12 @@ export class Driver implements LineageContext {
     if (this.#stopped) throw new Error("This SparkContext has been stopped");
     if (this.#backend) return this.#backend;
     const create = this.conf.isEmbedded ? createEmbeddedBackend : createSparkBackend;
-    this.#backend = create(this.conf, (event, time) => this.post(event, time));
+    this.#backend = create({
+      conf: this.conf,
+      post: (event, time) => this.post(event, time),
+      catalog: this.catalog,
+      label: (rdd) => this.store.label(rdd),
+    });
     return this.#backend;
   }
 

@@ -4,10 +4,10 @@
 
 import { once } from "node:events";
 import type { FileSystem } from "../../io/file-system.js";
-import type { BlockRef, Post } from "../../plan/events.js";
+import type { BlockRef } from "../../plan/events.js";
 import { nodeOf, type Plan, type PlanNode } from "../../plan/plan.js";
 import type { ComputedOutput } from "../../task/checksum.js";
-import type { Backend, Job, JobListener, OutputListener, Resources, Scheduler } from "../backend.js";
+import type { Backend, BackendHost, Job, JobListener, OutputListener, Resources, Scheduler } from "../backend.js";
 import { changedNotice, checkpointError, effectsError, keepsChangingError } from "./messages.js";
 import { OutputGraph } from "./output-graph.js";
 import type { StoredOutput } from "./stored-output.js";
@@ -31,8 +31,7 @@ export class ConsistentBackend implements Backend, OutputListener {
   private anyChanged = false;
 
   constructor(
-    private readonly post: Post,
-    private readonly label: (rdd: number) => string,
+    private readonly host: BackendHost,
     createScheduler: (outputs: OutputListener) => Scheduler,
   ) {
     this.scheduler = createScheduler(this);
@@ -101,7 +100,7 @@ export class ConsistentBackend implements Backend, OutputListener {
     output.outdateDescendants();
     if (!output.indeterminate && !earlier.dependsOnMemory && !computed.dependsOnMemory) {
       output.indeterminate = true;
-      this.post({ type: "notice", text: changedNotice(this.label(output.rdd)) });
+      this.host.post({ type: "notice", text: changedNotice(this.host.label(output.rdd)) });
     }
     for (const submission of this.submissions) if (this.couldMix(submission, output)) submission.spoil(output);
   }
@@ -129,7 +128,7 @@ export class ConsistentBackend implements Backend, OutputListener {
       if (!cause && !toFill) return;
       if (!cause && toFill) toFill.needsFilling = false;
       if (!cause) continue;
-      const name = this.label(cause.rdd);
+      const name = this.host.label(cause.rdd);
       if (!toFill && cause.indeterminate && hasEffects(job)) throw effectsError(name);
       if (++restarts > MAX_RESTARTS) throw keepsChangingError(name, restarts);
     }
@@ -138,7 +137,7 @@ export class ConsistentBackend implements Backend, OutputListener {
   /** What must be dropped, and which cache must be made whole, before a job can run on one version of everything. */
   private review(job: Job, outputs: readonly StoredOutput[]): { toDrop: StoredOutput[]; toFill?: StoredOutput } {
     const checkpoint = this.graph.outdatedCheckpoint(job.plan, outputs);
-    if (checkpoint) throw checkpointError(this.label(checkpoint.cause.rdd), this.label(checkpoint.rdd));
+    if (checkpoint) throw checkpointError(this.host.label(checkpoint.cause.rdd), this.host.label(checkpoint.rdd));
     const shared = this.graph.sharedIn(job);
     for (const output of outputs) {
       const isOutdated = [...output.outdatedBy].some((ancestor) => shared.has(ancestor));
@@ -160,12 +159,14 @@ export class ConsistentBackend implements Backend, OutputListener {
     const idsOf = (kind: StoredOutput["kind"]): number[] =>
       outputs.filter((output) => output.kind === kind).map(({ id }) => id);
     const resources = { rdds: idsOf("block"), shuffles: idsOf("shuffle") };
-    for (const rdd of resources.rdds) {
-      for (const copy of this.scheduler.copiesOf(rdd)) {
-        this.post({ type: "blockLost", rdd, ...copy, reason: "it was made from records that have changed" });
+    const { catalog } = this.host;
+    const reason = "it was made from records that have changed";
+    for (const executor of catalog.executors.keys()) {
+      for (const block of catalog.blocksOn(executor)) {
+        if (resources.rdds.includes(block.rdd)) this.host.post({ type: "blockLost", ...block, executor, reason });
       }
     }
-    this.post({ type: "released", rdds: [], shuffles: resources.shuffles });
+    this.host.post({ type: "released", rdds: [], shuffles: resources.shuffles });
     void this.scheduler.release(resources);
   }
 

@@ -1,12 +1,18 @@
 // The embedded backend: executor processes on this machine. This file only connects the parts.
 
-import type { Conf } from "../../conf/conf.js";
 import { localFileSystem } from "../../io/local-file-system.js";
 import type { Post } from "../../plan/events.js";
-import type { BackendFactory, Job, OutputListener, Resources, ResultListener, Scheduler } from "../backend.js";
+import type {
+  BackendFactory,
+  BackendHost,
+  Job,
+  OutputListener,
+  Resources,
+  ResultListener,
+  Scheduler,
+} from "../backend.js";
 import { ConsistentBackend } from "../consistency/consistent-backend.js";
 import { BlockExchange } from "./cluster/block-exchange.js";
-import { BlockTracker } from "./cluster/block-tracker.js";
 import type { ExecutorHandle } from "./cluster/executor-handle.js";
 import { ExecutorPool } from "./cluster/executor-pool.js";
 import { MapOutputTracker } from "./cluster/map-output-tracker.js";
@@ -23,7 +29,7 @@ const NEVER_MS = 2 ** 30;
 class EmbeddedScheduler implements Scheduler {
   readonly defaultParallelism: number;
   readonly fileSystem = localFileSystem;
-  private readonly blocks = new BlockTracker();
+  private readonly post: Post;
   private readonly mapOutputs = new MapOutputTracker();
   private readonly pool: ExecutorPool;
   private readonly exchange: BlockExchange;
@@ -34,41 +40,33 @@ class EmbeddedScheduler implements Scheduler {
   private pending = 0;
   private stopping: Promise<void> | null = null;
 
-  constructor(
-    conf: Conf,
-    private readonly post: Post,
-    outputs: OutputListener,
-  ) {
+  constructor(host: BackendHost, outputs: OutputListener) {
+    const { conf, post, catalog } = host;
+    this.post = post;
     this.defaultParallelism = conf.defaultParallelism ?? conf.executors;
-    this.pool = new ExecutorPool(conf, post, {
+    this.pool = new ExecutorPool(host, {
       outputs,
       taskReported: (executor, report) => this.tasks.taskReported(executor, report),
       blockChanged: (executor, event) => this.blockChanged(executor, event),
       uncaught: (error) => post({ type: "notice", text: `Uncaught in a callback that a task left running: ${error}` }),
       freed: () => this.tasks.dispatch(),
-      lost: (executor, death) => {
-        void this.exchange.restore(this.blocks.removeExecutor(executor));
+      lost: (executor, death, blocks) => {
+        void this.exchange.restore(blocks);
         this.tasks.executorLost(executor, death);
       },
       cannotStart: (error) => this.dag.failAll(error),
     });
-    this.exchange = new BlockExchange(this.blocks, this.pool.executors);
-    this.tasks = new TaskScheduler(
-      conf,
-      post,
-      this.pool,
-      new InputServer(this.blocks, this.exchange, this.mapOutputs),
-      {
-        succeeded: (stage, partition, success, output) => {
-          if (success.checksum) outputs.outputComputed(success.checksum);
-          this.dag.succeeded(stage, partition, success, output);
-        },
-        inputLost: (stage, loss) => this.dag.inputLost(stage, loss),
-        fail: (run, error) => this.dag.fail(run, error),
-        usesClosure: (closure) => this.dag.usesClosure(closure),
+    this.exchange = new BlockExchange(catalog, this.pool.executors);
+    this.tasks = new TaskScheduler(conf, post, this.pool, new InputServer(this.exchange, this.mapOutputs), {
+      succeeded: (stage, partition, success, output) => {
+        if (success.checksum) outputs.outputComputed(success.checksum);
+        this.dag.succeeded(stage, partition, success, output);
       },
-    );
-    this.dag = new DagScheduler(post, this.blocks, this.mapOutputs, this.tasks);
+      inputLost: (stage, loss) => this.dag.inputLost(stage, loss),
+      fail: (run, error) => this.dag.fail(run, error),
+      usesClosure: (closure) => this.dag.usesClosure(closure),
+    });
+    this.dag = new DagScheduler(post, catalog, this.mapOutputs, this.tasks);
     post({ type: "backendStarted", master: conf.master, uiUrl: null });
   }
 
@@ -84,22 +82,16 @@ class EmbeddedScheduler implements Scheduler {
     job.signal.throwIfAborted();
     if (this.stopping) throw new Error("The executors have been stopped");
     this.pool.start();
-    for (const rdd of this.blocks.adoptLevels(job.plan)) {
-      for (const executor of this.pool.executors) executor.allowDisk(rdd);
-    }
+    this.exchange.adoptLevels(job.plan);
     await this.stayingAlive(this.dag.runJob(job, listener));
   }
 
   async release({ rdds = [], shuffles = [], broadcasts = [] }: Resources): Promise<void> {
     if (this.stopping) return;
     this.dag.unpersisted(rdds);
-    for (const rdd of rdds) this.blocks.removeRdd(rdd);
+    this.exchange.release(rdds);
     const dropped = this.pool.executors.map((executor) => executor.release(rdds, broadcasts));
     await Promise.all([this.dag.releaseShuffles(shuffles), withDeadline(Promise.all(dropped), RELEASE_WAIT_MS)]);
-  }
-
-  copiesOf(rdd: number): { partition: number; executor: string }[] {
-    return this.blocks.copiesOf(rdd);
   }
 
   stop(): Promise<void> {
@@ -113,10 +105,7 @@ class EmbeddedScheduler implements Scheduler {
   private blockChanged(executor: ExecutorHandle, event: BlockEvent): void {
     if (this.stopping) return;
     const block = { rdd: event.rdd, partition: event.partition };
-    if (!executor.isReleasing(event.rdd)) {
-      this.blocks.update(executor, event);
-      this.post({ ...event, executor: executor.id });
-    }
+    if (!executor.isReleasing(event.rdd)) this.post({ ...event, executor: executor.id });
     if (!this.exchange.settle(block, executor) || event.type !== "blockStored") return;
     const replicas = this.tasks.runOn(executor)?.replicas;
     const copying: Promise<void> = this.exchange.replicate(block).then(() => void replicas?.delete(copying));
@@ -133,9 +122,5 @@ class EmbeddedScheduler implements Scheduler {
   }
 }
 
-export const createEmbeddedBackend: BackendFactory = (conf, post) =>
-  new ConsistentBackend(
-    post,
-    (rdd) => `RDD ${rdd}`,
-    (outputs) => new EmbeddedScheduler(conf, post, outputs),
-  );
+export const createEmbeddedBackend: BackendFactory = (host) =>
+  new ConsistentBackend(host, (outputs) => new EmbeddedScheduler(host, outputs));

@@ -2,7 +2,7 @@ import { deserialize } from "node:v8";
 import type { Conf } from "../../conf/conf.js";
 import type { Post } from "../../plan/events.js";
 import { randomSeed } from "../../values/random.js";
-import type { Job, OutputListener, Resources, ResultListener } from "../backend.js";
+import type { BackendHost, Job, OutputListener, Resources, ResultListener } from "../backend.js";
 import { ClusterState } from "./cluster-state.js";
 import { FragmentRegistry } from "./fragment-registry.js";
 import type { Frame } from "./frame.js";
@@ -21,7 +21,9 @@ export class Application {
   private readonly fragments: FragmentRegistry;
   private readonly shared: SharedValues;
   private readonly shipping: Shipping;
-  readonly cluster: ClusterState;
+  private readonly conf: Conf;
+  private readonly post: Post;
+  private readonly cluster: ClusterState;
   private readonly watch: ResourceWatch;
   /** The jobs that have not settled, by handle. */
   private readonly runs = new Map<number, SparkJob>();
@@ -34,15 +36,16 @@ export class Application {
   private stopping = false;
 
   constructor(
-    private readonly conf: Conf,
-    private readonly post: Post,
+    { conf, post, catalog }: BackendHost,
     private readonly outputs: OutputListener,
   ) {
+    this.conf = conf;
+    this.post = post;
     this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
     this.fragments = new FragmentRegistry(this.link);
     this.shared = new SharedValues(this.link);
     this.shipping = new Shipping(this.link);
-    this.cluster = new ClusterState(conf.storageFraction, post);
+    this.cluster = new ClusterState(conf.storageFraction, post, catalog);
     this.watch = new ResourceWatch(conf, post, (error) => {
       for (const run of this.runs.values()) run.fail(error);
     });

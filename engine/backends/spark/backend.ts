@@ -1,18 +1,16 @@
-import type { Conf } from "../../conf/conf.js";
-import type { Post } from "../../plan/events.js";
-import type { BackendFactory, OutputListener, Scheduler } from "../backend.js";
+import type { BackendFactory, BackendHost, OutputListener, Scheduler } from "../backend.js";
 import { ConsistentBackend } from "../consistency/consistent-backend.js";
 import { Application } from "./application.js";
 import { hadoopFileSystem } from "./hadoop-file-system.js";
 
 /** Runs plans on Apache Spark. Its JVM starts at first use, and again at the next use if it fails or ends. */
-function sparkScheduler(conf: Conf, post: Post, outputs: OutputListener): Scheduler {
+function sparkScheduler(host: BackendHost, outputs: OutputListener): Scheduler {
   let current: Application | null = null;
   let stopped = false;
 
   const application = (): Application => {
     if (stopped) throw new Error("The SparkContext was stopped.");
-    if (current?.link.closedBecause !== null) current = new Application(conf, post, outputs);
+    if (current?.link.closedBecause !== null) current = new Application(host, outputs);
     return current as Application;
   };
 
@@ -24,7 +22,6 @@ function sparkScheduler(conf: Conf, post: Post, outputs: OutputListener): Schedu
     warmUp: () => void application(),
     runJob: async (job, listener) => application().runJob(job, listener),
     release: async (resources) => current?.release(resources),
-    copiesOf: (rdd) => current?.cluster.copiesOf(rdd) ?? [],
     async stop(): Promise<void> {
       stopped = true;
       await current?.stop();
@@ -32,9 +29,5 @@ function sparkScheduler(conf: Conf, post: Post, outputs: OutputListener): Schedu
   };
 }
 
-export const createSparkBackend: BackendFactory = (conf, post) =>
-  new ConsistentBackend(
-    post,
-    (rdd) => `RDD ${rdd}`,
-    (outputs) => sparkScheduler(conf, post, outputs),
-  );
+export const createSparkBackend: BackendFactory = (host) =>
+  new ConsistentBackend(host, (outputs) => sparkScheduler(host, outputs));

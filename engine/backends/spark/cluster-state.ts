@@ -1,24 +1,14 @@
+import type { CacheCatalog } from "../../cache/catalog.js";
 import type { BlockRef, Post } from "../../plan/events.js";
 import type { PlanNode } from "../../plan/plan.js";
 import type { Resources } from "../backend.js";
 import type { EventOf } from "./messages.js";
 
-/** One executor's copy of a block. */
-interface Copy {
-  readonly inMemory: boolean;
-}
-
 const blockKey = ({ rdd, partition }: BlockRef, executor: string): string => `${rdd} ${partition} ${executor}`;
 
-function entry<Key, Inner, Value>(map: Map<Key, Map<Inner, Value>>, key: Key): Map<Inner, Value> {
-  return map.get(key) ?? (map.set(key, new Map()).get(key) as Map<Inner, Value>);
-}
-
-/** Executors, blocks and map output, as far as Spark's events tell. It words their changes as the engine's events. */
+/** Executors and map output, as far as Spark's events tell. It words those events, and those of blocks, as the engine's. */
 export class ClusterState {
   readonly executors = new Set<string>();
-  /** By RDD, partition and executor. */
-  private readonly blocks = new Map<number, Map<number, Map<string, Copy>>>();
   /** The executor of each map output, by shuffle and partition. */
   private readonly mapOutputs = new Map<number, Map<number, string>>();
   /** Blocks that were stored by tasks which have not yet ended. */
@@ -27,16 +17,11 @@ export class ClusterState {
   constructor(
     private readonly storageFraction: number,
     private readonly post: Post,
+    private readonly catalog: CacheCatalog,
   ) {}
 
   isCached({ id, level, numPartitions }: PlanNode): boolean {
-    return level !== null && this.blocks.get(id)?.size === numPartitions;
-  }
-
-  copiesOf(rdd: number): { partition: number; executor: string }[] {
-    return [...(this.blocks.get(rdd) ?? [])].flatMap(([partition, copies]) =>
-      [...copies.keys()].map((executor) => ({ partition, executor })),
-    );
+    return level !== null && this.catalog.heldPartitions(id) === numPartitions;
   }
 
   hasMapOutput(shuffle: number, mappers: number): boolean {
@@ -52,9 +37,6 @@ export class ClusterState {
 
   removeExecutor(executor: string, reason: string): void {
     if (!this.executors.delete(executor)) return;
-    for (const [rdd, partitions] of this.blocks) {
-      for (const partition of partitions.keys()) this.removeCopy({ rdd, partition }, executor);
-    }
     for (const outputs of this.mapOutputs.values()) {
       for (const [partition, holder] of outputs) if (holder === executor) outputs.delete(partition);
     }
@@ -67,10 +49,7 @@ export class ClusterState {
     const { partition, executor, memoryBytes, diskBytes } = event;
     if (!this.executors.has(executor)) return;
     const block = { rdd, partition };
-    const before = this.blocks.get(rdd)?.get(partition)?.get(executor);
-    if (memoryBytes === null && diskBytes === null) this.removeCopy(block, executor);
-    else entry(entry(this.blocks, rdd), partition).set(executor, { inMemory: memoryBytes !== null });
-
+    const before = this.catalog.copies(block).get(executor);
     if (memoryBytes === null && before?.inMemory) {
       // Spark does not say why, so the cause is named only when there is one candidate.
       const rivals = [...new Set(storing())].filter((other) => other !== rdd);
@@ -91,21 +70,16 @@ export class ClusterState {
   }
 
   addMapOutput(shuffle: number, partition: number, executor: string): void {
-    entry(this.mapOutputs, shuffle).set(partition, executor);
+    const outputs = this.mapOutputs.get(shuffle) ?? new Map<number, string>();
+    this.mapOutputs.set(shuffle, outputs.set(partition, executor));
   }
 
-  release({ rdds = [], shuffles = [] }: Resources): void {
-    for (const rdd of rdds) this.blocks.delete(rdd);
+  release({ shuffles = [] }: Resources): void {
     for (const shuffle of shuffles) this.mapOutputs.delete(shuffle);
   }
 
   /** For when no job runs. What is left is replicas, and blocks of tasks that failed. */
   sweep(): void {
     this.justStored.clear();
-  }
-
-  private removeCopy({ rdd, partition }: BlockRef, executor: string): void {
-    const copies = this.blocks.get(rdd)?.get(partition);
-    if (copies?.delete(executor) && copies.size === 0) this.blocks.get(rdd)?.delete(partition);
   }
 }

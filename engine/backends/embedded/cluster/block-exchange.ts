@@ -1,12 +1,12 @@
 // Moves blocks between executors. The holder writes a copy to a file and the reader streams it from there, so
 // neither the driver nor the reader needs room for a whole block.
 
+import type { CacheCatalog } from "../../../cache/catalog.js";
 import type { BlockRef } from "../../../plan/events.js";
-import type { Level } from "../../../plan/plan.js";
+import type { Level, Plan } from "../../../plan/plan.js";
 import { discard } from "../../../util/local-directory.js";
 import type { Pieces } from "../messages.js";
 import { fileOf } from "../storage/pieces.js";
-import type { BlockTracker } from "./block-tracker.js";
 import type { ExecutorHandle } from "./executor-handle.js";
 
 /** The promise of a task that is computing a block. Others wait for it, rather than compute the block too. */
@@ -14,6 +14,9 @@ interface Claim {
   readonly executor: ExecutorHandle;
   readonly waiters: (() => void)[];
 }
+
+/** The size of a block on each executor that holds it. */
+export type Copies = ReadonlyMap<ExecutorHandle, number>;
 
 const keyOf = ({ rdd, partition }: BlockRef): string => `${rdd} ${partition}`;
 
@@ -24,11 +27,36 @@ export async function discardCopy(pieces: Pieces): Promise<void> {
 
 export class BlockExchange {
   private readonly claims = new Map<string, Claim>();
+  /** The level at which executors were told to store each RDD. */
+  private readonly levels = new Map<number, Level>();
 
   constructor(
-    private readonly blocks: BlockTracker,
+    private readonly catalog: CacheCatalog,
     private readonly executors: readonly ExecutorHandle[],
   ) {}
+
+  copies(block: BlockRef): Copies {
+    const copies = new Map<ExecutorHandle, number>();
+    for (const [id, { memoryBytes, diskBytes }] of this.catalog.copies(block)) {
+      const executor = this.executors.find((candidate) => candidate.id === id);
+      if (executor) copies.set(executor, memoryBytes || diskBytes);
+    }
+    return copies;
+  }
+
+  /** Takes up the levels to which a plan has added disk, as a local checkpoint does. */
+  adoptLevels(plan: Plan): void {
+    for (const [rdd, stored] of this.levels) {
+      const level = plan.get(rdd)?.level;
+      if (stored.useDisk || !level?.useDisk) continue;
+      this.levels.set(rdd, level);
+      for (const executor of this.executors) executor.allowDisk(rdd);
+    }
+  }
+
+  release(rdds: readonly number[]): void {
+    for (const rdd of rdds) this.levels.delete(rdd);
+  }
 
   /**
    * Gets a block for the task on `reader`, from another executor. If there is none, `missed` is called before
@@ -38,7 +66,7 @@ export class BlockExchange {
   async fetch(block: BlockRef, reader: ExecutorHandle, missed: () => void): Promise<Pieces> {
     const tried = new Set([reader]);
     for (;;) {
-      const holder = [...this.blocks.copies(block).keys()].find((executor) => !tried.has(executor));
+      const holder = [...this.copies(block).keys()].find((executor) => !tried.has(executor));
       if (holder) {
         tried.add(holder);
         const pieces = await holder.exportBlock(block);
@@ -50,14 +78,14 @@ export class BlockExchange {
       await new Promise<void>((resolve) => claim.waiters.push(resolve));
       tried.delete(claim.executor);
     }
-    if (!this.blocks.copies(block).has(reader)) missed();
+    if (!this.copies(block).has(reader)) missed();
     return null;
   }
 
   /** Notes that the task on `executor` is about to compute a block and store it at `level`. */
   claim(block: BlockRef, level: Level, executor: ExecutorHandle): void {
     if (!this.claims.has(keyOf(block))) this.claims.set(keyOf(block), { executor, waiters: [] });
-    if (!this.blocks.levels.has(block.rdd)) this.blocks.levels.set(block.rdd, level);
+    if (!this.levels.has(block.rdd)) this.levels.set(block.rdd, level);
   }
 
   /** Ends the executor's claim on a block, and says whether it had one. */
@@ -71,16 +99,15 @@ export class BlockExchange {
 
   /** Copies a block to the executors after its holder, until it has as many copies as its level asks for. */
   async replicate(block: BlockRef): Promise<void> {
-    const level = this.blocks.levels.get(block.rdd);
-    const [holder] = this.blocks.copies(block).keys();
+    const level = this.levels.get(block.rdd);
+    const [holder] = this.copies(block).keys();
     const wanted = (): boolean =>
-      this.blocks.levels.has(block.rdd) &&
-      this.blocks.copies(block).size < Math.min(level?.replication ?? 0, this.executors.length);
+      this.levels.has(block.rdd) && this.copies(block).size < Math.min(level?.replication ?? 0, this.executors.length);
     if (!level || !holder || !wanted()) return;
     const pieces = await holder.exportBlock(block);
     for (let step = 1; pieces && step < this.executors.length && wanted(); step++) {
       const peer = this.executors[(holder.slot + step) % this.executors.length];
-      if (!this.blocks.copies(block).has(peer)) await peer.importBlock(block, level, pieces);
+      if (!this.copies(block).has(peer)) await peer.importBlock(block, level, pieces);
     }
     await discardCopy(pieces);
   }

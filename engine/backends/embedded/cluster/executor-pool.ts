@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import type { Conf } from "../../../conf/conf.js";
-import type { Post } from "../../../plan/events.js";
+import type { BlockRef } from "../../../plan/events.js";
 import { workerFlags } from "../../../task/node-flags.js";
 import { createContextDirectory, discard, discardSync, sweepAbandoned } from "../../../util/local-directory.js";
+import type { BackendHost } from "../../backend.js";
 import type { ExecutorOptions } from "../messages.js";
 import { ExecutorHandle, type ExecutorListener } from "./executor-handle.js";
 import type { Death } from "./executor-process.js";
 
 export interface PoolListener extends ExecutorListener {
-  /** Called once its replacement, if it gets one, is in its slot. */
-  lost(executor: ExecutorHandle, death: Death): void;
+  /** Called once its replacement, if it gets one, is in its slot. `blocks` are those that it held. */
+  lost(executor: ExecutorHandle, death: Death, blocks: readonly BlockRef[]): void;
   cannotStart(error: Error): void;
 }
 
@@ -34,15 +34,14 @@ export class ExecutorPool {
   private contextDirectory: string | null = null;
 
   constructor(
-    private readonly conf: Conf,
-    private readonly post: Post,
+    private readonly host: BackendHost,
     private readonly listener: PoolListener,
   ) {}
 
   get directory(): string {
     if (this.contextDirectory === null) {
       // Spark's setting may list several folders, one for each disk.
-      const [parent] = this.conf.localDirectory.split(",");
+      const [parent] = this.host.conf.localDirectory.split(",");
       this.contextDirectory = createContextDirectory(parent);
       pools.add(this);
       void sweepAbandoned(parent);
@@ -52,7 +51,7 @@ export class ExecutorPool {
 
   /** Fills every empty slot. */
   start(): void {
-    for (let slot = 0; slot < this.conf.executors; slot++) {
+    for (let slot = 0; slot < this.host.conf.executors; slot++) {
       if (!this.executors[slot]?.alive) this.launch(slot);
     }
   }
@@ -76,7 +75,7 @@ export class ExecutorPool {
   }
 
   private launch(slot: number): void {
-    const { executorMemory, poolBytes, offHeapBytes, storageFraction, maxResultSize } = this.conf;
+    const { executorMemory, poolBytes, offHeapBytes, storageFraction, maxResultSize } = this.host.conf;
     const budget = { poolBytes, protectedBytes: Math.floor(poolBytes * storageFraction), offHeapBytes };
     const contextDirectory = this.directory;
     const id = String(this.started++);
@@ -87,22 +86,23 @@ export class ExecutorPool {
       maxResultSize: Number.isFinite(maxResultSize) ? maxResultSize : 0,
       residentLimit: executorMemory + poolBytes + offHeapBytes + Math.max(MIN_OVERHEAD_BYTES, executorMemory / 2),
     };
-    const heartbeatTimeout = Number(this.conf.get("kindling.heartbeat.timeout"));
+    const heartbeatTimeout = Number(this.host.conf.get("kindling.heartbeat.timeout"));
     const launch = { flags: workerFlags(executorMemory), options, heartbeatTimeout };
     const executor = new ExecutorHandle(id, slot, launch, this.listener);
     this.executors[slot] = executor;
-    this.post({ type: "executorAdded", executor: id, ...budget });
+    this.host.post({ type: "executorAdded", executor: id, ...budget });
     void executor.ended.then((death) => {
       void discard(options.directory);
+      const blocks = this.host.catalog.blocksOn(id);
       const error = this.stopped ? null : this.replace(executor, death);
-      this.listener.lost(executor, death);
+      this.listener.lost(executor, death, blocks);
       if (error) this.listener.cannotStart(error);
     });
   }
 
   private replace({ id, slot, ready }: ExecutorHandle, { reason, stderr }: Death): Error | null {
     // Map output is in the context's folder or with the driver, so none is lost with an executor.
-    this.post({ type: "executorLost", executor: id, reason, mapOutputs: 0 });
+    this.host.post({ type: "executorLost", executor: id, reason, mapOutputs: 0 });
     this.failedStarts[slot] = ready ? 0 : (this.failedStarts[slot] ?? 0) + 1;
     if (this.failedStarts[slot] >= MAX_FAILED_STARTS) {
       const output = stderr.trim().split("\n").slice(0, 10).join("\n");

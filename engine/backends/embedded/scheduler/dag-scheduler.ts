@@ -1,12 +1,12 @@
 // Runs jobs as stages, each once its parents' map output exists. It owns stage resubmission: when output or a
 // block that a stage relied on is lost, the stage waits while its parents run again. Task retry is not its concern.
 
+import type { CacheCatalog } from "../../../cache/catalog.js";
 import type { Outcome, Post } from "../../../plan/events.js";
 import { nodeOf, type PlanNode } from "../../../plan/plan.js";
 import { type ShuffleInput, StagePlanner, type StoredData } from "../../../plan/stages.js";
 import type { Batch } from "../../../values/batch.js";
 import type { Job, ResultListener } from "../../backend.js";
-import type { BlockTracker } from "../cluster/block-tracker.js";
 import type { MapOutputTracker } from "../cluster/map-output-tracker.js";
 import type { InputLoss, TaskSuccess } from "../messages.js";
 import { withDeadline } from "../with-deadline.js";
@@ -25,7 +25,7 @@ export class DagScheduler implements TaskListener {
 
   constructor(
     private readonly post: Post,
-    private readonly blocks: BlockTracker,
+    private readonly catalog: CacheCatalog,
     private readonly mapOutputs: MapOutputTracker,
     private readonly tasks: TaskScheduler,
   ) {}
@@ -108,7 +108,7 @@ export class DagScheduler implements TaskListener {
 
   private storedData({ plan }: Job): StoredData<PlanNode> {
     return {
-      isCached: ({ id, level, numPartitions }) => level !== null && this.blocks.cachedPartitions(id) === numPartitions,
+      isCached: ({ id, level, numPartitions }) => level !== null && this.catalog.heldPartitions(id) === numPartitions,
       hasMapOutput: ({ rdd, shuffle }) => {
         // A shuffle of no partitions is complete as soon as it is declared.
         this.mapOutputs.declare(shuffle.id, nodeOf(plan, rdd).numPartitions);

@@ -1,6 +1,5 @@
 import { nodeOf } from "../../../plan/plan.js";
 import { type BlockExchange, discardCopy } from "../cluster/block-exchange.js";
-import type { BlockTracker } from "../cluster/block-tracker.js";
 import type { MapOutputTracker } from "../cluster/map-output-tracker.js";
 import { type InputRef, inputKey, type Pieces } from "../messages.js";
 import type { Piece } from "../storage/pieces.js";
@@ -12,7 +11,6 @@ import { preferenceOf, type TaskReads, traceReads } from "./task-reads.js";
 /** Gets tasks what they read: by placing them near it, by sending it along, or when they ask. */
 export class InputServer {
   constructor(
-    private readonly blocks: BlockTracker,
     private readonly exchange: BlockExchange,
     private readonly mapOutputs: MapOutputTracker,
   ) {}
@@ -63,6 +61,6 @@ export class InputServer {
   }
 
   private trace({ run, rdd }: Stage, partition: number): TaskReads {
-    return traceReads(run.job.plan, { rdd, partition }, this.blocks);
+    return traceReads(run.job.plan, { rdd, partition }, this.exchange);
   }
 }

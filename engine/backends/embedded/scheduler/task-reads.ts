@@ -2,7 +2,7 @@
 
 import { narrowParents, type PartitionRef } from "../../../plan/partitions.js";
 import { nodeOf, type Plan } from "../../../plan/plan.js";
-import type { BlockTracker, Copies } from "../cluster/block-tracker.js";
+import type { BlockExchange, Copies } from "../cluster/block-exchange.js";
 import type { InputRef } from "../messages.js";
 import { ANYWHERE, type Preference } from "./task-queue.js";
 
@@ -15,7 +15,7 @@ export interface TaskReads {
 }
 
 /** Walks from one partition back to blocks, shuffles and sources. */
-export function traceReads(plan: Plan, start: PartitionRef, blocks: BlockTracker): TaskReads {
+export function traceReads(plan: Plan, start: PartitionRef, blocks: Pick<BlockExchange, "copies">): TaskReads {
   const reads: TaskReads = { inputs: [], cached: [], stored: null };
   const seen = new Set<string>();
   const stack = [start];
