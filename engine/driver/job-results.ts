@@ -1,8 +1,9 @@
 import { mergeAccumulatorUpdates } from "../closure/accumulator.js";
 import { concatenate } from "../util/concatenate.js";
 import { formatBytes } from "../util/format.js";
+import { ResultGuard } from "../util/heap.js";
 import type { Batch } from "../values/batch.js";
-import { decodeBatch } from "../values/codec.js";
+import { decodeBatch, recordCount } from "../values/codec.js";
 
 /** Gathers what a job's tasks send back, so that the order in which they finish does not show. */
 export class JobResults {
@@ -42,10 +43,15 @@ export class JobResults {
   }
 
   decode(partitions: readonly number[]): unknown[][] {
+    const guard = new ResultGuard(this.action);
+    const build = (batch: Batch): unknown[] => {
+      guard.admit(recordCount(batch), batch.length);
+      return decodeBatch(batch);
+    };
     const results = new Array<unknown[]>(partitions.length);
     for (const [i, partition] of partitions.entries()) {
       const batches = this.#batches.get(partition);
-      if (batches) results[i] = concatenate(batches.map(decodeBatch));
+      if (batches) results[i] = concatenate(batches.map(build));
       this.#batches.delete(partition);
     }
     return results;
