@@ -14,3 +14,4 @@ export type { Driver };
 export function driverOf(context: SparkContext): Driver {
   return context.driver;
 }
+export { HEAP_LIMIT_BYTES, heapLive, heapUsed, MORE_HEAP_ADVICE } from "./util/heap.js";

@@ -4,7 +4,7 @@ import { readFileSync, writeSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { parseSettings } from "./cli/settings.js";
 import { FrontEnd } from "./protocol/front-end.js";
-import { Kernel } from "./protocol/kernel.js";
+import type { Kernel } from "./protocol/kernel.js";
 
 function fail(error: Error): never {
   writeSync(2, `kindling: ${error.message}\n`);
@@ -21,6 +21,7 @@ try {
   const frontEnd = new FrontEnd(JSON.parse(readFileSync(positionals[0], "utf8")), fail);
   // Loaded once the socket thread is on its way, since that thread answers kernel_info.
   const { createLanguage } = await import("./cells/language.js");
+  const { Kernel } = await import("./protocol/kernel.js");
   kernel = new Kernel(frontEnd, createLanguage({ settings: parseSettings((values.conf ?? []).map(String)) }));
   frontEnd.listen(kernel);
 } catch (error) {

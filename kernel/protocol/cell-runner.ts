@@ -12,7 +12,7 @@ export type ExecuteReply = { readonly execution_count: number } & (
 /** Runs one execute_request at a time, and keeps the execution count. */
 export class CellRunner {
   #count = 0;
-  #interrupt: (() => void) | undefined;
+  #interrupt: ((cause?: CellResult) => void) | undefined;
 
   constructor(
     private readonly frontEnd: FrontEnd,
@@ -49,8 +49,9 @@ export class CellRunner {
     };
   }
 
-  interrupt(): void {
-    this.#interrupt?.();
+  /** `cause` is what the cell then gives, if the user did not ask for the interrupt. */
+  interrupt(cause?: CellResult): void {
+    this.#interrupt?.(cause);
   }
 
   async #evaluateAll(expressions: Record<string, string>): Promise<Record<string, ExpressionResult>> {
@@ -69,9 +70,11 @@ export class CellRunner {
 
   #evaluate(code: string, cellId: string | null, output: CellOutput): Promise<CellResult> {
     const controller = new AbortController();
-    return new Promise<CellResult>((resolve) => {
+    let stoppedFor: CellResult | undefined;
+    const finished = new Promise<CellResult>((resolve) => {
       let execution: Promise<CellResult> | undefined;
-      this.#interrupt = () => {
+      this.#interrupt = (cause) => {
+        stoppedFor ??= cause;
         // Termination may have discarded the very call to `execute`, or a continuation that it waits for.
         if (!execution || controller.signal.aborted) resolve(failure("Interrupted", "The cell was interrupted."));
         controller.abort();
@@ -82,13 +85,15 @@ export class CellRunner {
         execution = this.language.execute({ code, count: this.#count, cellId, output, signal: controller.signal });
         execution.then(resolve, (error) => resolve(failure("InternalError", String(error?.stack ?? error))));
       });
-    }).finally(() => {
+    });
+    return finished.then((result) => {
       this.#interrupt = undefined;
+      return result.status === "error" ? (stoppedFor ?? result) : result;
     });
   }
 }
 
-function failure(name: string, message: string): CellResult {
+export function failure(name: string, message: string): CellResult {
   return { status: "error", name, message, traceback: [`${name}: ${message}`] };
 }
 

@@ -10,6 +10,7 @@ const BACKLOG = 256;
 const CLOSE_TIMEOUT_MS = 2000;
 
 export interface FrontEndListener {
+  readonly heapLimitBytes: number;
   request(request: ShellRequest): void;
   interrupt(): void;
   shutdown(): void;
@@ -41,7 +42,7 @@ export class FrontEnd {
   /** Starts delivery, with the requests that have waited since the sockets were bound. */
   listen(listener: FrontEndListener): void {
     this.#listener = listener;
-    this.#post({ kind: "ready" });
+    this.#post({ kind: "ready", heapLimitBytes: listener.heapLimitBytes });
     this.#commands.port1.on("message", (notice: Notice) => this.#deliver(notice));
   }
 

@@ -27,11 +27,11 @@ export class Interrupter {
     this.#armed = true;
   }
 
-  async interrupt(): Promise<void> {
+  async interrupt(firstPatienceMs: number = PATIENCE_MS): Promise<void> {
     if (Atomics.compareExchange(this.state, 0, NONE, ASKED) !== NONE) return;
     const turn = ++this.#latest;
     this.ask();
-    for (let patience = PATIENCE_MS; ; ) {
+    for (let patience = firstPatienceMs; ; ) {
       const armed = this.#armed;
       await sleep(patience, undefined, { ref: false });
       if (turn !== this.#latest) return;

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CellRunner } from "./cell-runner.js";
+import { CellRunner, failure } from "./cell-runner.js";
 import { Comms } from "./comms.js";
 import { complete, inspect, isComplete } from "./editing.js";
 import type { FrontEnd, FrontEndListener } from "./front-end.js";
+import { HeapGuard, OUT_OF_MEMORY } from "./heap-guard.js";
 import { History } from "./history.js";
 import type { Language } from "./language.js";
 import type { Request } from "./messages.js";
@@ -13,6 +14,8 @@ const STRAGGLER_MS = 30;
 
 /** Serves shell requests in order, except for comms, which do not wait for the running cell. */
 export class Kernel implements FrontEndListener {
+  readonly #heap = new HeapGuard();
+  readonly heapLimitBytes = this.#heap.limitBytes;
   readonly #history = new History();
   readonly #cells: CellRunner;
   readonly #comms: Comms;
@@ -35,7 +38,7 @@ export class Kernel implements FrontEndListener {
   }
 
   interrupt(): void {
-    this.#cells.interrupt();
+    this.#cells.interrupt(this.#heap.takeTrip() ? failure("OutOfMemory", OUT_OF_MEMORY) : undefined);
   }
 
   shutdown(): void {

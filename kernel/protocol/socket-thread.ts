@@ -2,6 +2,7 @@
 // printed text all keep moving while a cell spins on the main thread.
 
 import { workerData } from "node:worker_threads";
+import { HeapWatch } from "./heap-watch.js";
 import { Interrupter } from "./interrupt.js";
 import { KERNEL_INFO } from "./kernel-info.js";
 import type { Request } from "./messages.js";
@@ -11,10 +12,13 @@ import type { Command, Notice, ThreadData } from "./thread-messages.js";
 import { toJson } from "./wire.js";
 
 const SHUTDOWN_DEADLINE_MS = 10_000;
+/** A cell that is filling the heap gets little time to stop by itself. */
+const FULL_HEAP_PATIENCE_MS = 20;
 
 const { connection, port, answers, answered, interrupt, handled } = workerData as ThreadData;
 const sockets = new Sockets(connection);
 const interrupter = new Interrupter(interrupt, () => notify({ kind: "interrupt" }));
+const heapWatch = new HeapWatch(() => interrupter.interrupt(FULL_HEAP_PATIENCE_MS));
 let prompting = false;
 
 function notify(notice: Notice): void {
@@ -72,6 +76,7 @@ function carryOut(command: Command): void {
   switch (command.kind) {
     case "ready":
       interrupter.arm();
+      void heapWatch.run(command.heapLimitBytes);
       break;
     case "reply":
       sockets.reply(command.to, command.json);
@@ -90,6 +95,7 @@ function carryOut(command: Command): void {
       sockets.requestInput(command.to, command.prompt, command.password);
       break;
     case "close":
+      heapWatch.stop();
       sockets.close();
       port.close();
   }

@@ -19,7 +19,7 @@ export interface ThreadData {
 export type Sender = Pick<Request, "channel" | "identities" | "header">;
 
 export type Command =
-  | { readonly kind: "ready" }
+  | { readonly kind: "ready"; readonly heapLimitBytes: number }
   | { readonly kind: "reply"; readonly to: Sender; readonly json: string }
   | { readonly kind: "status"; readonly parent: Header; readonly state: "busy" | "idle" }
   | { readonly kind: "publish"; readonly parent: Header; readonly type: string; readonly json: string }
