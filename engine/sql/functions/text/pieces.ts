@@ -1,0 +1,88 @@
+/** Pieces of DuckDB text that the functions on strings, dates and collections share. */
+import { bind, duckNull, duckString, lambda, unsupported } from "../../types/index.js";
+import type { DuckCall, DuckText } from "../definition.js";
+
+export const INT_MAX = 2 ** 31 - 1;
+
+/** DuckDB counts in BIGINT, where Spark counts in INT. */
+export function asInt(sql: string): string {
+  return `CAST(${sql} AS INTEGER)`;
+}
+
+/** DuckDB's `greatest` would turn NULL into the bound. */
+export function atLeast(bound: number, sql: string): string {
+  return `CASE WHEN ${sql} < ${bound} THEN ${bound} ELSE ${sql} END`;
+}
+
+/** `result`, or NULL if one of `args` is NULL. */
+export function unlessNull(args: readonly string[], result: string): string {
+  return `CASE WHEN ${args.map((arg) => `${arg} IS NOT NULL`).join(" AND ")} THEN ${result} END`;
+}
+
+/** The first of `branches` whose condition holds, or else `otherwise`. */
+export function cases(branches: readonly (readonly [condition: string, result: string])[], otherwise = "NULL"): string {
+  const whens = branches.map(([condition, result]) => `WHEN ${condition} THEN ${result}`);
+  return `CASE ${whens.join(" ")} ELSE ${otherwise} END`;
+}
+
+/** Lets `body` use one computed value any number of times. */
+export function using(value: string, body: (value: string) => string): string {
+  return bind([value], ([bound]) => body(bound));
+}
+
+/** For a function that reads its constants: a constant NULL gives NULL, and `print` never sees one. */
+export function withConstants(print: (args: string[], call: DuckCall) => string): DuckText {
+  return (args, call) => (call.constants.includes(null) ? duckNull(call.type) : print(args, call));
+}
+
+/** An overload that Spark has and Kindling refuses. */
+export function refused(what: string, remedy?: string): DuckText {
+  return (_, { name }) => {
+    throw unsupported(`\`${name}\` ${what}`, remedy);
+  };
+}
+
+/** Applies `body` to each element. If it takes a second parameter, that is the position, counted from 1. */
+export function mapList(list: string, body: (item: string, position: string) => string): string {
+  return `list_transform(${list}, ${overItems(body)})`;
+}
+
+export function filterList(list: string, test: (item: string, position: string) => string): string {
+  return `list_filter(${list}, ${overItems(test)})`;
+}
+
+function overItems(body: (item: string, position: string) => string): string {
+  return lambda(Math.max(body.length, 1), ([item, position]) => body(item, position));
+}
+
+export function foldList(list: string, start: string, step: (state: string, item: string) => string): string {
+  return `list_reduce(${list}, ${lambda(2, ([state, item]) => step(state, item))}, ${start})`;
+}
+
+/** The strings of a list that are not NULL, in one string. A list that is NULL gives the empty string. */
+export function joinList(list: string, separator = "''"): string {
+  return `concat_ws(${separator}, ${list})`;
+}
+
+/** The code points of a string. The empty string gives one empty string. */
+export function characters(text: string): string {
+  return `string_split(${text}, '')`;
+}
+
+export function isAscii(text: string): string {
+  return `strlen(${text}) = length(${text})`;
+}
+
+/** Whether an RE2 pattern matches some part of the text. */
+export function hasMatch(text: string, pattern: string): string {
+  return `regexp_matches(${text}, ${duckString(pattern)})`;
+}
+
+/** Whether an RE2 pattern matches all of the text. */
+export function isMatch(text: string, pattern: string): string {
+  return `regexp_full_match(${text}, ${duckString(pattern)})`;
+}
+
+export function replaceMatches(text: string, pattern: string, replacement: string): string {
+  return `regexp_replace(${text}, ${duckString(pattern)}, ${duckString(replacement)}, 'g')`;
+}
