@@ -71,7 +71,12 @@ export type GroupBy = "all" | readonly GroupingElement[];
 export type GroupingElement =
   | Expression
   | { readonly kind: "rollup" | "cube"; readonly members: readonly (readonly Expression[])[] }
-  | { readonly kind: "sets"; readonly members: readonly (readonly GroupingElement[])[] };
+  /** `keys` are those written before the sets, as in `GROUP BY a, b GROUPING SETS (...)`. */
+  | {
+      readonly kind: "sets";
+      readonly members: readonly (readonly GroupingElement[])[];
+      readonly keys?: readonly Expression[];
+    };
 
 export type JoinType = "inner" | "cross" | "left" | "right" | "full" | "semi" | "anti";
 
