@@ -4,7 +4,9 @@ import type { Tokens } from "./tokens.js";
 /** Words that go on with the query, where an alias without AS could also stand. */
 const CONTINUATIONS = new Set(
   `FROM WHERE GROUP HAVING WINDOW ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET UNION EXCEPT MINUS INTERSECT
-   JOIN INNER CROSS LEFT RIGHT FULL SEMI ANTI NATURAL ON USING LATERAL PIVOT UNPIVOT TABLESAMPLE FOR SELECT`.split(/\s+/),
+   JOIN INNER CROSS LEFT RIGHT FULL SEMI ANTI NATURAL ON USING LATERAL PIVOT UNPIVOT TABLESAMPLE FOR SELECT`.split(
+    /\s+/,
+  ),
 );
 
 /** Whether the next word starts a clause. In `SELECT count(*) order, ...` it does not. */

@@ -87,7 +87,17 @@ function readSelect(tokens: Tokens, leadingFrom?: Query): Query {
   const having = tokens.accept("HAVING") ? readExpression(tokens) : undefined;
   const windows = readWindows(tokens);
   if (tokens.sees("QUALIFY")) throw tokens.syntaxError("a subquery with WHERE, since Spark has no QUALIFY");
-  return { kind: "select", input, items, distinct, groupBy, having, windows, fromSql: true, at: tokens.placeFrom(first) };
+  return {
+    kind: "select",
+    input,
+    items,
+    distinct,
+    groupBy,
+    having,
+    windows,
+    fromSql: true,
+    at: tokens.placeFrom(first),
+  };
 }
 
 const ONE_ROW: Query = { kind: "values", rows: [[]] };

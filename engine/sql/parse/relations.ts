@@ -76,11 +76,14 @@ function isTableNamedValues(tokens: Tokens): boolean {
 function readUnaliasedTable(tokens: Tokens): Query {
   if (tokens.sees("(")) {
     // Even without an alias, a subquery hides the names of the tables inside it.
-    if (seesQuery(tokens, 1, true)) return { kind: "alias", name: "", input: tokens.parenthesised(() => readQuery(tokens)) };
+    if (seesQuery(tokens, 1, true))
+      return { kind: "alias", name: "", input: tokens.parenthesised(() => readQuery(tokens)) };
     return tokens.parenthesised(() => readExtensions(tokens, readTable(tokens)));
   }
-  if (seesClause(tokens) && ["WHERE", "SELECT", "FROM"].includes(tokens.peek().key)) throw tokens.syntaxError("a table");
-  if (tokens.sees("IDENTIFIER") || tokens.peek(1).key !== "(") return { kind: "table", name: readQualifiedName(tokens) };
+  if (seesClause(tokens) && ["WHERE", "SELECT", "FROM"].includes(tokens.peek().key))
+    throw tokens.syntaxError("a table");
+  if (tokens.sees("IDENTIFIER") || tokens.peek(1).key !== "(")
+    return { kind: "table", name: readQualifiedName(tokens) };
   return { kind: "tableFunction", name: tokens.name().toLowerCase(), args: readArguments(tokens) };
 }
 

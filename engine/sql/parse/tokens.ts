@@ -143,7 +143,10 @@ export class Tokens {
   syntaxError(expected?: string): ParseException {
     const token = this.peek();
     const near = token.kind === "end" ? "end of input" : `'${this.text.slice(token.start, token.end).slice(0, 40)}'`;
-    return this.error("PARSE_SYNTAX_ERROR", `Syntax error at or near ${near}${expected ? `: expected ${expected}` : ""}.`);
+    return this.error(
+      "PARSE_SYNTAX_ERROR",
+      `Syntax error at or near ${near}${expected ? `: expected ${expected}` : ""}.`,
+    );
   }
 
   error(errorClass: string, detail: string, first = this.peek()): ParseException {

@@ -1,4 +1,5 @@
 export * from "./expression.js";
+export * from "./keys.js";
 export * from "./place.js";
 export * from "./query.js";
 export * from "./resolved.js";

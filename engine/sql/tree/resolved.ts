@@ -15,17 +15,25 @@ export interface Attribute {
 
 export type Typed = TypedLiteral | Reference | TypedCall | TypedLambda | TypedSubquery | Grouping | TypedUdfCall;
 
-export interface TypedLiteral extends Literal {
+/** What Spark's names of columns need to know of how an expression was written. */
+interface Labelled {
+  /** The name that an alias or a field gives it. */
+  readonly name?: string;
+  /** How it reads inside the name of a column, where that does not follow from what it computes. */
+  readonly label?: string;
+}
+
+export interface TypedLiteral extends Literal, Labelled {
   readonly kind: "literal";
 }
 
-export interface Reference {
+export interface Reference extends Labelled {
   readonly kind: "reference";
   readonly type: DataType;
   readonly attribute: Attribute;
 }
 
-export interface TypedCall {
+export interface TypedCall extends Labelled {
   readonly kind: "call";
   readonly type: DataType;
   readonly resolved: ResolvedCall;
@@ -43,14 +51,14 @@ export interface TypedWindow {
 }
 
 /** Its type is that of its body. */
-export interface TypedLambda {
+export interface TypedLambda extends Labelled {
   readonly kind: "lambda";
   readonly type: DataType;
   readonly parameters: readonly Attribute[];
   readonly body: Typed;
 }
 
-export interface TypedSubquery {
+export interface TypedSubquery extends Labelled {
   readonly kind: "subquery";
   readonly type: DataType;
   readonly form: "scalar" | "exists" | "in";
@@ -61,14 +69,14 @@ export interface TypedSubquery {
 }
 
 /** 1 in the rows of a grouping set that leaves `key` out, and 0 in the others. */
-export interface Grouping {
+export interface Grouping extends Labelled {
   readonly kind: "grouping";
   readonly type: DataType;
   readonly key: Typed;
 }
 
 /** In a finished plan, it stands only in a `UdfPlan`. */
-export interface TypedUdfCall {
+export interface TypedUdfCall extends Labelled {
   readonly kind: "udf";
   readonly type: DataType;
   readonly udf: Udf;
@@ -103,6 +111,8 @@ export type PlanDetails =
       readonly expressions: readonly Typed[];
       readonly hidden?: readonly Attribute[];
       readonly closed?: boolean;
+      /** Set where the columns only get new ids, so that the two sides of a self-join differ. */
+      readonly renews?: boolean;
     }
   | { readonly kind: "filter"; readonly condition: Typed }
   /** Its columns are the keys and then the aggregates. Each of `sets` lists the positions of its keys. */

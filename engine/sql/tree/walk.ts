@@ -1,6 +1,6 @@
 /** Making and visiting analyzed plans and expressions. */
 import { type DataType, unsupported } from "../types/index.js";
-import type { Attribute, Plan, PlanDetails, Reference, Typed } from "./resolved.js";
+import type { Attribute, Plan, PlanDetails, Reference, Typed, TypedCall } from "./resolved.js";
 
 /** The most steps between a plan and its leaves. Plans are visited by recursion, and this keeps within the stack. */
 export const MAX_PLAN_DEPTH = 1500;
@@ -133,4 +133,54 @@ export function attributesOf(nodes: readonly Typed[]): Attribute[] {
 /** Whether the expression may give two values for equal rows, as `rand()` does. */
 export function variesByRow(node: Typed): boolean {
   return contains(node, (inner) => inner.kind === "call" && inner.resolved.definition.varies === "by row");
+}
+
+/** Whether the expression is an aggregate over a group of rows, and not over a window. */
+export function isAggregate(node: Typed): boolean {
+  if (node.kind === "grouping") return true;
+  return node.kind === "call" && node.resolved.definition.kind === "aggregate" && node.over === undefined;
+}
+
+export function isWindowed(node: Typed): boolean {
+  return node.kind === "call" && node.over !== undefined;
+}
+
+export function isGenerator(node: Typed): node is TypedCall {
+  return node.kind === "call" && node.resolved.definition.kind === "generator";
+}
+
+export function idsOf(attributes: readonly Attribute[]): Set<number> {
+  return new Set(attributes.map(({ id }) => id));
+}
+
+export function distinctAttributes(attributes: readonly Attribute[]): Attribute[] {
+  return [...new Map(attributes.map((attribute) => [attribute.id, attribute])).values()];
+}
+
+/** Remembers what `compute` gave for each plan or expression, for as long as that lives. */
+export function memoize<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const known = new WeakMap<Key, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as T;
+  };
+}
+
+/** The columns of an enclosing query that the plan uses. Only the plan of a correlated subquery has any. */
+export const outerAttributes: (plan: Plan) => readonly Attribute[] = memoize((plan) => {
+  const own = idsOf(plan.inputs.flatMap((input) => input.output));
+  const [first = [], ...others] = plan.inputs.map(outerAttributes);
+  // The right side of a lateral join may use the left.
+  const used = [...attributesOf(expressionsOf(plan)), ...others.flat()].filter(({ id }) => !own.has(id));
+  return distinctAttributes([...first, ...used]);
+});
+
+/** Refuses a query that is within each limit on depth, but deep in so many ways at once that the stack runs out. */
+export function withinStack<T>(visit: () => T): T {
+  try {
+    return visit();
+  } catch (error) {
+    if (!(error instanceof RangeError) || !error.message.includes("call stack")) throw error;
+    throw unsupported("A query as deep as this", "Save a result along the way, and go on from there.");
+  }
 }

@@ -1,0 +1,26 @@
+/** Where DuckDB's SQL and Spark's differ. */
+import type { Plan, PlanOf, SortKey } from "../tree/index.js";
+import type { DataType, Literal } from "../types/index.js";
+import type { Block, Blocks } from "./block.js";
+
+export interface Dialect {
+  readonly name: "duckdb" | "spark";
+  literal(literal: Literal): string;
+  /** What to sort by, so that values come in Spark's order. */
+  sortKey(text: string, type: DataType): string;
+  /** The offset of a window's frame. */
+  frameOffset(offset: Literal): string;
+  /** What stands before `SEMI JOIN` and `ANTI JOIN`. */
+  readonly semiJoinPrefix: string;
+  /** What follows GROUPING SETS, so that no rows give no groups. */
+  readonly afterGroupingSets: string;
+  values(rows: readonly (readonly string[])[], types: readonly DataType[], blocks: Blocks): Block;
+  /** Adds the columns of a generator, whose text is given. */
+  generate(input: Block, generator: string, plan: PlanOf<"generate">, blocks: Blocks): Block;
+  /** Keeps one row for each value of the keys, which are plain columns: the first, if the block has an order. */
+  firstOfEach(input: Block, keys: readonly string[], blocks: Blocks): Block;
+  /** Adds a column with a number from [0, 1), which is the same for a row each time that the seed is. */
+  withDraw(input: Block, seed: number, plan: Plan, blocks: Blocks): Block;
+}
+
+export type Order = readonly SortKey<string>[];

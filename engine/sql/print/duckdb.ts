@@ -1,0 +1,57 @@
+import { contains, expressionsOf, memoize, type Plan } from "../tree/index.js";
+import {
+  type ArrayType,
+  bind,
+  duckField,
+  duckLiteral,
+  duckSortKey,
+  type StructType,
+  toDuckInterval,
+} from "../types/index.js";
+import type { Dialect } from "./dialect.js";
+
+/** Whether DuckDB gives the plan's rows in the same order each time, however many threads it has. */
+const keepsOrder: (plan: Plan) => boolean = memoize(
+  (plan) =>
+    ["relation", "values", "range", "project", "filter", "generate", "limit"].includes(plan.kind) &&
+    !expressionsOf(plan).some((node) => contains(node, ({ kind }) => kind === "subquery")) &&
+    plan.inputs.every(keepsOrder),
+);
+
+export const DUCKDB: Dialect = {
+  name: "duckdb",
+  literal: duckLiteral,
+  sortKey: duckSortKey,
+  frameOffset: (offset) => toDuckInterval(duckLiteral(offset), offset.type),
+  semiJoinPrefix: "",
+  afterGroupingSets: " HAVING count(*) > 0",
+
+  values(rows, types, blocks) {
+    return blocks.readSource(`(VALUES ${rows.map((row) => `(${row.join(", ")})`).join(", ")})`, types.length);
+  },
+
+  generate(input, generator, plan, blocks) {
+    const list = plan.outer
+      ? bind([generator], ([all]) => `CASE WHEN len(${all}) > 0 THEN ${all} ELSE [NULL] END`)
+      : generator;
+    const block = blocks.wrap({ ...input, columns: [...input.columns, `unnest(${list})`] });
+    const row = block.columns[input.columns.length];
+    const struct = (plan.generator.type as ArrayType).element as StructType;
+    const fields = struct.fields.map((_, index) => duckField(row, struct, index));
+    return { ...block, columns: [...block.columns.slice(0, -1), ...fields] };
+  },
+
+  firstOfEach(input, keys, blocks) {
+    return blocks.wrap(input, { modifier: `DISTINCT ON (${keys.join(", ")})`, sorted: true });
+  },
+
+  withDraw(input, seed, plan, blocks) {
+    // Where a row's position may change between runs, the row is known by its values and its rank among its equals.
+    const values = `hash(${["1", ...input.columns].join(", ")})`;
+    const row = keepsOrder(plan)
+      ? "hash(row_number() OVER ())"
+      : `hash(xor(hash(${values}), CAST(row_number() OVER (PARTITION BY ${values}) AS UBIGINT)))`;
+    const draw = `(CAST(hash(xor(${row}, hash(CAST(${seed} AS BIGINT)))) >> 11 AS DOUBLE) / ${2 ** 53})`;
+    return blocks.wrap({ ...input, columns: [...input.columns, draw] });
+  },
+};

@@ -1,0 +1,76 @@
+/** The text of an expression. It is always safe as an operand. */
+import type { DuckArgument } from "../functions/index.js";
+import type { Attribute, Plan, Typed, TypedCall, TypedLambda, TypedWindow } from "../tree/index.js";
+import { frameText, orderText, windowText } from "./clauses.js";
+import type { Dialect, Order } from "./dialect.js";
+
+/** The text of each attribute that is in scope. */
+export type Names = (attribute: Attribute) => string;
+
+export interface Setting {
+  readonly dialect: Dialect;
+  readonly names: Names;
+  /** The order of the rows, which aggregates such as `first` and `collect_list` follow. */
+  readonly order?: Order;
+  subquery(plan: Plan, outer: Names): string;
+  /** A name for a lambda's parameter that no other has. */
+  newName(): string;
+}
+
+export function withNames(outer: Names, attributes: readonly Attribute[], texts: readonly string[]): Names {
+  const known = new Map(attributes.map(({ id }, index) => [id, texts[index]]));
+  return (attribute) => known.get(attribute.id) ?? outer(attribute);
+}
+
+export function printExpression(node: Typed, setting: Setting): string {
+  switch (node.kind) {
+    case "literal":
+      return setting.dialect.literal(node);
+    case "reference":
+      return setting.names(node.attribute);
+    case "call":
+      return printCall(node, setting);
+    case "subquery": {
+      const query = `(${setting.subquery(node.plan, setting.names)})`;
+      if (node.form !== "in") return node.form === "exists" ? `(EXISTS ${query})` : query;
+      return `((${node.values.map((value) => printExpression(value, setting)).join(", ")}) IN ${query})`;
+    }
+    case "lambda": {
+      const parameters = node.parameters.map(() => setting.newName());
+      return `${parameters.length === 1 ? parameters[0] : `(${parameters.join(", ")})`} -> ${printBody(node, parameters, setting)}`;
+    }
+    default:
+      throw new Error(`An expression of the kind ${node.kind} stands outside its plan`);
+  }
+}
+
+function printBody(lambda: TypedLambda, parameters: readonly string[], setting: Setting): string {
+  return printExpression(lambda.body, { ...setting, names: withNames(setting.names, lambda.parameters, parameters) });
+}
+
+function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting): string {
+  const print = (node: Typed): string => printExpression(node, setting);
+  const placement = { filter: filter && print(filter), over: over && printWindow(over, setting) };
+  if (setting.dialect.name === "spark") return resolved.spark(args.map(print), placement);
+  const texts = args.map(
+    (node): DuckArgument =>
+      node.kind === "lambda" ? (parameters) => printBody(node, parameters, setting) : print(node),
+  );
+  const rowOrder = setting.order?.length && over === undefined ? orderText(setting.order) : undefined;
+  return resolved.duck(texts, { ...placement, rowOrder });
+}
+
+function printWindow({ partitionBy, orderBy, frame }: TypedWindow, setting: Setting): string {
+  const { dialect, order = [] } = setting;
+  const partition = partitionBy.map((key) => printExpression(key, setting));
+  const frameClause = frame && frameText(frame, dialect.frameOffset);
+  if (orderBy.length === 0 && order.length > 0 && frame?.unit !== "range") {
+    // A window without an order of its own sees the rows in the order that they came in.
+    return windowText(partition, order, frameClause ?? "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING");
+  }
+  const keys = orderBy.map((key) => ({
+    ...key,
+    expression: dialect.sortKey(printExpression(key.expression, setting), key.expression.type),
+  }));
+  return windowText(partition, keys, frameClause);
+}
