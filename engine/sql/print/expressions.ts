@@ -57,7 +57,8 @@ function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting
       node.kind === "lambda" ? (parameters) => printBody(node, parameters, setting) : print(node),
   );
   const rowOrder = setting.order?.length && over === undefined ? orderText(setting.order) : undefined;
-  return resolved.duck(texts, { ...placement, rowOrder });
+  const inOrder = { ...placement, rowOrder };
+  return resolved.duck(texts, inOrder);
 }
 
 function printWindow({ partitionBy, orderBy, frame }: TypedWindow, setting: Setting): string {
