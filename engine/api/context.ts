@@ -4,6 +4,7 @@ import { Accumulator, type AccumulatorV2, CollectionAccumulator, registerAccumul
 import { Broadcast } from "../closure/broadcast.js";
 import { callSite } from "../closure/call-site.js";
 import { collectClasses, knownClasses } from "../closure/capture.js";
+import { runEverywhere } from "../closure/world/everywhere.js";
 import { redact, type Settings } from "../conf/conf.js";
 import { SettingsInForce } from "../conf/settings-in-force.js";
 import { Driver } from "../driver/driver.js";
@@ -98,6 +99,19 @@ export class SparkContext extends FileReaders {
     const broadcast = new Broadcast(value, (id) => driver.release({ broadcasts: [id] }));
     driver.cleaner.trackBroadcast(broadcast);
     return broadcast;
+  }
+
+  /**
+   * Runs `fn` on the driver and on every executor, later ones too, and gives its result. Use it to configure a package,
+   * or to make what cannot be copied: tasks that use the result, or one of its members, get their executor's own.
+   */
+  everywhere<T>(fn: () => T): Promise<Awaited<T>> {
+    return runEverywhere(fn, () => this.reachExecutors());
+  }
+
+  /** @internal */
+  reachExecutors(): Promise<unknown> {
+    return this.range(0, this.defaultParallelism).count();
   }
 
   /** A sum that tasks add to and the driver reads. A partition that is computed again adds again. */

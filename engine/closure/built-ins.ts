@@ -2,6 +2,7 @@
 
 import { createRequire, isBuiltin } from "node:module";
 import { GLOBALS, moduleName } from "./modules.js";
+import { standardGlobals } from "./syntax.js";
 
 /** Where a worker finds a value: it imports the module and follows the path. */
 export interface Export {
@@ -45,6 +46,15 @@ function add(value: unknown, module: string, path: readonly string[], depth: num
   }
 }
 
+let globalsIndexed = false;
+
+/** Brings up to date what `builtInExport` knows. */
+export function indexBuiltIns(): void {
+  if (!globalsIndexed) indexGlobals(standardGlobals());
+  globalsIndexed = true;
+  indexNodeModules();
+}
+
 /** Only `names` count, since the program may have added globals of its own. */
 export function indexGlobals(names: Iterable<string>): void {
   add(globalThis, GLOBALS, [], 0);
@@ -56,7 +66,7 @@ export function indexGlobals(names: Iterable<string>): void {
 }
 
 /** Indexes the Node modules that the program has loaded. Loading the rest would have side effects. */
-export function indexNodeModules(): void {
+function indexNodeModules(): void {
   const loadList: readonly string[] = Reflect.get(process, "moduleLoadList");
   if (loadList.length === loadListLength) return;
   loadListLength = loadList.length;

@@ -5,16 +5,18 @@ import { localKey } from "../values/value-classes.js";
 import type { Class } from "../values/value-layout.js";
 import type { Named } from "../values/value-path.js";
 import type { Captured, Closure } from "./closure.js";
-import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type WriterContext } from "./closure-writer.js";
+import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type Place, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";
-import { codeKeyOf, type Header, joinClosure } from "./format.js";
+import { codeKeyOf, type Header, joinClosure, nextClosureId } from "./format.js";
+import { ImportChoice, type LocalModules } from "./import-choice.js";
 import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
+import { needsOf, subjectsOfModules } from "./state/uses.js";
+import { setupNamed } from "./world/declared.js";
 
 /** Something was learnt that changes what should have been written. */
 class StartOver extends Error {}
 
-let nextId = 0;
 const moduleClosures = new Map<string, Closure>();
 /** A class that has not changed keeps its closure. */
 const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
@@ -22,14 +24,23 @@ const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
 const retained = new WeakMap<Closure, unknown>();
 
 function newClosure(header: Header, bytes: Uint8Array): Closure {
-  return { id: nextId++, bytes, codeKey: codeKeyOf(header.units), modules: modulePaths(header.modules) };
+  return { id: nextClosureId(), bytes, codeKey: codeKeyOf(header.units), modules: modulePaths(header.modules) };
 }
 
 /** A closure that only imports a module, whose classes a task may then meet in records. */
 export function moduleClosure(name: string): Closure {
   let closure = moduleClosures.get(name);
   if (!closure) {
-    const header = { units: [], modules: [name], classes: [], broadcasts: [], classKeys: [] };
+    const needs = { subjects: subjectsOfModules([name]), checks: [] };
+    const header: Header = {
+      units: [],
+      modules: [name],
+      classes: [],
+      broadcasts: [],
+      classKeys: [],
+      needs,
+      onlyImports: true,
+    };
     closure = newClosure(header, joinClosure(header, Uint8Array.of(0)));
     moduleClosures.set(name, closure);
   }
@@ -63,7 +74,17 @@ export class CaptureSession implements WriterContext {
   private readonly narrowed = new Set<object>();
   private readonly whole = new Set<object>();
 
-  constructor(readonly limit: number) {}
+  readonly choice: ImportChoice;
+  place: Place = {};
+
+  /** Executors import `modules` before they restore the value. */
+  constructor(
+    readonly limit: number,
+    localModules: LocalModules = "import",
+    private readonly modules: readonly string[] = [],
+  ) {
+    this.choice = new ImportChoice(localModules);
+  }
 
   /** Runs `write` in a new session, again whenever the session learns that it must start over. */
   static attempt<T>(limit: number, write: (session: CaptureSession) => T): T {
@@ -122,6 +143,7 @@ export class CaptureSession implements WriterContext {
         return attempt();
       } catch (error) {
         if (!(error instanceof StartOver)) throw error;
+        this.place = {};
         this.copies.clear();
         this.narrowed.clear();
         this.unfinished.length = 0;
@@ -137,9 +159,12 @@ export class CaptureSession implements WriterContext {
     const borrowed = [...writer.lenders].map((lender) => lender.captured);
     const handles = [...writer.broadcasts];
     const broadcasts = handles.map((handle) => handle[BROADCAST_VALUE]());
+    // A module that was copied from is imported too, since it may set up a package.
+    const modules = new Set([...this.modules, ...writer.modules, ...this.choice.copiedFrom]);
+    const { units, exports, reads } = writer;
     const header: Header = {
-      units: writer.units,
-      modules: [...writer.modules],
+      units,
+      ...needsOf({ units, modules, exports, reads }),
       classes: borrowed.map(({ closure }) => closure.id),
       broadcasts: broadcasts.map(({ closure }) => closure.id),
       classKeys: ownClasses.map(localKey),
@@ -152,6 +177,7 @@ export class CaptureSession implements WriterContext {
 
     const classes = new Set([
       ...header.modules.filter((name) => !isNodeModule(name)).map(moduleClosure),
+      ...header.modules.flatMap((name) => setupNamed(name)?.captured.classes ?? []),
       ...[...borrowed, ...broadcasts].flatMap((part) => part.classes),
       ...(ownClasses.length > 0 ? [closure] : []),
     ]);

@@ -1,22 +1,25 @@
 // Copies a function, with the code and variables that it uses, at the moment that an operator is called.
 
 import { Recent } from "../values/recent.js";
-import { TooLarge } from "../values/value-bytes.js";
 import { classKey, localClasses, localKey } from "../values/value-classes.js";
 import { withClassKeys } from "../values/value-codec.js";
 import type { Class } from "../values/value-layout.js";
-import { pathTo, Uncopyable } from "../values/value-path.js";
-import { indexGlobals, indexNodeModules } from "./built-ins.js";
+import { Uncopyable } from "../values/value-path.js";
+import { indexBuiltIns } from "./built-ins.js";
 import { CaptureSession, moduleClosure } from "./capture-session.js";
 import "./classes.js";
 import type { Captured, Closure } from "./closure.js";
 import { examine, findExport } from "./code.js";
 import { discoverPackages, exportOf } from "./exports.js";
+import type { LocalModules } from "./import-choice.js";
+import { describeRefusal } from "./refusals.js";
 import { selfContainedKey } from "./self-contained.js";
-import { standardGlobals } from "./syntax.js";
+import { builtInChecks } from "./state/checks.js";
 
 const MIB = 2 ** 20;
 const MAX_CLOSURE_BYTES = 128 * MIB;
+/** Past this size, importing a local module is cheaper than sending its data with each task. */
+const MAX_MODULE_COPY_BYTES = MIB;
 export const MAX_BROADCAST_BYTES = 1024 * MIB;
 
 /** Something that a function uses cannot be sent to the executors. */
@@ -30,39 +33,50 @@ export interface CapturedClasses {
   broadcasts(): Closure[];
 }
 
-let globalsIndexed = false;
-
-function newSession(limit: number): CaptureSession {
-  if (!globalsIndexed) indexGlobals(standardGlobals());
-  globalsIndexed = true;
-  indexNodeModules();
+function newSession(limit: number, localModules?: LocalModules, modules?: readonly string[]): CaptureSession {
+  indexBuiltIns();
   discoverPackages();
-  return new CaptureSession(limit);
+  return new CaptureSession(limit, localModules, modules);
 }
 
-/** What went wrong, starting with the path to the culprit, or null for an error that is not about copying. */
 function describe(error: unknown, session: CaptureSession, root: unknown): string | null {
-  if (error instanceof TooLarge) {
-    const last = session.variables.at(-1)?.[0];
-    const advice = session.limit < MAX_BROADCAST_BYTES ? "Use sc.broadcast, or an RDD" : "Make it an RDD";
-    return `${last ? `with ${last} ` : ""}it passes the limit of ${session.limit / MIB} MiB. ${advice}`;
-  }
-  if (!(error instanceof Uncopyable)) return null;
-  const path = pathTo(error.value, session.variables) ?? pathTo(error.value, [["value", root]]);
-  const isAnonymous = typeof error.value === "function" && (error.value === root || path === null);
-  return `${isAnonymous ? "the function" : (path ?? "a value")} ${error.reason.replace(/\.$/, "")}`;
+  const advice = session.limit < MAX_BROADCAST_BYTES ? "Use sc.broadcast, or an RDD" : "Make it an RDD";
+  return describeRefusal(error, session, root, advice);
 }
 
-/** `value` is a function, an object that holds several, or any data. `operator` is for error messages. */
-export function capture(value: unknown, operator: string, limit = MAX_CLOSURE_BYTES): Captured {
-  const session = newSession(limit);
+function captureWith(session: CaptureSession, value: unknown, failure: string): Captured {
   try {
     return session.capture(value);
   } catch (error) {
     const problem = describe(error, session, value);
     if (problem === null) throw error;
-    throw new ClosureError(`${operator} cannot send its argument to the executors: ${problem}.`);
+    throw new ClosureError(`${failure}: ${problem}.`);
   }
+}
+
+/** `value` is a function, an object that holds several, or any data. `operator` is for error messages. */
+export function capture(value: unknown, operator: string, limit = MAX_CLOSURE_BYTES): Captured {
+  const failure = `${operator} cannot send its argument to the executors`;
+  const session = newSession(limit, "copy");
+  const { choice } = session;
+  try {
+    const captured = captureWith(session, value, failure);
+    const isLarge = captured.closure.bytes.length > MAX_MODULE_COPY_BYTES && limit === MAX_CLOSURE_BYTES;
+    if (choice.copiedFrom.size === 0 || !isLarge || choice.copiedChanges) return captured;
+  } catch (error) {
+    if (choice.copiedFrom.size === 0 || !(error instanceof ClosureError)) throw error;
+  }
+  return captureWith(newSession(limit, "import"), value, failure);
+}
+
+/** Copies code that is to run everywhere, after importing `modules`. Also gives the values that it only names. */
+export function captureSetup(
+  code: unknown,
+  modules: readonly string[],
+): { captured: Captured; named: ReadonlySet<object> } {
+  const session = newSession(MAX_CLOSURE_BYTES, "setup", modules);
+  const captured = captureWith(session, code, "This code cannot run everywhere");
+  return { captured, named: session.choice.named };
 }
 
 const selfContained = new Recent<string, Captured>(1000);
@@ -70,7 +84,8 @@ const selfContained = new Recent<string, Captured>(1000);
 /** Like `capture`, but a function with no state keeps its closure, which the executors then hold already. */
 export function captureOrReuse(fn: object, operator: string): Captured {
   const key = selfContainedKey(fn);
-  return key === null ? capture(fn, operator) : selfContained.obtain(key, () => capture(fn, operator));
+  if (key === null || builtInChecks(key, []).length > 0) return capture(fn, operator);
+  return selfContained.obtain(`${process.env.TZ}\n${key}`, () => capture(fn, operator));
 }
 
 /** Gathers the closures that define some classes. */

@@ -26,6 +26,12 @@ export function packageOf(fn: object): string | null {
   return packages.get(fn) ?? null;
 }
 
+/** The package that made a function, or that defines an object's class. */
+export function makerOf(value: object): string | null {
+  const code = typeof value === "function" ? value : Object.getPrototypeOf(value)?.constructor;
+  return typeof code === "function" ? packageOf(code) : null;
+}
+
 function importKey(type: object): string | null {
   const exported = exportOf(type) ?? (packageOf(type) === null ? null : findInPackage(type));
   return exported && `${exported.module}#${exported.path.join(".")}`;

@@ -1,16 +1,23 @@
+import { join } from "node:path";
 import { types } from "node:util";
 import { type Class, classOf, driverOnlyReason, refuseDriverOnly } from "../values/value-layout.js";
 import { memberPath, type Named, Uncopyable } from "../values/value-path.js";
 import { ValueWriter } from "../values/value-writer.js";
 import { AccumulatorV2, accumulatorId } from "./accumulator.js";
 import { builtInExport, type Export } from "./built-ins.js";
+import { makerOf } from "./classes.js";
 import type { Captured } from "./closure.js";
 import { type Code, changedMembers, codeOf, findExport, isRequire, ownStatics } from "./code.js";
 import { exportOf } from "./exports.js";
-import { CELL_SCOPE, ClosureTag, displayName, SUPERCLASS, type Unit } from "./format.js";
+import { CELL_SCOPE, ClosureTag, displayName, EVERYWHERE, SUPERCLASS, type Unit } from "./format.js";
+import type { ImportChoice, Outdated } from "./import-choice.js";
 import type { Surroundings } from "./inspector.js";
+import { isPackageFile } from "./modules.js";
+import { sourceOf } from "./source.js";
 import type { Usage } from "./usage.js";
 import { type Binding, canNarrow } from "./variables.js";
+import { declaredValues } from "./world/declared.js";
+import { EnvironmentReads } from "./world/environment.js";
 
 /** A broadcast gives its value under this key, and throws once it is destroyed. */
 export const BROADCAST_VALUE = Symbol("broadcast value");
@@ -37,6 +44,17 @@ export interface WriterContext {
   /** Asks to send only some members of an object. */
   narrow(object: object): boolean;
   noteWhole(object: object): void;
+  readonly choice: ImportChoice;
+  place: Place;
+}
+
+/** Where a writer is, in terms that the user knows. An error leaves it as it was. */
+export interface Place {
+  /** The user's variable that is being written. */
+  readonly variable?: string;
+  /** The package that made the object or function that is being written, or one that leads to it. */
+  readonly maker?: string;
+  readonly outdated?: Outdated;
 }
 
 const symbolIds = new WeakMap<symbol, number>();
@@ -46,6 +64,8 @@ let nextSymbolId = 0;
 export class ClosureWriter extends ValueWriter {
   readonly units: Unit[] = [];
   readonly modules = new Set<string>();
+  readonly exports: Export[] = [];
+  readonly reads = new EnvironmentReads();
   readonly lenders = new Set<ClassCopy>();
   readonly broadcasts = new Set<BroadcastHandle>();
   readonly accumulators = new Set<object>();
@@ -54,7 +74,7 @@ export class ClosureWriter extends ValueWriter {
   private readonly borrowable = new Map<object, ClassCopy>();
   private readonly unitNumbers = new Map<string, number>();
   /** The file of the function whose variables are being written. */
-  private file = "";
+  private file = join(process.cwd(), "notebook");
 
   /** `ownClasses` are written in full. Any other class is borrowed from its own closure. */
   constructor(
@@ -86,8 +106,27 @@ export class ClosureWriter extends ValueWriter {
     else if (object instanceof AccumulatorV2) this.accumulator(object);
     else {
       this.context.noteWhole(object);
-      super.object(object);
+      this.within(object, () => super.object(object));
     }
+  }
+
+  protected override defer(write: () => void): void {
+    const { place } = this.context;
+    super.defer(() => {
+      this.context.place = place;
+      write();
+    });
+  }
+
+  /** Runs `write`, with the place saying what an error should know about `value`. */
+  private within(value: object, write: () => void): void {
+    const { context } = this;
+    const { place } = context;
+    const maker = place.maker ?? makerOf(value) ?? undefined;
+    const outdated = place.outdated ?? context.choice.outdated(value) ?? undefined;
+    if (maker !== place.maker || outdated !== place.outdated) context.place = { ...place, maker, outdated };
+    write();
+    context.place = place;
   }
 
   protected function(fn: object): void {
@@ -98,11 +137,12 @@ export class ClosureWriter extends ValueWriter {
     }
     const surroundings = this.context.examine(fn);
     const exported = findExport(fn, surroundings);
-    if (exported) {
-      this.export(fn, exported);
-      return;
-    }
-    const code = codeOf(fn, surroundings);
+    if (exported && this.context.choice.imports(fn, exported)) this.export(fn, exported);
+    else this.within(fn, () => this.copyFunction(fn, codeOf(fn, surroundings)));
+  }
+
+  private copyFunction(fn: object, code: Code): void {
+    this.context.choice.checkCopy(fn, code);
     if (code.isClass && !this.ownClasses.includes(fn as Class)) {
       this.borrowFrom(this.context.copyOf(fn as Class));
       this.special(fn);
@@ -135,9 +175,14 @@ export class ClosureWriter extends ValueWriter {
     }
     refuseDriverOnly(value);
     const exported = builtInExport(value) ?? exportOf(value);
-    if (exported) this.export(value, exported);
-    else if (types.isProxy(value)) throw new Uncopyable(value, "is a Proxy, which cannot be copied");
-    return exported !== null;
+    if (exported && this.context.choice.imports(value, exported)) {
+      this.reads.readsAll ||= value === process.env;
+      this.export(value, exported);
+      return true;
+    }
+    if (types.isProxy(value))
+      throw new Uncopyable(value, `is a Proxy, which cannot be copied. Declare it in ${EVERYWHERE}`);
+    return false;
   }
 
   private borrowFrom(copy: ClassCopy): void {
@@ -150,6 +195,7 @@ export class ClosureWriter extends ValueWriter {
 
   protected export(_value: object, { module, path }: Export): void {
     this.modules.add(module);
+    this.exports.push({ module, path });
     this.tagged(ClosureTag.export, module);
     this.output.varint(path.length);
     for (const key of path) this.string(key);
@@ -186,6 +232,10 @@ export class ClosureWriter extends ValueWriter {
     this.value(unit.kind === "class" && unit.expression.includes(SUPERCLASS) ? Object.getPrototypeOf(fn) : null);
     this.bindings(bindings, unit, true);
     this.objects.set(fn, this.objects.size);
+    for (const variable of sourceOf(fn).variables) {
+      const isGlobal = ["process", "globalThis"].includes(variable.name) && !unit.names.includes(variable.name);
+      if (isGlobal) this.reads.noteUsage(Reflect.get(globalThis, variable.name), variable);
+    }
 
     this.defer(() => {
       this.bindings(bindings, unit, false);
@@ -198,15 +248,31 @@ export class ClosureWriter extends ValueWriter {
   }
 
   private bindings(bindings: readonly Binding[], unit: Unit, onlyEarly: boolean): void {
-    this.file = unit.file;
     for (const { variable, value } of bindings) {
+      this.file = unit.file;
       if (onlyEarly && !variable.early) this.value(undefined);
       else this.variable(displayName(variable.name), value, variable, variable.name === CELL_SCOPE);
     }
   }
 
   private variable(path: string, value: unknown, usage: Usage, isCellScope = false): void {
-    if (isCellScope || (canNarrow(value, usage) && this.context.narrow(value))) {
+    const { context } = this;
+    const { place } = context;
+    if (!isCellScope && !isPackageFile(this.file) && !this.file.startsWith("kindling:")) {
+      context.place = { variable: path.split(/[.[]/)[0], outdated: place.outdated };
+    }
+    this.variableValue(path, value, usage, isCellScope);
+    context.place = place;
+  }
+
+  private variableValue(path: string, value: unknown, usage: Usage, isCellScope: boolean): void {
+    this.reads.noteUsage(value, usage);
+    if (value === process.env) {
+      this.export(process.env, builtInExport(process.env) as Export);
+      return;
+    }
+    const isDeclared = declaredValues.has(value as object) && !this.context.choice.outdated(value as object);
+    if (isCellScope || (!isDeclared && canNarrow(value, usage) && this.context.narrow(value))) {
       this.output.byte(ClosureTag.view);
       this.output.varint(usage.members.size);
       for (const [key, member] of usage.members) {

@@ -3,14 +3,17 @@
 import { Recent } from "../values/recent.js";
 import { Uncopyable } from "../values/value-path.js";
 import { builtInExport, type Export, indexGlobals, isNative } from "./built-ins.js";
+import { ANY_EFFECTS } from "./effects.js";
 import { discoverFile, exportOf } from "./exports.js";
-import type { Unit } from "./format.js";
+import { EVERYWHERE, type Unit } from "./format.js";
 import { boundParts, type Surroundings, surroundingsOf } from "./inspector.js";
 import { isEngineModule, isNodeModule, isPackageFile, moduleName } from "./modules.js";
 import { findInPackage } from "./package-internals.js";
 import { selfContainedKey } from "./self-contained.js";
 import { sourceOf } from "./source.js";
+import { noteFile } from "./state/user-code.js";
 import { standardGlobals } from "./syntax.js";
+import { unused } from "./usage.js";
 import { type Binding, bindingsOf } from "./variables.js";
 
 /** A function as text, with the values of its variables. */
@@ -56,8 +59,12 @@ export function codeOf(fn: object, { location, scopes }: Surroundings): Code {
   const parts = isNative(fn) ? boundParts(fn) : null;
   if (parts) return boundCode(parts);
   if (!location || isNative(fn) || isNodeModule(location.script.file)) {
-    throw new Uncopyable(fn, "is a native or internal function that no module exports. Create it inside the task");
+    throw new Uncopyable(
+      fn,
+      `is a native or internal function that no module exports. Create it inside the task, or in ${EVERYWHERE}`,
+    );
   }
+  noteFile(location.script.file);
   const source = sourceOf(fn);
   if (source.obstacle) throw new Uncopyable(fn, source.obstacle);
   if (source.variables.length === 0) knownByIdentity.set(fn, { location, scopes: [] });
@@ -68,7 +75,7 @@ export function codeOf(fn: object, { location, scopes }: Surroundings): Code {
     expression: source.expression,
     // Only sloppy functions have a `caller` of their own.
     strict: !Object.hasOwn(fn, "caller"),
-    mayMutate: source.mayMutate,
+    effects: source.effects,
     names: bindings.map(({ variable }) => variable.name),
     file: isEngineModule(module) ? module : location.script.file,
     line: location.line - source.headLines,
@@ -82,9 +89,9 @@ export function codeOf(fn: object, { location, scopes }: Surroundings): Code {
 function boundCode(parts: readonly unknown[]): Code {
   const names = ["boundFunction", "boundThis", "boundArguments"];
   const expression = "((...rest) => boundFunction.call(boundThis, ...boundArguments, ...rest))";
-  const usage = { whole: true, called: false, assigned: false, members: new Map(), probed: false, early: false };
+  const usage = { ...unused(), whole: true, probed: false, early: false };
   return {
-    unit: { kind: "function", expression, strict: true, mayMutate: false, names, file: "kindling:bound", line: 0 },
+    unit: { kind: "function", expression, strict: true, effects: ANY_EFFECTS, names, file: "kindling:bound", line: 0 },
     bindings: names.map((name, i) => ({ variable: { ...usage, name }, value: parts[i] })),
     isClass: false,
   };

@@ -4,9 +4,17 @@ import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
 import type { Class } from "../values/value-layout.js";
-import { dataMembers, type Export } from "./built-ins.js";
-import { isLoaded, surroundingsOf } from "./inspector.js";
-import { isEngineModule, isNodeModule, isPackageFile, localPath, moduleName } from "./modules.js";
+import { builtInExport, dataMembers, type Export } from "./built-ins.js";
+import { loadedScript, surroundingsOf } from "./inspector.js";
+import {
+  GLOBALS,
+  importModule,
+  isEngineModule,
+  isNodeModule,
+  isPackageFile,
+  localPath,
+  moduleName,
+} from "./modules.js";
 
 const require = createRequire(import.meta.url);
 
@@ -23,6 +31,47 @@ export function registerModule(location: string, namespace: object): void {
   if (isNodeModule(name) || name.endsWith(".json") || namespaces.has(name)) return;
   namespaces.set(name, namespace);
   unindexed.push(name);
+}
+
+/** Makes what a set-up declared the exports of a module. Gives the values that no other module had. */
+export function registerDeclared(module: string, values: Record<string, unknown>): [name: string, value: object][] {
+  namespaces.set(module, values);
+  const added: [string, object][] = [];
+  for (const [name, value] of Object.entries(values)) {
+    if (Object(value) !== value || builtInExport(value as object) || exportOf(value as object)) continue;
+    add(value, { module, path: [name] });
+    added.push([name, value as object]);
+  }
+  return added;
+}
+
+export function namespaceOf(module: string): object | undefined {
+  return module === GLOBALS ? globalThis : namespaces.get(module);
+}
+
+/** What executors have imported, with Node's own modules, which `namespaces` leaves out. */
+const imported = new Map<string, object>();
+
+/** Imports a module, once. */
+export async function loadModule(name: string): Promise<object> {
+  let namespace = imported.get(name);
+  if (!namespace) {
+    namespace = name.startsWith("everywhere:") ? namespaces.get(name) : await importModule(name);
+    if (!namespace)
+      throw new Error("The function uses what a set-up declared, and that set-up failed on this executor");
+    imported.set(name, namespace);
+    registerModule(name, namespace);
+  }
+  return namespace;
+}
+
+/** Registers a file of a package if the program has run it, and says whether it is registered. */
+export function ensureRegistered(module: string): boolean {
+  if (!namespaces.has(module) && module.startsWith("file:")) {
+    const file = localPath(fileURLToPath(module));
+    if (isPackageFile(file) && (file in require.cache || loadedScript(file))) discoverFile(file);
+  }
+  return namespaces.has(module);
 }
 
 function indexPending(): void {
@@ -65,10 +114,7 @@ export function exportedFunction(name: string, key: string): Class | undefined {
   const known = functionsByKey.get(key);
   if (known?.name === name) return known;
   const module = key.slice(0, cut);
-  if (!namespaces.has(module) && module.startsWith("file:")) {
-    const file = localPath(fileURLToPath(module));
-    if (isPackageFile(file) && isLoaded(file)) discoverFile(file);
-  }
+  ensureRegistered(module);
   const home = namespaces.get(module);
   const found = (home ? [home] : [...namespaces.values()])
     .map((namespace) => follow(namespace, key.slice(cut + 1).split(".")))
@@ -118,13 +164,15 @@ export function exportsOf(module: string): { path: readonly string[]; value: unk
 
 function index(module: string): void {
   for (const { path, value } of [{ path: [], value: namespaces.get(module) }, ...exportsOf(module)]) {
-    if (table.has(value as object)) continue;
-    table.set(value as object, { module, path });
-    const prototype = typeof value === "function" ? value.prototype : undefined;
-    if (Object(prototype) === prototype && !prototypeOwners.has(prototype)) {
-      prototypeOwners.set(prototype, value as Class);
-    }
+    if (!table.has(value as object)) add(value, { module, path });
   }
+}
+
+function add(value: unknown, exported: Export): void {
+  table.set(value as object, exported);
+  const prototype = typeof value === "function" ? value.prototype : undefined;
+  if (Object(prototype) === prototype && !prototypeOwners.has(prototype))
+    prototypeOwners.set(prototype, value as Class);
 }
 
 /** Compilers turn the exports of an ES module into getters. Other getters may do anything, and are not run. */

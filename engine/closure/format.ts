@@ -2,6 +2,9 @@
 // They never outlive the driver, so they may change freely.
 
 import { hash } from "node:crypto";
+import type { Effects } from "./effects.js";
+import type { StateCheck } from "./state/checks.js";
+import type { Environment } from "./world/environment.js";
 
 export const ClosureTag = {
   /** A function or class. Its variables and properties follow the root value, since they may lead back to it. */
@@ -22,6 +25,9 @@ export const ClosureTag = {
 /** The object whose members are the top-level names of all cells. */
 export const CELL_SCOPE = "$cell";
 
+/** The remedy for what cannot be sent, as messages name it. */
+export const EVERYWHERE = "a %%everywhere cell (in a script, sc.everywhere)";
+
 /** The name under which a class's code finds the class that it extends. */
 export const SUPERCLASS = "$superclass";
 
@@ -30,7 +36,7 @@ export interface Unit {
   readonly kind: "function" | "method" | "class";
   readonly expression: string;
   readonly strict: boolean;
-  readonly mayMutate: boolean;
+  readonly effects: Effects;
   /** The variables that it takes from outside. */
   readonly names: readonly string[];
   readonly file: string;
@@ -43,6 +49,27 @@ export function codeKeyOf(units: readonly Unit[]): string {
   return hash("sha1", JSON.stringify(units), "base64url");
 }
 
+let closures = 0;
+
+export function nextClosureId(): number {
+  return closures++;
+}
+
+/** A closure with a lower id was made before now. */
+export function closureCount(): number {
+  return closures;
+}
+
+/** What a closure needs of the process that it runs in. */
+export interface Needs {
+  /** The packages, local modules and set-ups whose state it may depend on. */
+  readonly subjects: readonly string[];
+  readonly checks: readonly StateCheck[];
+  readonly environment?: Environment;
+  /** Differs after each set-up, so that an unchanged class then gets a new closure. */
+  readonly version?: number;
+}
+
 /** What must be ready before the value is read. */
 export interface Header {
   readonly units: readonly Unit[];
@@ -52,6 +79,9 @@ export interface Header {
   readonly broadcasts: readonly number[];
   /** In the closure of some classes, whose value is the list of them, their keys. */
   readonly classKeys: readonly string[];
+  readonly needs: Needs;
+  /** It has no value, and is there to import a module. */
+  readonly onlyImports?: true;
 }
 
 export function joinClosure(header: Header, body: Uint8Array): Uint8Array {

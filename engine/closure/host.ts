@@ -5,3 +5,6 @@ export { registerCellScope } from "./classes.js";
 export type { CallSite } from "./closure.js";
 export { registerModule } from "./exports.js";
 export { registerScript } from "./inspector.js";
+export { moduleName } from "./modules.js";
+export { noteCell, touchUserCode, type UserSource } from "./state/user-code.js";
+export { runCellEverywhere } from "./world/everywhere.js";

@@ -131,10 +131,10 @@ function locationAt(raw: Debugger.Location | undefined): FunctionLocation | null
   return raw && script ? { script, line: raw.lineNumber, column: raw.columnNumber ?? 0 } : null;
 }
 
-/** Whether this process has run the file. */
-export function isLoaded(file: string): boolean {
-  const isListed = (): boolean => [...scripts.values()].some((script) => script.file === file);
-  return isListed() || withDebugger(isListed);
+/** The script of a file, if this process has run it. */
+export function loadedScript(file: string): Script | undefined {
+  const find = (): Script | undefined => [...scripts.values()].find((script) => script.file === file);
+  return find() ?? withDebugger(find);
 }
 
 export function textOf(script: Script): string {

@@ -2,8 +2,9 @@
 
 import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program, Property } from "acorn";
 import { Recent } from "../values/recent.js";
+import { ANY_EFFECTS, type Effects } from "./effects.js";
 import { SUPERCLASS } from "./format.js";
-import { mayMutate } from "./mutation.js";
+import { effectsOf } from "./mutation.js";
 import { splitInsertions } from "./optimise/split.js";
 import { unrollInsertions } from "./optimise/unroll.js";
 import { type Insertion, parentsOf, parse, withInsertions } from "./syntax.js";
@@ -18,7 +19,7 @@ export interface Source {
   readonly headLines: number;
   readonly variables: readonly FreeVariable[];
   readonly usesThis: boolean;
-  readonly mayMutate: boolean;
+  readonly effects: Effects;
   /** Why it would not work elsewhere, in words that follow the function's name. */
   readonly obstacle: string | null;
 }
@@ -34,7 +35,7 @@ export function sourceOf(fn: object): Source {
 }
 
 /** Accepts what is legal only in the place that the text came from, so that `obstacleIn` can name it. */
-function parseLoosely(expression: string): Program {
+export function parseLoosely(expression: string): Program {
   const options = { allowSuperOutsideMethod: true, allowImportExportEverywhere: true, checkPrivateFields: false };
   return parse(expression, options);
 }
@@ -54,7 +55,15 @@ function analyze(text: string): Source {
     }
   }
   const obstacle = `cannot be compiled apart from the code around it: ${failure}`;
-  return { kind: "function", expression: text, headLines: 0, variables: [], usesThis: true, mayMutate: true, obstacle };
+  return {
+    kind: "function",
+    expression: text,
+    headLines: 0,
+    variables: [],
+    usesThis: true,
+    effects: ANY_EFFECTS,
+    obstacle,
+  };
 }
 
 function isolate(original: string, node: Expression): Source {
@@ -80,7 +89,7 @@ function isolate(original: string, node: Expression): Source {
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,
     usesThis: owned.some((inner) => inner.type === "ThisExpression"),
-    mayMutate: mayMutate(parents),
+    effects: effectsOf(program, parents),
     obstacle: obstacleIn(self, owned, [...parents.keys()], variables, staticPrivateField(node)),
   };
 }

@@ -11,6 +11,15 @@ export function parse(text: string, options: Partial<Options> = {}): Program {
   return acorn.parse(text, { ecmaVersion: "latest", ranges: true, ...options });
 }
 
+/** Parses a whole file, which may be an ES module or CommonJS. */
+export function parseScript(text: string, options: Partial<Options> = {}): Program {
+  try {
+    return parse(text, { ...options, sourceType: "module" });
+  } catch {
+    return parse(text, { ...options, allowReturnOutsideFunction: true });
+  }
+}
+
 export function analyzeScopes(program: Program): ScopeManager {
   const { analyze }: typeof import("eslint-scope") = require("eslint-scope");
   // Analysing as a module gives top-level declarations a scope of their own.

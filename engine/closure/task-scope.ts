@@ -8,13 +8,13 @@ import type { Class } from "../values/value-layout.js";
 import { pathTo } from "../values/value-path.js";
 import type { AccumulatorV2 } from "./accumulator.js";
 import "./classes.js";
-import type { Closure } from "./closure.js";
 import { ClosureReader, type KeptClass, type Restored } from "./closure-reader.js";
 import { compileUnits } from "./compile.js";
-import { registerModule } from "./exports.js";
+import { ANY_EFFECTS, type Effects, jointEffects } from "./effects.js";
+import { loadModule } from "./exports.js";
 import { type Header, splitClosure } from "./format.js";
-import { importModule } from "./modules.js";
 import { Snapshot } from "./snapshot.js";
+import { type Lookup, TaskWorld } from "./world/task-world.js";
 
 interface Loaded extends Restored {
   readonly header: Header;
@@ -24,13 +24,13 @@ interface Loaded extends Restored {
 }
 
 /** Whether a task has loaded any code that could change a broadcast. */
-interface Conduct {
+interface TaskCode {
   mayMutate: boolean;
 }
 
 const namespaces = new Map<string, object>();
 const keptClasses = new Recent<number, Map<number, KeptClass>>(1000);
-const keptValues = new Map<number, { loaded: Loaded; lastUse: Conduct }>();
+const keptValues = new Map<number, { loaded: Loaded; lastUse: TaskCode }>();
 
 /** Drops what the worker has kept of these closures. */
 export function forgetClosures(ids: Iterable<number>): void {
@@ -45,9 +45,9 @@ function isSelfContained({ header: { units }, objects, value }: Loaded): boolean
   return isLambda && objects.length === 1 && units.length === 1 && units[0].names.length === 0;
 }
 
-/** The code of a module is not analysed, so it counts as mutating. */
-function ownCodeMayMutate({ units, modules }: Header): boolean {
-  return modules.length > 0 || units.some((unit) => unit.mayMutate);
+/** The code of a module is not analysed, so it may do anything. */
+function ownEffects({ units, modules }: Header): Effects {
+  return modules.length > 0 ? ANY_EFFECTS : jointEffects(units.map((unit) => unit.effects));
 }
 
 /** A broadcast as a task sees it. */
@@ -62,31 +62,43 @@ export class TaskScope {
   private readonly loading = new Map<number, Promise<Loaded>>();
   private readonly loaded = new Map<number, Loaded>();
   private readonly accumulators = new Map<number, AccumulatorV2<unknown, unknown>>();
-  private readonly conduct: Conduct = { mayMutate: false };
+  private readonly taskCode: TaskCode = { mayMutate: false };
 
-  constructor(private readonly lookup: (id: number) => Closure) {
+  /** The ids among the job's classes that hold no class: its world and its set-ups. */
+  private notClasses = new Set<number>();
+
+  /** A set-up is restored with no `world`, since it is what makes the executor's state the driver's. */
+  constructor(
+    private readonly lookup: Lookup,
+    private readonly world: TaskWorld | null = new TaskWorld(),
+  ) {
     forgetCopies();
     refuseLocalClasses();
   }
 
-  /** Lets the task decode records that are instances of these classes. */
+  /** Enters the job's world, and lets the task decode records that are instances of its classes. */
   async installClasses(ids: readonly number[]): Promise<void> {
-    for (const id of ids.toSorted((a, b) => a - b)) await this.load(id);
+    const restoreApart = (lookup: Lookup, id: number): Promise<unknown> => new TaskScope(lookup, null).restore(id);
+    const classes = (await this.world?.enter(ids, this.lookup, restoreApart)) ?? ids;
+    this.notClasses = new Set(ids.filter((id) => !classes.includes(id)));
+    for (const id of classes.toSorted((a, b) => a - b)) await this.load(id);
+    await this.world?.checkClasses();
   }
 
   /** Gives the same value each time within a task. */
   async restore(id: number): Promise<unknown> {
-    return (await this.load(id)).value;
+    const { value } = await this.load(id);
+    await this.world?.checkClosure(this.lookup(id).codeKey);
+    return value;
   }
 
-  /**
-   * Whether the code of a restored closure, or of the classes, broadcasts and modules that it uses, could change an
-   * object that it is given. True for a closure that this task has not restored.
-   */
-  mayMutate(id: number): boolean {
+  /** What a restored closure may do, with its classes, broadcasts and modules. */
+  effects(id: number): Effects {
+    if (this.notClasses.has(id)) return jointEffects([]);
     const header = this.loaded.get(id)?.header;
-    if (!header || ownCodeMayMutate(header)) return true;
-    return [...header.classes, ...header.broadcasts].some((part) => this.mayMutate(part));
+    if (!header) return ANY_EFFECTS;
+    const parts = [...header.classes, ...header.broadcasts];
+    return jointEffects([ownEffects(header), ...parts.map((part) => this.effects(part))]);
   }
 
   /** Throws if the task has changed a value that this closure captured. */
@@ -127,30 +139,26 @@ export class TaskScope {
   /** Reuses the value that an earlier task decoded, unless a task has changed it since. */
   private async reuseOrRead(id: number, isBroadcast: boolean): Promise<Loaded> {
     const kept = keptValues.get(id);
-    const loaded = kept && (await this.isIntact(kept.loaded, kept.lastUse)) ? kept.loaded : await this.read(id);
+    const loaded = kept && (await this.isIntact(id, kept.loaded, kept.lastUse)) ? kept.loaded : await this.read(id);
     if (loaded.borrowed && (isBroadcast || isSelfContained(loaded)))
-      keptValues.set(id, { loaded, lastUse: this.conduct });
+      keptValues.set(id, { loaded, lastUse: this.taskCode });
     this.loaded.set(id, loaded);
     return loaded;
   }
 
-  private async isIntact({ header, borrowed, snapshot }: Loaded, lastUse: Conduct): Promise<boolean> {
-    await this.prepare(header);
+  private async isIntact(id: number, { header, borrowed, snapshot }: Loaded, lastUse: TaskCode): Promise<boolean> {
+    await this.prepare(id, header);
     if (!borrowed?.every(([closure, index, object]) => this.borrow(closure, index) === object)) return false;
     return !lastUse.mayMutate || !snapshot.firstChanged();
   }
 
-  private async prepare(header: Header): Promise<void> {
+  private async prepare(id: number, header: Header): Promise<void> {
     const { modules, classes, broadcasts } = header;
-    this.conduct.mayMutate ||= ownCodeMayMutate(header);
-    for (const name of modules) {
-      if (namespaces.has(name)) continue;
-      const namespace = await importModule(name);
-      namespaces.set(name, namespace);
-      registerModule(name, namespace);
-    }
-    for (const id of classes) await this.load(id);
-    for (const id of broadcasts) await this.load(id, true);
+    this.taskCode.mayMutate ||= ownEffects(header).mutates;
+    this.world?.admit(id, header);
+    for (const name of modules) if (!namespaces.has(name)) namespaces.set(name, await loadModule(name));
+    for (const part of classes) await this.load(part);
+    for (const part of broadcasts) await this.load(part, true);
   }
 
   private borrow(closure: number, index: number): object {
@@ -160,7 +168,7 @@ export class TaskScope {
   private async read(id: number): Promise<Loaded> {
     const { bytes, codeKey } = this.lookup(id);
     const { header, body } = splitClosure(bytes);
-    await this.prepare(header);
+    await this.prepare(id, header);
 
     const borrowed = new Map<object, [number, number, object]>();
     let reusable = header.broadcasts.length === 0;

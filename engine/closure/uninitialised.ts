@@ -1,11 +1,10 @@
 // Node 20's inspector shows a variable that is not yet initialised as undefined, so the script has to tell.
 
-import type { Program } from "acorn";
 import type { Scope, ScopeManager } from "eslint-scope";
 import { Recent } from "../values/recent.js";
 import { userSites } from "./call-site.js";
 import { type FunctionLocation, type Script, textOf } from "./inspector.js";
-import { analyzeScopes, parse } from "./syntax.js";
+import { analyzeScopes, parseScript } from "./syntax.js";
 
 interface Analysis {
   readonly scopes: ScopeManager;
@@ -13,14 +12,6 @@ interface Analysis {
 }
 
 const analyses = new Recent<string, Analysis>(8);
-
-function parseScript(text: string): Program {
-  try {
-    return parse(text, { sourceType: "module" });
-  } catch {
-    return parse(text, { allowReturnOutsideFunction: true });
-  }
-}
 
 function analyze(script: Script): Analysis {
   const text = textOf(script);

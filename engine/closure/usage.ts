@@ -7,6 +7,8 @@ import { analyzeScopes, isCallee, isTarget, type Parents } from "./syntax.js";
 export interface Usage {
   /** The value itself escapes, or is changed. */
   whole: boolean;
+  /** It is passed on, or indexed with a variable. */
+  escapes: boolean;
   /** It is called as a method of its owner. */
   called: boolean;
   assigned: boolean;
@@ -21,8 +23,8 @@ export interface FreeVariable extends Usage {
   early: boolean;
 }
 
-function unused(): Usage {
-  return { whole: false, called: false, assigned: false, members: new Map() };
+export function unused(): Usage {
+  return { whole: false, escapes: false, called: false, assigned: false, members: new Map() };
 }
 
 export function freeVariables(program: Program, parents: Parents, computedKeys: readonly AnyNode[]): FreeVariable[] {
@@ -47,16 +49,33 @@ function record(usage: Usage, node: AnyNode, parents: Parents): void {
   const access = parents.get(node);
   const key = access?.type === "MemberExpression" && access.object === node ? staticKey(access) : null;
   if (!access || key === null) {
+    const taken = access?.type === "VariableDeclarator" && access.init === node ? keysTaken(access.id) : null;
+    for (const name of taken ?? []) usage.members.set(name, { ...memberOf(usage, name), whole: true, escapes: true });
+    if (taken) return;
     usage.whole = true;
+    usage.escapes = true;
     usage.called ||= isCallee(node, parents);
     return;
   }
-  const member = usage.members.get(key) ?? unused();
+  const member = memberOf(usage, key);
   usage.members.set(key, member);
   if (isTarget(access, parents)) {
     usage.whole = true;
     member.assigned = true;
   } else record(member, access, parents);
+}
+
+function memberOf(usage: Usage, key: string): Usage {
+  return usage.members.get(key) ?? unused();
+}
+
+/** The keys of a pattern such as `{ a, b: c }`, or null for any other. */
+function keysTaken(pattern: AnyNode): string[] | null {
+  if (pattern.type !== "ObjectPattern") return null;
+  const keys = pattern.properties.flatMap((property) =>
+    property.type === "Property" && !property.computed && property.key.type === "Identifier" ? property.key.name : [],
+  );
+  return keys.length === pattern.properties.length ? keys : null;
 }
 
 function staticKey({ computed, property }: AnyNode & { type: "MemberExpression" }): string | null {

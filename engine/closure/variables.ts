@@ -6,7 +6,6 @@ import { Uncopyable } from "../values/value-path.js";
 import { builtInExport, isNative } from "./built-ins.js";
 import { CELL_SCOPE } from "./format.js";
 import type { FunctionLocation, Scope } from "./inspector.js";
-import { isPackageFile } from "./modules.js";
 import { type Source, sourceOf } from "./source.js";
 import { standardGlobals } from "./syntax.js";
 import { isUninitialised } from "./uninitialised.js";
@@ -17,13 +16,7 @@ export interface Binding {
   readonly value: unknown;
 }
 
-function assignment(fn: object, name: string, { script }: FunctionLocation): Uncopyable {
-  if (isPackageFile(script.file)) {
-    return new Uncopyable(
-      fn,
-      `was made by a package and keeps state in its variable ${name}. Create it inside the task`,
-    );
-  }
+function assignment(fn: object, name: string): Uncopyable {
   return new Uncopyable(
     fn,
     `assigns to ${name}, but each task has its own copy of that variable and the change would be lost. ` +
@@ -65,7 +58,7 @@ export function bindingsOf(
 
   return source.variables.flatMap((variable): Binding[] => {
     const { name } = variable;
-    if (variable.assigned) throw assignment(fn, name, location);
+    if (variable.assigned) throw assignment(fn, name);
     const scope = scopes.find((candidate) => Object.hasOwn(candidate, name));
     if (!scope && (name === "globalThis" || name === "global")) refuseDriverGlobals(fn, variable);
     if (!scope && (standardGlobals().has(name) || (variable.probed && !(name in globalThis)))) return [];
@@ -73,7 +66,7 @@ export function bindingsOf(
     if (value === undefined && isUninitialised(name, location)) throw unset(fn, name);
     if (name === CELL_SCOPE) {
       for (const [member, usage] of variable.members) {
-        if (usage.assigned) throw assignment(fn, member, location);
+        if (usage.assigned) throw assignment(fn, member);
         read(value as object, member);
       }
     }

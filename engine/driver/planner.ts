@@ -2,6 +2,7 @@
 
 import type { Job } from "../backends/backend.js";
 import type { Closure } from "../closure/closure.js";
+import { worldClosures } from "../closure/world/world.js";
 import { ancestry, type Lineage, type Shipped } from "../lineage/lineage.js";
 import type { WatchedFiles } from "../lineage/versions.js";
 import type { NodeBody, PlanNode } from "../plan/plan.js";
@@ -72,6 +73,7 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
   }
 
   const actionClosures = idsOf(forAction);
+  for (const closure of worldClosures(driver.conf.isEmbedded)) classes.add(add(closure));
   for (const closure of root.classes) classes.add(add(closure));
   for (const shipped of forAction) for (const closure of shipped.classes) classes.add(add(closure));
   return {

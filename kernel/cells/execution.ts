@@ -1,7 +1,18 @@
 import { join } from "node:path";
 import { Script } from "node:vm";
-import { type CallSite, type Driver, registerScript, siteOf } from "../../engine/host.js";
+import {
+  type CallSite,
+  type Driver,
+  noteCell,
+  registerScript,
+  runCellEverywhere,
+  siteOf,
+  touchUserCode,
+  type UserSource,
+} from "../../engine/host.js";
+import type { SparkContext } from "../../engine/index.js";
 import { bundleOf } from "../display/bundle.js";
+import { UsageError } from "../magics/magic.js";
 import { allSteps, type CodeStep, codeSteps, type MagicStep, type ParsedCell, type Step } from "../magics/parser.js";
 import { findMagic } from "../magics/registry.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
@@ -18,10 +29,19 @@ const NOT_RUN = "The cell did not run. To run code that has type errors: %config
 /** What outlives a cell. */
 export interface Notebook {
   readonly directory: string;
+  readonly sc: SparkContext;
   readonly driver: Driver;
   readonly scope: Scope;
   readonly modules: Modules;
   readonly compiler: CompilerClient;
+}
+
+/** Code whose imports are loaded. */
+interface ReadyCode {
+  /** Takes the notebook's variables, and then the hooks that the code calls. */
+  readonly start: (scope: object) => (hooks: object) => Promise<unknown>;
+  readonly source: UserSource;
+  run(showValue: boolean): Promise<MimeBundle | undefined>;
 }
 
 /** One run of one cell: its code and its magics, in order. */
@@ -89,25 +109,64 @@ export class Execution {
   }
 
   async #code(step: CodeStep, showValue: boolean): Promise<MimeBundle | undefined> {
-    const { scope } = this.notebook;
-    const { script, declares, imports } = this.#compiled.get(step) as CompiledCode;
+    return (await this.#prepare(step)).run(showValue);
+  }
+
+  async #prepare(step: CodeStep): Promise<ReadyCode> {
+    const { scope, modules } = this.notebook;
+    const { script, source: javascript, declares, imports } = this.#compiled.get(step) as CompiledCode;
     const start = new Script(script, { filename: this.#filename, lineOffset: step.line }).runInThisContext();
     registerScript(start, this.#filename, step.line);
     const at = (line: number, value: unknown): Promise<unknown> => {
       this.waitingAt = siteOf(this.#filename, step.line + line, 0);
       return guard(value);
     };
+    const source = {
+      file: this.#filename,
+      firstLine: step.line,
+      resolve: modules.loaded.bind(modules),
+      ranEverywhere: false,
+    };
+    noteCell(source, javascript);
     this.#started.add(step);
     scope.declare(declares);
     for (const declaration of imports) {
       const { line, specifier, typesOnly } = declaration;
-      const exports = typesOnly ? {} : await at(line, this.notebook.modules.import(specifier));
+      const exports = typesOnly ? {} : await at(line, modules.import(specifier));
       this.#bind(declaration, exports as Record<string, unknown>);
     }
     this.waitingAt = undefined;
-    const value = await start(scope.members)({ init: scope.initialiser, at, unawaited: this.#unawaited.add });
-    await this.#unawaited.finished();
-    return showValue && value !== undefined ? bundleOf(value, this.output) : undefined;
+    const run = async (showValue: boolean): Promise<MimeBundle | undefined> => {
+      const value = await start(scope.members)({ init: scope.initialiser, at, unawaited: this.#unawaited.add });
+      await this.#unawaited.finished();
+      return showValue && value !== undefined ? bundleOf(value, this.output) : undefined;
+    };
+    return { start, source, run };
+  }
+
+  async #everywhere([step, ...others]: readonly Step[]): Promise<MimeBundle | undefined> {
+    if (step?.kind !== "code" || others.length > 0) {
+      throw new UsageError("Put code, and no other magic, on the lines below %%everywhere.");
+    }
+    const { sc, scope, modules } = this.notebook;
+    const { start, source, run } = await this.#prepare(step);
+    const { declares, imports } = this.#compiled.get(step) as CompiledCode;
+    const imported = new Set(imports.flatMap(({ names }) => names.map(({ local }) => local)));
+    let value: MimeBundle | undefined;
+    const cell = {
+      start,
+      site: `cell ${this.count}`,
+      scope: scope.members,
+      declares: [...declares.keys()].filter((name) => !imported.has(name)),
+      modules: imports.flatMap(({ specifier, names }) => (names.length === 0 && modules.loaded(specifier)) || []),
+      runHere: async (): Promise<void> => {
+        value = await run(true);
+      },
+    };
+    await runCellEverywhere(cell, () => sc.reachExecutors());
+    source.ranEverywhere = true;
+    touchUserCode();
+    return value;
   }
 
   /** A name that the module lacks is taken for a type: the type check has refused any other. */
@@ -124,13 +183,14 @@ export class Execution {
     const { driver, scope } = this.notebook;
     const { output } = this;
     const evaluateBody = (): Promise<MimeBundle | undefined> => this.#unlessInterrupted(this.#steps(steps));
+    const evaluateEverywhere = (): Promise<MimeBundle | undefined> => this.#unlessInterrupted(this.#everywhere(steps));
     const runBody = async (): Promise<void> => {
       const value = await evaluateBody();
       if (value) output.display(value);
     };
     this.waitingAt = undefined;
     const variables = new Map(scope.variables());
-    const call = { args, body, cell: this.count, driver, output, variables, runBody, evaluateBody };
+    const call = { args, body, cell: this.count, driver, output, variables, runBody, evaluateBody, evaluateEverywhere };
     return (await findMagic(name).run(call)) ?? undefined;
   }
 

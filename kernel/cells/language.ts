@@ -69,7 +69,7 @@ class TypeScriptLanguage implements Language {
     });
     registerCellScope(scope.members);
     driver.variables = () => scope.variables();
-    this.#notebook = { directory, driver, scope, modules, compiler };
+    this.#notebook = { directory, sc, driver, scope, modules, compiler };
     this.#secrets = new Secrets(driver);
     this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
 

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
-import { registerModule } from "../../engine/host.js";
+import { moduleName, registerModule, touchUserCode } from "../../engine/host.js";
 import { routeTslab } from "../display/tslab.js";
 import type { LocalModules } from "./local-modules.js";
 import { isOurs, resolveImport } from "./resolve.js";
@@ -13,6 +13,9 @@ type Exports = Record<string, unknown>;
 export class Modules {
   readonly require: NodeJS.Require;
   readonly #importer: string;
+  /** The module that each specifier last gave to `import`, and to `require`. */
+  readonly #imported = new Map<string, string>();
+  readonly #required = new Map<string, string>();
 
   constructor(
     directory: string,
@@ -23,12 +26,20 @@ export class Modules {
     this.require = Object.assign((specifier: string) => this.#require(native, specifier), native);
   }
 
+  /** The engine's name for the module that a specifier has loaded. */
+  loaded(specifier: string, isRequired = false): string | undefined {
+    return isRequired
+      ? this.#required.get(specifier)
+      : (this.#imported.get(specifier) ?? this.#required.get(specifier));
+  }
+
   /** Gives the module's exports. For CommonJS they are those that TypeScript's types promise, not only Node's. */
   async import(specifier: string): Promise<Exports> {
     const url = await this.local.prepare(specifier, this.#importer);
     if (specifier === "tslab") routeTslab();
     const namespace: Exports = await import(url);
     registerModule(url, namespace);
+    remember(this.#imported, specifier, url);
     const isJson = specifier.endsWith(".json");
     const commonJs = url.startsWith("file:") && this.require.cache[fileURLToPath(url)]?.exports === namespace.default;
     if (!(isJson || commonJs) || !namespace.default || Array.isArray(namespace.default)) return namespace;
@@ -44,8 +55,15 @@ export class Modules {
     const exports = native(url.startsWith("file:") ? fileURLToPath(url) : url);
     if (!url.endsWith(".json"))
       registerModule(url, types.isModuleNamespaceObject(exports) ? exports : { default: exports });
+    remember(this.#required, specifier, url);
     return exports;
   }
+}
+
+function remember(loaded: Map<string, string>, specifier: string, url: string): void {
+  if (loaded.get(specifier) === moduleName(url)) return;
+  loaded.set(specifier, moduleName(url));
+  touchUserCode();
 }
 
 /** A package may give `require` another file than it gives `import`. */

@@ -20,6 +20,8 @@ export interface MagicCall {
   runBody(): Promise<void>;
   /** As `runBody`, but gives the value in place of showing it. */
   evaluateBody(): Promise<MimeBundle | undefined>;
+  /** As `evaluateBody`, and every executor runs the code too. */
+  evaluateEverywhere(): Promise<MimeBundle | undefined>;
 }
 
 export interface Magic {

@@ -1,5 +1,6 @@
 import { configMagic } from "./config.js";
 import { dagMagic } from "./dag.js";
+import { everywhereMagic } from "./everywhere.js";
 import { explainCellMagic, explainLineMagic } from "./explain.js";
 import { type Magic, UsageError } from "./magic.js";
 import { didYouMean } from "./nearest.js";
@@ -24,6 +25,7 @@ export const MAGICS: readonly Magic[] = [
   explainLineMagic,
   unpersistMagic,
   configMagic,
+  everywhereMagic,
   timeLineMagic,
   timeCellMagic,
   helpMagic,

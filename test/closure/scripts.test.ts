@@ -59,7 +59,7 @@ test("an ES module's packages are imported, and its own files copied", async () 
      import { twice } from "./helper.mjs"; import * as path from "node:path"; import { readFile } from "node:fs/promises";`,
     "(x) => [next(x), modern.next(x), classic.scale(x), twice(x), path.sep, typeof readFile]",
   );
-  expect(captured.closure.modules.toSorted()).toEqual([classic, inner]);
+  expect(captured.closure.modules.toSorted()).toEqual([classic, inner.replace("inner", "index"), inner]);
   expect(await task([captured], { records: [5] })).toEqual([[6, 6, 15, 10, "/", "function"]]);
 });
 

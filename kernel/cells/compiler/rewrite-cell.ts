@@ -23,6 +23,8 @@ export interface CellImport {
 export interface CompiledCode {
   /** Evaluates to `($cell) => async ($run) => value`. */
   readonly script: string;
+  /** The JavaScript that it was made from. */
+  readonly source: string;
   readonly declares: ReadonlyMap<string, BindingKind>;
   readonly imports: readonly CellImport[];
 }
@@ -71,7 +73,7 @@ class CellRewriter {
       else this.#statement(statement);
     }
     const script = `"use strict"; ($cell) => async ($run) => { ${this.#hoisted}${this.#code.toString()}\n}`;
-    return { script, declares: this.#declares, imports: this.#imports };
+    return { script, source: this.#code.original, declares: this.#declares, imports: this.#imports };
   }
 
   #findNames(): void {

@@ -1,0 +1,115 @@
+// A subject is something that has state of its own: a package, known by its folder; a local module, known by its name;
+// or JavaScript's built-ins.
+
+import { fileURLToPath } from "node:url";
+import { ensureRegistered } from "../exports.js";
+import { dependenciesOf } from "../imports.js";
+import { packageName, packageRoot } from "../modules.js";
+import { BUILT_INS } from "./changes.js";
+import { noteFile, readUserCode, type Suspect, type UserImport, type UserSource, userCode } from "./user-code.js";
+
+export function subjectOf(module: string): string | null {
+  return module.startsWith("file:") ? (packageRoot(fileURLToPath(module)) ?? module) : null;
+}
+
+export function isLocalModule(name: string): boolean {
+  return subjectOf(name) === name;
+}
+
+/** Answers that hold until the user's code changes. */
+const answers = new Map<string, unknown>();
+let answersVersion = -1;
+
+function remembered<T>(question: string, answer: () => T): T {
+  const version = readUserCode();
+  if (version !== answersVersion) answers.clear();
+  answersVersion = version;
+  if (!answers.has(question)) answers.set(question, answer());
+  return answers.get(question) as T;
+}
+
+const moduleOf = ({ source, specifier, isRequired }: UserImport): string => source.resolve(specifier, isRequired) ?? "";
+
+/** The subject of a module and, if it is local, those of all that it imports. */
+export function subjectsUnder(module: string): string[] {
+  const subject = subjectOf(module);
+  if (subject === module) noteFile(fileURLToPath(module));
+  return remembered(`under ${module}`, () => {
+    const found = new Set(subject ? [subject] : []);
+    for (const each of found) {
+      const file = isLocalModule(each) ? fileURLToPath(each) : null;
+      for (const imported of userCode.imports) {
+        const inner = imported.source.file === file ? subjectOf(moduleOf(imported)) : null;
+        if (inner) found.add(inner);
+      }
+    }
+    return [...found];
+  });
+}
+
+/** Whether `plugin` adds to `host`, as moment-timezone does to moment, or gathers it, as d3 does d3-format. */
+function extendsPackage(plugin: string, host: string, isBare: boolean): boolean {
+  const [pluginName, hostName] = [plugin, host].map((root) => packageName(root) ?? root);
+  const isKin = isBare || pluginName.includes(hostName) || hostName.includes(pluginName);
+  return isKin && dependenciesOf(plugin).includes(host);
+}
+
+/** The subjects whose state the code of a module may depend on, as far as the user's code could reach them. */
+export function subjectsBehind(module: string): string[] {
+  const direct = subjectsUnder(module);
+  return remembered(`behind ${module}`, () => {
+    const used = new Set(direct.filter((subject) => !isLocalModule(subject)));
+    for (const root of used) for (const dependency of dependenciesOf(root)) used.add(dependency);
+    const found = new Set(direct);
+    for (const imported of userCode.imports) {
+      const root = subjectOf(moduleOf(imported));
+      if (!root || isLocalModule(root)) continue;
+      if (used.has(root) || direct.some((host) => extendsPackage(root, host, imported.isBare))) found.add(root);
+    }
+    return [...found];
+  });
+}
+
+/** The user's imports from a package that have run, one for each file, in order. Any may have added to it. */
+export function entriesOf(root: string): (UserImport & { readonly module: string })[] {
+  return remembered(`entries ${root}`, () => {
+    const entries = new Map<string, UserImport & { module: string }>();
+    for (const imported of userCode.imports) {
+      const module = moduleOf(imported);
+      if (subjectOf(module) !== root || entries.has(module) || !ensureRegistered(module)) continue;
+      entries.set(module, { ...imported, module });
+    }
+    return [...entries.values()];
+  });
+}
+
+function subjectsFrom(source: UserSource, specifier: string): string[] {
+  if (specifier === BUILT_INS) return [BUILT_INS];
+  const imported = userCode.imports.find((each) => each.source === source && each.specifier === specifier);
+  return subjectsUnder(source.resolve(specifier, imported?.isRequired ?? false) ?? "");
+}
+
+/** The lines that could have changed a subject's state. A local module's own lines are not among them. */
+export function suspectsOf(subject: string): Suspect[] {
+  return remembered(`suspects ${subject}`, () =>
+    userCode.suspects.filter(({ source, specifiers }) =>
+      [...specifiers].some((specifier) => subjectsFrom(source, specifier).includes(subject)),
+    ),
+  );
+}
+
+/** Whether the line may have run on the driver and not on the executors. */
+export function isDriversAlone({ place, source }: Suspect): boolean {
+  return place === "function" || (place === "top" && !source.ranEverywhere);
+}
+
+/** The few lines that are likeliest to have made a change on the driver alone, in order. */
+export function linesToBlame(suspects: readonly Suspect[]): string[] {
+  const codeOf = ({ line }: Suspect): string => line.slice(line.indexOf("`"));
+  const repeated = new Set(suspects.filter((each) => each.place !== "task" && !isDriversAlone(each)).map(codeOf));
+  const all = suspects.filter(isDriversAlone);
+  const unrepeated = all.filter((suspect) => !repeated.has(codeOf(suspect)));
+  const onDriver = unrepeated.length > 0 ? unrepeated : all;
+  const likely = onDriver.filter((suspect) => suspect.likely);
+  return [...new Set((likely.length > 0 ? likely : onDriver).map(({ line }) => line))].slice(-4);
+}
