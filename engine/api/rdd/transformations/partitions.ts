@@ -1,6 +1,7 @@
 // The transformations that work on whole partitions, or arrange them anew.
 
 import { callSite } from "../../../closure/call-site.js";
+import { commandEnvironment } from "../../../closure/world/environment.js";
 import type { RunJob } from "../../../lineage/context.js";
 import { Lineage } from "../../../lineage/lineage.js";
 import { checkPartitions, samePartitioner } from "../../../lineage/partitioner.js";
@@ -24,7 +25,8 @@ export function pipeThrough(
   env: Readonly<Record<string, string>>,
 ): Lineage {
   const words = typeof command === "string" ? command.trim().split(/\s+/) : [...command];
-  return pipe("pipe", [{ parent }], { kind: "command", command: words, env: { ...env } });
+  const environment = commandEnvironment(parent.context.conf.isEmbedded, env);
+  return pipe("pipe", [{ parent }], { kind: "command", command: words, ...environment });
 }
 
 export function union(parents: readonly Lineage[]): Lineage {
