@@ -13,11 +13,14 @@ export type HeapLevel = "low" | "high" | "full";
 export const HIGH_SHARE = 0.2;
 
 const POLL_MS = { low: 50, high: 15 };
+/** Attaching the debugger costs more than keeping it, and a heap that is collected often is low only for moments. */
+const DETACH_AFTER_MS = 5000;
 
 /** Asks the main thread about its heap through the inspector, which can break into a cell that spins. */
 export class HeapWatch {
   #session: Session | undefined;
   #debugging = false;
+  #lastHigh = Number.NEGATIVE_INFINITY;
   #stopped = false;
 
   /** `stopCell` settles once the main thread has taken the interrupt. */
@@ -44,9 +47,10 @@ export class HeapWatch {
     this.#session ??= this.#connect();
     const expression = `globalThis[Symbol.for("${GUARD_KEY}")].check()`;
     const { result } = await this.#session.post("Runtime.evaluate", { expression, silent: true });
-    const level: HeapLevel | undefined = result.value;
-    if (level) await this.#setDebugging(this.#session, level !== "low");
-    return level ?? "low";
+    const level: HeapLevel = result.value ?? "low";
+    if (level !== "low") this.#lastHigh = performance.now();
+    await this.#setDebugging(this.#session, performance.now() - this.#lastHigh < DETACH_AFTER_MS);
+    return level;
   }
 
   #connect(): Session {

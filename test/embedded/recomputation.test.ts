@@ -3,8 +3,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test } from "vitest";
 import { HashPartitioner, StorageLevel } from "#engine/index.js";
+import { seededRandom } from "#engine/values/random.js";
 import { poolOf, range, startCluster, until } from "./cluster.js";
 
 const { sc, driver, observe, marker, files, kill } = startCluster(poolOf(200_000));
@@ -229,4 +231,33 @@ describe("records that a map task combines in other parts, for want of memory,",
     expect([error, of("notice"), of("stagesPlanned").length]).toEqual([null, [], 2]);
     expect(total.value).toBeCloseTo(6000);
   });
+});
+
+describe("under random faults", () => {
+  const { sc, driver, files } = startCluster(poolOf(60_000));
+  driver.subscribe(() => {}, ["notice"]);
+
+  test("jobs side by side never mix two versions", async () => {
+    const random = seededRandom(Number(process.env.KINDLING_CHAOS_SEED ?? 1));
+    const pick = (items) => items[Math.floor(random() * items.length)];
+    const ids = sc
+      .range(0, 3000, 1, 3)
+      .map((x) => [randomUUID(), x])
+      .cache();
+    const dealt = ids.partitionBy(new HashPartitioner(3)).persist(StorageLevel.DISK_ONLY);
+    const swapped = dealt.map(([id, x]) => [x, id]).cache();
+    const checks = [
+      () => ids.count(),
+      () => dealt.values().distinct().count(),
+      () => ids.join(dealt).count(),
+      () => swapped.values().intersection(ids.keys()).count(),
+      () => swapped.values().intersection(dealt.keys()).count(),
+    ];
+    for (const _ of range(Number(process.env.KINDLING_CHAOS_FAULTS ?? 3))) {
+      const counts = Promise.all(range(3).map(() => pick(checks)()));
+      await sleep(random() * 30);
+      for (const file of files()) if (random() < 0.2) rmSync(file, { force: true });
+      expect(await counts).toEqual([3000, 3000, 3000]);
+    }
+  }, 300_000);
 });
