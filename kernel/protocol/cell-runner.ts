@@ -1,6 +1,6 @@
 import { MUTED, PublishedOutput } from "./cell-output.js";
 import type { FrontEnd } from "./front-end.js";
-import type { History } from "./history.js";
+import type { InputHistory } from "./history.js";
 import type { CellOutput, CellResult, Language } from "./language.js";
 import type { ErrorContent, ExpressionResult, Request } from "./messages.js";
 
@@ -17,7 +17,7 @@ export class CellRunner {
   constructor(
     private readonly frontEnd: FrontEnd,
     private readonly language: Language,
-    private readonly history: History,
+    private readonly history: InputHistory,
   ) {}
 
   get count(): number {

@@ -12,7 +12,7 @@ interface Entry {
 type Row = [session: number, count: number, code: string | [code: string, result: string | null]];
 
 /** The latest cells of this kernel. Nothing is kept on disk, since cells may hold secrets. */
-export class History {
+export class InputHistory {
   readonly #entries: Entry[] = [];
 
   add(entry: Entry): void {

@@ -4,7 +4,7 @@ import { Comms } from "./comms.js";
 import { complete, inspect, isComplete } from "./editing.js";
 import type { FrontEnd, FrontEndListener } from "./front-end.js";
 import { HeapGuard, OUT_OF_MEMORY } from "./heap-guard.js";
-import { History } from "./history.js";
+import { InputHistory } from "./history.js";
 import type { Language } from "./language.js";
 import type { Request } from "./messages.js";
 import type { ShellRequest } from "./thread-messages.js";
@@ -16,7 +16,7 @@ const STRAGGLER_MS = 30;
 export class Kernel implements FrontEndListener {
   readonly #heap = new HeapGuard();
   readonly heapLimitBytes = this.#heap.limitBytes;
-  readonly #history = new History();
+  readonly #history = new InputHistory();
   readonly #cells: CellRunner;
   readonly #comms: Comms;
   /** The first request is the one being served. */

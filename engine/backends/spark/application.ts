@@ -10,7 +10,7 @@ import { Link } from "./jvm/link.js";
 import { type BridgeEvent, type EventOf, type FragmentReport, type JobScope, keys } from "./messages.js";
 import { sparkProperties } from "./properties.js";
 import { ResourceWatch } from "./resource-watch.js";
-import { SharedValues } from "./shared-values.js";
+import { SentValues } from "./sent-values.js";
 import { Shipping } from "./shipping.js";
 import { SparkJob } from "./spark-job.js";
 import { TaskReports } from "./task-reports.js";
@@ -19,7 +19,7 @@ import { TaskReports } from "./task-reports.js";
 export class Application {
   readonly link: Link;
   private readonly fragments: FragmentRegistry;
-  private readonly shared: SharedValues;
+  private readonly values: SentValues;
   private readonly shipping: Shipping;
   private readonly conf: Conf;
   private readonly post: Post;
@@ -43,7 +43,7 @@ export class Application {
     this.post = post;
     this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
     this.fragments = new FragmentRegistry(this.link);
-    this.shared = new SharedValues(this.link);
+    this.values = new SentValues(this.link);
     this.shipping = new Shipping(this.link);
     this.cluster = new ClusterState(conf.storageFraction, post, catalog);
     this.watch = new ResourceWatch(conf, post, (error) => {
@@ -54,14 +54,14 @@ export class Application {
   async runJob(job: Job, listener: ResultListener): Promise<void> {
     job.signal.throwIfAborted();
     this.shipping.ship(job.closures.values());
-    this.shared.provide(job);
+    this.values.provide(job);
     const defined = this.fragments.define(job);
     const { handle } = defined;
     const scope: JobScope = {
       job: handle,
       seed: randomSeed(),
       classes: job.classes,
-      broadcasts: [...this.shared.broadcasts],
+      broadcasts: [...this.values.broadcasts],
     };
     const { bundles } = this.shipping;
     this.submitted.add(handle);
@@ -92,7 +92,7 @@ export class Application {
     this.unwantedShuffles = this.unwantedShuffles.concat(
       (resources.shuffles ?? []).flatMap((shuffle) => this.fragments.forget(keys.shuffle(shuffle)) ?? []),
     );
-    this.shared.release(resources);
+    this.values.release(resources);
     this.cluster.release(resources);
     this.reconsider();
   }
@@ -108,7 +108,7 @@ export class Application {
     this.watch.set(this.ready && this.runs.size > 0 && this.cluster.executors.size === 0);
     if (this.runs.size > 0 || this.submitted.size > 0) return;
     for (const handle of this.unwantedShuffles.splice(0)) this.link.send({ type: "drop", handle });
-    this.shared.sweep();
+    this.values.sweep();
     this.cluster.sweep();
     this.tasks.sweep();
   }

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { History } from "#kernel/protocol/history.js";
+import { InputHistory } from "#kernel/protocol/history.js";
 
 function historyOf(cells: string[]) {
-  const history = new History();
+  const history = new InputHistory();
   for (const [index, code] of cells.entries()) history.add({ count: index + 1, code, result: null });
-  return (request: Parameters<History["query"]>[0]) => history.query(request).map(([, count]) => count);
+  return (request: Parameters<InputHistory["query"]>[0]) => history.query(request).map(([, count]) => count);
 }
 
 it("gives a tail or a range", () => {

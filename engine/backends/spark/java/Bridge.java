@@ -51,7 +51,7 @@ public final class Bridge {
   }
 
   private static void serve(SparkContext sc) throws Exception {
-    Jobs jobs = new Jobs(sc);
+    JobSubmitter jobs = new JobSubmitter(sc);
     Calls calls = new Calls(sc);
     while (true) {
       Frame command = node.receive();

@@ -64,7 +64,7 @@ final class EventRelay extends SparkListener {
 
   @Override
   public void onJobStart(SparkListenerJobStart event) {
-    Integer job = Integer.valueOf(event.properties().getProperty(Jobs.JOB));
+    Integer job = Integer.valueOf(event.properties().getProperty(JobSubmitter.JOB));
     jobs.put(event.jobId(), job);
     List<Object> stages = new ArrayList<Object>();
     for (Iterator infos = event.stageInfos().iterator(); infos.hasNext(); ) {

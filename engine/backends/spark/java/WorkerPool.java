@@ -39,7 +39,7 @@ final class WorkerPool {
 
   static Worker borrow(TaskContext context) {
     try {
-      File mirror = Mirror.install(Integer.parseInt(context.getLocalProperty(Jobs.BUNDLES)));
+      File mirror = Mirror.install(Integer.parseInt(context.getLocalProperty(JobSubmitter.BUNDLES)));
       Worker worker = (Worker) IDLE.pollFirst();
       while (worker != null && !worker.isAlive()) {
         worker.kill();

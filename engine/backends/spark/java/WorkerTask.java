@@ -38,7 +38,7 @@ final class WorkerTask implements Iterator, TaskCompletionListener {
         .with("fragment", fragment.key)
         .with("partition", partition)
         .with("attempt", context.taskAttemptId())
-        .with("scope", context.getLocalProperty(Jobs.SCOPE)));
+        .with("scope", context.getLocalProperty(JobSubmitter.SCOPE)));
   }
 
   /** Persisted parents are computed before this task takes a worker, so that a chain of them needs only one. */

@@ -4,7 +4,7 @@ import type { Link } from "./jvm/link.js";
 import { keys } from "./messages.js";
 
 /** Tracks what the driver's JVM holds for workers to fetch, so that each thing is sent to it once. */
-export class SharedValues {
+export class SentValues {
   /** The broadcasts that have not been released. */
   readonly broadcasts = new Set<number>();
   private readonly sent = new Set<string>();

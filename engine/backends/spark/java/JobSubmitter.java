@@ -13,7 +13,7 @@ import scala.runtime.AbstractFunction2;
 import scala.runtime.BoxedUnit;
 
 /** Submits and cancels jobs, and passes each partition's result to Node as it arrives. */
-final class Jobs {
+final class JobSubmitter {
   /** The local properties that hold Node's job id, what its workers are told, and how many bundles they need. */
   static final String JOB = "kindling.job";
   static final String SCOPE = "kindling.scope";
@@ -21,7 +21,7 @@ final class Jobs {
 
   private final SparkContext sc;
 
-  Jobs(SparkContext sc) {
+  JobSubmitter(SparkContext sc) {
     this.sc = sc;
   }
 
