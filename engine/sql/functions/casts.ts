@@ -1,5 +1,5 @@
 import { castValue } from "../types/cast-value.js";
-import { type CastOptions, type DataType, duckCast, duckLiteral, typeDdl, typeSql } from "../types/index.js";
+import { type CastOptions, type DataType, duckCast, duckLiteral, isNested, typeDdl, typeSql } from "../types/index.js";
 import { scalar } from "./definition.js";
 import type { ResolvedCall, ValueArgument } from "./resolve.js";
 
@@ -19,6 +19,6 @@ export function resolveCast(argument: ValueArgument, type: DataType, options: Ca
     constant,
     duck: ([text]) => (constant === undefined ? print(text as string) : duckLiteral({ type, value: constant })),
     spark: ([text]) => `${keyword}(${text} AS ${typeDdl(type)})`,
-    columnName: ([name]) => `${keyword}(${name} AS ${typeSql(type)})`,
+    columnName: ([name]) => (isNested(type) ? name : `${keyword}(${name} AS ${typeSql(type)})`),
   };
 }

@@ -76,6 +76,8 @@ export interface Implementation {
   readonly type?: (call: Call) => DataType;
   /** The types to cast the arguments to, where the signature cannot say. Undefined means that it does not apply. */
   readonly coerce?: (call: Call) => readonly DataType[] | undefined;
+  /** Set if an implicit cast that fails gives NULL. */
+  readonly castsOrNull?: boolean;
   /** The parameter types of the lambda at `index`, from the arguments that are not lambdas, and earlier lambdas. */
   readonly lambda?: (types: readonly DataType[], index: number, arity: number) => readonly DataType[];
   /** The result, when every argument is a constant. It lets the call stand where a constant is needed. */

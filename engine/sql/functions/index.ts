@@ -1,6 +1,6 @@
 /** The one table of functions and operators. Nothing outside it knows any one function. */
 import { closest } from "fastest-levenshtein";
-import { AnalysisException } from "../types/index.js";
+import { AnalysisException, unsupported } from "../types/index.js";
 import { COLLECTION_FUNCTIONS } from "./collection/index.js";
 import { CORE_FUNCTIONS } from "./core/index.js";
 import { DATETIME_FUNCTIONS } from "./datetime/index.js";
@@ -29,6 +29,13 @@ export const FUNCTIONS: readonly FunctionDefinition[] = [
 
 const BY_NAME = new Map(FUNCTIONS.flatMap((definition) => definition.names.map((name) => [name, definition])));
 
+/** Functions of Spark's that people look for, and that cannot give Spark's answer here. */
+const REMEDIES = new Map([
+  ["approx_count_distinct", "Use count(DISTINCT x), which is exact."],
+  ["monotonically_increasing_id", "Its numbers depend on Spark's partitions. Use row_number() OVER (ORDER BY ...)."],
+  ["spark_partition_id", "Use df.rdd.mapPartitionsWithIndex."],
+]);
+
 export function findFunction(name: string): FunctionDefinition | undefined {
   return BY_NAME.get(name.toLowerCase());
 }
@@ -38,6 +45,7 @@ export function resolveCall(name: string, args: readonly Argument[], options: Ca
   const lowered = name.toLowerCase();
   const definition = BY_NAME.get(lowered);
   if (definition === undefined) {
+    if (REMEDIES.has(lowered)) throw unsupported(`The function \`${lowered}\``, REMEDIES.get(lowered));
     const nearest = closest(lowered, [...BY_NAME.keys()]);
     const detail = `The function \`${name}\` does not exist, or is not supported. Did you mean \`${nearest}\`?`;
     throw new AnalysisException("UNRESOLVED_ROUTINE", detail);

@@ -206,7 +206,7 @@ function checkConstants({ signature }: Overload, name: string, constants: Call["
 
 function printDuck(
   { kind }: FunctionDefinition,
-  { duck }: Overload,
+  { duck, castsOrNull }: Overload,
   call: TypedCall,
   args: readonly Argument[],
   texts: readonly DuckArgument[],
@@ -215,7 +215,8 @@ function printDuck(
   const cast = args.map((argument, index) => {
     const [type, value] = [call.types[index], call.constants[index]];
     if (value !== undefined) return duckLiteral({ type, value });
-    return isLambda(argument) ? "NULL" : duckCast(texts[index] as string, argument.type, type, call);
+    if (isLambda(argument)) return "NULL";
+    return duckCast(texts[index] as string, argument.type, type, { timeZone: call.timeZone, orNull: castsOrNull });
   });
   const aggregate = (name: string, operands: readonly string[], options: AggregateOptions = {}): string =>
     printAggregate(name, operands, { ...options, distinct: options.distinct ?? call.distinct }, placement);

@@ -15,7 +15,7 @@ export interface Comparison extends Question {
   name: string;
   leeway: Leeway;
   expected: Answer;
-  outcome: "same rows" | "same error" | "refused" | "differs";
+  outcome: "same rows" | "same error" | "refused" | "fails sooner" | "differs";
   /** What differs, or why it was refused. */
   detail?: string;
 }
@@ -44,6 +44,15 @@ async function questionsOf({ sql, innerSql, rows, rowWise, timeZone }: Case, kin
   return Promise.all(parts.map((part) => ask(sql(part))));
 }
 
+/**
+ * Whether a malformed string failed its implicit cast beside a NULL argument, where Spark gave NULL without looking at
+ * the string. Spark promises no order of evaluation, so this is counted but allowed.
+ */
+function failsSooner({ sql }: Question, actual: Answer, { rows }: Answer) {
+  const sparkGaveNull = rows?.length === 1 && rows[0].at(-1) === null;
+  return actual.error === "CAST_INVALID_INPUT" && sparkGaveNull && /\bNULL\b/.test(sql);
+}
+
 /** Asks both engines each case. */
 export async function compare(cases: readonly Case[], kindling: Engine, spark: Engine) {
   const comparisons: Promise<Comparison>[] = [];
@@ -51,6 +60,7 @@ export async function compare(cases: readonly Case[], kindling: Engine, spark: E
     const expected = await spark.ask(question);
     const result = { ...question, name, leeway, expected };
     if (isRefusal(actual)) return { ...result, outcome: "refused", detail: actual.message } as const;
+    if (failsSooner(question, actual, expected)) return { ...result, outcome: "fails sooner" } as const;
     let detail = difference(actual, expected, leeway);
     if (detail === undefined && reprint && actual.error === undefined) {
       const sql = sparkText(question);
@@ -81,7 +91,7 @@ export function describeDifference({ sql, timeZone, detail }: Comparison) {
 
 /** Such as "1200 queries: 1000 same rows, 150 same error, 50 refused". */
 export function summarise(comparisons: readonly Comparison[]) {
-  const counts = ["same rows", "same error", "refused", "differs"].map(
+  const counts = ["same rows", "same error", "refused", "fails sooner", "differs"].map(
     (outcome) => `${comparisons.filter((each) => each.outcome === outcome).length} ${outcome}`,
   );
   return `${comparisons.length} queries: ${counts.join(", ")}`;

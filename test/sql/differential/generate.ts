@@ -59,7 +59,7 @@ class CallWriter {
       return this.value(random.chance(0.1) ? pickType("atomic", random) : type);
     });
     const name = random.pick(definition.names);
-    if (definition.syntax) return `(${args.join(` ${name} `)})`;
+    if (definition.syntax) return args.length === 1 ? `(${name} ${args[0]})` : `(${args.join(` ${name} `)})`;
     const distinct = definition.kind === "aggregate" && args.length > 0 && random.chance(0.1);
     return `${name}(${distinct ? "DISTINCT " : ""}${args.join(", ")})`;
   }

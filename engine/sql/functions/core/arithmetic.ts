@@ -41,10 +41,16 @@ function operator(symbol: string): FunctionOptions {
 /** The overloads of an operator, with NULL for the failures that DuckDB finds by itself. */
 function orNull(overloads: Overloads): Overloads {
   const guard = (duck: DuckText): DuckText =>
-    typeof duck === "string" ? `try(${duck})` : (args, call) => `try(${duck(args, { ...call, orNull: true })})`;
+    typeof duck === "string"
+      ? `try(${duck})`
+      : (args, call) => {
+          const text = duck(args, { ...call, orNull: true });
+          // Parsing a string can refuse it, and DuckDB allows no `error` inside a TRY.
+          return call.types.some(({ kind }) => kind === "string") ? text : `try(${text})`;
+        };
   const entries = Object.entries(overloads).map(([signature, overload]) => {
     const implementation = typeof overload === "object" ? overload : { duck: overload };
-    return [signature, { ...implementation, duck: guard(implementation.duck) }];
+    return [signature, { ...implementation, duck: guard(implementation.duck), castsOrNull: true }];
   });
   return Object.fromEntries(entries);
 }
@@ -64,13 +70,29 @@ function signed(number: Implementation, interval: Implementation): Overloads {
 
 const IDENTITY: Implementation = { duck: "$0", fold: ([value]) => value };
 
-function prefix(symbol: string): FunctionOptions {
-  return { columnName: ([operand]) => `(${symbol} ${operand})` };
-}
+const NEGATIONS: Overloads = {
+  ...signed(
+    { duck: "(- $0)", fold: negate },
+    { duck: ([value], call) => checkedInterval(`(- CAST(${value} AS HUGEINT))`, call), fold: negate },
+  ),
+  "exact interval -> interval": "(- $0)",
+};
+
+/** A minus sign stands between two operands, or before one. */
+const MINUS: FunctionOptions = {
+  syntax: true,
+  spark: (args) => (args.length === 1 ? `(- ${args[0]})` : `(${args[0]} - ${args[1]})`),
+  columnName: (args, call) => (args.length === 1 ? `(- ${args[0]})` : operatorName("-")(args, call)),
+};
 
 export const ARITHMETIC_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("+", "The sum of two numbers or intervals, or a later date or time.", ADDITIONS, operator("+")),
-  scalar("-", "The difference of two numbers, times or intervals, or an earlier time.", SUBTRACTIONS, operator("-")),
+  scalar(
+    "-",
+    "The difference of two numbers, times or intervals, or an earlier time.",
+    { ...SUBTRACTIONS, ...NEGATIONS },
+    MINUS,
+  ),
   scalar("*", "The product of two numbers, or of an interval and a number.", PRODUCTS, operator("*")),
   scalar("/", "The quotient, as a decimal for decimals and as a double for other numbers.", QUOTIENTS, infix("/")),
   scalar("%", "The remainder, with the sign of the dividend.", { [NUMBERS]: REMAINDER }, infix("%")),
@@ -86,19 +108,8 @@ export const ARITHMETIC_FUNCTIONS: readonly FunctionDefinition[] = [
     },
     infix("div"),
   ),
-  scalar(
-    "negative",
-    "The value with the other sign.",
-    {
-      ...signed(
-        { duck: "(- $0)", fold: negate },
-        { duck: ([value], call) => checkedInterval(`(- CAST(${value} AS HUGEINT))`, call), fold: negate },
-      ),
-      "exact interval -> interval": "(- $0)",
-    },
-    prefix("-"),
-  ),
-  scalar("positive", "The value itself.", signed(IDENTITY, IDENTITY), prefix("+")),
+  scalar("negative", "The value with the other sign.", NEGATIONS),
+  scalar("positive", "The value itself.", signed(IDENTITY, IDENTITY), { columnName: ([value]) => `(+ ${value})` }),
   scalar("abs", "The value without its sign.", signed({ duck: "abs($0)" }, { duck: "abs($0)" })),
   scalar("try_add", "The sum, or NULL if it overflows.", orNull(ADDITIONS)),
   scalar("try_subtract", "The difference, or NULL if it overflows.", orNull(SUBTRACTIONS)),

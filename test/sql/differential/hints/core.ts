@@ -28,8 +28,7 @@ export const CORE_HINTS: Hints = {
   "*": { calls: ["({decimal} * {decimal})", "({decimal} * 100)"] },
   "/": { calls: ["({decimal} / {decimal})", "({decimal} / 3)"] },
   "%": { calls: ["({decimal} % {decimal})"] },
-  "~": { onlyCalls: true, calls: ["(~ {integral})"] },
-  negative: { calls: ["(- {numeric})"] },
+
   between: {
     onlyCalls: true,
     calls: ["({numeric} BETWEEN {numeric} AND 5)", "({date} BETWEEN '2000-01-01' AND {timestamp})"],
