@@ -56,7 +56,7 @@ export function matchName(parts: readonly string[], { attributes, role }: Layer)
       attributes.filter((attribute) => sameName(attribute.name, name) && isQualifiedBy(attribute, qualifier)),
     );
     if (candidates.length === 1) return { attribute: { ...candidates[0], name }, fields: parts.slice(position + 1) };
-    if (candidates.length === 0) continue;
+    if (candidates.length === 0 || role === "sorted") continue;
     const options = candidates.map((candidate) => quoted(...(candidate.qualifier ?? []), candidate.name)).join(", ");
     const errorClass = role === "lateral" ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE";
     throw new AnalysisException(errorClass, `Reference ${quoted(...parts)} is ambiguous. It could be: ${options}.`);
@@ -124,10 +124,7 @@ function starColumns({ plan, target }: Star, scope: Scope): Typed[] {
   if (plan !== undefined)
     return plan.output.map((attribute) => resolveBound({ kind: "bound", plan, attribute }, scope));
   const visible = scope.inputs.flatMap((input) => input.output);
-  if (target === undefined) {
-    if (visible.length > 0 || scope.inputs[0]?.kind === "project") return visible.map(reference);
-    throw new AnalysisException("INVALID_USAGE_OF_STAR_OR_REGEX", "There are no columns for * to stand for.");
-  }
+  if (target === undefined) return visible.map(reference);
   const qualified = [...scope.inputs.flatMap(hiddenColumns), ...visible].filter((one) => isQualifiedBy(one, target));
   if (qualified.length > 0) return qualified.map(reference);
   const struct = findColumn(target, scope);

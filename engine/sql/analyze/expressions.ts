@@ -1,9 +1,11 @@
 /** Resolves an expression in a scope. What a function takes and gives is left to the table of functions. */
 import { type Argument, findFunction, resolveCall } from "../functions/index.js";
 import {
+  attributesOf,
   type Call,
   contains,
   type Expression,
+  idsOf,
   isAggregate,
   isGenerator,
   isWindowed,
@@ -107,7 +109,7 @@ function resolveFunction(call: Call, scope: Scope): Typed {
   if (result.resolved.definition.kind === "window") {
     throw new AnalysisException("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", `\`${call.name}\` needs an OVER clause.`);
   }
-  if (isAggregate(result)) checkAggregate(result);
+  if (isAggregate(result)) checkAggregate(result, scope);
   // In SQL, `(...).a` is named after the field. With `getField`, Spark names it after the whole expression.
   const field = call.name === "." && call.at !== undefined ? call.args[1] : undefined;
   return field?.kind === "literal" ? { ...result, name: field.value as string } : result;
@@ -146,6 +148,9 @@ export function resolveBuiltIn(call: Call, scope: Scope): TypedCall {
 /** `count(*)` counts rows. Elsewhere a star stands for the columns. */
 function argumentsOf({ name, args, distinct }: Call): readonly Expression[] {
   const [only] = args;
+  if (sameName(name, "count") && args.length === 0) {
+    throw new AnalysisException("WRONG_NUM_ARGS.WITH_SUGGESTION", "`count` needs an argument. Use `count(*)`.");
+  }
   if (!sameName(name, "count") || distinct || args.length !== 1 || only.kind !== "star" || only.except) return args;
   if (only.target === undefined) return [{ kind: "literal", type: INT, value: 1 }];
   const detail = "`count(t.*)` is not allowed. Use `count(*)`, or name the columns.";
@@ -182,7 +187,13 @@ function resolveAggregateFilter({ name }: Call, condition: Expression, scope: Sc
   return filter;
 }
 
-function checkAggregate({ args }: TypedCall): void {
+function checkAggregate(call: TypedCall, { context: { outer } }: Scope): void {
+  const { args } = call;
+  // SQL computes such an aggregate in the enclosing query.
+  const enclosing = idsOf(outer?.inputs.flatMap((input) => input.output) ?? []);
+  if (attributesOf([call]).some(({ id }) => enclosing.has(id))) {
+    throw unsupported("An aggregate of a column of the enclosing query", "Compute it there, in a subquery or WITH.");
+  }
   const holds = (test: (node: Typed) => boolean): boolean => args.some((argument) => contains(argument, test));
   if (holds(isAggregate)) {
     throw new AnalysisException("NESTED_AGGREGATE_FUNCTION", "An aggregate cannot hold another. Use a subquery.");

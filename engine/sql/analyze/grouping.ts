@@ -69,7 +69,7 @@ export function resolveGrouping(
 export interface Aggregated {
   readonly plan: Plan;
   /** The same value in terms of the keys and aggregates. It rejects a column that is neither. */
-  rewrite(expression: Typed): Typed;
+  rewrite(expression: Typed, place?: "item" | "clause"): Typed;
 }
 
 /** Groups `plan`, and computes every aggregate that stands in `expressions`. */
@@ -91,28 +91,30 @@ export function aggregate(plan: Plan, { keys, sets }: Grouping, expressions: rea
 
   const results = new Map(columns.map(({ attribute, expression }) => [expressionKey(expression), attribute]));
   const grouped = idsOf(output);
-  const rewrite = (node: Typed, isWhole = true): Typed => {
+  const rewrite = (node: Typed, place = "item", isWhole = true): Typed => {
     // A constant that is also a key stays a constant, as `round(x, 1)` needs, unless a set may leave it out.
     const staysConstant = constantOf(node) !== undefined && !(isWhole && sets !== undefined);
     const result = staysConstant ? undefined : results.get(expressionKey(node));
     if (result !== undefined) return reference(result);
     const used = node.kind === "reference" ? [node.attribute] : node.kind === "subquery" ? node.outer : [];
     const stray = used.find(({ id }) => ungrouped.has(id) && !grouped.has(id));
-    if (stray !== undefined) throw notAggregated(stray.name, keys.length > 0);
-    return mapOperands(node, (operand) => rewrite(operand, false));
+    if (stray === undefined) return mapOperands(node, (operand) => rewrite(operand, place, false));
+    const inItem = keys.length > 0 ? "MISSING_AGGREGATION" : "MISSING_GROUP_BY";
+    throw notAggregated(stray.name, place === "item" ? inItem : "UNRESOLVED_COLUMN.WITH_SUGGESTION");
   };
-  return { plan: makePlan({ kind: "aggregate", ...details }, [input], output), rewrite: (node) => rewrite(node) };
+  return { plan: makePlan({ kind: "aggregate", ...details }, [input], output), rewrite };
 }
 
-/** SQL would compute an aggregate of outer columns alone in the outer query, and Spark rejects a mixture. */
+/** ORDER BY takes a name as an alias first, even inside an aggregate. */
 function checkOwnColumns(calls: readonly Typed[], own: ReadonlySet<number>): void {
   const foreign = attributesOf(calls).find(({ id }) => !own.has(id));
   if (foreign === undefined) return;
-  throw unsupported(`An aggregate of ${quoted(foreign.name)}, which is an alias or a column of an enclosing query,`);
+  const detail = `${quoted(foreign.name)} is an alias here, which cannot be aggregated. Give the item another name.`;
+  throw new AnalysisException("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION", detail);
 }
 
-function notAggregated(name: string, hasKeys: boolean): AnalysisException {
+function notAggregated(name: string, errorClass: string): AnalysisException {
   const remedy = `Add it to GROUP BY, or use any_value(${name}) if any value of the group will do.`;
   const detail = `${quoted(name)} is neither aggregated nor a key of the grouping. ${remedy}`;
-  return new AnalysisException(hasKeys ? "MISSING_AGGREGATION" : "MISSING_GROUP_BY", detail);
+  return new AnalysisException(errorClass, detail);
 }

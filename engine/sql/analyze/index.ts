@@ -14,7 +14,7 @@ export function analyze(query: Query, catalog: Catalog): Plan {
 }
 
 /** `df.col(name)`: the column of this plan, wherever it is used later. */
-export function bindColumn(plan: Plan, name: string, _catalog?: Catalog): Expression {
+export function bindColumn(plan: Plan, name: string): Expression {
   const written = parseColumnName(name);
   if (written.kind !== "column") return name === "*" ? { kind: "star", plan } : written;
   const match =

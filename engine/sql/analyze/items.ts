@@ -31,6 +31,8 @@ export interface Item extends Computed {
   readonly at?: Place;
   /** Whether it has an alias, by which later items and GROUP BY can name it. */
   readonly isAliased?: boolean;
+  /** Whether it is computed only for ORDER BY. */
+  readonly isSortKey?: boolean;
 }
 
 /** A generator among the items. Each of its columns is an item that refers to it. */

@@ -25,8 +25,11 @@ export interface Context {
 /** Columns that are searched together. Two of one name in a layer are ambiguous. */
 export interface Layer {
   readonly attributes: readonly Attribute[];
-  /** `hidden` columns, such as the keys of a USING join, need a qualifier. `lateral` ones are earlier aliases. */
-  readonly role?: "hidden" | "lateral" | "lambda";
+  /**
+   * `hidden` columns, such as the keys of a USING join, need a qualifier. `lateral` ones are earlier aliases. `sorted`
+   * ones are the items as ORDER BY sees them: a name that two of them have is left to the next layer.
+   */
+  readonly role?: "hidden" | "lateral" | "lambda" | "sorted";
 }
 
 export interface Scope {

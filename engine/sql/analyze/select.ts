@@ -1,4 +1,5 @@
 /** One SELECT. Its steps run in this order: grouping, HAVING, generators, windows, the items, DISTINCT, ORDER BY. */
+
 import {
   atPlace,
   attributesOf,
@@ -9,7 +10,6 @@ import {
   isAggregate,
   isGenerator,
   isWindowed,
-  mapOperands,
   operandsOf,
   type Plan,
   pointAt,
@@ -19,15 +19,16 @@ import {
   type Typed,
   type TypedCall,
 } from "../tree/index.js";
-import { AnalysisException, SqlError } from "../types/index.js";
+import { AnalysisException, BOOLEAN, SqlError } from "../types/index.js";
 import { computed, filter, sort } from "./build.js";
 import { findColumn } from "./columns.js";
-import { checkBoolean, checkRowWise, checkSortKey, resolve, resolveSortKey } from "./expressions.js";
+import { checkRowWise, checkSortKey, resolve, resolveSortKey } from "./expressions.js";
 import { aggregate, type Grouping, resolveGrouping } from "./grouping.js";
 import { computeItems, type Item, type Items, inlineItems, resolveItems, withoutAlias } from "./items.js";
 import { scopeOver } from "./reach.js";
 import { type Context, type Scope, sameName, withLayers } from "./scope.js";
 import { distinct } from "./steps.js";
+import { coerce } from "./typed.js";
 
 /** How each plan of aggregates was written. A filter or a sort on top of one may need further aggregates from it. */
 export const groupedSelects = new WeakMap<Plan, { readonly select: Select; readonly input: Plan }>();
@@ -43,9 +44,9 @@ export function analyzeSelect(select: Select, input: Plan, context: Context): Pl
   const shown = idsOf(output);
   const extra: Item[] = [];
   const keys = order.map((key) => {
-    const isComputed = contains(key.expression, (node) => isAggregate(node) || isWindowed(node));
-    if (!isComputed && attributesOf([key.expression]).every(({ id }) => shown.has(id))) return key;
-    extra.push(computed("", inlineInWindows(key.expression, list.items)));
+    const usesOnlyItems = attributesOf([key.expression]).every(({ id }) => shown.has(id));
+    if (usesOnlyItems && !contains(key.expression, isAggregate)) return key;
+    extra.push({ ...computed("", key.expression), isSortKey: true });
     return { ...key, expression: reference(extra[extra.length - 1].attribute) };
   });
 
@@ -71,8 +72,11 @@ function hasAggregates(list: Items): boolean {
 
 function computeGroups(input: Plan, grouping: Grouping, list: Items, having?: Typed): Plan {
   const { plan, rewrite } = aggregate(input, grouping, [...expressionsIn(list), ...(having ? [having] : [])]);
-  return computeItems(having === undefined ? plan : filter(plan, rewrite(having)), {
-    items: list.items.map((item) => ({ ...item, expression: atPlace(item.at, () => rewrite(item.expression)) })),
+  return computeItems(having === undefined ? plan : filter(plan, rewrite(having, "clause")), {
+    items: list.items.map((item) => ({
+      ...item,
+      expression: atPlace(item.at, () => rewrite(item.expression, item.isSortKey ? "clause" : "item")),
+    })),
     generators: list.generators.map(({ call, columns }) => ({ call: rewrite(call) as TypedCall, columns })),
   });
 }
@@ -144,9 +148,10 @@ function resolveHaving(having: Expression, items: readonly Item[], grouping: Gro
     }
   };
   const scope = { ...withLayers(rows, [{ attributes: aliases }]), override: hides ? overRows : undefined };
-  const condition = inlineItems(checkBoolean(resolve(having, scope), having), items);
-  if (!contains(condition, (node) => isWindowed(node) || isGenerator(node))) return condition;
-  return checkRowWise(condition, "HAVING", having);
+  const typed = inlineItems(resolve(having, scope), items);
+  const condition = atPlace(having.at, () => coerce(typed, BOOLEAN, rows.context.catalog));
+  if (contains(condition, needsOwnItem)) checkRowWise(condition, "HAVING", having);
+  return condition;
 }
 
 function resolveOrder(
@@ -155,7 +160,7 @@ function resolveOrder(
   rows: Scope,
 ): SortKey<Typed>[] {
   const shown = { attributes: items.map(({ attribute }) => attribute) };
-  const scope = distinct ? { ...rows, layers: () => [shown] } : withLayers(rows, [shown]);
+  const scope = distinct ? { ...rows, layers: () => [shown] } : withLayers(rows, [{ ...shown, role: "sorted" }]);
   if ("descending" in orderBy) {
     const named = findColumn(["all"], scope);
     const all = named === undefined ? shown.attributes.map(reference) : [named];
@@ -167,12 +172,12 @@ function resolveOrder(
       return checkSortKey({ ...written, expression: reference(shown.attributes[position]) }, written.expression);
     }
     const key = resolveSortKey(written, scope);
-    if (distinct || contains(key.expression, isGenerator)) checkRowWise(key.expression, "ORDER BY", written.expression);
+    if (distinct || contains(key.expression, needsOwnItem))
+      checkRowWise(key.expression, "ORDER BY", written.expression);
     return key;
   });
 }
 
-/** Windows are computed before the items, so they cannot use them. */
-function inlineInWindows(node: Typed, items: readonly Item[]): Typed {
-  return isWindowed(node) ? inlineItems(node, items) : mapOperands(node, (operand) => inlineInWindows(operand, items));
+function needsOwnItem(node: Typed): boolean {
+  return isWindowed(node) || isGenerator(node);
 }

@@ -3,10 +3,8 @@ import { randomInt } from "node:crypto";
 import {
   type Attribute,
   alias,
-  contains,
   type Expression,
   isGenerator,
-  isWindowed,
   type LateralView,
   makePlan,
   newAttribute,
@@ -31,9 +29,8 @@ import { constantOf } from "./typed.js";
 export function analyzeStep(step: Step, input: Plan, context: Context): Plan {
   switch (step.kind) {
     case "alias":
-      return step.columns === undefined && step.name !== ""
-        ? qualify(input, step.name)
-        : renew(input, step.name ? [step.name] : undefined, step.columns);
+      if (step.columns !== undefined) return renew(input, step.name ? [step.name] : undefined, step.columns);
+      return qualify(input, step.name);
     case "filter":
       return orOverGroups(input, { having: step.condition }, context, () =>
         analyzeFilter(step.condition, input, context),
@@ -74,7 +71,7 @@ export function analyzeStep(step: Step, input: Plan, context: Context): Plan {
 
 /** The same columns under a table's name. They keep their ids, so `df.col` still finds them. */
 function qualify(input: Plan, name: string | undefined): Plan {
-  const qualifier = name === undefined ? undefined : [name];
+  const qualifier = name ? [name] : undefined;
   const columns = input.output.map((attribute) => kept({ ...attribute, qualifier }));
   return project(input, columns, { closed: true });
 }
@@ -83,7 +80,9 @@ function qualify(input: Plan, name: string | undefined): Plan {
 export function renew(input: Plan, qualifier?: readonly string[], names?: readonly string[]): Plan {
   if (names !== undefined && names.length !== input.output.length) {
     const detail = `There are ${input.output.length} columns, and ${names.length} names for them.`;
-    throw new AnalysisException("ASSIGNMENT_ARITY_MISMATCH", detail);
+    const errorClass =
+      input.kind === "values" ? "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH" : "ASSIGNMENT_ARITY_MISMATCH";
+    throw new AnalysisException(errorClass, detail);
   }
   const columns = input.output.map((column, index) => ({
     attribute: newAttribute(names?.[index] ?? column.name, column.type, qualifier),
@@ -115,9 +114,7 @@ function analyzeFilter(condition: Expression, input: Plan, context: Context): Pl
 function analyzeSort(written: readonly SortKey[], input: Plan, context: Context): Plan {
   const scope = scopeOver([input], context, true);
   const keys = written.map((key) => resolveSortKey(key, scope));
-  if (keys.some(({ expression }) => contains(expression, isWindowed))) {
-    return analyzeSelect({ kind: "select", items: [{ kind: "star" }], orderBy: written }, input, context);
-  }
+
   for (const [index, key] of keys.entries()) checkRowWise(key.expression, "ORDER BY", written[index].expression);
   return keys.length === 0 ? input : sort(input, keys);
 }

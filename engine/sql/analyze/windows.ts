@@ -1,16 +1,6 @@
 /** Resolves a call with OVER, and checks its window by Spark's rules. */
 import { frameText } from "../print/clauses.js";
-import {
-  contains,
-  type Expression,
-  type Frame,
-  type FrameBound,
-  isWindowed,
-  type SortKey,
-  type Typed,
-  type WindowCall,
-  type WindowSpec,
-} from "../tree/index.js";
+import type { Expression, Frame, FrameBound, SortKey, Typed, WindowCall, WindowSpec } from "../tree/index.js";
 import {
   AnalysisException,
   type DataType,
@@ -20,6 +10,7 @@ import {
   isOrderable,
   type Literal,
   literalName,
+  sameType,
   typeSql,
   unsupported,
 } from "../types/index.js";
@@ -44,9 +35,7 @@ export function resolveWindowCall({ call, window }: WindowCall, scope: Scope): T
   const partitionBy = spec.partitionBy.map((key) => resolve(key, scope));
   const orderBy = spec.orderBy.map((key) => resolveSortKey(key, scope));
   if (!partitionBy.every(({ type }) => isOrderable(type))) throw unsupported("PARTITION BY a map or an interval");
-  if ([...partitionBy, ...orderBy.map((key) => key.expression)].some((key) => contains(key, isWindowed))) {
-    throw unsupported("A window function among the keys of a window", "Make it a column first.");
-  }
+
   const over = { partitionBy, orderBy, frame: spec.frame && resolveFrame(spec.frame, orderBy, scope) };
   if (kind === "aggregate") return { ...typed, over };
 
@@ -95,17 +84,21 @@ function resolveFrame(frame: Frame<Expression>, orderBy: readonly SortKey<Typed>
     const type = frame.unit === "rows" ? rowOffsetType(written.type) : rangeOffsetType(written.type, orderBy);
     const value = constantOf(coerce(written, type, scope.context.catalog));
     if (typeof value !== "number" && typeof value !== "bigint") {
-      throw unsupported("A frame whose offset is not a plain constant");
+      throw unsupported("An offset of a frame other than a plain constant");
     }
-    if (value >= 0) return { side: bound.side, offset: { type, value } };
-    return { side: bound.side === "preceding" ? "following" : "preceding", offset: { type, value: -value } };
+    return { side: bound.side, offset: { type, value } };
   };
   const [start, end] = [resolveBound(frame.start), resolveBound(frame.end)];
   const [from, to] = [positionOf(start), positionOf(end)];
   if (from === Number.POSITIVE_INFINITY || to === Number.NEGATIVE_INFINITY) {
     throw mismatch("SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "The frame is unbounded on the wrong side.");
   }
-  if (from > to) throw mismatch("SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "The frame starts after its end.");
+  const [first, last] = [start, end].map((bound) => ("offset" in bound ? bound.offset : "unbounded"));
+  if (first !== "unbounded" && last !== "unbounded") {
+    if (!sameType(first.type, last.type))
+      throw mismatch("SPECIFIED_WINDOW_FRAME_DIFF_TYPES", "The frame's offsets have two types.");
+    if (from > to) throw mismatch("SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "The frame starts after its end.");
+  }
   if (frame.unit === "range" && orderBy.length === 0 && (Number.isFinite(from) || Number.isFinite(to))) {
     throw mismatch("RANGE_FRAME_WITHOUT_ORDER", "A RANGE frame needs ORDER BY.");
   }

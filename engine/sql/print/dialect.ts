@@ -1,5 +1,5 @@
 /** Where DuckDB's SQL and Spark's differ. */
-import type { Plan, PlanOf, SortKey } from "../tree/index.js";
+import type { Frame, Plan, PlanOf, SortKey } from "../tree/index.js";
 import type { DataType, Literal } from "../types/index.js";
 import type { Block, Blocks } from "./block.js";
 
@@ -8,8 +8,7 @@ export interface Dialect {
   literal(literal: Literal): string;
   /** What to sort by, so that values come in Spark's order. */
   sortKey(text: string, type: DataType): string;
-  /** The offset of a window's frame. */
-  frameOffset(offset: Literal): string;
+  frame(frame: Frame<Literal>): string;
   /** What stands before `SEMI JOIN` and `ANTI JOIN`. */
   readonly semiJoinPrefix: string;
   /** What follows GROUPING SETS, so that no rows give no groups. */

@@ -1,13 +1,15 @@
-import { contains, expressionsOf, memoize, type Plan } from "../tree/index.js";
+import { contains, expressionsOf, type Frame, type FrameBound, memoize, type Plan } from "../tree/index.js";
 import {
   type ArrayType,
   bind,
   duckField,
   duckLiteral,
   duckSortKey,
+  type Literal,
   type StructType,
   toDuckInterval,
 } from "../types/index.js";
+import { frameText } from "./clauses.js";
 import type { Dialect } from "./dialect.js";
 
 /** Whether DuckDB gives the plan's rows in the same order each time, however many threads it has. */
@@ -18,11 +20,29 @@ const keepsOrder: (plan: Plan) => boolean = memoize(
     plan.inputs.every(keepsOrder),
 );
 
+/** DuckDB takes no negative offset, and no frame that runs from after the current row to it, or from it to before. */
+function standardFrame({ unit, ...bounds }: Frame<Literal>): Frame<Literal> {
+  const [start, end] = [bounds.start, bounds.end].map((bound): FrameBound<Literal> => {
+    if (bound.side === "current row" || bound.offset === "unbounded") return bound;
+    const value = bound.offset.value as number | bigint;
+    if (value > 0) return bound;
+    if (Number(value) === 0) return { side: "current row" };
+    return { side: bound.side === "preceding" ? "following" : "preceding", offset: { ...bound.offset, value: -value } };
+  });
+  const zeroOn = (other: FrameBound<Literal> & { offset: unknown }): FrameBound<Literal> => {
+    const { type, value } = other.offset as Literal;
+    return { side: other.side, offset: { type, value: typeof value === "bigint" ? 0n : 0 } };
+  };
+  if (start.side === "following" && end.side === "current row") return { unit, start, end: zeroOn(start) };
+  if (start.side === "current row" && end.side === "preceding") return { unit, start: zeroOn(end), end };
+  return { unit, start, end };
+}
+
 export const DUCKDB: Dialect = {
   name: "duckdb",
   literal: duckLiteral,
   sortKey: duckSortKey,
-  frameOffset: (offset) => toDuckInterval(duckLiteral(offset), offset.type),
+  frame: (frame) => frameText(standardFrame(frame), (offset) => toDuckInterval(duckLiteral(offset), offset.type)),
   semiJoinPrefix: "",
   afterGroupingSets: " HAVING count(*) > 0",
 

@@ -1,7 +1,7 @@
 /** The text of an expression. It is always safe as an operand. */
 import type { DuckArgument } from "../functions/index.js";
 import type { Attribute, Plan, Typed, TypedCall, TypedLambda, TypedWindow } from "../tree/index.js";
-import { frameText, orderText, windowText } from "./clauses.js";
+import { orderText, windowText } from "./clauses.js";
 import type { Dialect, Order } from "./dialect.js";
 
 /** The text of each attribute that is in scope. */
@@ -22,18 +22,30 @@ export function withNames(outer: Names, attributes: readonly Attribute[], texts:
   return (attribute) => known.get(attribute.id) ?? outer(attribute);
 }
 
-export function printExpression(node: Typed, setting: Setting): string {
+/**
+ * How a boolean is used. Where it is a `condition`, NULL and FALSE do the same. `isNegated` says whether an odd
+ * number of NOTs stand above it, with nothing but AND and OR between.
+ */
+export interface Use {
+  readonly isCondition?: boolean;
+  readonly isNegated?: boolean;
+}
+
+export function printExpression(node: Typed, setting: Setting, use: Use = {}): string {
   switch (node.kind) {
     case "literal":
       return setting.dialect.literal(node);
     case "reference":
       return setting.names(node.attribute);
     case "call":
-      return printCall(node, setting);
+      return printCall(node, setting, use);
     case "subquery": {
       const query = `(${setting.subquery(node.plan, setting.names)})`;
       if (node.form !== "in") return node.form === "exists" ? `(EXISTS ${query})` : query;
-      return `((${node.values.map((value) => printExpression(value, setting)).join(", ")}) IN ${query})`;
+      const test = `((${node.values.map((value) => printExpression(value, setting)).join(", ")}) IN ${query})`;
+      // Spark runs IN and NOT IN as joins, so that both give FALSE where standard SQL gives NULL.
+      const isAsWritten = use.isCondition || setting.dialect.name === "spark";
+      return isAsWritten ? test : `coalesce(${test}, ${use.isNegated ? "TRUE" : "FALSE"})`;
     }
     case "lambda": {
       const parameters = node.parameters.map(() => setting.newName());
@@ -48,8 +60,10 @@ function printBody(lambda: TypedLambda, parameters: readonly string[], setting: 
   return printExpression(lambda.body, { ...setting, names: withNames(setting.names, lambda.parameters, parameters) });
 }
 
-function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting): string {
-  const print = (node: Typed): string => printExpression(node, setting);
+function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting, use: Use): string {
+  const [name] = resolved.definition.names;
+  const passed = name === "not" ? { ...use, isNegated: !use.isNegated } : name === "and" || name === "or" ? use : {};
+  const print = (node: Typed): string => printExpression(node, setting, passed);
   const placement = { filter: filter && print(filter), over: over && printWindow(over, setting) };
   if (setting.dialect.name === "spark") return resolved.spark(args.map(print), placement);
   const texts = args.map(
@@ -64,7 +78,7 @@ function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting
 function printWindow({ partitionBy, orderBy, frame }: TypedWindow, setting: Setting): string {
   const { dialect, order = [] } = setting;
   const partition = partitionBy.map((key) => printExpression(key, setting));
-  const frameClause = frame && frameText(frame, dialect.frameOffset);
+  const frameClause = frame && dialect.frame(frame);
   if (orderBy.length === 0 && order.length > 0 && frame?.unit !== "range") {
     // A window without an order of its own sees the rows in the order that they came in.
     return windowText(partition, order, frameClause ?? "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING");

@@ -3,7 +3,7 @@ import { attributesOf, expressionKey, idsOf, type Plan, type PlanOf, type Typed,
 import { BIGINT, DOUBLE, unsupported } from "../types/index.js";
 import { type Block, Blocks, finish, isPlainColumn, selectText, type Table } from "./block.js";
 import type { Dialect } from "./dialect.js";
-import { type Names, printExpression, withNames } from "./expressions.js";
+import { type Names, printExpression, type Use, withNames } from "./expressions.js";
 import type { Survey } from "./survey.js";
 
 /** A column whose text is longer than this is computed once, in a subquery, before an expression uses it. */
@@ -73,8 +73,9 @@ export class Printer {
     const { blocks, dialect } = this;
     const [below] = plan.inputs;
     const over = (expressions: readonly Typed[], from = input): [Block, string[]] => {
+      const use = { isCondition: plan.kind === "filter" };
       const block = this.readyFor(expressions, from, below);
-      return [block, this.texts(expressions, withNames(outer, below.output, block.columns), block)];
+      return [block, this.texts(expressions, withNames(outer, below.output, block.columns), block, use)];
     };
     switch (plan.kind) {
       case "project": {
@@ -129,7 +130,7 @@ export class Printer {
     return this.dialect.literal({ type: DOUBLE, value });
   }
 
-  private texts(expressions: readonly Typed[], names: Names, rows?: Block): string[] {
+  private texts(expressions: readonly Typed[], names: Names, rows?: Block, use?: Use): string[] {
     const setting = {
       dialect: this.dialect,
       names,
@@ -137,7 +138,7 @@ export class Printer {
       subquery: (plan: Plan, outer: Names) => selectText(this.block(plan, outer)),
       newName: () => `_${this.blocks.newName()}`,
     };
-    return expressions.map((expression) => printExpression(expression, setting));
+    return expressions.map((expression) => printExpression(expression, setting, use));
   }
 
   /** A block of the plan's rows whose columns the expressions may use as often as they like. */
@@ -173,16 +174,20 @@ export class Printer {
     const { block, keys } = blocks.withKeys(rows, areApart ? keyTexts : keyTexts.map((text) => `(${text})`));
 
     const names = withNames(outer, below.output, block.columns);
+    const isUsed = (position: number): boolean => plan.sets?.some((set) => set.includes(position)) ?? true;
+    const shown = keys.map((key, position) =>
+      isUsed(position) ? key : dialect.literal({ type: plan.keys[position].type, value: null }),
+    );
     const aggregates = plan.aggregates.map((call) => {
       if (call.kind !== "grouping") return this.texts([call], names, block)[0];
-      const key = keys[plan.keys.findIndex((other) => expressionKey(other) === expressionKey(call.key))];
-      return `CAST(grouping(${key}) AS TINYINT)`;
+      const position = plan.keys.findIndex((other) => expressionKey(other) === expressionKey(call.key));
+      return `CAST(${isUsed(position) ? `grouping(${keys[position]})` : "1"} AS TINYINT)`;
     });
     const sets = plan.sets?.map((set) => `(${set.map((position) => keys[position]).join(", ")})`).join(", ");
-    const listed = dialect.name === "spark" && keys.length > 0 ? `${keys.join(", ")} ` : "";
-    const list = sets === undefined ? keys.join(", ") : `${listed}GROUPING SETS (${sets})${dialect.afterGroupingSets}`;
+
+    const list = sets === undefined ? keys.join(", ") : `GROUPING SETS (${sets})${dialect.afterGroupingSets}`;
     // Without keys, only an aggregate makes one row of many.
-    const columns = [...keys, ...aggregates, ...(list === "" ? ["count(*)"] : [])];
+    const columns = [...shown, ...aggregates, ...(list === "" ? ["count(*)"] : [])];
     const grouped = blocks.wrap({ ...block, columns, order: [] }, { grouping: list && `GROUP BY ${list}` });
     return { ...grouped, columns: grouped.columns.slice(0, plan.output.length) };
   }
@@ -203,7 +208,9 @@ export class Printer {
       ? blocks.wrap(this.block(inputs[1], withLeft))
       : side(inputs[1], outer, type !== "inner" && type !== "right");
 
-    const [on] = this.texts(conditions, withNames(withLeft, inputs[1].output, right.columns));
+    const [on] = this.texts(conditions, withNames(withLeft, inputs[1].output, right.columns), undefined, {
+      isCondition: true,
+    });
     const isFilter = type === "semi" || type === "anti";
     const isCross = type === "inner" && on === undefined;
     const keyword = isCross ? "CROSS" : (isFilter ? this.dialect.semiJoinPrefix : "") + type.toUpperCase();

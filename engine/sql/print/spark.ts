@@ -1,14 +1,14 @@
 /** Text that Spark 3.5 and Spark 4 both read. */
 import { sparkLiteral } from "../types/index.js";
 import { columnNames } from "./block.js";
-import { windowText } from "./clauses.js";
+import { frameText, windowText } from "./clauses.js";
 import type { Dialect } from "./dialect.js";
 
 export const SPARK: Dialect = {
   name: "spark",
   literal: sparkLiteral,
   sortKey: (text) => text,
-  frameOffset: sparkLiteral,
+  frame: (frame) => frameText(frame, sparkLiteral),
   semiJoinPrefix: "LEFT ",
   afterGroupingSets: "",
 

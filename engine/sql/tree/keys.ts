@@ -5,6 +5,8 @@ import type { SortKey } from "./expression.js";
 import type { Attribute, Plan, Typed } from "./resolved.js";
 import { expressionsOf, memoize, operandsOf, outerAttributes } from "./walk.js";
 
+const COMMUTATIVE = new Set(["+", "*", "=", "<=>"]);
+
 type Describe = (attribute: Attribute) => string;
 
 /** Equal for two expressions over the same columns that compute the same. */
@@ -71,6 +73,7 @@ function describe(node: Typed, attribute: Describe, lambdaDepth = 0): string {
     return `lambda/${node.parameters.length}(${describe(node.body, inside, lambdaDepth + 1)})`;
   }
   const operands = operandsOf(node).map((operand) => describe(operand, attribute, lambdaDepth));
+  if (node.kind === "call" && COMMUTATIVE.has(node.resolved.definition.names[0])) operands.sort();
   return `${headOf(node)}(${operands.join()})`;
 }
 
