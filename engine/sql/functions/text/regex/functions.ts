@@ -1,7 +1,8 @@
 /** The functions that take a regular expression. It must be a constant, so that it is translated once. */
 import { bind, duckString, raise, unsupported } from "../../../types/index.js";
 import { type DuckCall, type DuckText, type FunctionDefinition, scalar } from "../../definition.js";
-import { asInt, cases, characters, mapList, replaceMatches, unlessNull, using, withConstants } from "../pieces.js";
+import { inUnits } from "../formatting.js";
+import { asInt, cases, characters, mapList, unlessNull, using, withConstants } from "../pieces.js";
 import { parseRegex, type Regex, refuseRegex } from "./parse.js";
 import { canBeEmpty, hasKind, literalText } from "./properties.js";
 import { withRegex } from "./translate.js";
@@ -122,8 +123,7 @@ function position(text: string, regex: Regex): string {
     if (hasKind(regex.root, "lookbehind")) throw refuseRegex(regex.source, "A lookbehind in `regexp_instr`");
     return `regexp_extract(${text}, '^((?s:.*?))' || ${pattern}, 1)`;
   });
-  const units = `length(${replaceMatches(before, String.raw`[\x{10000}-\x{10ffff}]`, "..")})`;
-  return unlessNull([text], asInt(cases([[matches(text, regex), `${units} + 1`]], "0")));
+  return unlessNull([text], asInt(cases([[matches(text, regex), `length(${inUnits(before)}) + 1`]], "0")));
 }
 
 const group = ({ constants }: DuckCall): number => constants[2] as number;

@@ -1,0 +1,120 @@
+/**
+ * Makes DuckDB read and write JSON as Spark's Jackson does. Jackson takes single quotes and ignores what follows the
+ * first value, while DuckDB takes a comma before a closing bracket, and NaN. They also write numbers differently.
+ */
+import { bind, DOUBLE, duckCast, duckString, STRING } from "../../../types/index.js";
+import { cases, filterList, foldList, hasMatch, isMatch, joinList, mapList, replaceMatches, using } from "../pieces.js";
+
+/** Spark's functions allow either line breaks and tabs in a string, or NaN and the infinities as bare words. */
+export type Leniency = "control characters" | "non-finite numbers";
+
+const IN_DOUBLE_QUOTES = String.raw`"(?:[^"\\]|\\.)*"`;
+const TOKEN = String.raw`(?s)${IN_DOUBLE_QUOTES}|'(?:[^'\\]|\\.)*'|[^"'\[\]{},: \t\n\r]+|[^ \t\n\r]`;
+export const NON_FINITE = "NaN|[+-]?Infinity|[+-]INF";
+const ASTRAL = String.raw`[\x{10000}-\x{10ffff}]`;
+/** Any character that no JSON text may hold there. */
+const INVALID = "'?'";
+
+function tokens(text: string, pattern: string): string {
+  return `regexp_extract_all(${text}, ${duckString(pattern)})`;
+}
+
+/** The tokens up to the one that ends the first value. */
+function firstValue(all: string): string {
+  const step = (token: string): string =>
+    `CASE WHEN ${token} IN ('{', '[') THEN 1 WHEN ${token} IN ('}', ']') THEN -1 ELSE 0 END`;
+  // The state is the number of tokens taken, and the depth after them.
+  const counted = foldList(mapList(all, step), "[0, 0]", (state, change) =>
+    cases([[`${state}[1] > 0 AND ${state}[2] <= 0`, state]], `[${state}[1] + 1, ${state}[2] + ${change}]`),
+  );
+  return `${all}[1:list_extract(${counted}, 1)]`;
+}
+
+function strictString(token: string, leniency: Leniency): string {
+  const pieces = tokens(`${token}[2:-2]`, String.raw`(?s)\\.|["\x00-\x1f]|[^\\"\x00-\x1f]+`);
+  const strict = mapList(pieces, (piece) =>
+    cases(
+      [
+        [`${piece} = '"'`, `'\\"'`],
+        [`${piece} = '\\'''`, "''''"],
+        [`${piece} < ' '`, leniency === "control characters" ? `printf('\\u%04x', ascii(${piece}))` : piece],
+      ],
+      piece,
+    ),
+  );
+  return `('"' || ${joinList(strict)} || '"')`;
+}
+
+function repaired(text: string, leniency: Leniency): string {
+  return using(tokens(text, TOKEN), (all) => {
+    const strict = mapList(firstValue(all), (token, position) =>
+      cases(
+        [
+          [hasMatch(token, `(?s)^["'].`), strictString(token, leniency)],
+          [`${token} = ',' AND ${all}[${position} + 1] IN (']', '}')`, INVALID],
+          [isMatch(token, NON_FINITE), leniency === "non-finite numbers" ? `'"' || ${token} || '"'` : INVALID],
+          [hasMatch(token, "(?i)nan|inf"), INVALID],
+        ],
+        token,
+      ),
+    );
+    return using(joinList(strict, "' '"), (json) => cases([[`json_valid(${json})`, json]]));
+  });
+}
+
+/** The first value of a text as strict JSON, or NULL if Jackson would reject it. */
+export function strictJson(text: string, leniency: Leniency): string {
+  const suspect = String.raw`,\s*[\]}]|(?:^|[:,\[])\s*-?(?i:nan|inf)`;
+  return cases([[`json_valid(${text}) AND NOT ${hasMatch(text, suspect)}`, text]], repaired(text, leniency));
+}
+
+export function isObject(json: string): string {
+  return `json_type(${json}) = 'OBJECT'`;
+}
+
+/** The members of an array, or the values of an object, as JSON. JSON's null is the text `null`. */
+export function members(json: string, of: "array" | "object"): string {
+  return `CAST(json_extract(${json}, '${of === "array" ? "$[*]" : "$.*"}') AS VARCHAR[])`;
+}
+
+/** Lets `body` look up the values, other than null, that an object has for a key. A key may occur more than once. */
+export function withFields(json: string, body: (valuesOf: (key: string) => string) => string): string {
+  return bind([`json_keys(${json})`, members(json, "object")], ([keys, values]) =>
+    body((key) => filterList(values, (value, position) => `${keys}[${position}] = ${key} AND ${value} <> 'null'`)),
+  );
+}
+
+/** A double, which is in quotes if it is not finite. */
+export function floatingJson(text: string): string {
+  return replaceMatches(text, "^(NaN|-?Infinity)$", '"\\1"');
+}
+
+function surrogates(character: string): string {
+  const offset = `(ascii(${character}) - 65536)`;
+  return `printf('\\u%04X\\u%04X', 55296 + ${offset} // 1024, 56320 + ${offset} % 1024)`;
+}
+
+/** JSON that DuckDB wrote, as Jackson writes it: with Java's doubles, and escapes for the characters past U+FFFF. */
+export function rewritten(json: string): string {
+  const escaped = (token: string): string =>
+    joinList(
+      mapList(tokens(token, `${ASTRAL}|[\\x00-\\x{ffff}]+`), (piece) =>
+        cases([[isMatch(piece, ASTRAL), surrogates(piece)]], piece),
+      ),
+    );
+  const asDouble = (token: string): string =>
+    floatingJson(
+      duckCast(duckCast(token, STRING, DOUBLE, { timeZone: "UTC", orNull: true }), DOUBLE, STRING, { timeZone: "UTC" }),
+    );
+  const each = mapList(tokens(json, TOKEN), (token) =>
+    cases([[hasMatch(token, String.raw`^-?\d+[.eE]`), asDouble(token)]], escaped(token)),
+  );
+  return cases([[hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|${ASTRAL}`), joinList(each)]], json);
+}
+
+/** The characters of a JSON string, and the JSON of any other value. */
+export function asText(value: string): string {
+  return using(value, (json) =>
+    cases([[`prefix(${json}, '"')`, `json_extract_string(${json}, '$')`]], rewritten(json)),
+  );
+}

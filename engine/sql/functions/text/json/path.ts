@@ -1,0 +1,61 @@
+/** The paths of `get_json_object`, such as `$.a[0]['b c']`. */
+import { duckNull, duckString, STRING, unsupported } from "../../../types/index.js";
+import { cases, joinList, mapList, using } from "../pieces.js";
+import { asText, members, rewritten, strictJson, withFields } from "./document.js";
+
+/** A key, an index, or every element of an array. */
+type Step = { readonly key: string } | { readonly index: number | "*" };
+
+const STEP = /\.([^.[\s*][^.[]*)|\['([^'?\s*][^'?]*)'\]|\[(\d{1,9}|\*)\]/gy;
+
+/** Undefined for a text that is no path, for which Spark gives NULL. */
+function parsePath(path: string): Step[] | undefined {
+  const matches = [...path.slice(1).matchAll(STEP)];
+  const isWhole = `$${matches.map(([text]) => text).join("")}` === path;
+  if (isWhole && path.split("[*]").length <= 2 && !/\]\[\*\]/.test(path)) {
+    return matches.map(([, dotted, quoted, index]) =>
+      index === undefined ? { key: dotted ?? quoted } : { index: index === "*" ? index : Number(index) },
+    );
+  }
+  if (/[\s*]|\d{10}/.test(path))
+    throw unsupported(`The JSON path '${path}'`, "A path may have one `[*]`, after a key.");
+  return undefined;
+}
+
+/** The list of the values that the steps lead to from `json`. */
+function follow(json: string, steps: readonly Step[]): string {
+  const [step, ...rest] = steps;
+  if (step === undefined) return `[${json}]`;
+  let next: string;
+  if ("key" in step) next = withFields(json, (valuesOf) => valuesOf(duckString(step.key)));
+  else next = members(json, "array") + (step.index === "*" ? "" : `[${step.index + 1}:${step.index + 1}]`);
+  return rest.length === 0 ? next : `flatten(${mapList(next, (value) => follow(value, rest))})`;
+}
+
+function firstValue(json: string, steps: readonly Step[]): string {
+  const general = `list_extract(${follow(json, steps)}, 1)`;
+  if (steps.some((step) => "key" in step && /["\\]/.test(step.key))) return general;
+  // DuckDB's own paths read the text once, but stop at the first of equal keys, even if its value is null.
+  const path = steps.map((step) => ("key" in step ? `."${step.key}"` : `[${step.index}]`)).join("");
+  return `coalesce(nullif(CAST(json_extract(${json}, ${duckString(`$${path}`)}) AS VARCHAR), 'null'), ${general})`;
+}
+
+/** With `[*]`, one value is given as JSON, and several as an array. */
+function allValues(json: string, steps: readonly Step[]): string {
+  return using(follow(json, steps), (values) => {
+    const found = cases([
+      [`len(${values}) = 1`, `${values}[1]`],
+      [`len(${values}) > 1`, `'[' || ${joinList(values, "','")} || ']'`],
+    ]);
+    return using(found, rewritten);
+  });
+}
+
+export function valueAtPath(text: string, path: string): string {
+  const steps = parsePath(path);
+  if (steps === undefined) return duckNull(STRING);
+  const hasWildcard = steps.some((step) => "index" in step && step.index === "*");
+  return using(strictJson(text, "control characters"), (json) =>
+    hasWildcard ? allValues(json, steps) : asText(firstValue(json, steps)),
+  );
+}
