@@ -43,12 +43,6 @@ export function effectsOf(program: Program, parents: Parents): Effects {
   };
 }
 
-/** Whether the code has a way to change an object, other than through the functions that it captures. */
-export function mayMutate(parents: Parents): boolean {
-  const [program] = parents.keys();
-  return effectsOf(program as Program, parents).mutates;
-}
-
 function changeAt(node: AnyNode, origins: Origins): Change | null {
   const { parents } = origins;
   const parent = parents.get(node);

@@ -9,7 +9,9 @@ import { compareKeys } from "../values/key-order.js";
 import { seededRandom } from "../values/random.js";
 import { aggregate } from "./aggregate/aggregation.js";
 import { restoreCombiners, zeroMaker } from "./aggregate/combiners.js";
+import { refusePromise } from "./checks.js";
 import { Flow } from "./loop/flow.js";
+import { onlyReadsValues } from "./loop/sharing.js";
 import type { Meter } from "./metrics/meter.js";
 import { keyOf } from "./pairs.js";
 import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
@@ -24,7 +26,7 @@ export async function runAction(
 ): Promise<Iterable<Batch>> {
   const flow =
     "step" in action && action.step
-      ? await input.through(action.step, context.meter("action", meter.rdd, meter.partition))
+      ? await input.through(action.step, context.meter("action", meter.rdd, meter.partition, context.task.jobSeed + 1))
       : input;
   switch (action.kind) {
     case "count":
@@ -34,27 +36,35 @@ export async function runAction(
       return inBatches([take(flow.records(meter), action.limit)]);
     case "foreach":
     case "foreachPartition": {
-      const { fn, key } = await context.restore(action.fn);
+      const { fn, key, effects } = await context.restore(action.fn);
       meter.enter();
-      if (action.kind === "foreachPartition") await fn(flow.iterator(meter));
-      else flow.run({ key, meter, accept: callEach, state: fn });
+      const visited = effects.mutates ? flow.owned(effects) : flow;
+      if (action.kind === "foreachPartition") await fn(visited.iterator(meter));
+      else visited.run({ key, meter, accept: callEach, state: fn });
       context.scope.assertUnchanged(action.fn);
       return [];
     }
     case "reduce":
     case "fold": {
-      const { fn, key } = await context.restore(action.fn);
-      const state = { fn, none: NO_RECORD, total: action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD };
-      flow.run({ key, meter, accept: foldInto, state });
+      const { fn, key, effects } = await context.restore(action.fn);
+      const folded = onlyReadsValues(effects) ? flow : flow.owned(effects);
+      const total = action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD;
+      const check = (given: unknown): unknown => refusePromise(given, action.kind);
+      const state: Fold = { fn, total, none: NO_RECORD, copy: folded.copier(effects), check };
+      folded.run({ key, meter, accept: foldInto, state });
       return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
     }
     case "aggregateByKey": {
       const { values, combiners } = await restoreCombiners(context, action.aggregator);
-      return Flow.ofOwn(context, meter, aggregate(context, meter, flow, values, combiners)).batches(meter);
+      return Flow.ofInterim(context, meter, aggregate(context, meter, flow, values, combiners), "shared").batches(
+        meter,
+      );
     }
     case "ordered": {
-      const compare = action.fn === undefined ? compareKeys : (await context.restore<Compare>(action.fn)).fn;
-      return inBatches([smallest(flow, meter, action.count, action.ascending ? compare : (a, b) => compare(b, a))]);
+      const user = action.fn === undefined ? undefined : await context.restore<Compare>(action.fn);
+      const compare: Compare = user ? (a, b) => refusePromise(user.fn(a, b), "an ordering") : compareKeys;
+      const compared = user?.effects.mutates ? flow.owned(user.effects) : flow;
+      return inBatches([smallest(compared, meter, action.count, action.ascending ? compare : (a, b) => compare(b, a))]);
     }
     case "sketch":
       return inBatches([sketch(flow, meter, action.size)]);
@@ -91,22 +101,40 @@ function callEach(record: unknown, fn: UserFunction["fn"]): void {
   }
 }
 
-function foldInto(record: unknown, state: { total: unknown; fn: UserFunction["fn"]; none: symbol }): void {
-  const { total, fn } = state;
-  state.total = total === state.none ? record : fn(total, record);
+interface Fold {
+  readonly fn: UserFunction["fn"];
+  /** `none` until the first record, which is copied to become the total. */
+  total: unknown;
+  readonly none: symbol;
+  copy(record: unknown): unknown;
+  check(total: unknown): unknown;
 }
+
+function foldInto(record: unknown, state: Fold): void {
+  const { total, fn } = state;
+  const next = total === state.none ? state.copy(record) : fn(total, record);
+  if (typeof next === "object") state.check(next);
+  state.total = next;
+}
+
+/** For a sink that holds few of its records, and so does better to copy those than to ask for a stable flow. */
+const keeperFor = (flow: Flow): ((value: unknown) => unknown) =>
+  flow.sharing === "volatile" ? flow.copier() : (value) => value;
 
 /** Keeps at most twice `limit` records, and lets in only those that beat the last cut. */
 function smallest(flow: Flow, meter: Meter, limit: number, compare: Compare): unknown[] {
   // Boxed, since Array.prototype.sort never shows `undefined` to a comparator.
   let best: [unknown][] = [];
   let bar: [unknown] | undefined;
+  const keep = keeperFor(flow);
   const cut = (): void => {
     best = best.sort((a, b) => compare(a[0], b[0])).slice(0, limit);
     bar = best[limit - 1];
   };
   const accept = (record: unknown): void => {
-    if ((!bar || compare(record, bar[0]) < 0) && best.push([record]) >= 2 * limit) cut();
+    if (bar && !(compare(record, bar[0]) < 0)) return;
+    best.push([keep(record)]);
+    if (best.length >= 2 * limit) cut();
   };
   flow.run({ key: "smallest", meter, accept: callWith, state: accept });
   cut();
@@ -117,14 +145,15 @@ function smallest(flow: Flow, meter: Meter, limit: number, compare: Compare): un
 function sketch(flow: Flow, meter: Meter, size: number): unknown[] {
   const random = seededRandom(0, meter.partition);
   const keys: unknown[] = [];
+  const keep = keeperFor(flow);
   let seen = 0;
   let next = size;
   let odds = 1;
   const accept = (record: unknown): void => {
     const key = keyOf(record);
-    if (++seen <= size) keys.push(key);
+    if (++seen <= size) keys.push(keep(key));
     if (seen !== next) return;
-    if (seen > size) keys[Math.floor(random() * size)] = key;
+    if (seen > size) keys[Math.floor(random() * size)] = keep(key);
     odds *= (1 - random()) ** (1 / size);
     next += 1 + Math.floor(Math.log(1 - random()) / Math.log1p(-odds));
   };

@@ -1,10 +1,11 @@
 // Partitions are read through synchronous iterators. Whatever is asynchronous is awaited when it is opened.
 
+import type { Effects } from "../closure/effects.js";
 import { isFull } from "../values/batcher.js";
 import { BatchWriter } from "../values/codec.js";
+import { checkIterable } from "./checks.js";
 import { Flow } from "./loop/flow.js";
 import type { Meter } from "./metrics/meter.js";
-import { checkIterable } from "./pairs.js";
 import { BatchBuffer } from "./sort/runs.js";
 import type { TaskContext } from "./task-context.js";
 
@@ -12,13 +13,19 @@ export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown>
   Symbol.asyncIterator in Object(value);
 
 /** Takes what a partition function gave: records or a promise of them, synchronous or not. */
-export async function awaitRecords(context: TaskContext, meter: Meter, given: unknown): Promise<Flow> {
+export async function awaitRecords(
+  context: TaskContext,
+  meter: Meter,
+  given: unknown,
+  effects: Effects,
+): Promise<Flow> {
   const records = await given;
   context.checkOpen();
   if (isAsyncIterable(records)) return Flow.ofBatches(context, meter, await buffer(context, meter, records, false));
   checkIterable(records, "mapPartitions");
   context.eagerOpens++;
-  return Flow.ofRecords(context, meter, records);
+  // Any iterable but an array may run more of the function between two records.
+  return Flow.ofRecords(context, meter, records, effects.mutates && !Array.isArray(records) ? "volatile" : "shared");
 }
 
 /** Reads an asynchronous stream of records, or of arrays of them, to its end. What does not fit is spilled. */

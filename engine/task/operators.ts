@@ -1,5 +1,6 @@
 // Applies an operator to the flows of its inputs.
 
+import { NO_EFFECTS } from "../closure/effects.js";
 import type { Operator } from "../plan/operators.js";
 import { sliceBounds } from "../plan/partitions.js";
 import { decodeBatch } from "../values/codec.js";
@@ -12,11 +13,11 @@ import { awaitRecords } from "./async-records.js";
 import { pipeThrough } from "./command.js";
 import { cogroup, gather, intersection, join, subtract } from "./join/joins.js";
 import { mergeJoin } from "./join/merge-join.js";
-import type { Chunk } from "./loop/chunks.js";
-import { Flow } from "./loop/flow.js";
+import { type Chunks, Flow } from "./loop/flow.js";
+import { type Sharing, worstOf } from "./loop/sharing.js";
 import type { Meter } from "./metrics/meter.js";
 import { keyOf, type Pair } from "./pairs.js";
-import { restoreSampler, sample } from "./sampling.js";
+import { mayRepeat, restoreSampler, sample } from "./sampling.js";
 import { sortByKey } from "./sort/sorting.js";
 import type { TaskContext } from "./task-context.js";
 
@@ -29,79 +30,114 @@ export async function applyOperator(
 ): Promise<Flow> {
   const { partition } = meter;
   const [input] = inputs;
-  const chunks = (made: Iterable<Chunk | unknown[]>): Flow => Flow.ofChunks(context, meter, made);
-  const records = (made: Iterable<unknown>): Flow => Flow.ofRecords(context, meter, made);
+  /** That of the input's records once they may be held. */
+  const stableSharing = input?.sharing === "shared" ? "shared" : "own";
+  const chunks = (made: Chunks, sharing: Sharing): Flow => Flow.ofChunks(context, meter, made, sharing);
+  const records = (made: Iterable<unknown>, sharing: Sharing): Flow => Flow.ofRecords(context, meter, made, sharing);
+  /** One half of each pair. */
+  const halves = (pairs: Chunks, sharing: Sharing, kind: "keys" | "values"): Promise<Flow> =>
+    Flow.ofInterim(context, meter, pairs, sharing).through({ kind }, meter);
+  const withKeys = (accepts: (key: unknown) => boolean): Flow =>
+    records(
+      sample(input.records(meter), (record) => Number(accepts(keyOf(record)))),
+      stableSharing,
+    );
   switch (operator.kind) {
     case "step":
       return input.through(operator.step, meter);
     case "mapPartitions": {
-      const { fn } = await context.restore(operator.fn);
-      const iterators = inputs.map((flow) => (operator.borrows ? flow.borrowed() : flow).iterator(meter));
+      const { fn, effects } = await context.restore(operator.fn);
+      const iterators = inputs.map((flow) => {
+        if (operator.borrows) return flow.borrowed().iterator(meter);
+        return (effects.givesNew ? flow : flow.owned(effects)).iterator(meter);
+      });
       meter.enter();
-      return awaitRecords(context, meter, operator.withIndex ? fn(partition, ...iterators) : fn(...iterators));
+      const given = operator.withIndex ? fn(partition, ...iterators) : fn(...iterators);
+      return awaitRecords(context, meter, given, effects);
     }
-    case "command":
-      return awaitRecords(
-        context,
-        meter,
-        pipeThrough(context, input.chunks(meter), operator.command, operator.env, operator.directory),
-      );
+    case "command": {
+      const lines = pipeThrough(context, input.chunks(meter), operator.command, operator.env, operator.directory);
+      return awaitRecords(context, meter, lines, NO_EFFECTS);
+    }
     case "concat":
       return concat(context, meter, inputs);
     case "glom":
-      return chunks(glom(input.records(meter)));
-    case "zip":
-      return records(zip(input.records(meter), inputs[1].records(meter)));
-    case "range":
-      return chunks(range(operator.start, operator.step, ...sliceBounds(operator.length, numPartitions, partition)));
+      return chunks(glom(input.owned().records(meter)), "own");
+    case "zip": {
+      const [left, right] = apart(inputs);
+      return records(zip(left.records(meter), right.records(meter)), worstOf([left.sharing, right.sharing]));
+    }
+    case "range": {
+      const bounds = sliceBounds(operator.length, numPartitions, partition);
+      return chunks(range(operator.start, operator.step, ...bounds), "own");
+    }
     case "number":
-      return records(number(input.records(meter), operator.starts[partition], operator.stride));
+      return records(number(input.records(meter), operator.starts[partition], operator.stride), stableSharing);
     case "sample": {
       const sampler = await restoreSampler(context, operator.sampling, seededRandom(operator.seed, partition));
-      return records(sample(input.records(meter), sampler));
+      const sharing = mayRepeat(operator.sampling) ? "shared" : stableSharing;
+      return records(sample(input.records(meter), sampler), sharing);
     }
     case "keyRange": {
       const [lower, upper] = decodeBatch(operator.bounds);
-      const within = (key: unknown): boolean => compareKeys(key, lower) >= 0 && compareKeys(key, upper) <= 0;
-      return records(sample(input.records(meter), (record) => Number(within(keyOf(record)))));
+      return withKeys((key) => compareKeys(key, lower) >= 0 && compareKeys(key, upper) <= 0);
     }
     case "lookup": {
-      const [key] = decodeBatch(operator.key);
-      return records(sample(input.records(meter), (record) => Number(isSameKey(keyOf(record), key))));
+      const [wanted] = decodeBatch(operator.key);
+      return withKeys((key) => isSameKey(key, wanted));
     }
     case "aggregate": {
       const { values, combiners } = await restoreCombiners(context, operator.aggregator);
       const entries = aggregate(context, meter, input, operator.combined ? combiners : values, combiners);
-      return operator.keysOnly ? Flow.ofOwn(context, meter, entries).through({ kind: "keys" }, meter) : chunks(entries);
+      const sharing = values.effects.usesCaptured ? "shared" : "own";
+      return operator.keysOnly ? halves(entries, sharing, "keys") : chunks(entries, sharing);
     }
     case "partial": {
       const results = [...(await runAction(context, meter, operator.action, input))].flatMap(decodeBatch);
-      return records(results.map((result) => [Math.floor(partition / operator.fanIn), result]));
+      return records(
+        results.map((result) => [Math.floor(partition / operator.fanIn), result]),
+        "own",
+      );
     }
     case "cogroup":
-      return chunks(cogroup(gather(context, meter, inputs)));
+      return chunks(
+        cogroup(
+          gather(
+            context,
+            meter,
+            inputs.map((flow) => flow.owned()),
+          ),
+        ),
+        "own",
+      );
     case "join":
-      if (operator.merges) return chunks(mergeJoin(meter, inputs, operator.type));
-      return chunks(join(gather(context, meter, inputs), operator.type));
+      // A key or a value is in as many rows as it has partners.
+      if (operator.merges) return chunks(mergeJoin(meter, apart(inputs), operator.type), "shared");
+      return chunks(join(gather(context, meter, apart(inputs)), operator.type), "shared");
     case "intersection":
-      return chunks(intersection(gather(context, meter, inputs)));
+      return chunks(intersection(gather(context, meter, inputs)), stableSharing);
     case "subtract":
-      return chunks(subtract(gather(context, meter, inputs), operator.keysOnly));
+      return chunks(subtract(gather(context, meter, inputs), operator.keysOnly), "shared");
     case "sort": {
       const sorted = sortByKey(context, meter, input, operator.ascending);
-      return operator.valuesOnly
-        ? Flow.ofOwn(context, meter, sorted).through({ kind: "values" }, meter)
-        : chunks(sorted);
+      return operator.valuesOnly ? halves(sorted, stableSharing, "values") : chunks(sorted, stableSharing);
     }
   }
 }
 
+/** Two inputs whose records may be held, and have no object in common. */
+function apart(inputs: readonly Flow[]): Flow[] {
+  const [left, right] = inputs.map((flow) => flow.stable());
+  return [left, left.sharing === "own" ? right : right.owned()];
+}
+
 export function concat(context: TaskContext, meter: Meter, flows: readonly Flow[]): Flow {
   if (flows.length === 1) return flows[0].countedBy(meter);
+  const stable = flows.map((flow) => flow.stable());
   function* all(): Generator<unknown> {
-    for (const flow of flows) yield* flow.records(meter);
+    for (const flow of stable) yield* flow.records(meter);
   }
-  return Flow.ofRecords(context, meter, all());
+  return Flow.ofRecords(context, meter, all(), worstOf(stable.map((flow) => flow.sharing)));
 }
 
 function* glom(records: Iterable<unknown>): Generator<unknown[]> {

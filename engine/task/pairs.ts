@@ -26,8 +26,3 @@ export const keyOf = (record: unknown): unknown => asPair(record).at(0);
 export function notAPair(record: unknown): never {
   throw new TypeError(`This operator needs [key, value] pairs, and was given ${preview(record)}`);
 }
-
-export function checkIterable(given: unknown, operator: string): asserts given is Iterable<unknown> {
-  if (typeof Object(given)[Symbol.iterator] === "function") return;
-  throw new TypeError(`The function of ${operator} must give an array or another iterable, and gave ${preview(given)}`);
-}

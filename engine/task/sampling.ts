@@ -7,6 +7,9 @@ import type { TaskContext } from "./task-context.js";
 /** Says how many copies of a record to keep. */
 type Sampler = (record: unknown) => number;
 
+export const mayRepeat = (sampling: Sampling): boolean =>
+  sampling.kind === "poisson" || (sampling.kind === "byKey" && sampling.withReplacement);
+
 export async function restoreSampler(context: TaskContext, sampling: Sampling, random: () => number): Promise<Sampler> {
   switch (sampling.kind) {
     case "range":

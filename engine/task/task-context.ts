@@ -1,3 +1,4 @@
+import { type Effects, jointEffects } from "../closure/effects.js";
 import { TaskScope } from "../closure/task-scope.js";
 import { Meter, type Work } from "./metrics/meter.js";
 import { current } from "./metrics/profiler.js";
@@ -11,6 +12,7 @@ export const NO_RECORD = Symbol("no record");
 export interface UserFunction<F = (...args: unknown[]) => unknown> {
   readonly fn: F;
   readonly key: string;
+  readonly effects: Effects;
 }
 
 /** The state of one running task. */
@@ -47,7 +49,10 @@ export class TaskContext {
   }
 
   async restore<F = UserFunction["fn"]>(id: number): Promise<UserFunction<F>> {
-    return { fn: (await this.scope.restore(id)) as F, key: this.environment.closure(id).codeKey };
+    const fn = (await this.scope.restore(id)) as F;
+    // A function can call the methods of any class whose instances are among its records.
+    const effects = jointEffects([id, ...this.task.classes].map((closure) => this.scope.effects(closure)));
+    return { fn, key: this.environment.closure(id).codeKey, effects };
   }
 
   /** Notes where an error came from. The innermost loop that it passes through knows best. */

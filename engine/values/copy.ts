@@ -3,7 +3,7 @@
 import { type Binary, isBinary, type Place, placeApart, placeOverlapping, type ViewType, viewOf } from "./binary.js";
 import { isComputed } from "./getters.js";
 import { ObjectList } from "./object-list.js";
-import { baseOf, hasHiddenKeys, namedKeysOf } from "./own-state.js";
+import { baseOf, hasHiddenKeys, isKnownNumeric, namedKeysOf } from "./own-state.js";
 import { isPackageFunction } from "./value-classes.js";
 import { VALUE_MAP_METHODS, ValueMap } from "./value-map.js";
 import { pathTo } from "./value-path.js";
@@ -97,6 +97,7 @@ export class Copier {
 
   #fill(copy: object, original: object): void {
     if (Array.isArray(copy)) {
+      if (isKnownNumeric(copy)) return;
       for (let i = 0; i < copy.length; i++) {
         const item = copy.at(i);
         if (typeof item === "object") copy[i] = this.#member(item);

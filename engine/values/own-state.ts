@@ -19,7 +19,9 @@ let haveSameClass = (a: object, b: object): boolean => {
 };
 
 /** An array in each of V8's usual layouts: of small integers, doubles or anything, with room for holes or not. */
-const BARE_ARRAYS = [0, 0.5, null].flatMap((item) => [JSON.parse(`[${item}]`), new Array(1).fill(item)]);
+const layoutsOf = (item: unknown): unknown[][] => [new Array(1).fill(item), JSON.parse(`[${item}]`)];
+const NUMBER_ARRAYS = [...layoutsOf(0.5), ...layoutsOf(0)];
+const BARE_ARRAYS = [...NUMBER_ARRAYS, ...layoutsOf(null)];
 const BARE_VIEWS = BINARY_TYPES.map((name): object => {
   if (name === "Buffer") return Buffer.alloc(0);
   return name === "ArrayBuffer" ? new ArrayBuffer(0) : Reflect.construct(globalThis[name], [new ArrayBuffer(0)]);
@@ -46,6 +48,14 @@ export function namedKeysFinder(): (object: object) => readonly Key[] {
 }
 
 export const namedKeysOf = namedKeysFinder();
+
+/** Below this length, looking at each item is as quick as asking V8. */
+const SHORT_ARRAY = 8;
+
+/** True only for an array of nothing but numbers and holes. It looks at no item, and so misses some such arrays. */
+export function isKnownNumeric(array: readonly unknown[]): boolean {
+  return array.length >= SHORT_ARRAY && NUMBER_ARRAYS.some((numbers) => haveSameClass(array, numbers));
+}
 
 /** Whether `object` has more than its `visible` enumerable string keys: a symbol, or one that is not enumerable. */
 export function hasHiddenKeys(object: object, visible: number): boolean {
@@ -92,6 +102,7 @@ export function heldValues(object: object): unknown[] {
 export function objectsIn(root: object): Set<object> {
   const objects = new Set([root]);
   for (const object of objects) {
+    if (Array.isArray(object) && isKnownNumeric(object)) continue;
     for (const member of heldValues(object)) if (typeof member === "object" && member !== null) objects.add(member);
   }
   return objects;

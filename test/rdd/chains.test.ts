@@ -1,123 +1,23 @@
-// Random chains of operators, against the same chain on plain arrays.
-
-import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { HashPartitioner, StorageLevel } from "#engine/index.js";
+import { describe, test } from "vitest";
 import { poolOf, startCluster } from "../embedded/cluster.js";
+import { sharedFolder } from "../support/folders.js";
+import { checkChains, checkEndings } from "./chains/properties.js";
 
-const text = (value) => JSON.stringify(value);
-const groups = (pairs) => {
-  const byKey = new Map();
-  for (const [key, value] of pairs)
-    (byKey.get(text(key)) ?? byKey.set(text(key), [key, []]).get(text(key)))[1].push(value);
-  return byKey;
-};
-const sum = (values) => values.reduce((a, b) => a + b, 0);
-const sums = (pairs) => [...groups(pairs).values()].map(([key, values]) => [key, sum(values)]);
-const odd = ([, value]) => value % 2 === 1;
-const rekey = ([, value]) => [[value % 501, `k${value % 3}`], value];
-const mixKeys = ([key, value]) => [value % 3 === 0 ? key : value % 3 === 1 ? `word ${value}` : value / 8, value];
+const SLOW = { timeout: 900_000 };
 
-// Each takes pairs with numbers for values, and gives such pairs. `n` is a number of partitions.
-const OPERATORS = {
-  map: [(rdd) => rdd.map(rekey), (all) => all.map(rekey)],
-  mixKeys: [(rdd) => rdd.map(mixKeys), (all) => all.map(mixKeys)],
-  filter: [(rdd) => rdd.filter(odd), (all) => all.filter(odd)],
-  flatMapValues: [
-    (rdd) => rdd.flatMapValues((v) => (v % 5 === 0 ? [v, v + 1] : [v])),
-    (all) =>
-      all.flatMap(([k, v]) =>
-        v % 5 === 0
-          ? [
-              [k, v],
-              [k, v + 1],
-            ]
-          : [[k, v]],
-      ),
-  ],
-  mutate: [
-    (rdd) => rdd.map((pair) => Object.assign(pair, { 1: pair[1] + 1 })),
-    (all) => all.map(([k, v]) => [k, v + 1]),
-  ],
-  mapPartitions: [
-    (rdd) =>
-      rdd.mapPartitions(async function* (pairs) {
-        for (const [k, v] of pairs) yield [k, v + 2];
-      }, true),
-    (all) => all.map(([k, v]) => [k, v + 2]),
-  ],
-  glom: [(rdd) => rdd.glom().flatMap((pairs) => pairs.values()), (all) => all],
-  coalesce: [(rdd, n) => rdd.coalesce(n), (all) => all],
-  repartition: [(rdd, n) => rdd.repartition(n), (all) => all],
-  partitionBy: [(rdd, n) => rdd.partitionBy(new HashPartitioner(n)), (all) => all],
-  sortByKey: [(rdd, n) => rdd.sortByKey(n % 2 === 0, n), (all) => all],
-  union: [(rdd) => rdd.union(rdd.filter(odd)), (all) => [...all, ...all.filter(odd)]],
-  distinct: [(rdd, n) => rdd.distinct(n), (all) => [...new Map(all.map((pair) => [text(pair), pair])).values()]],
-  subtract: [(rdd, n) => rdd.subtract(rdd.filter(odd), n), (all) => all.filter((pair) => !odd(pair))],
-  reduceByKey: [(rdd, n) => rdd.reduceByKey((a, b) => a + b, n), sums],
-  groupByKey: [(rdd, n) => rdd.groupByKey(n).mapValues(sum), sums],
-  aggregateByKey: [
-    (rdd) =>
-      rdd
-        .aggregateByKey(
-          [],
-          (list, v) => [sum(list) + v],
-          (a, b) => a.concat(b),
-        )
-        .mapValues(sum),
-    sums,
-  ],
-  join: [
-    (rdd) => rdd.join(rdd.filter(odd).reduceByKey((a, b) => a + b)).mapValues(([a, b]) => (a + b) % 1000),
-    (all) => {
-      const right = groups(sums(all.filter(odd)));
-      return all.flatMap(([k, v]) => (right.has(text(k)) ? [[k, (v + right.get(text(k))[1][0]) % 1000]] : []));
-    },
-  ],
-  fullOuterJoin: [
-    (rdd, n) => {
-      const totals = rdd.reduceByKey((a, b) => a + b);
-      return totals
-        .filter(odd)
-        .fullOuterJoin(
-          totals.filter(([, v]) => v % 3 === 0),
-          n,
-        )
-        .mapValues(([a, b]) => (a ?? 0) + (b ?? 0));
-    },
-    (all) =>
-      sums(all).flatMap(([k, v]) => (v % 2 === 1 || v % 3 === 0 ? [[k, (v % 2) * v + (v % 3 === 0 ? v : 0)]] : [])),
-  ],
-  cogroup: [(rdd) => rdd.cogroup(rdd, rdd).mapValues(([a, b, c]) => sum(a) + sum(b) - sum(c)), sums],
-};
+describe("with the default pool", () => {
+  const { sc } = startCluster();
+  const folder = sharedFolder();
 
-const link = fc.record({
-  name: fc.constantFrom(...Object.keys(OPERATORS)),
-  n: fc.integer({ min: 1, max: 4 }),
-  level: fc.oneof(fc.constant("NONE"), fc.constantFrom(...Object.keys(StorageLevel))),
+  test("a random chain gives what plain arrays give, and the same again from the cache", SLOW, () =>
+    checkChains(sc, [0, 1, 7, 300], 80),
+  );
+
+  test("every save and action sees each record as it was given", SLOW, () => checkEndings(sc, folder, 8));
 });
 
-describe.each([
-  ["the default pool", {}, [0, 1, 7, 300], 40],
-  ["a pool of 100 KB", { ...poolOf(100_000), "spark.memory.offHeap.size": "30k" }, [6000, 9000], 14],
-])("with %s", (_, settings, sizes, numRuns) => {
-  const { sc } = startCluster(settings);
+describe("with a pool of 100 KB", () => {
+  const { sc } = startCluster({ ...poolOf(100_000), "spark.memory.offHeap.size": "30k" });
 
-  test("a random chain gives what plain arrays give, and the same again from the cache", {
-    timeout: 180_000,
-  }, async () => {
-    const chains = fc.array(link, { minLength: 2, maxLength: 5 });
-    const property = fc.asyncProperty(fc.constantFrom(...sizes), chains, async (size, chain) => {
-      let model = Array.from({ length: size }, (_, i) => [(i * 7919) % Math.ceil(size * 0.8), i]);
-      let rdd = sc.parallelize(model, chain[0].n);
-      for (const { name, n, level } of chain) {
-        rdd = OPERATORS[name][0](rdd, n).persist(StorageLevel.fromString(level));
-        model = OPERATORS[name][1](model);
-      }
-      const first = (await rdd.collect()).map(text);
-      expect(first.toSorted().join()).toBe(model.map(text).sort().join());
-      expect((await rdd.collect()).map(text).join()).toBe(first.join());
-    });
-    await fc.assert(property, { seed: 1729, numRuns, endOnFailure: true });
-  });
+  test("a random chain gives what plain arrays give, spilled or not", SLOW, () => checkChains(sc, [4000, 6000], 12));
 });

@@ -1,41 +1,56 @@
 import { outOfLine } from "../../values/compile.js";
+import { Copier } from "../../values/copy.js";
 import { KeyIndex } from "../../values/key-index.js";
 import { heapSize } from "../../values/size.js";
 import { ValueList } from "../../values/value-list.js";
+import { refusePromise } from "../checks.js";
 import { gatherPairs, type PairChunk, pairChunk } from "../loop/chunks.js";
 import { Flow } from "../loop/flow.js";
+import { onlyReadsValues } from "../loop/sharing.js";
 import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
-import { Reservation, recordsUntilCheck } from "../spill/reservation.js";
+import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { KeyedTable } from "../spill/spilling.js";
 import type { TaskContext } from "../task-context.js";
+import { CombinerSizes } from "./combiner-sizes.js";
 import type { Combine } from "./combiners.js";
 import { Lookahead, needsLookahead } from "./lookahead.js";
 
-const SAMPLED_ENTRIES = 8;
-
+/** Numbers, which the hot loops meet most, are neither copied nor measured. */
 function combineInto(pair: Pair, table: CombineTable): void {
   const key = pair[0];
-  const value = pair[1];
+  let value = pair[1];
   if (table.lookahead?.takes(key, value)) return;
   const { combiners } = table;
   const { create, merge } = table.combine;
   const at = table.index.add(key);
-  if (at === combiners.length) combiners.push(create(value));
-  else combiners.set(at, merge(combiners.items[at], value));
-  if (--table.untilCheck === 0) table.check(at, value);
+  const isNew = at === combiners.length;
+  if (typeof value !== "number") value = table.admitValue(value, isNew);
+  const combiner = isNew ? create(value) : merge(combiners.items[at], value);
+  if (typeof combiner === "object") table.checkCombiner(combiner, isNew);
+  if (isNew) {
+    combiners.push(combiner);
+    table.admitKey(key, at);
+  } else combiners.set(at, combiner);
+  // What a list would grow by if it kept a number.
+  table.intake += 16;
+  if (table.intake >= table.due) table.check();
 }
 
 /** A combiner for each key, within the execution memory that it can get. */
 export class CombineTable implements KeyedTable {
   index = new KeyIndex();
   combiners = new ValueList();
-  untilCheck = 1;
   lookahead: Lookahead | null = null;
+  /** The bytes of the values since the last `check`, and the bytes at which the next is due. */
+  intake = 0;
+  due = 0;
   readonly #reservation: Reservation;
-  #interval = 1;
-  #updates = 0;
-  #largestCombiner = 0;
+  #combinerSizes = new CombinerSizes();
+  #keyBytes = 0;
+  #copyValue = (value: unknown): unknown => value;
+  #copyKey = this.#copyValue;
+  #copiesEveryValue = false;
 
   /** `onFull` is called when memory is refused. It should take the entries away and call `clear`. */
   constructor(
@@ -48,12 +63,35 @@ export class CombineTable implements KeyedTable {
   }
 
   insertAll(flow: Flow): void {
+    const { effects } = this.combine;
+    this.#copyValue = flow.copier(effects);
+    this.#copiesEveryValue = flow.sharing !== "own" && !onlyReadsValues(effects);
+    // A key may be a part of its value, and must stay as it was filed.
+    this.#copyKey = effects.mutates ? new Copier(false).copy : flow.copier();
     this.#run(flow);
     this.lookahead?.close();
   }
 
   #run(flow: Flow): void {
     flow.run({ key: this.combine.key, meter: this.meter, takesPairs: true, accept: combineInto, state: this });
+  }
+
+  /** A key's first value may become its combiner, so that one is always the table's own. */
+  admitValue(value: unknown, isFirst: boolean): unknown {
+    this.intake += heapSize(value);
+    return isFirst || this.#copiesEveryValue ? this.#copyValue(value) : value;
+  }
+
+  checkCombiner(combiner: unknown, isNew: boolean): void {
+    refusePromise(combiner, "an aggregation");
+    if (isNew) this.intake += heapSize(combiner);
+  }
+
+  admitKey(key: unknown, at: number): void {
+    const bytes = heapSize(key);
+    this.#keyBytes += bytes;
+    this.due -= bytes;
+    if (typeof key === "object") this.index.keys.set(at, this.#copyKey(key));
   }
 
   /** Each key with its combiner, in `order` or else as they came. */
@@ -67,31 +105,40 @@ export class CombineTable implements KeyedTable {
     for (let at = 0; at < this.combiners.length; at++) visit(at, this.combiners.items[at], 0);
   }
 
-  /** Measures the table after the combiner at `updated` took in `value`. */
-  readonly check = outOfLine((updated: number, value: unknown): void => {
-    const { keys } = this.index;
-    this.#updates += this.#interval;
-    // An even sample would miss one hot key's combiner, but that is the one most often updated.
-    this.#largestCombiner = Math.max(this.#largestCombiner, heapSize(this.combiners.items[updated]));
-    const sampled = Math.min(keys.length, SAMPLED_ENTRIES);
-    let keyBytes = this.index.bytes;
-    let combinerBytes = 0;
-    for (let i = 0; i < sampled; i++) {
-      const at = Math.floor(((i + 0.5) * keys.length) / sampled);
-      keyBytes += (keys.length / sampled) * heapSize(keys.items[at]);
-      combinerBytes += (keys.length / sampled) * heapSize(this.combiners.items[at]);
-    }
-    if (!this.#reservation.covers(keyBytes + Math.max(combinerBytes, this.#largestCombiner))) this.onFull();
+  /** Asks for the memory that the table takes by now. */
+  readonly check = outOfLine((): void => {
+    const { intake } = this;
+    this.#combinerSizes.takeIn(intake);
+    this.intake = 0;
+    if (!this.#fits()) this.onFull();
     if (!this.lookahead && needsLookahead(this)) {
-      this.lookahead = new Lookahead(this, (pairs) => this.#run(Flow.ofOwn(this.context, this.meter, [pairs])));
+      this.lookahead = new Lookahead(this, (pairs) =>
+        this.#run(Flow.ofInterim(this.context, this.meter, [pairs], "own")),
+      );
     }
-    this.untilCheck = this.#interval = recordsUntilCheck(this.#updates, heapSize(value));
+    // Checks thin out even while the table stays small, and come sooner if it grows faster than its input.
+    const { growth } = this.#combinerSizes;
+    this.due = bytesUntilCheck(Math.max(this.#bytes, 2 * growth * intake)) / growth;
   });
+
+  get #bytes(): number {
+    return this.index.bytes + this.#keyBytes + this.#combinerSizes.bytes;
+  }
+
+  #fits(): boolean {
+    const sizes = this.#combinerSizes;
+    if (sizes.isDue || this.combiners.numbers) sizes.measure(this.combiners);
+    if (this.#reservation.covers(this.#bytes)) return true;
+    if (!sizes.isRough) return false;
+    sizes.measure(this.combiners);
+    return this.#reservation.covers(this.#bytes);
+  }
 
   clear(): void {
     this.index = new KeyIndex();
     this.combiners = new ValueList();
-    this.#updates = this.#largestCombiner = 0;
+    this.#combinerSizes = new CombinerSizes();
+    this.#keyBytes = 0;
     this.#reservation.release();
   }
 }

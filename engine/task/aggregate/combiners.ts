@@ -1,5 +1,7 @@
+import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
 import type { Aggregator } from "../../plan/operators.js";
 import { decodeBatch } from "../../values/codec.js";
+import { Copier } from "../../values/copy.js";
 import type { TaskContext } from "../task-context.js";
 
 type Create = (value: unknown) => unknown;
@@ -10,6 +12,7 @@ export interface Combine {
   readonly key: string;
   readonly create: Create;
   readonly merge: Merge;
+  readonly effects: Effects;
 }
 
 /** `values` takes in values, and `combiners` the results of doing so elsewhere. */
@@ -21,10 +24,10 @@ export interface Combiners {
 const same: Create = (value) => value;
 const add: Merge = (a, b) => (a as number) + (b as number);
 
-function from(key: string, create: Create, mergeValue: Merge, mergeCombiners: Merge): Combiners {
+function from(key: string, effects: Effects, create: Create, mergeValue: Merge, mergeCombiners: Merge): Combiners {
   return {
-    values: { key, create, merge: mergeValue },
-    combiners: { key: `${key} combiners`, create: same, merge: mergeCombiners },
+    values: { key, create, merge: mergeValue, effects },
+    combiners: { key: `${key} combiners`, create: same, merge: mergeCombiners, effects },
   };
 }
 
@@ -32,36 +35,40 @@ function from(key: string, create: Create, mergeValue: Merge, mergeCombiners: Me
 export function zeroMaker(encoded: Uint8Array): () => unknown {
   const [zero] = decodeBatch(encoded);
   if (typeof zero !== "object" || zero === null) return () => zero;
-  // Most zeros are short flat arrays, and there is one for every key.
-  const isFlat = Array.isArray(zero) && zero.every((item) => typeof item !== "object");
-  return isFlat ? () => zero.slice() : () => decodeBatch(encoded)[0];
+  const { copy } = new Copier(false);
+  return () => copy(zero);
 }
 
 export async function restoreCombiners(context: TaskContext, aggregator: Aggregator): Promise<Combiners> {
   switch (aggregator.kind) {
     case "first":
-      return from("first", same, same, same);
+      return from("first", NO_EFFECTS, same, same, same);
     case "count":
       return from(
         "count",
+        NO_EFFECTS,
         () => 1,
         (count) => (count as number) + 1,
         add,
       );
     case "reduce": {
-      const { fn, key } = await context.restore<Merge>(aggregator.fn);
-      return from(`reduce ${key}`, same, fn, fn);
+      const { fn, key, effects } = await context.restore<Merge>(aggregator.fn);
+      return from(`reduce ${key}`, effects, same, fn, fn);
     }
     case "combine": {
       type Functions = { createCombiner: Create; mergeValue: Merge; mergeCombiners: Merge };
-      const { fn, key } = await context.restore<Functions>(aggregator.fn);
-      return from(`combine ${key}`, fn.createCombiner, fn.mergeValue, fn.mergeCombiners);
+      const { fn, key, effects } = await context.restore<Functions>(aggregator.fn);
+      const { createCombiner } = fn;
+      const { copy } = new Copier(effects.mutates);
+      // A captured object would otherwise be the combiner of every key.
+      const create: Create = effects.usesCaptured ? (value) => copy(createCombiner(value)) : createCombiner;
+      return from(`combine ${key}`, effects, create, fn.mergeValue, fn.mergeCombiners);
     }
     case "aggregate": {
-      const { fn, key } = await context.restore<{ seqOp: Merge; combOp: Merge }>(aggregator.fn);
+      const { fn, key, effects } = await context.restore<{ seqOp: Merge; combOp: Merge }>(aggregator.fn);
       const { seqOp, combOp } = fn;
       const zero = zeroMaker(aggregator.zero);
-      return from(`aggregate ${key}`, (value) => seqOp(zero(), value), seqOp, combOp);
+      return from(`aggregate ${key}`, effects, (value) => seqOp(zero(), value), seqOp, combOp);
     }
   }
 }

@@ -5,7 +5,7 @@ import { ValueList } from "../../values/value-list.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
-import { Reservation, recordsUntilCheck } from "../spill/reservation.js";
+import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { KeyedTable } from "../spill/spilling.js";
 import type { TaskContext } from "../task-context.js";
 
@@ -29,9 +29,11 @@ function append(pair: Pair, table: GroupTable): void {
   const { owners, values } = table.log;
   const key = pair[0];
   const value = pair[1];
-  owners.push(table.index.add(key));
+  const keysBefore = table.index.keys.length;
+  const at = table.index.add(key);
+  owners.push(at);
   values.push(value);
-  if (--table.untilCheck === 0) table.check(key, value);
+  table.count(value, at === keysBefore ? key : undefined);
 }
 
 /** Every value of each key. No array is made for a key until it is read, so the collector has little to move. */
@@ -39,14 +41,12 @@ export class GroupTable implements KeyedTable {
   index = new KeyIndex();
   /** That of the input being read. */
   log: Log;
-  untilCheck = 1;
   #logs: Log[];
   #input = 0;
   readonly #reservation: Reservation;
-  #interval = 1;
-  #count = 0;
-  #measuredKeys = 0;
   #bytes = 0;
+  /** The bytes at which it next asks for memory. */
+  #due = 0;
 
   constructor(
     context: TaskContext,
@@ -62,10 +62,7 @@ export class GroupTable implements KeyedTable {
   insertAll(flow: Flow, input: number): void {
     this.#input = input;
     this.log = this.#logs[input];
-    // The next input's values may be of any size.
-    this.untilCheck = this.#interval = 1;
-    this.#count = 0;
-    flow.run({ meter: this.meter, takesPairs: true, accept: append, state: this });
+    flow.stable().run({ meter: this.meter, takesPairs: true, accept: append, state: this });
   }
 
   forEach(visit: (at: number, value: unknown, input: number) => void): void {
@@ -87,18 +84,19 @@ export class GroupTable implements KeyedTable {
     this.index = new KeyIndex();
     this.#logs = this.#logs.map(() => new Log());
     this.log = this.#logs[this.#input];
-    this.#count = this.#measuredKeys = this.#bytes = 0;
+    this.#bytes = 0;
     this.#reservation.release();
   }
 
-  readonly check = outOfLine((key: unknown, value: unknown): void => {
-    const valueBytes = heapSize(value) + VALUE_BYTES;
-    const { length } = this.index.keys;
-    this.#bytes += this.#interval * valueBytes + (length - this.#measuredKeys) * heapSize(key);
-    this.#measuredKeys = length;
-    this.#count += this.#interval;
+  /** Counts the bytes of a value, and of its key if that is new. */
+  count(value: unknown, newKey: unknown): void {
+    this.#bytes += VALUE_BYTES + heapSize(value) + (newKey === undefined ? 0 : heapSize(newKey));
+    if (this.#bytes >= this.#due) this.#check();
+  }
+
+  readonly #check = outOfLine((): void => {
     if (!this.#reservation.covers(this.#bytes + this.index.bytes)) this.onFull();
-    this.untilCheck = this.#interval = recordsUntilCheck(this.#count, valueBytes);
+    this.#due = this.#bytes + bytesUntilCheck(this.#bytes);
   });
 }
 

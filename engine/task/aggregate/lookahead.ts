@@ -24,46 +24,53 @@ export class Lookahead {
   readonly #keys = new Int32Array(QUEUED_PAIRS);
   readonly #values = new Float64Array(QUEUED_PAIRS);
   #length = 0;
-  #isOpen = true;
+  #isQueueing = true;
 
+  /** `combine` runs pairs through the table's loop, which offers each of them to `takes` first. */
   constructor(
     private readonly table: Table,
     private readonly combine: (pairs: PairChunk) => void,
   ) {}
 
-  /** Whether it queued the pair. If not, it holds no earlier one either. Any other kind of pair closes it for good. */
+  /**
+   * Queues a pair of an integer and a number, and gives true. A pair of any other kind ends the queueing for good: the
+   * queued pairs are combined first, so that the table takes all pairs in their order.
+   */
   takes(key: unknown, value: unknown): boolean {
-    if (!this.#isOpen) return false;
+    if (!this.#isQueueing) return false;
     if (typeof key !== "number" || (key | 0) !== key || typeof value !== "number") {
       this.close();
       return false;
     }
     this.#keys[this.#length] = key;
     this.#values[this.#length] = value;
-    if (++this.#length < QUEUED_PAIRS) return true;
-    this.close();
-    this.#isOpen = true;
+    this.#length++;
+    if (this.#length === QUEUED_PAIRS) {
+      this.close();
+      this.#isQueueing = true;
+    }
     return true;
   }
 
-  /** Hands on what it holds. It is closed by then, since those pairs are offered to it again. */
+  /** Combines the queued pairs. Queueing stops first, or `takes` would queue them again. */
   readonly close = outOfLine((): void => {
     const length = this.#length;
-    this.#isOpen = false;
+    this.#isQueueing = false;
     this.#length = 0;
     const { index, combiners } = this.table;
     const { numbers } = combiners;
-    if (numbers?.length) this.fetched = fetch(this.#keys, index.dense, numbers);
+    if (numbers?.length) this.fetched = prefetch(this.#keys, index.dense, numbers);
     this.combine(pairChunk("lookahead", this.#keys, this.#values, length));
   });
 }
 
-/** The masks keep each read in bounds. One that is of no use does no harm. */
-function fetch(keys: Int32Array, dense: Int32Array, numbers: Int32Array | Float64Array): number {
+/** `Math.max(entry - 1, 0)` without a branch. An entry is a key's number plus one, or 0 for a new key. */
+const numberOrZero = (entry: number): number => entry + (-entry >> 31);
+
+/** Reads each key's entry and combiner into the CPU's cache. For a key that is new or too large it reads another's. */
+function prefetch(keys: Int32Array, dense: Int32Array, numbers: Int32Array | Float64Array): number {
+  const inBounds = dense.length - 1;
   let sum = 0;
-  for (let i = 0; i < keys.length; i++) {
-    const entry = dense[keys[i] & (dense.length - 1)];
-    sum += numbers[entry + (-entry >> 31)];
-  }
+  for (let i = 0; i < keys.length; i++) sum += numbers[numberOrZero(dense[keys[i] & inBounds])];
   return sum | 0;
 }

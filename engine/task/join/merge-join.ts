@@ -9,15 +9,18 @@ import { anyArray } from "../../values/value-list.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import { CHUNK_RECORDS, type Pair, preview } from "../pairs.js";
-import { recordsUntilCheck } from "../spill/reservation.js";
+import { UNRESERVED_BYTES } from "../spill/reservation.js";
 
 /** Past every hash. */
 const END = 2 ** 32;
 
 function hold(pair: Pair, side: Side): boolean {
-  side.keys[side.length] = pair[0];
-  side.values[side.length] = pair[1];
-  return ++side.length >= side.limit;
+  const key = pair[0];
+  const value = pair[1];
+  side.keys[side.length] = key;
+  side.values[side.length] = value;
+  side.bytesLeft -= side.sizeOf(key) + side.sizeOf(value);
+  return ++side.length >= side.limit || side.bytesLeft <= 0;
 }
 
 /** A window on one input. The records that share the hash being joined run from `start` to `end`. */
@@ -25,17 +28,20 @@ class Side {
   readonly keys = anyArray();
   readonly values = anyArray();
   length = 0;
+  /** The window ends at this length, or sooner if its records are large, since no memory is reserved for it. */
   limit = 0;
+  bytesLeft = 0;
+  readonly sizeOf = heapSize;
   start = 0;
   end = 0;
   /** The hash of the record at `end`. */
   next = -1;
-  /** How many it has read. */
+  /** How many windows it has read. */
   windows = 0;
   readonly #more: Iterator<unknown>;
 
   constructor(flow: Flow, meter: Meter) {
-    this.#more = flow.runPausing({ meter, takesPairs: true, accept: hold, state: this });
+    this.#more = flow.stable().runPausing({ meter, takesPairs: true, accept: hold, state: this });
     this.#look();
   }
 
@@ -66,16 +72,18 @@ class Side {
 
   #read(): void {
     const { keys, values, start, end } = this;
-    // No memory is reserved, so a window of large records is a short one.
-    const bytesEach = heapSize(keys.at(end - 1)) + heapSize(values.at(end - 1));
-    const room = recordsUntilCheck(Math.min(2 ** this.windows++, CHUNK_RECORDS), bytesEach);
+    const room = Math.min(2 ** this.windows++, CHUNK_RECORDS);
     if (start > 0) {
       keys.copyWithin(0, start, end);
       values.copyWithin(0, start, end);
     }
     this.length = this.end = end - start;
     this.start = 0;
+    // A short window would otherwise leave large records of earlier ones behind it.
+    keys.fill(null, this.length);
+    values.fill(null, this.length);
     this.limit = this.length + room;
+    this.bytesLeft = UNRESERVED_BYTES;
     this.#more.next();
   }
 

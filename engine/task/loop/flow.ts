@@ -1,15 +1,22 @@
+import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
 import type { Step } from "../../plan/operators.js";
 import type { Batch } from "../../values/batch.js";
 import { isFull } from "../../values/batcher.js";
 import { BatchWriter, openBatch, recordCount } from "../../values/codec.js";
+import { Copier } from "../../values/copy.js";
+import { heapSize } from "../../values/size.js";
 import type { Meter } from "../metrics/meter.js";
+import { UNRESERVED_BYTES } from "../spill/reservation.js";
 import type { TaskContext } from "../task-context.js";
 import { type Chunk, recordChunk } from "./chunks.js";
 import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
 import { fuse } from "./loop-cache.js";
+import { type Sharing, sharingAfter } from "./sharing.js";
 
 /** Longer runs of steps are split, since V8 does not optimise very large functions. */
 const MOST_FUSED_STEPS = 32;
+
+const ARRAY_RECORDS = 256;
 
 const ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf([].values()));
 
@@ -22,19 +29,41 @@ interface Origin {
   readonly batches: Iterable<Batch> | null;
 }
 
+export type Chunks = Iterable<Chunk | readonly unknown[]>;
+
 function* each<T>(items: Iterable<T>, toChunk: (item: T) => Chunk): Generator<Chunk> {
   for (const item of items) yield toChunk(item);
 }
 
 const toChunk = (made: Chunk | readonly unknown[]): Chunk => ("form" in made ? made : recordChunk(made));
 
+const unchanged = (value: unknown): unknown => value;
+
 function notePulled(record: unknown, context: TaskContext): boolean {
   context.lastPulled = record;
   return true;
 }
 
-function fillArray(record: unknown, state: { records: unknown[] }): boolean {
-  return state.records.push(record) >= 256;
+/** An array of records, with room for so many more of them and of their bytes. */
+class Filling {
+  readonly sizeOf = heapSize;
+  records: unknown[] = [];
+  room = ARRAY_RECORDS;
+  bytesLeft = UNRESERVED_BYTES;
+
+  take(): unknown[] {
+    const { records } = this;
+    this.records = [];
+    this.room = ARRAY_RECORDS;
+    this.bytesLeft = UNRESERVED_BYTES;
+    return records;
+  }
+}
+
+function fillArray(record: unknown, filling: Filling): boolean {
+  filling.records.push(record);
+  filling.bytesLeft -= filling.sizeOf(record);
+  return --filling.room === 0 || filling.bytesLeft <= 0;
 }
 
 function fillBatch(record: unknown, state: { writer: BatchWriter; isFull: typeof isFull }): boolean {
@@ -47,56 +76,80 @@ export class Flow {
   private constructor(
     private readonly context: TaskContext,
     private readonly origin: Origin,
+    readonly sharing: Sharing,
     private readonly steps: readonly BoundStep[] = [],
   ) {}
 
   static ofBatches(context: TaskContext, meter: Meter, batches: Iterable<Batch>): Flow {
-    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: false, batches });
+    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: false, batches }, "own");
   }
 
   /** Records that a parent or a shuffle has encoded, and that `meter` pays to decode but did not make. */
   static ofInput(context: TaskContext, meter: Meter, batches: Iterable<Batch>): Flow {
-    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: true, batches });
+    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: true, batches }, "own");
   }
 
-  static ofChunks(context: TaskContext, meter: Meter, chunks: Iterable<Chunk | readonly unknown[]>): Flow {
-    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: false, batches: null });
+  static ofChunks(context: TaskContext, meter: Meter, chunks: Chunks, sharing: Sharing = "shared"): Flow {
+    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: false, batches: null }, sharing);
   }
 
   /** Records that are pulled one at a time, so that none is computed before it is needed. */
-  static ofRecords(context: TaskContext, meter: Meter, records: Iterable<unknown>): Flow {
-    return Flow.ofChunks(context, meter, [recordChunk(records)]);
+  static ofRecords(context: TaskContext, meter: Meter, records: Iterable<unknown>, sharing: Sharing): Flow {
+    return Flow.ofChunks(context, meter, [recordChunk(records)], sharing);
   }
 
   /** Records that `meter` reads back on the way to its output, such as those that it spilled. */
-  static ofOwn(context: TaskContext, meter: Meter, chunks: Iterable<Chunk | readonly unknown[]>): Flow {
-    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: true, batches: null });
+  static ofInterim(context: TaskContext, meter: Meter, chunks: Chunks, sharing: Sharing): Flow {
+    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: true, batches: null }, sharing);
   }
 
   async through(step: Step, meter: Meter): Promise<Flow> {
     const user = "fn" in step ? await this.context.restore(step.fn) : undefined;
-    return this.#with({ kind: step.kind, meter, user });
+    const effects = user?.effects ?? NO_EFFECTS;
+    const input = effects.mutates ? this.owned(effects) : this;
+    const copy = step.kind === "keyBy" ? new Copier(false).copy : undefined;
+    const sharing = user ? sharingAfter(step.kind, effects, input.sharing) : input.sharing;
+    return input.#with({ kind: step.kind, meter, user, copy }, sharing);
+  }
+
+  /** The same records, for a consumer that changes them or makes one record of several. */
+  owned(consumer: Effects = NO_EFFECTS): Flow {
+    if (this.sharing === "own") return this;
+    const { meter } = this.steps.at(-1) ?? this.origin;
+    return this.#with({ kind: "copy", meter, copy: this.copier(consumer) }, "own");
+  }
+
+  /** The same records, for a consumer that holds one while it asks for the next. */
+  stable(): Flow {
+    return this.sharing === "volatile" ? this.owned() : this;
+  }
+
+  /** Gives the function that makes a record, or a part of one, the consumer's own. */
+  copier(consumer: Effects = NO_EFFECTS): (value: unknown) => unknown {
+    if (this.sharing === "own") return unchanged;
+    return new Copier(consumer.mutates || this.sharing === "volatile").copy;
   }
 
   /** The same records, as the output of another RDD. */
   countedBy(meter: Meter): Flow {
-    return this.#with({ kind: "same", meter });
+    return this.#with({ kind: "same", meter }, this.sharing);
   }
 
   /** The same records, whose typed arrays may be views of a batch. No step may see those, since it might write. */
   borrowed(): Flow {
     const { batches } = this.origin;
     if (!batches || this.steps.length > 0) return this;
-    return new Flow(this.context, { ...this.origin, chunks: each(batches, (batch) => openBatch(batch, true)) });
+    return new Flow(this.context, { ...this.origin, chunks: each(batches, (batch) => openBatch(batch, true)) }, "own");
   }
 
-  #with(bound: BoundStep): Flow {
+  #with(bound: BoundStep, sharing: Sharing): Flow {
     const { meter } = bound;
-    if (this.steps.length < MOST_FUSED_STEPS) return new Flow(this.context, this.origin, [...this.steps, bound]);
-    return Flow.ofOwn(this.context, meter, [recordChunk(this.records(meter))]).#with(bound);
+    if (this.steps.length < MOST_FUSED_STEPS)
+      return new Flow(this.context, this.origin, sharing, [...this.steps, bound]);
+    return Flow.ofInterim(this.context, meter, [recordChunk(this.#pulled(meter))], this.sharing).#with(bound, sharing);
   }
 
-  /** Pushes every record into the sink. */
+  /** Pushes every record into the sink, as it is: see `owned` and `stable`. */
   run<State, Record>(sink: Sink<State, Record>): void {
     const loop = fuse(this.#spec(sink, false), this.context);
     this.origin.meter.enter();
@@ -113,7 +166,12 @@ export class Flow {
     return undefined;
   }
 
+  /** The records one at a time. The consumer may hold them. */
   records(consumer: Meter): Generator<unknown, undefined> {
+    return this.stable().#pulled(consumer);
+  }
+
+  #pulled(consumer: Meter): Generator<unknown, undefined> {
     const { context } = this;
     const records = this.runPausing({ meter: consumer, accept: notePulled, state: context });
     context.closeLater(records);
@@ -136,12 +194,9 @@ export class Flow {
 
   /** Arrays of records, for a consumer that will read them all. */
   *chunks(consumer: Meter): Generator<unknown[]> {
-    const state: { records: unknown[] } = { records: [] };
-    for (const _ of this.runPausing({ meter: consumer, accept: fillArray, state })) {
-      yield state.records;
-      state.records = [];
-    }
-    if (state.records.length > 0) yield state.records;
+    const state = new Filling();
+    for (const _ of this.stable().runPausing({ meter: consumer, accept: fillArray, state })) yield state.take();
+    if (state.records.length > 0) yield state.take();
   }
 
   *batches(consumer: Meter, compact = false): Generator<Batch> {

@@ -3,16 +3,19 @@
 
 import type { Step } from "../../plan/operators.js";
 import { compile, outOfLine } from "../../values/compile.js";
+import { checkIterable, refusePromise } from "../checks.js";
 import type { Meter } from "../metrics/meter.js";
 import { current } from "../metrics/profiler.js";
-import { checkIterable, notAPair } from "../pairs.js";
+import { notAPair } from "../pairs.js";
 import type { TaskContext, UserFunction } from "../task-context.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
 
 export interface BoundStep {
-  readonly kind: Step["kind"] | "same";
+  readonly kind: Step["kind"] | "same" | "copy";
   readonly meter: Meter;
   readonly user?: UserFunction;
+  /** For the steps that copy a record, or a key. */
+  readonly copy?: (value: unknown) => unknown;
 }
 
 /** Where a loop's records go. */
@@ -45,12 +48,19 @@ export type Loop = (chunk: Chunk, spec: LoopSpec, context: TaskContext) => Gener
 const sample = outOfLine((meter: Meter, record: unknown) => meter.sample(record));
 
 export function compileLoop(spec: LoopSpec, form: ChunkForm): Loop {
-  const helpers = { current, sample, notAPair, checkIterable, accept: compile(String(spec.sink.accept)) };
+  const helpers = {
+    current,
+    sample,
+    notAPair,
+    checkIterable,
+    refusePromise,
+    accept: compile(String(spec.sink.accept)),
+  };
   const link = compile<(...helpers: unknown[]) => Loop>(`(${Object.keys(helpers)}) => ${loopSource(spec, form)}`);
   return link(...Object.values(helpers));
 }
 
-// In the source, step i takes x<i> to x<i+1> with the function f<i>, on meter m<i> in slot s<i>.
+// In the source, step i takes x<i> to x<i+1> with the function f<i> or the copier copy<i>, on meter m<i> in slot s<i>.
 function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm): string {
   const last = `x${steps.length}`;
   const accept = pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`;
@@ -59,7 +69,8 @@ function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm)
     ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest)), deliver)}
     current[0] = originSlot;`;
   const bindings = steps.map(
-    (_, i) => `const m${i} = steps[${i}].meter, s${i} = m${i}.slot | 0, f${i} = steps[${i}].user?.fn;`,
+    (_, i) =>
+      `const m${i} = steps[${i}].meter, s${i} = m${i}.slot | 0, f${i} = steps[${i}].user?.fn, copy${i} = steps[${i}].copy;`,
   );
   return `function${pauses ? "*" : ""} fusedLoop(chunk, { origin, steps, sink }, context) {
     const state = sink.state, sinkSlot = sink.meter.slot | 0, originSlot = origin.slot | 0;
@@ -99,14 +110,20 @@ function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
   switch (kind) {
     case "same":
       return emit(x);
+    case "copy":
+      return `const ${y} = typeof ${x} === "object" ? copy${i}(${x}) : ${x}; ${rest}`;
     case "map":
       return enter + emit(`${f}(${x})`);
     case "filter":
-      return `${enter} if (${f}(${x})) { ${emit(x)} }`;
+      return `${enter} const keeps = ${f}(${x});
+        if (typeof keeps === "object" ? refusePromise(keeps, "filter") : keeps) { ${emit(x)} }`;
     case "flatMap":
       return enter + each(`${f}(${x})`, "item");
     case "keyBy":
-      return enter + emit(`[${f}(${x}), ${x}]`);
+      // The key is often a part of the record, and must not change with it.
+      return `${enter} let key = ${f}(${x});
+        if (typeof key === "object") key = copy${i}(refusePromise(key, "keyBy"));
+        ${emit(`[key, ${x}]`)}`;
     case "asKey":
       return enter + emit(`[${x}, null]`);
     case "keys":

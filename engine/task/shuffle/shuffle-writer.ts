@@ -26,7 +26,7 @@ export async function writeShuffle(context: TaskContext, meter: Meter, shuffle: 
     const { values } = await restoreCombiners(context, mapSide.combine);
     // Partial combiners are as good as whole ones, so a full table is sent on and nothing is spilled.
     const drain = (): void => {
-      Flow.ofOwn(context, meter, table.entries()).run(sink);
+      Flow.ofInterim(context, meter, table.entries(), "shared").run(sink);
       table.clear();
     };
     const table: CombineTable = new CombineTable(context, meter, values, drain);

@@ -10,6 +10,8 @@ const RUN_BATCH_BYTES = 32 * 1024;
 
 /** Records that were spilled, to be read back in the same order. */
 export class Run {
+  /** About the bytes that its largest batch takes once it is read. */
+  largestBatch = 0;
   readonly #writer = new BatchWriter();
   readonly #segments: Segment[] = [];
 
@@ -21,6 +23,7 @@ export class Run {
   }
 
   flush(): void {
+    this.largestBatch = Math.max(this.largestBatch, this.#writer.bytes);
     if (this.#writer.count > 0) this.#segments.push(this.file.append(this.#writer.finish()));
   }
 

@@ -7,12 +7,13 @@ import { gatherPairs, type PairChunk } from "../loop/chunks.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
-import { Reservation, recordsUntilCheck } from "../spill/reservation.js";
+import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { TaskContext } from "../task-context.js";
 import { Run } from "./runs.js";
 
-/** The most runs merged at once, since each holds a decoded batch. */
+/** The most runs merged at once, and the most that their batches may take, since each run holds one. */
 const MOST_RUNS = 64;
+const MOST_MERGED_BYTES = 32 * 2 ** 20;
 /** What sorting takes for each record, beside the record. */
 const SORT_BYTES = 24;
 
@@ -24,7 +25,7 @@ export function* sortByKey(
   ascending: boolean,
 ): Generator<PairChunk | Pair[]> {
   const buffer = new SortBuffer(context, meter.rdd, ascending);
-  flow.run({ meter, takesPairs: true, accept: append, state: buffer });
+  flow.stable().run({ meter, takesPairs: true, accept: append, state: buffer });
   if (buffer.runs.length === 0) {
     yield* buffer.sorted();
     buffer.clear();
@@ -32,9 +33,11 @@ export function* sortByKey(
   }
   buffer.spill();
   let { runs } = buffer;
-  while (runs.length > MOST_RUNS) {
-    const groups = Array.from({ length: Math.ceil(runs.length / MOST_RUNS) }, (_, i) =>
-      runs.slice(i * MOST_RUNS, (i + 1) * MOST_RUNS),
+  const largestBatch = runs.reduce((largest, run) => Math.max(largest, run.largestBatch), 1);
+  const fanIn = Math.max(2, Math.min(MOST_RUNS, Math.floor(MOST_MERGED_BYTES / largestBatch)));
+  while (runs.length > fanIn) {
+    const groups = Array.from({ length: Math.ceil(runs.length / fanIn) }, (_, i) =>
+      runs.slice(i * fanIn, (i + 1) * fanIn),
     );
     runs = groups.map((group) => spill(context, mergeRuns(group, ascending)));
   }
@@ -42,8 +45,7 @@ export function* sortByKey(
 }
 
 function append(pair: Pair, buffer: SortBuffer): void {
-  buffer.keys.push(pair[0]);
-  if (buffer.values.push(pair[1]) === buffer.due) buffer.check();
+  buffer.add(pair[0], pair[1]);
 }
 
 function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
@@ -61,11 +63,10 @@ class SortBuffer {
   readonly runs: Run[] = [];
   keys = new ValueList();
   values = new ValueList();
-  /** The count of records at which `check` is next due. */
-  due = 1;
   readonly #reservation: Reservation;
   #bytes = 0;
-  #measured = 0;
+  /** The bytes at which it next asks for memory. */
+  #due = 0;
 
   constructor(
     private readonly context: TaskContext,
@@ -73,6 +74,13 @@ class SortBuffer {
     private readonly ascending: boolean,
   ) {
     this.#reservation = new Reservation(context, rdd);
+  }
+
+  add(key: unknown, value: unknown): void {
+    this.keys.push(key);
+    this.values.push(value);
+    this.#bytes += heapSize(key) + heapSize(value) + SORT_BYTES;
+    if (this.#bytes >= this.#due) this.#check();
   }
 
   sorted(): Iterable<PairChunk> {
@@ -87,19 +95,13 @@ class SortBuffer {
   clear(): void {
     this.keys = new ValueList();
     this.values = new ValueList();
-    this.#bytes = this.#measured = 0;
-    this.due = 1;
+    this.#bytes = 0;
     this.#reservation.release();
   }
 
-  /** The newest record stands for all since the last check. */
-  readonly check = outOfLine((): void => {
-    const newest = this.due - 1;
-    const bytesEach = heapSize(this.keys.items[newest]) + heapSize(this.values.items[newest]) + SORT_BYTES;
-    this.#bytes += (this.due - this.#measured) * bytesEach;
-    this.#measured = this.due;
-    this.due += recordsUntilCheck(this.#measured, bytesEach);
+  readonly #check = outOfLine((): void => {
     if (!this.#reservation.covers(this.#bytes)) this.spill();
+    this.#due = this.#bytes + bytesUntilCheck(this.#bytes);
   });
 }
 

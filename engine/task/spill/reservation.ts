@@ -2,11 +2,13 @@ import type { TaskContext } from "../task-context.js";
 
 /** Held without asking, so that a task makes progress in any pool and a small one evicts nothing. */
 const FREE_BYTES = 256 * 1024;
-const BYTES_BETWEEN_CHECKS = 1 << 20;
+
+/** The most that an operator takes in before it asks for memory, and the most that it holds if it never asks. */
+export const UNRESERVED_BYTES = 1 << 20;
 
 /** The execution memory of one aggregation, sort or buffer. */
 export class Reservation {
-  #held = 0;
+  #bytes = 0;
 
   constructor(
     private readonly context: TaskContext,
@@ -17,20 +19,18 @@ export class Reservation {
 
   /** Whether `bytes` in all may be held. If not, the holder spills and calls `release`. */
   covers(bytes: number): boolean {
-    const missing = Math.ceil(bytes - FREE_BYTES - this.#held);
+    const missing = Math.ceil(bytes - FREE_BYTES - this.#bytes);
     if (missing <= 0) return true;
     if (!this.context.environment.memory.acquire(missing, this.rdd)) return false;
-    this.#held += missing;
+    this.#bytes += missing;
     return true;
   }
 
   release(): void {
-    if (this.#held > 0) this.context.environment.memory.release(this.#held);
-    this.#held = 0;
+    if (this.#bytes > 0) this.context.environment.memory.release(this.#bytes);
+    this.#bytes = 0;
   }
 }
 
-/** How many more records to take before measuring again, given how many were taken and their size. */
-export function recordsUntilCheck(taken: number, bytesEach: number): number {
-  return Math.max(1, Math.min(taken, 8192, Math.floor(BYTES_BETWEEN_CHECKS / bytesEach)));
-}
+/** How many more bytes a holder of `bytes` may take in before it asks again. */
+export const bytesUntilCheck = (bytes: number): number => Math.min(bytes, UNRESERVED_BYTES);

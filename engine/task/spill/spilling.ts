@@ -56,7 +56,7 @@ export function* fillTables<T extends KeyedTable>(
   }
   spill();
   for (const runs of buckets.filter(Boolean)) {
-    const spilled = runs.map((run) => Flow.ofOwn(context, meter, run.chunks()));
+    const spilled = runs.map((run) => Flow.ofInterim(context, meter, run.chunks(), "own"));
     yield* fillTables(context, meter, spilled, makeTable, bitsUsed + BITS_PER_LEVEL);
   }
 }

@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { poolOf, startCluster } from "../embedded/cluster.js";
+import { sharedFolder } from "../support/folders.js";
+
+const { sc, observe } = startCluster({ ...poolOf(8_000_000), "spark.master": "local[1]" });
+const folder = sharedFolder();
+
+test("a save streams records that together pass the heap", { timeout: 120_000 }, async () => {
+  const large = sc.range(0, 70, 1, 1).map(() => new Array(1e6).fill(1));
+  await large.saveAsObjectFile(join(folder, "large"));
+  expect(await sc.objectFile(join(folder, "large")).count()).toBe(70);
+});
+
+const SMALL = 20_000;
+const LARGE = 20;
+
+/** Small values, then a burst of large ones whose large part is not where a sample of their items would look. */
+const rareLarge = () =>
+  sc
+    .range(0, SMALL + LARGE, 1, 1)
+    .map((i) => [i, i < SMALL ? [] : new Array(100).fill(0).with(1, new Float64Array(1e5))]);
+
+test.each([
+  ["a sort", (pairs) => pairs.sortByKey(true, 1).values()],
+  ["a grouping", (pairs) => pairs.groupByKey(1).map(([, [value]]) => value)],
+  [
+    "an aggregation",
+    (pairs) =>
+      pairs
+        .map(([i, value]) => [i % 1000, value])
+        .partitionBy(1)
+        .reduceByKey((a, b) => (b.length > 0 ? b : a))
+        .values(),
+  ],
+])("%s spills a burst of large records", async (_, operator) => {
+  const { value, of } = await observe(() =>
+    operator(rareLarge())
+      .filter((items) => items.length > 0)
+      .count(),
+  );
+  expect(value).toBe(LARGE);
+  expect(of("taskEnded").at(-1).metrics.spillBytes).toBeGreaterThan(0);
+});
