@@ -143,6 +143,8 @@ export type BackendEvent =
       /** The most execution memory that it held. */
       peakExecutionBytes: number | null;
     } & TaskRef)
+  /** How far the running stage has come, from 0 to 1, where a SQL engine has no tasks to count. */
+  | { type: "queryProgressed"; job: number; fraction: number }
   | { type: "taskLogged"; job: number; stage: number; partition: number; stream: "stdout" | "stderr"; text: string }
   /** The copy on one executor as it now stands: new, replicated or promoted. */
   | ({ type: "blockStored"; executor: string; memoryBytes: number; diskBytes: number } & BlockRef)

@@ -232,6 +232,8 @@ export interface StageProgress {
   readonly runningTasks: number;
   /** Attempts that failed. */
   readonly failedTasks: number;
+  /** How far a running SQL query has come, from 0 to 1, where it has no tasks to count. */
+  readonly fraction: number | null;
   readonly start: number | null;
   readonly end: number | null;
 }

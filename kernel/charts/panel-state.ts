@@ -9,7 +9,7 @@ import {
   type StorageStatus,
 } from "../../engine/host.js";
 import type { Meter, PanelState, Place } from "../panel-messages.js";
-import { currentStages, describeTasks, jobName } from "./progress-bars.js";
+import { currentStages, describeTasks, jobName, sharesOf } from "./progress-bars.js";
 import { byState, describePartitions } from "./storage/partitions.js";
 import { capacityOf, describeEviction, describeExecutor, describeSize, memoryOf, storageView } from "./storage/view.js";
 
@@ -46,8 +46,8 @@ export function panelState({ storage, jobs, advice, cellIds }: PanelSources): Pa
         label: stage.label,
         value: describeTasks(stage),
         bar: [
-          { kind: "done", share: stage.succeededTasks / Math.max(1, stage.numTasks) },
-          { kind: "running", share: stage.runningTasks / Math.max(1, stage.numTasks) },
+          { kind: "done", share: sharesOf(stage).done },
+          { kind: "running", share: sharesOf(stage).running },
         ],
       })),
     })),

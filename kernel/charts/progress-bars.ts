@@ -50,9 +50,19 @@ export function currentStages({ stages }: JobProgress): StageProgress[] {
 }
 
 /** Such as "12/16 tasks, 1 failed". */
-export function describeTasks({ state, succeededTasks, numTasks, failedTasks }: StageProgress): string {
+export function describeTasks({ state, succeededTasks, numTasks, failedTasks, fraction }: StageProgress): string {
   if (state === "skipped") return "skipped";
+  if (fraction !== null) return `${Math.floor(100 * fraction)}%`;
   return `${formatCount(succeededTasks)}/${formatCount(numTasks, "task")}${failedTasks > 0 ? `, ${failedTasks} failed` : ""}`;
+}
+
+/** The shares of a stage's bar that are done and that are running. */
+export function sharesOf({ succeededTasks, runningTasks, numTasks, fraction }: StageProgress): {
+  done: number;
+  running: number;
+} {
+  if (fraction !== null) return { done: fraction, running: 1 - fraction };
+  return { done: succeededTasks / Math.max(1, numTasks), running: runningTasks / Math.max(1, numTasks) };
 }
 
 function summaryOf({ jobs, tasks, ms }: Finished, last: JobProgress): string {
@@ -63,13 +73,14 @@ function summaryOf({ jobs, tasks, ms }: Finished, last: JobProgress): string {
 }
 
 function textBar(stage: StageProgress): string {
-  const filled = Math.min(TEXT_BAR, Math.floor((TEXT_BAR * stage.succeededTasks) / Math.max(1, stage.numTasks)));
+  const filled = Math.min(TEXT_BAR, Math.floor(TEXT_BAR * sharesOf(stage).done));
   return `  [${"#".repeat(filled).padEnd(TEXT_BAR)}] ${describeTasks(stage)}  ${stage.label}`;
 }
 
 function htmlBar(stage: StageProgress): string {
-  const part = (tasks: number, color: string): string =>
-    `<div style="width:${((100 * tasks) / Math.max(1, stage.numTasks)).toFixed(1)}%;background:${color}"></div>`;
-  const bar = part(stage.succeededTasks, COLORS.memory) + part(stage.runningTasks, COLORS.disk);
+  const part = (share: number, color: string): string =>
+    `<div style="width:${(100 * share).toFixed(1)}%;background:${color}"></div>`;
+  const { done, running } = sharesOf(stage);
+  const bar = part(done, COLORS.memory) + part(running, COLORS.disk);
   return `<div style="display:flex;align-items:center;gap:10px;white-space:nowrap"><div style="display:flex;flex:none;width:240px;height:8px;border-radius:4px;overflow:hidden;background:var(--jp-layout-color2,#e6e9ed)">${bar}</div><div style="min-width:7em;${MUTED_STYLE}">${describeTasks(stage)}</div><div style="overflow:hidden;text-overflow:ellipsis">${escapeOutput(stage.label)}</div></div>`;
 }

@@ -44,6 +44,9 @@ export class History implements Folder {
         if (event.peakExecutionBytes !== null) executors.notePeak(event.executor, event.peakExecutionBytes);
         jobs.stage(event.job, event.stage)?.taskEnded(event, time);
         return;
+      case "queryProgressed":
+        for (const stage of jobs.records.get(event.job)?.stages.values() ?? []) stage.progressed(event.fraction);
+        return;
       case "blockStored":
         storage.store(event.rdd, time);
         return;

@@ -69,6 +69,7 @@ export class StageRecord {
   private failed = 0;
   private retries = 0;
   private taskMs = 0;
+  private fraction: number | null = null;
 
   /** Of the latest attempt at the stage. When it ends, many give way to their summary. */
   private loads: TaskLoad[] = [];
@@ -95,6 +96,10 @@ export class StageRecord {
     this.end = null;
     this.numTasks = this.succeeded + info.numTasks;
     if (this.loads.length > 0) this.summarise();
+  }
+
+  progressed(fraction: number): void {
+    if (this.state === "running") this.fraction = fraction;
   }
 
   taskStarted(task: TaskRef): void {
@@ -156,6 +161,7 @@ export class StageRecord {
       succeededTasks: this.succeeded,
       runningTasks: this.running.length,
       failedTasks: this.failed,
+      fraction: this.state === "running" ? this.fraction : null,
       start: this.start,
       end: this.end,
     };

@@ -4,6 +4,7 @@ const NOT_STARTED = {
   succeededTasks: 0,
   runningTasks: 0,
   failedTasks: 0,
+  fraction: null,
   start: null,
   end: null,
   retries: 0,
