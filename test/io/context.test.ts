@@ -1,6 +1,6 @@
 // Files through a real context: executor processes, retries and the cache.
 
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { afterAll, expect, test } from "vitest";
 import { driverOf } from "#engine/host.js";
@@ -93,4 +93,30 @@ test("a file that was rewritten is read afresh, layout and all", async () => {
   expect(await rows.collect()).toEqual([{ a: "1", b: "2" }]);
   writeFileSync(path, "b;a\n30;40\n");
   expect(await rows.collect()).toEqual([{ a: "40", b: "30" }]);
+});
+
+test("a file renamed into place is a new version, even with the same size and time", async () => {
+  const path = file("");
+  const put = (text: string) => {
+    utimesSync(file(text, "", `${path}~`), 1e9, 1e9);
+    renameSync(`${path}~`, path);
+  };
+  put("20\n");
+  const shuffled = sc.textFile(path).map(Number).repartition(2);
+  expect(await shuffled.sum()).toBe(20);
+  put("30\n");
+  expect(await shuffled.sum()).toBe(30);
+});
+
+test("an overwrite reads its own destination, and no job then mixes the old data with the new", async () => {
+  const path = fresh();
+  await sc.parallelize([{ n: 1 }, { n: 2 }], 2).saveAsParquet(path);
+  const numbers = () => sc.parquet<{ n: number }>(path).map((row) => row.n);
+  const [plain, cached, halfCached] = [numbers(), numbers().cache(), numbers().cache()];
+  await Promise.all([plain.count(), cached.count(), halfCached.first()]);
+  await plain.map((n) => ({ n: n * 10 })).saveAsParquet(path, { mode: "overwrite" });
+  expect(await plain.collect()).toEqual([10, 20]);
+  expect(await cached.collect()).toEqual([1, 2]);
+  await expect(halfCached.collect()).rejects.toThrow("changed");
+  await Promise.all([cached.unpersist(), halfCached.unpersist()]);
 });

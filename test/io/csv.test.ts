@@ -1,11 +1,11 @@
-import { gzipSync } from "node:zlib";
+import { deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { csvSource } from "#engine/io/csv/source.js";
 import { MAX_RECORD_BYTES } from "#engine/io/limits.js";
 import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import type { CsvOptions } from "#engine/io/options.js";
-import { file, folder, partitions, read } from "./support.js";
+import { file, folder, partitions, read, recordsOf, saved } from "./support.js";
 
 const csv = (text: string | Uint8Array, options?: CsvOptions, splits = 3) =>
   read(csvSource(file(text), options), splits);
@@ -137,6 +137,76 @@ describe("no row or value is lost", () => {
     expect(() => csvSource("x", { delimiter: ";" } as CsvOptions)).toThrow(/no option "delimiter".*separator/);
     expect(() => csvSource("x", { columns: { a: "int" as "number" } })).toThrow(/"number", "bigint"/);
   });
+});
+
+describe("the header", () => {
+  test.each([
+    ["# exported by logger, v2\nx,y\n1,2\n3,4\n", 1],
+    ["#exported,v2\nx,y\n1,2\n", 1],
+    ["// made by, a tool\n// for, us\nname,city\nAl,Rome\n", 2],
+    ["name,,\nAl,x,y\nBo,z,w\n", 1],
+    ["Staff,\nname,city\nAl,Rome\n", 1],
+    ["Sales, by region\nx,y\n1,2\n", 1],
+    ["Sales\n\nx\n1\n", 2],
+  ])("of %j is asked for, and either answer works", async (text, below) => {
+    await expect(csv(text)).rejects.toThrow(`{ skipLines: 0 } if it is the header, or { skipLines: ${below} }`);
+    const lines = text.split("\n").filter(Boolean);
+    expect(await csv(text, { skipLines: 0 })).toHaveLength(lines.length - 1);
+    const names = text.split("\n")[below].split(",");
+    expect(Object.keys((await csv(text, { skipLines: below }))[0] as object)).toEqual(names);
+    expect(Object.keys((await csv(text, { columns: { [names[0]]: "string" } }))[0] as object)).toEqual(names);
+  });
+
+  test.each([
+    ["#,name\nx,Al\ny,Bo\n", ["#", "name"]],
+    ["#id,name\nx,Al\ny,Bo\n", ["#id", "name"]],
+    ["# x,y\n1,2\n3,4\n", ["# x", "y"]],
+    ["Staff\n\nname,city\nAl,Rome\n", ["name", "city"]],
+    ["name,n\r\r\nAl,x\r\r\nBo,1\r\r\n", ["name", "n"]],
+  ])("of %j is plain", async (text, names) => {
+    expect(Object.keys((await csv(text))[0] as object)).toEqual(names);
+  });
+});
+
+test.each([
+  ["a;b\n1,234;2,5\n", 1.234],
+  ['a,b\n"1,234",2.5\n', 1234],
+  ["a,b\n1.234,x\n", 1.234],
+  ["a;b\n1.234;2.5\n", "ambiguous"],
+  ["a\tb\n1.234\t2,5\n", "ambiguous"],
+])("a number in %j does not depend on which other columns are typed", async (text, value) => {
+  for (const b of ["string", text.includes("x") ? "string" : "number"] as const) {
+    const outcome = await csv(text, { columns: { a: "number", b } }).then(
+      ([row]) => (row as { a: number }).a,
+      (error) => /ambiguous/.exec(error.message)?.[0],
+    );
+    expect(outcome).toBe(value);
+  }
+});
+
+test("apostrophes are taken off only the parts that Kindling guarded", async () => {
+  const rows = [{ a: "'=1" }];
+  expect(await read(csvSource(await saved([rows], { kind: "csv", options: { guardFormulas: false } })))).toEqual(rows);
+  const ours = folder({ "theirs.csv": "a\n'=1\n" }, await saved([rows], { kind: "csv" }));
+  expect(await read(csvSource(ours))).toEqual([...rows, ...rows]);
+  expect(await read(csvSource(folder({ "part-00000.csv": "a\n'=1\n" })))).toEqual(rows);
+});
+
+test("Hadoop's .deflate files are read", async () => {
+  expect(await read(csvSource(file(deflateSync("a\nb\n"), "part-0.csv.deflate")))).toEqual([{ a: "b" }]);
+});
+
+test("every split that fails names the first bad line", async () => {
+  const good = "1,2\n".repeat(90_000);
+  for (const later of ["1,2,3\n", '"x"y,2\n', "\xff,2\n"]) {
+    const text = `a,b\n${good}1\n${later}${good}${later}`;
+    const source = csvSource(file(Buffer.from(text, "latin1")));
+    for (const split of source.plan(fs, source.list(fs), 2)) {
+      await expect(recordsOf({ ...split, startsQuoted: false } as typeof split)).rejects.toThrow(
+        "line 90002: this row",
+      );
+    }
+  }
 });
 
 describe("splits", () => {

@@ -32,6 +32,7 @@ test("lines are split, and lines that are arrays stay records", async () => {
   ]);
   expect(await json('["a",1]\n', "one.jsonl")).toEqual([["a", 1]]);
   expect(await read(jsonLinesSource(file('["a",1]\n'), { array: false }))).toEqual([["a", 1]]);
+  expect(await json('["a",1]\n', "part-00000")).toEqual([["a", 1]]);
   expect(await json(" [ ] ")).toEqual([]);
 });
 

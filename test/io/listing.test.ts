@@ -65,3 +65,13 @@ test("a relative path keeps its first meaning, whatever the working directory is
 test("parts stay in order past five digits", async () => {
   expect(await read(textSource(folder({ "part-100000": "2", "part-99999": "1" })))).toEqual(["1", "2"]);
 });
+
+test("a streaming sink's folder holds what its log has committed", async () => {
+  const log = (...names: string[]) =>
+    `v1\n${names.map((name) => JSON.stringify({ path: `file:///moved/${name}`, action: "add" })).join("\n")}`;
+  const files = { "part-a": "a", "part-b": "b", "part-failed": "b", "_spark_metadata/9.compact": log("part-a") };
+  const path = folder({ ...files, "_spark_metadata/8": log("part-old"), "_spark_metadata/10": log("part-b") });
+  expect(await read(textSource(path))).toEqual(["a", "b"]);
+  folder({ "_spark_metadata/11": log("part-c") }, path);
+  await expect(read(textSource(path))).rejects.toThrow("part-c, which is missing");
+});

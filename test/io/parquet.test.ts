@@ -166,6 +166,8 @@ describe("writing", () => {
     [[[{ a: 1.5 }]], { types: { a: "int32" } }, /1.5, which does not fit int32/],
     [[[{ a: 1 }]], { types: { b: "int32" } }, /"b", which no record has/],
     [[[{ a: new Date(Number.NaN) }]], {}, /does not fit timestamp/],
+    [[[{ a: new Date(1) }]], { types: { a: "date" } }, /at midnight UTC/],
+    [[[{ a: 1e300 }]], { types: { a: "float" } }, /does not fit float/],
     [[[{ a: {} }]], {}, /only empty objects/],
   ])("refuses case %#", async (parts, options, message) => {
     await expect(save(parts, options)).rejects.toThrow(message);

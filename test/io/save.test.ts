@@ -141,6 +141,11 @@ describe("CSV", () => {
     expect(await read(source)).toEqual(rows);
   });
 
+  test("a value with a toJSON is its text, and one that JSON cannot hold is refused", async () => {
+    expect(await text([{ a: new URL("http://a/b") }])).toBe("a\nhttp://a/b\n");
+    await expect(text([{ a: new ArrayBuffer(1) }])).rejects.toThrow("nothing of this ArrayBuffer");
+  });
+
   test("has the same header in every part", async () => {
     const path = await saved([[{ a: 1 }], [], [{ b: [2], a: 3 }]], { kind: "csv" });
     const parts = [0, 1, 2].map((part) => readFileSync(`${path}/part-0000${part}.csv`, "utf8"));

@@ -39,9 +39,9 @@ export async function partitions(source: Source, minPartitions = 2) {
 
 export const read = async (source: Source, minPartitions = 2) => (await partitions(source, minPartitions)).flat();
 
-export function targetOf(parts: unknown[][]): SaveTarget {
+export function targetOf(parts: unknown[][], taskDisk = fs): SaveTarget {
   const run = (request: unknown, records: unknown[][]) =>
-    Promise.all(records.map((chunk, partition) => runIoAction(fs, request, [chunk], { partition, attempt: 0 })));
+    Promise.all(records.map((chunk, partition) => runIoAction(taskDisk, request, [chunk], { partition, attempt: 0 })));
   return {
     fs,
     run: (request) => run(request, parts),

@@ -35,6 +35,11 @@ seen = {
     "filtered": rows(table.where("text >= 'z' or score < 0")),
     "nested": rows(spark.read.parquet(f"{ours}/nested")),
     "nestedSchema": spark.read.parquet(f"{ours}/nested").schema.simpleString(),
+    "notANumber": spark.read.parquet(f"{ours}/nan").where("value > 100").count(),
+    "partitioned": {
+        kind: rows(spark.read.format(kind).option("header", True).load(f"{ours}/by-{kind}").withColumn("id", F.col("id").cast("int")))
+        for kind in ["csv", "json", "parquet"]
+    },
     "empty": spark.read.parquet(f"{ours}/empty").count(),
 }
 
@@ -53,5 +58,23 @@ spark.range(1).select(
     F.expr("timestamp_ntz '1960-01-01 00:00:00.0015'").alias("local"),
     F.lit(-3).cast("tinyint").alias("tiny"),
 ).write.parquet(f"{theirs}/types")
+
+spark.read.text(f"{ours}/text").write.text(f"{theirs}/deflate", compression="deflate")
+places = spark.read.parquet(f"{ours}/by-parquet")
+for kind in ["csv", "json", "parquet"]:
+    places.write.partitionBy("city", "year").option("header", True).format(kind).save(f"{theirs}/by-{kind}")
+
+days = ["0001-01-01", "1000-03-01", "1582-10-04", "1582-10-15"]
+old = spark.sql(f"select date(d) day, timestamp(d || ' 01:02:03') at from values {str(days)[1:-1]} t(d)")
+spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY")
+spark.conf.set("spark.sql.parquet.int96RebaseModeInWrite", "LEGACY")
+for stored in ["INT96", "TIMESTAMP_MICROS"]:
+    spark.conf.set("spark.sql.parquet.outputTimestampType", stored)
+    old.write.parquet(f"{theirs}/legacy-{stored}")
+spark.conf.set("spark.sql.session.timeZone", "Europe/Paris")
+old.write.parquet(f"{theirs}/legacy-paris")
+
+stream = spark.readStream.text(f"{ours}/text").writeStream.option("checkpointLocation", f"{theirs}/checkpoint")
+stream.trigger(availableNow=True).start(f"{theirs}/stream").awaitTermination()
 
 print(json.dumps(seen))

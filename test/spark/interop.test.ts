@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,6 +18,7 @@ const nested = [
   { id: 1, tags: ["a", null], point: { x: 1.5 }, counts: new Map([["k", 2]]), bytes: Uint8Array.of(255) },
   { id: 2, tags: [], point: null, counts: new Map(), bytes: null },
 ];
+const places = ["München", "a/b=c %41+.", "NULL", null].map((city, id) => ({ id, city, year: 2020 + id }));
 const asJson = JSON.parse(JSON.stringify(rows));
 
 const directory = mkdtempSync(join(tmpdir(), "kindling-interop-"));
@@ -39,12 +40,17 @@ beforeAll(async () => {
   await table.saveAsParquet(ours("gzip-parquet"), { compression: "gzip" });
   await table.filter(() => false).saveAsParquet(ours("empty"));
   await sc.parallelize(nested, 2).saveAsParquet(ours("nested"), { types: { id: "int32" } });
+  await sc.parallelize([1, Number.NaN], 1).saveAsParquet(ours("nan"));
+  const partitioned = { partitionBy: ["city", "year"] };
+  await sc.parallelize(places, 2).saveAsCsv(ours("by-csv"), partitioned);
+  await sc.parallelize(places, 2).saveAsJsonLines(ours("by-json"), partitioned);
+  await sc.parallelize(places, 2).saveAsParquet(ours("by-parquet"), { ...partitioned, types: { id: "int32" } });
   const { stdout } = await promisify(execFile)(
     "python3",
     [fileURLToPath(new URL("interop.py", import.meta.url)), directory],
     {
       cwd: directory,
-      env: { ...process.env, SPARK_LOCAL_IP: "127.0.0.1", SPARK_SUBMIT_OPTS: QUICK_JVM },
+      env: { ...process.env, LC_ALL: "C.UTF-8", SPARK_LOCAL_IP: "127.0.0.1", SPARK_SUBMIT_OPTS: QUICK_JVM },
     },
   );
   seen = JSON.parse(stdout);
@@ -61,6 +67,10 @@ describe("PySpark reads our", () => {
   test.each(["csv", "json", "parquet", "gzipParquet"])("%s", (format) => expect(seen[format]).toEqual(asJson));
 
   test("Parquet statistics, which it skips row groups by", () => expect(seen.filtered).toEqual([asJson[0], asJson[2]]));
+
+  test("NaN, which it sorts above every number", () => expect(seen.notANumber).toBe(1));
+
+  test("partition folders", () => expect(seen.partitioned).toEqual({ csv: places, json: places, parquet: places }));
 
   test("empty Parquet", () => expect(seen.empty).toBe(0));
 
@@ -93,6 +103,31 @@ describe("we read PySpark's", () => {
   );
 
   test("nested Parquet", async () => expect(await byId(sc.parquet(theirs("nested")))).toEqual(nested));
+
+  test("deflated text", async () => expect(await sc.textFile(theirs("deflate")).collect()).toEqual(lines));
+
+  test("partition folders, and may overwrite them", async () => {
+    expect(await byId(sc.parquet(theirs("by-parquet")))).toEqual(places);
+    expect(await byId(sc.jsonLines(theirs("by-json")))).toEqual(places);
+    const csv = sc.csv(theirs("by-csv"), { columns: { id: "number", year: "number" } });
+    expect(await byId(csv)).toEqual(places.map((row) => ({ ...row, city: row.city ?? "" })));
+    await csv.map((row) => row.id).saveAsTextFile(theirs("by-csv"), { mode: "overwrite" });
+    expect(await sc.textFile(theirs("by-csv")).count()).toBe(places.length);
+  });
+
+  test("legacy calendar", async () => {
+    const days = ["0001-01-01", "1000-03-01", "1582-10-04", "1582-10-15"];
+    const old = days.map((day) => ({ day: new Date(day), at: new Date(`${day}T01:02:03Z`) }));
+    expect(await sc.parquet(theirs("legacy-INT96")).collect()).toEqual(old);
+    expect(await sc.parquet(theirs("legacy-TIMESTAMP_MICROS")).collect()).toEqual(old);
+    await expect(sc.parquet(theirs("legacy-paris")).collect()).rejects.toThrow("legacy calendar for Europe/Paris");
+  });
+
+  test("streaming output, without the file of a task that failed", async () => {
+    const [part] = readdirSync(theirs("stream")).filter((name) => name.startsWith("part-"));
+    copyFileSync(theirs(`stream/${part}`), theirs("stream/part-00000-failed.parquet"));
+    expect(await sc.parquet(theirs("stream")).collect()).toEqual(lines.map((value) => ({ value })));
+  });
 
   test("decimals, dates and small integers", async () => {
     expect(await sc.parquet(theirs("types")).collect()).toEqual([

@@ -91,5 +91,8 @@ export function bestReading(text: string, complete: boolean, options: CsvOptions
     if (wide.length > 0 && wide.every((row) => looksLikeNumber(row.join(",")))) return read("\t");
   }
   const padded = options.trim === undefined && isPadded(text, best);
-  return padded ? readAs(text, complete, { ...best.dialect, trim: true }, options) : best;
+  if (!padded) return best;
+  // Trimming hides the spaces that may have made the first row look like a sentence.
+  const trimmed = readAs(text, complete, { ...best.dialect, trim: true }, options);
+  return { ...trimmed, rival: trimmed.rival ?? best.rival };
 }

@@ -121,7 +121,12 @@ export function tableOf(format: TableFormat, findings: readonly Findings[]): Tab
 
 /** A save gets a manifest only if it needs one, since other programs may trip over the extra file. */
 export function manifestOf(table: Table, findings: readonly Findings[]): Manifest | undefined {
-  const { format, partitionColumns } = table;
+  const { format } = table;
+  const partitionColumns = table.partitionColumns.map((column): PartitionColumn => {
+    // Parquet stores a Date as a timestamp unless told otherwise, even if it is at midnight.
+    const isTimestamp = format.kind === "parquet" && column.type === "date" && format.options?.types?.[column.name] !== "date";
+    return isTimestamp ? { ...column, type: "timestamp" } : column;
+  });
   const partitioned = partitionColumns.length > 0 ? { partitionColumns } : undefined;
   if (format.kind !== "csv") return partitioned;
   const { separator = ",", header = true, guardFormulas = true, singleFile } = format.options ?? {};
