@@ -26,7 +26,7 @@ export abstract class FileReaders {
   protected abstract fromSource<T>(operator: string, source: Source, minPartitions?: number): RDD<T>;
 
   /**
-   * The lines of text files, plain or gzipped. `path` is a file, a directory, a glob or a list of those.
+   * The lines of text files, plain or compressed. `path` is a file, a directory, a glob or a list of those.
    * @example sc.textFile("logs/*.gz", { encoding: "windows-1252" })
    */
   textFile(path: Paths, minPartitions?: number | Options<TextOptions>, options?: TextOptions): RDD<string> {
@@ -69,7 +69,7 @@ export abstract class FileReaders {
   }
 
   /**
-   * The rows of Parquet files, split by row group. `columns` reads only those columns.
+   * The rows of Parquet files, as one table, split by row group. `columns` reads only those columns.
    * @example sc.parquet<{ delay: number }>("flights.parquet", { columns: ["delay"] })
    */
   parquet<T = Untyped>(

@@ -1,5 +1,5 @@
 import type { CallSite } from "../closure/closure.js";
-import { objectSource } from "../io/sources/sources.js";
+import { objectSource } from "../io/object/source.js";
 import type { ActionCall } from "../lineage/context.js";
 import { ancestry, type CheckpointMark, type Lineage } from "../lineage/lineage.js";
 import type { NodeBody } from "../plan/plan.js";
@@ -36,7 +36,9 @@ async function writeFiles(driver: Driver, node: Lineage, directory: string, call
   await saveLineage(driver, node, call, directory, { kind: "object" }, "runOnly");
   const { fileSystem } = driver;
   const source = objectSource([directory]);
-  const splits = source.plan(fileSystem, source.list(fileSystem), 0).map((split) => [split]);
+  // A checkpoint cannot be listed again, so it must outlive a change of its files' owner or permissions.
+  const files = source.list(fileSystem).map((file) => ({ ...file, stamp: undefined }));
+  const splits = source.plan(fileSystem, files, 0).map((split) => [split]);
   return () => ({ kind: "source", splits });
 }
 

@@ -3,7 +3,7 @@ import type { ActionCall } from "../lineage/context.js";
 import { Lineage } from "../lineage/lineage.js";
 import type { Driver } from "./driver.js";
 
-/** Saves an RDD as a directory of part files. */
+/** Saves an RDD as a directory of part files, or as one file. */
 export async function saveLineage(
   driver: Driver,
   lineage: Lineage,

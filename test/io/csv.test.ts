@@ -161,6 +161,7 @@ describe("the header", () => {
     ["#,name\nx,Al\ny,Bo\n", ["#", "name"]],
     ["#id,name\nx,Al\ny,Bo\n", ["#id", "name"]],
     ["# x,y\n1,2\n3,4\n", ["# x", "y"]],
+    ["# Exported\n# by: us\nname,city\nAl,Rome\n", ["name", "city"]],
     ["Staff\n\nname,city\nAl,Rome\n", ["name", "city"]],
     ["name,n\r\r\nAl,x\r\r\nBo,1\r\r\n", ["name", "n"]],
   ])("of %j is plain", async (text, names) => {

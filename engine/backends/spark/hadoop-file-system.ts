@@ -10,19 +10,8 @@ export type FileCall = (request: FileRequest, parts?: readonly Uint8Array[]) => 
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const SCHEME = /^[a-z][a-z\d+.-]+:\//i;
 
-/** The path on this machine, if that is where the file is. */
-function localPath(path: string): string | null {
-  return SCHEME.test(path) && !path.startsWith("file:") ? null : localFileSystem.resolve(path);
-}
-
-/** Hadoop knows nothing of inodes, so a local file gets its stamp from this process. */
-function stamped(file: FileStatus): FileStatus {
-  const local = localPath(file.path);
-  return local ? { ...file, stamp: localFileSystem.status(local)?.stamp } : file;
-}
-
 /** Hadoop's file systems, as HadoopFiles.java serves them. */
-export function hadoopFileSystem(call: FileCall): FileSystem {
+function servedByJvm(call: FileCall): FileSystem {
   const checked: FileCall = (request, parts) => {
     const reply = call(request, parts);
     const { error, missing } = reply.message;
@@ -39,21 +28,17 @@ export function hadoopFileSystem(call: FileCall): FileSystem {
       if (!local) return ask({ type: "qualify", path });
       return ask({ type: "qualify", path: `file:${localFileSystem.resolve(path)}` });
     },
-    followLinks(path) {
-      const local = localPath(path);
-      const target = local && localFileSystem.followLinks(local);
-      return target === local ? path : ask({ type: "qualify", path: `file:${target}` });
-    },
+    followLinks: (path) => path,
     status(path) {
       try {
-        return stamped(ask<FileStatus[]>({ type: "status", path })[0]);
+        return ask<FileStatus[]>({ type: "status", path })[0];
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
         throw error;
       }
     },
-    list: (path) => ask<FileStatus[]>({ type: "list", path }).map(stamped),
-    glob: (path) => ask<FileStatus[]>({ type: "glob", path }).map(stamped),
+    list: (path) => ask({ type: "list", path }),
+    glob: (path) => ask({ type: "glob", path }),
     open(path) {
       const stream = ask<number>({ type: "openFile", path });
       return {
@@ -83,11 +68,45 @@ export function hadoopFileSystem(call: FileCall): FileSystem {
       };
     },
     makeDirectories: (path) => ask({ type: "makeDirectories", path }),
-    copyPermissions(from, to) {
-      const [source, target] = [localPath(from), localPath(to)];
-      if (source && target) localFileSystem.copyPermissions(source, target);
-    },
+    copyPermissions: () => {},
     rename: (path, to) => ask({ type: "rename", path, to }),
     remove: (path) => ask({ type: "removeFile", path }),
+  };
+}
+
+/**
+ * The files of a Spark application. Node itself serves those on the machine's own disks: Hadoop knows no inodes or
+ * links, and a JVM whose locale is not UTF-8 misspells or skips names that are not ASCII.
+ */
+export function hadoopFileSystem(call: FileCall): FileSystem {
+  const jvm = servedByJvm(call);
+  const disk = localFileSystem;
+  // A resolved path has no scheme only if the local disk is the default file system.
+  const isLocal = (path: string): boolean => !SCHEME.test(path) || path.startsWith("file:");
+  const bare = (path: string): string => path.replace(/^file:/, "");
+  const owner = (path: string): FileSystem => (isLocal(path) ? disk : jvm);
+  const spelledLike = (asked: string, path: string): string => (asked.startsWith("file:") ? `file:${path}` : path);
+  const named = (asked: string, file: FileStatus): FileStatus => ({ ...file, path: spelledLike(asked, file.path) });
+  return {
+    resolve: jvm.resolve,
+    followLinks: (path) => spelledLike(path, owner(path).followLinks(bare(path))),
+    status(path) {
+      const file = owner(path).status(bare(path));
+      return file && named(path, file);
+    },
+    list: (path) =>
+      owner(path)
+        .list(bare(path))
+        .map((file) => named(path, file)),
+    glob: (path) =>
+      owner(path)
+        .glob(bare(path))
+        .map((file) => named(path, file)),
+    open: (path) => owner(path).open(bare(path)),
+    create: (path) => owner(path).create(bare(path)),
+    makeDirectories: (path) => owner(path).makeDirectories(bare(path)),
+    copyPermissions: (from, to) => owner(from).copyPermissions(bare(from), bare(to)),
+    rename: (from, to) => owner(from).rename(bare(from), bare(to)),
+    remove: (path) => owner(path).remove(bare(path)),
   };
 }

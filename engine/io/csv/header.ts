@@ -50,7 +50,8 @@ function isTitle(above: readonly Row[], header: Row, below: readonly Row[]): boo
   const setOff = above.some((row) => usedWidth(row) === 0) && usedWidth(below[0] ?? header) > 0;
   if (!above.every(isNote)) return setOff && !header.some(looksLikeValue) && headsValues(header, below);
   if (looksLikeValue(header[0])) return false;
-  return setOff || headsValues(header, below);
+  const narrowComments = above.every((row) => isComment(row) && row.length < header.length);
+  return setOff || narrowComments || headsValues(header, below);
 }
 
 /** The row that may be the header if the first is a title or a comment, when the file does not show which it is. */

@@ -10,7 +10,8 @@ import type { InputFile } from "../file-system.js";
 import type { ObjectSplit } from "../source.js";
 
 const MAGIC = Buffer.from("\x89KDO", "latin1");
-const VERSION = 1;
+/** Version 1 differs only in having fewer kinds of encoded value. */
+const VERSION = 2;
 const FILE_HEADER_BYTES = 8;
 const FRAME_HEADER_BYTES = 12;
 
@@ -47,8 +48,8 @@ function checkHeader(input: InputFile, path: string): void {
     throw new FileFormatError(path, null, problem);
   }
   const version = header.readUInt32LE(MAGIC.length);
-  if (version !== VERSION) {
-    const problem = `this object file has format version ${version}, and this Kindling reads ${VERSION}. Upgrade it.`;
+  if (version < 1 || version > VERSION) {
+    const problem = `this object file has format version ${version}, and this Kindling reads 1 to ${VERSION}. Upgrade it.`;
     throw new FileFormatError(path, null, problem);
   }
 }

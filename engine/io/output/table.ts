@@ -124,7 +124,8 @@ export function manifestOf(table: Table, findings: readonly Findings[]): Manifes
   const { format } = table;
   const partitionColumns = table.partitionColumns.map((column): PartitionColumn => {
     // Parquet stores a Date as a timestamp unless told otherwise, even if it is at midnight.
-    const isTimestamp = format.kind === "parquet" && column.type === "date" && format.options?.types?.[column.name] !== "date";
+    const isTimestamp =
+      format.kind === "parquet" && column.type === "date" && format.options?.types?.[column.name] !== "date";
     return isTimestamp ? { ...column, type: "timestamp" } : column;
   });
   const partitioned = partitionColumns.length > 0 ? { partitionColumns } : undefined;

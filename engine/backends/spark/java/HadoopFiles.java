@@ -16,7 +16,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 
@@ -50,8 +49,6 @@ final class HadoopFiles {
   private Object onPath(Frame request) throws IOException {
     Path path = new Path(request.text("path"));
     FileSystem fs = path.getFileSystem(conf);
-    // Without this, Hadoop leaves .crc files about, and refuses a file that was edited after it wrote one.
-    if (fs instanceof LocalFileSystem) fs = ((LocalFileSystem) fs).getRawFileSystem();
     switch (request.type()) {
       case "qualify":
         return name(fs.makeQualified(path));
@@ -103,7 +100,7 @@ final class HadoopFiles {
 
   /** Replaces a file as POSIX does. HDFS and object stores refuse to, which would fail a retried task. */
   private static boolean rename(FileSystem fs, Path from, Path to) throws IOException {
-    boolean replaces = !fs.getUri().getScheme().equals("file") && fs.isFile(to) && fs.isFile(from);
+    boolean replaces = fs.isFile(to) && fs.isFile(from);
     return (!replaces || fs.delete(to, false)) && fs.rename(from, to);
   }
 

@@ -1,1 +1,0 @@
-export { objectSource } from "../object/source.js";
