@@ -7,7 +7,10 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { afterAll, describe, expect, test } from "vitest";
 import { csvSource } from "#engine/io/csv/source.js";
 import { jsonLinesSource } from "#engine/io/json/source.js";
+import { Listing } from "#engine/io/listing.js";
+import { localFileSystem as fs } from "#engine/io/local-file-system.js";
 import type { ParquetOptions } from "#engine/io/options.js";
+import { mergedParquetSchema } from "#engine/io/parquet/schema.js";
 import { parquetSource } from "#engine/io/parquet/source.js";
 import { fresh, read, saved } from "./support.js";
 
@@ -99,6 +102,18 @@ describe("the Parquet files of one folder", () => {
     ]);
     expect(rows.map((row) => Object.keys(row as object).join())).toEqual(["id,p,note", "id,p,note"]);
     expect(await rowsOf(queries, { columns: ["Note"] })).toEqual([{ Note: "a" }, { Note: null }]);
+  });
+
+  test.each([
+    ["tinyint", "smallint", { kind: "int32", bits: 16 }],
+    ["utinyint", "tinyint", { kind: "int32", bits: 16 }],
+    ["utinyint", "uinteger", { kind: "int32", unsigned: true }],
+    ["uinteger", "integer", { kind: "int64" }],
+    ["ubigint", "bigint", { kind: "decimal", precision: 20, scale: 0 }],
+  ])("with a %s and a %s have a type that holds both", async (first, second, type) => {
+    const paths = [await written(`select 1::${first} v`), await written(`select 2::${second} v`)];
+    expect(mergedParquetSchema(fs, new Listing(paths).files(fs)).columns).toEqual([{ name: "v", type }]);
+    expect(await read(parquetSource(paths))).toEqual([{ v: 1 }, { v: 2 }]);
   });
 
   test("may not differ in a type, unless the column is all null or not read", async () => {

@@ -13,6 +13,7 @@ const BOOKKEEPING = new Set([
   SUCCESS,
   TEMPORARY,
   MANIFEST,
+  "_kindling.table",
   "_metadata",
   "_common_metadata",
   ".DS_Store",

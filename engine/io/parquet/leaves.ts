@@ -3,8 +3,16 @@
 import type { FileMetaData, SchemaElement, SchemaTree } from "hyparquet";
 import { durationUnits, type TimeUnit } from "./arrow-durations.js";
 
+export interface IntegerType {
+  readonly kind: "int32" | "int64";
+  /** Given if the values are narrower than their storage. */
+  readonly bits?: 8 | 16;
+  readonly unsigned?: true;
+}
+
 export type LeafType =
-  | { readonly kind: "null" | "boolean" | "int32" | "int64" | "float" | "double" | "string" | "binary" }
+  | IntegerType
+  | { readonly kind: "null" | "boolean" | "float" | "double" | "string" | "binary" }
   | { readonly kind: "date" | "interval" | "json" | "variant" | "geometry" }
   | { readonly kind: "decimal"; readonly precision: number; readonly scale: number }
   | { readonly kind: "time" | "duration"; readonly unit: TimeUnit }
@@ -19,6 +27,14 @@ function leavesOf(node: SchemaTree): SchemaTree[] {
   return node.children.length > 0 ? node.children.flatMap(leavesOf) : [node];
 }
 
+export function integerType(bits: number, unsigned: boolean): IntegerType {
+  return {
+    kind: bits === 64 ? "int64" : "int32",
+    ...((bits === 8 || bits === 16) && { bits }),
+    ...(unsigned && { unsigned }),
+  };
+}
+
 function leafType(element: SchemaElement, durationUnit: TimeUnit | null): LeafType {
   const { type, converted_type: converted, logical_type: logical } = element;
   if (type === "INT96") return { kind: "timestamp", unit: "NANOS", local: false };
@@ -27,6 +43,9 @@ function leafType(element: SchemaElement, durationUnit: TimeUnit | null): LeafTy
   if (logical?.type === "DECIMAL") return { kind: "decimal", precision: logical.precision, scale: logical.scale };
   // The logical type of an interval is "unknown", which is also that of a column of nulls.
   if (converted === "INTERVAL") return { kind: "interval" };
+  if (logical?.type === "INTEGER" && !durationUnit) return integerType(logical.bitWidth, !logical.isSigned);
+  const integer = /^(U?)INT_(\d+)$/.exec(converted ?? "");
+  if (integer && !durationUnit) return integerType(Number(integer[2]), integer[1] === "U");
   const unit = converted?.endsWith("MILLIS") ? "MILLIS" : "MICROS";
   switch (logical?.type ?? converted) {
     case "TIMESTAMP_MILLIS":

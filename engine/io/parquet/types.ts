@@ -3,7 +3,7 @@
 import type { FileMetaData, SchemaTree } from "hyparquet";
 import { parquetSchema } from "hyparquet/src/metadata.js";
 import { isListLike, isMapLike } from "hyparquet/src/schema.js";
-import { type LeafType, leafTypes } from "./leaves.js";
+import { type IntegerType, integerType, type LeafType, leafTypes } from "./leaves.js";
 
 /** Plain data. A leaf is `allNull` if it has no value, and its type then gives way to any other. */
 export type StoredType =
@@ -75,17 +75,30 @@ export class TypeConflict extends Error {
 function digitsOf(type: StoredType): { precision: number; scale: number } | null {
   if (type.kind === "decimal") return type;
   if (type.kind === "int32") return { precision: 10, scale: 0 };
-  return type.kind === "int64" ? { precision: 19, scale: 0 } : null;
+  return type.kind === "int64" ? { precision: type.unsigned ? 20 : 19, scale: 0 } : null;
+}
+
+function isInteger(type: StoredType): type is IntegerType {
+  return type.kind === "int32" || type.kind === "int64";
+}
+
+function widerInteger(a: IntegerType, b: IntegerType): StoredType {
+  const unsigned = Boolean(a.unsigned && b.unsigned);
+  // It takes the next width up to hold unsigned values with a sign.
+  const needed = (type: IntegerType): number =>
+    (type.bits ?? (type.kind === "int64" ? 64 : 32)) * (type.unsigned && !unsigned ? 2 : 1);
+  const bits = Math.max(needed(a), needed(b));
+  return bits > 64 ? { kind: "decimal", precision: 20, scale: 0 } : integerType(bits, unsigned);
 }
 
 function widerNumber(a: StoredType, b: StoredType): StoredType | null {
+  if (isInteger(a) && isInteger(b)) return widerInteger(a, b);
   const [first, second] = [digitsOf(a), digitsOf(b)];
   if (!first || !second) {
     return [a, b].every((type) => digitsOf(type) || type.kind === "float" || type.kind === "double")
       ? { kind: "double" }
       : null;
   }
-  if (a.kind !== "decimal" && b.kind !== "decimal") return { kind: "int64" };
   const scale = Math.max(first.scale, second.scale);
   const whole = Math.max(first.precision - first.scale, second.precision - second.scale);
   return { kind: "decimal", precision: whole + scale, scale };
@@ -102,7 +115,7 @@ function mergeTypes(a: StoredType, b: StoredType, column: string): StoredType {
   if (a.kind === "map" && b.kind === "map") {
     return { kind: "map", key: mergeTypes(a.key, b.key, column), value: mergeTypes(a.value, b.value, column) };
   }
-  if (a.kind === b.kind && a.kind !== "decimal") return a;
+  if (a.kind === b.kind && digitsOf(a) === null) return a;
   if (a.kind === "timestamp" && b.kind === "date") return a;
   if (a.kind === "date" && b.kind === "timestamp") return b;
   const number = widerNumber(a, b);

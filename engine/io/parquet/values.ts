@@ -43,6 +43,7 @@ export function timestampOf(date: Date, style: ValueStyle): Date | bigint {
 
 function timestampReader(unit: TimeUnit, style: ValueStyle, calendar: Calendar): (count: bigint) => Date | bigint {
   if (unit === "NANOS") return (nanos) => timestamp(thousandths(nanos), nanos - thousandths(nanos) * 1000n, style);
+  if (unit === "MICROS" && !calendar.legacyDates) return (micros) => timestamp(micros, 0n, style);
   const micros = NANOS_PER[unit] / 1000n;
   if (!calendar.legacyDates) return (count) => timestamp(count * micros, 0n, style);
   return (count) => timestamp(rebaseMicros(count * micros, calendar.zone), 0n, style);
