@@ -51,6 +51,12 @@ function widened({ sql, type }: DecimalOperand, result: DecimalType): string {
 }
 
 export function addDecimals(a: DecimalOperand, operator: "+" | "-", b: DecimalOperand, result: DecimalType): string {
+  if (Math.max(wholeDigits(a.type), wholeDigits(b.type)) <= wholeDigits(result)) return add(a, operator, b, result);
+  // An operand that is too large for the result is no failure beside a NULL.
+  return bindAlways([a.sql, b.sql], ([x, y]) => `CASE WHEN ${x} IS NOT NULL AND ${y} IS NOT NULL THEN ${add({ ...a, sql: x }, operator, { ...b, sql: y }, result)} END`);
+}
+
+function add(a: DecimalOperand, operator: "+" | "-", b: DecimalOperand, result: DecimalType): string {
   const { scale } = result;
   if (Math.max(a.type.scale, b.type.scale) === scale) return cast(`${widened(a, result)} ${operator} ${b.sql}`, result);
   // Add the digits that the result keeps apart from those that it rounds away.

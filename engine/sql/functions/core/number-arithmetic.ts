@@ -113,7 +113,11 @@ export const POSITIVE_REMAINDER = implement(
     other: (a, b, call) =>
       bind([remainder(a, b, call)], ([rest]) => {
         if (isFloating(call.type)) return `CASE WHEN ${rest} < 0 THEN (${rest} + ${b}) % ${b} ELSE ${rest} END`;
-        return `(${rest} + CASE WHEN ${rest} < 0 AND ${b} > 0 THEN ${b} ELSE CAST(0 AS ${duckType(call.type)}) END)`;
+        // Java's sum wraps around. It adds smaller integers as ints, where they cannot.
+const bits = call.type.kind === "bigint" ? 64n : 32n;
+const sum = `(CAST(${rest} AS HUGEINT) + ${b})`;
+const wrapped = `CASE WHEN ${sum} < ${-(2n ** (bits - 1n))} THEN ${sum} + ${2n ** bits} ELSE ${sum} END`;
+return `CASE WHEN ${rest} < 0 THEN CAST(${wrapped} % ${b} AS ${duckType(call.type)}) ELSE ${rest} END`;
       }),
   },
   "REMAINDER_BY_ZERO",
