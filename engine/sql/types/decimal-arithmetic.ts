@@ -53,7 +53,11 @@ function widened({ sql, type }: DecimalOperand, result: DecimalType): string {
 export function addDecimals(a: DecimalOperand, operator: "+" | "-", b: DecimalOperand, result: DecimalType): string {
   if (Math.max(wholeDigits(a.type), wholeDigits(b.type)) <= wholeDigits(result)) return add(a, operator, b, result);
   // An operand that is too large for the result is no failure beside a NULL.
-  return bindAlways([a.sql, b.sql], ([x, y]) => `CASE WHEN ${x} IS NOT NULL AND ${y} IS NOT NULL THEN ${add({ ...a, sql: x }, operator, { ...b, sql: y }, result)} END`);
+  return bindAlways(
+    [a.sql, b.sql],
+    ([x, y]) =>
+      `CASE WHEN ${x} IS NOT NULL AND ${y} IS NOT NULL THEN ${add({ ...a, sql: x }, operator, { ...b, sql: y }, result)} END`,
+  );
 }
 
 function add(a: DecimalOperand, operator: "+" | "-", b: DecimalOperand, result: DecimalType): string {
@@ -87,18 +91,44 @@ export function multiplyDecimals(a: DecimalOperand, b: DecimalOperand, result: D
   });
 }
 
-/** The divisor must not be zero. With `truncate`, the quotient is rounded towards zero. */
-export function divideDecimals(a: DecimalOperand, b: DecimalOperand, result: DecimalType, truncate = false): string {
+/** The divisor must not be zero. */
+export function divideDecimals(a: DecimalOperand, b: DecimalOperand, result: DecimalType): string {
   const shift = result.scale - a.type.scale + b.type.scale;
-  return withSign(a, b, result, (dividend, divisor) => {
-    if (shift < 0) return `(${dividend} // ${divisor} // ${unsigned(powerOfTen(-shift))})`;
-    const half = truncate ? unsigned(0n) : `${divisor} // ${unsigned(2n)}`;
-    const long = longDivide(dividend, divisor, shift, half);
-    if (shift >= MAX_PRECISION) return long;
-    const direct = `((${dividend} * ${unsigned(powerOfTen(shift))} + ${half}) // ${divisor})`;
-    if (a.type.precision + shift <= MAX_PRECISION) return direct;
-    return `CASE WHEN ${dividend} < ${unsigned(powerOfTen(MAX_PRECISION - shift))} THEN ${direct} ELSE ${long} END`;
+  // The digits that a dividend may have for DuckDB's own division, which is ten times as fast as the long one.
+  const room = MAX_PRECISION - 1 - shift;
+  if (a.type.precision <= room) return shortDivide(a, b, result);
+  const long = (x: string, y: string): string =>
+    withSign({ ...a, sql: x }, { ...b, sql: y }, result, (dividend, divisor) => longDivide(dividend, divisor, shift));
+  if (room <= a.type.scale) return long(a.sql, b.sql);
+  return bind([a.sql, b.sql], ([x, y]) => {
+    const type = decimalType(room, a.type.scale);
+    const short = shortDivide({ sql: `TRY_CAST(${x} AS ${duckType(type)})`, type }, { ...b, sql: y }, result);
+    return `coalesce(${short}, ${long(x, y)})`;
   });
+}
+
+/** DuckDB rounds a half to the even digit. Where that was towards zero, this takes the step away from it. */
+function shortDivide(a: DecimalOperand, b: DecimalOperand, result: DecimalType): string {
+  const wide = (sql: string, scale: number): string => cast(sql, decimalType(MAX_PRECISION, scale));
+  const step = unit(result.scale);
+  return bindAlways([a.sql, b.sql], ([x, y]) => {
+    const rounded = wide(`decimal_division(${x}, ${y}, ${result.scale})`, result.scale);
+    const fixed = bindAlways([rounded], ([quotient]) => {
+      const isHalfShort = `(abs(${x}) - abs(${quotient} * ${y})) * 2 = ${wide(`abs(${y})`, b.type.scale)} * ${step}`;
+      return `CASE WHEN ${isHalfShort} THEN ${quotient} + ${step} * ${signOfProduct(x, y)} ELSE ${quotient} END`;
+    });
+    return cast(fixed, result);
+  });
+}
+
+/** The whole part of the quotient. The divisor must not be zero. */
+export function wholeQuotient(a: DecimalOperand, b: DecimalOperand): string {
+  const shift = b.type.scale - a.type.scale;
+  return withSign(a, b, decimalType(MAX_PRECISION, 0), (dividend, divisor) =>
+    shift > 0
+      ? `struct_extract(${divisionSteps(dividend, divisor, shift, true)}, 'quotient')`
+      : `(${dividend} // ${divisor} // ${unsigned(powerOfTen(-shift))})`,
+  );
 }
 
 /** The divisor must not be zero. The remainder has the sign of the dividend. */
@@ -122,7 +152,7 @@ function withSign(
 ): string {
   return bindAlways([unscaled(a), unscaled(b)], ([x, y]) => {
     const magnitude = bind([unsigned(`abs(${x})`), unsigned(`abs(${y})`)], ([left, right]) => compute(left, right));
-    return cast(`${fromUnscaled(magnitude, result.scale)} * CAST(sign(${x}) * sign(${y}) AS DECIMAL(1,0))`, result);
+    return cast(`${fromUnscaled(magnitude, result.scale)} * ${signOfProduct(x, y)}`, result);
   });
 }
 
@@ -150,8 +180,9 @@ function longMultiply(a: string, b: string, dropped: number): string {
   );
 }
 
-/** `(a * 10^shift + half) / b`. */
-function longDivide(a: string, b: string, shift: number, half: string): string {
+/** `a * 10^shift / b`, rounded. */
+function longDivide(a: string, b: string, shift: number): string {
+  const half = `${b} // ${unsigned(2n)}`;
   return bind(
     [divisionSteps(a, b, shift, true)],
     ([last]) => `(struct_extract(${last}, 'quotient') + (struct_extract(${last}, 'remainder') + ${half}) // ${b})`,
@@ -172,4 +203,8 @@ function divisionSteps(a: string, b: string, shift: number, keepQuotient: boolea
     return state(`${quotient} * ${unsigned(10n)} + ${digit}`, `${tenfold} % ${b}`);
   });
   return `list_reduce(range(${shift}), ${step}, ${state(`${a} // ${b}`, `${a} % ${b}`)})`;
+}
+
+function signOfProduct(a: string, b: string): string {
+  return `CAST(sign(${a}) * sign(${b}) AS DECIMAL(1,0))`;
 }

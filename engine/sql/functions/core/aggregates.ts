@@ -3,6 +3,7 @@ import { boundedDecimal } from "../../types/decimal.js";
 import { divideDecimals, unscaled } from "../../types/decimal-arithmetic.js";
 import {
   AnalysisException,
+  asDecimal,
   BIGINT,
   containsType,
   DAY_TO_SECOND,
@@ -12,6 +13,7 @@ import {
   duckCast,
   duckSortKey,
   duckType,
+  isAnsiInterval,
   isIntegral,
   isNested,
   MAX_PRECISION,
@@ -32,6 +34,8 @@ import { checkedInterval } from "./time-arithmetic.js";
 
 /** The digits that a double is sure to hold. */
 const DOUBLE_DIGITS = 15;
+/** The digits that Spark adds to a decimal for its sum. */
+const SUM_DIGITS = 10;
 
 /** The name of a column, for an aggregate that Spark shows under another name or with only its first arguments. */
 export function shownAs(name: string | undefined, count = Infinity): FunctionOptions {
@@ -57,7 +61,7 @@ function sum(orNull: boolean): Overloads {
   return {
     "numeric -> ?": {
       type({ types: [type] }) {
-        if (type.kind === "decimal") return boundedDecimal(type.precision + 10, type.scale);
+        if (type.kind === "decimal") return boundedDecimal(type.precision + SUM_DIGITS, type.scale);
         return isIntegral(type) ? BIGINT : DOUBLE;
       },
       duck: (args, call) => `${orNull ? "TRY_CAST" : "CAST"}(${call.aggregate("sum", args)} AS ${duckType(call.type)})`,
@@ -82,13 +86,18 @@ export function average(
   const [total, rows] = ["sum", "count"].map((name) => call.aggregate(name, [value], options));
   if (result.kind === "double") return `(CAST(${total} AS DOUBLE) / ${rows})`;
   const scale = type.kind === "decimal" ? type.scale : 0;
-  const dividend = { sql: total, type: decimalType(MAX_PRECISION, scale) };
+  const totalType = boundedDecimal(asDecimal(isAnsiInterval(type) ? BIGINT : type).precision + SUM_DIGITS, scale);
+  const dividend = { sql: `CAST(${total} AS ${duckType(totalType)})`, type: totalType };
   if (result.kind === "decimal" && result.precision <= DOUBLE_DIGITS) {
     // Spark averages short decimals as doubles, which shows in how a half is rounded.
     return duckCast(`(CAST(${unscaled(dividend)} AS DOUBLE) / ${rows} / 1e${scale})`, DOUBLE, result, call);
   }
   const quotientType = result.kind === "decimal" ? result : decimalType(MAX_PRECISION, 0);
-  const quotient = divideDecimals(dividend, { sql: `nullif(${rows}, 0)`, type: decimalType(20, 0) }, quotientType);
+  const quotient = divideDecimals(
+    dividend,
+    { sql: `CAST(nullif(${rows}, 0) AS DECIMAL(20,0))`, type: decimalType(20, 0) },
+    quotientType,
+  );
   return `CAST(${quotient} AS ${duckType(result)})`;
 }
 

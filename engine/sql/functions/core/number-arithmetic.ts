@@ -6,6 +6,7 @@ import {
   decimalRemainder,
   divideDecimals,
   multiplyDecimals,
+  wholeQuotient,
 } from "../../types/decimal-arithmetic.js";
 import {
   BIGINT,
@@ -13,11 +14,9 @@ import {
   type DataType,
   type DecimalType,
   DOUBLE,
-  decimalType,
   duckType,
   isFloating,
   isIntegral,
-  MAX_PRECISION,
   orElse,
   raise,
   type Value,
@@ -114,10 +113,10 @@ export const POSITIVE_REMAINDER = implement(
       bind([remainder(a, b, call)], ([rest]) => {
         if (isFloating(call.type)) return `CASE WHEN ${rest} < 0 THEN (${rest} + ${b}) % ${b} ELSE ${rest} END`;
         // Java's sum wraps around. It adds smaller integers as ints, where they cannot.
-const bits = call.type.kind === "bigint" ? 64n : 32n;
-const sum = `(CAST(${rest} AS HUGEINT) + ${b})`;
-const wrapped = `CASE WHEN ${sum} < ${-(2n ** (bits - 1n))} THEN ${sum} + ${2n ** bits} ELSE ${sum} END`;
-return `CASE WHEN ${rest} < 0 THEN CAST(${wrapped} % ${b} AS ${duckType(call.type)}) ELSE ${rest} END`;
+        const bits = call.type.kind === "bigint" ? 64n : 32n;
+        const sum = `(CAST(${rest} AS HUGEINT) + ${b})`;
+        const wrapped = `CASE WHEN ${sum} < ${-(2n ** (bits - 1n))} THEN ${sum} + ${2n ** bits} ELSE ${sum} END`;
+        return `CASE WHEN ${rest} < 0 THEN CAST(${wrapped} % ${b} AS ${duckType(call.type)}) ELSE ${rest} END`;
       }),
   },
   "REMAINDER_BY_ZERO",
@@ -132,7 +131,7 @@ export const INTEGRAL_DIVIDE: Implementation = {
   },
   duck(args, call) {
     if (call.types[0].kind !== "decimal") return `(${args[0]} // ${args[1]})`;
-    const quotient = divideDecimals(...decimalOperands(args, call), decimalType(MAX_PRECISION, 0), true);
+    const quotient = wholeQuotient(...decimalOperands(args, call));
     const overflow = raise("ARITHMETIC_OVERFLOW", "The quotient of `div` does not fit in a BIGINT.");
     const whole = bind([quotient], ([value]) => orElse(`TRY_CAST(${value} AS BIGINT)`, value, overflow));
     return unlessByZero(args, call, "DIVIDE_BY_ZERO", whole);
