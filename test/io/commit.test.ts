@@ -134,6 +134,11 @@ describe("singleFile", () => {
     await expect(save(targetOf([]), path, format)).rejects.toThrow("already exists");
   });
 
+  test("keeps a lone pair one record of JSON, whatever the file is called", async () => {
+    const path = await saved([[["a", 1]]], { kind: "jsonLines", options: { singleFile: true } });
+    expect(await read(jsonLinesSource(path))).toEqual([["a", 1]]);
+  });
+
   test("gives back formulas as they were, until someone else writes the file", async () => {
     const path = await saved([[{ a: "=1" }]], { kind: "csv", options: { singleFile: true } });
     expect(readFileSync(path, "utf8")).toBe("a\n'=1\n");

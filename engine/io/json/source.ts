@@ -17,13 +17,15 @@ export function jsonLinesSource(paths: Paths, options: JsonOptions = {}): Source
   return listing.source({
     plan(fs, files, minPartitions) {
       const step = splitSize(files, minPartitions);
-      const folders = folderValues(listing, new Manifests(fs), files);
+      const manifests = new Manifests(fs);
+      const folders = folderValues(listing, manifests, files);
       return files.flatMap((status, index) => {
         const file = textFileOf(status, encoding);
         // A folder's value is read as it would have been from the file.
         const constants = [...folders[index]].map(([name, value]) => [name, parseJson(toJson(value))] as const);
         return probeText(fs, file, (text) => {
-          const layout = jsonLayoutOf(file.path, text.head(), array);
+          let layout = jsonLayoutOf(file.path, text.head(), array);
+          if (layout === "array" && !array && manifests.of(status)?.loneArray) layout = "lines";
           const ranges = lineRanges(file, step, () => text.splittable && layout === "lines");
           return ranges.map((range): Split => ({ format: "json", ...file, ...range, layout, constants }));
         });

@@ -23,6 +23,8 @@ export interface SavedCsv {
 export interface Manifest {
   readonly partitionColumns?: readonly PartitionColumn[];
   readonly csv?: SavedCsv;
+  /** Set for a JSON Lines file of one record that is an array, which would look like a list of records. */
+  readonly loneArray?: boolean;
 }
 
 /** The hidden note beside a single file. It knows the file by its content, since anyone may replace the file. */
@@ -104,10 +106,14 @@ export class Manifests {
     return PLAIN_CSV_PART.test(name) ? PLAIN_CSV : null;
   }
 
+  /** The manifest of a part, or of a file that a save wrote alone. */
+  of(file: FileStatus): Manifest | null {
+    return this.ofPart(file) ?? notedManifest(this.fs, { ...file, path: this.fs.followLinks(file.path) });
+  }
+
   /** How Kindling wrote a CSV file, or null if it did not. */
   csvOf(file: FileStatus): SavedCsv | null {
-    const manifest = this.ofPart(file) ?? notedManifest(this.fs, { ...file, path: this.fs.followLinks(file.path) });
-    return manifest?.csv ?? null;
+    return this.of(file)?.csv ?? null;
   }
 
   private ofFolder(folder: string): Manifest | "unmarked" | null {

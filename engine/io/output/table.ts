@@ -23,6 +23,8 @@ export interface Findings {
   readonly partitionKinds: Map<string, Set<ValueKind>>;
   /** Whether a CSV cell may have been given an apostrophe. */
   guarded: boolean;
+  /** Whether a line of JSON is an array. */
+  hasArray?: boolean;
 }
 
 /** What all partitions agree on. Plain data. */
@@ -48,10 +50,17 @@ export class Stager {
   stage(record: unknown): unknown {
     const { format, partitionBy } = this;
     this.findings.records++;
-    if (partitionBy.length === 0) return format.kind === "jsonLines" ? toJson(record) : this.rowOf(this.fields(record));
+    if (partitionBy.length === 0)
+      return format.kind === "jsonLines" ? this.lineOf(record) : this.rowOf(this.fields(record));
     const fields = this.fields(record);
     const values = partitionBy.map((name) => this.partitionValue(name, fields));
     return [values, this.rowOf(fields.filter(([name]) => !partitionBy.includes(name)))];
+  }
+
+  private lineOf(record: unknown): string {
+    const line = toJson(record);
+    this.findings.hasArray ||= line.startsWith("[");
+    return line;
   }
 
   private fields(record: unknown): Field[] {
@@ -129,6 +138,8 @@ export function manifestOf(table: Table, findings: readonly Findings[]): Manifes
     return isTimestamp ? { ...column, type: "timestamp" } : column;
   });
   const partitioned = partitionColumns.length > 0 ? { partitionColumns } : undefined;
+  const records = findings.reduce((sum, one) => sum + one.records, 0);
+  if (records === 1 && findings.some((one) => one.hasArray)) return { loneArray: true };
   if (format.kind !== "csv") return partitioned;
   const { separator = ",", header = true, guardFormulas = true, singleFile } = format.options ?? {};
   const names = [...table.row.children.keys()];
