@@ -15,6 +15,7 @@ import type { LocalModules } from "./import-choice.js";
 import { describeRefusal } from "./refusals.js";
 import { selfContainedKey } from "./self-contained.js";
 import { builtInChecks } from "./state/checks.js";
+import type { SetupCode } from "./world/run-setups.js";
 
 const MIB = 2 ** 20;
 const MAX_CLOSURE_BYTES = 128 * MIB;
@@ -71,10 +72,11 @@ export function capture(value: unknown, operator: string, limit = MAX_CLOSURE_BY
 
 /** Copies code that is to run everywhere, after importing `modules`. Also gives the values that it only names. */
 export function captureSetup(
-  code: unknown,
+  code: SetupCode,
   modules: readonly string[],
 ): { captured: Captured; named: ReadonlySet<object> } {
   const session = newSession(MAX_CLOSURE_BYTES, "setup", modules);
+  if (typeof code !== "function") session.variables.push(...Object.entries(code.inputs));
   const captured = captureWith(session, code, "This code cannot run everywhere");
   return { captured, named: session.choice.named };
 }

@@ -45,8 +45,16 @@ export function registerDeclared(module: string, values: Record<string, unknown>
   return added;
 }
 
-export function namespaceOf(module: string): object | undefined {
-  return module === GLOBALS ? globalThis : namespaces.get(module);
+/** A loaded module's value. That of CommonJS is its `exports`, however it was loaded. */
+function moduleValue(module: string): unknown {
+  const file = module.startsWith("file:") ? localPath(fileURLToPath(module)) : "";
+  return require.cache[file]?.exports ?? namespaces.get(module);
+}
+
+export function exportedValue({ module, path }: Export): unknown {
+  return path.length === 0
+    ? moduleValue(module)
+    : follow(module === GLOBALS ? globalThis : (namespaces.get(module) as object), path);
 }
 
 /** What executors have imported, with Node's own modules, which `namespaces` leaves out. */
@@ -61,6 +69,7 @@ export async function loadModule(name: string): Promise<object> {
       throw new Error("The function uses what a set-up declared, and that set-up failed on this executor");
     imported.set(name, namespace);
     registerModule(name, namespace);
+    if (name.startsWith("file:")) discoverPackages();
   }
   return namespace;
 }

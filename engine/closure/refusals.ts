@@ -26,7 +26,11 @@ export function describeRefusal(error: unknown, session: CaptureSession, root: u
   const { value } = error;
   const madeBy = typeof value === "function" ? packageOf(value) : maker;
   if (madeBy) {
-    const name = variable ?? cellVariables().find(([, each]) => each === root)?.[0] ?? "it";
+    const name =
+      variable ??
+      cellVariables().find(([, each]) => each === root)?.[0] ??
+      pathTo(value, session.variables)?.split(/[.[]/)[0] ??
+      "it";
     return (
       `${name} holds something that ${maker ?? madeBy} made, and that cannot be copied. ` +
       `Declare ${name} in ${EVERYWHERE}, or create it inside the task`

@@ -3,7 +3,7 @@
 import type { AnyNode, ClassExpression, Expression, ExpressionStatement, Program, Property } from "acorn";
 import { Recent } from "../values/recent.js";
 import { ANY_EFFECTS, type Effects } from "./effects.js";
-import { SUPERCLASS } from "./format.js";
+import { EVERYWHERE, SUPERCLASS } from "./format.js";
 import { effectsOf } from "./mutation.js";
 import { splitInsertions } from "./optimise/split.js";
 import { unrollInsertions } from "./optimise/unroll.js";
@@ -141,6 +141,9 @@ function obstacleIn(
   if (staticField) return `has the private static field #${staticField}, which cannot be copied. Drop the #`;
   const uses = (name: string): boolean => variables.some((variable) => variable.name === name);
   if (uses("eval")) return "calls eval, which hides the variables that it needs";
+  if (all.some((node) => node.type === "WithStatement")) {
+    return `uses \`with\`, which hides the variables that it needs. Declare it in ${EVERYWHERE}`;
+  }
   if (uses("arguments")) return `uses the \`arguments\` of the function around it. ${COPY_FIRST}`;
   if (all.some((node) => node.type === "MetaProperty" && node.meta.name === "import")) {
     return `uses import.meta. ${COPY_FIRST}`;

@@ -135,7 +135,8 @@ export class ChangeFinder {
         true,
       );
     }
-    const likely = isSetterName(this.importedNames.get(name) ?? name);
+    const isQuery = node.arguments.length === 0 && /^(locale|lang|config|default)/.test(name);
+    const likely = !isQuery && isSetterName(this.importedNames.get(name) ?? name);
     if (!likely && !this.isDropped(node)) return null;
     // A plugin is often installed as `plugin(library)`.
     const given = callee.type === "Identifier" && name !== "display" ? node.arguments.filter(isPath) : [];

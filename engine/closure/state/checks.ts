@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Recent } from "../../values/recent.js";
 import type { Export } from "../built-ins.js";
-import { follow, namespaceOf } from "../exports.js";
+import { exportedValue, follow } from "../exports.js";
 import { GLOBALS, packageName } from "../modules.js";
 import { BUILT_INS } from "./changes.js";
 import { isPatch, Reading, type ReadingRules, type State } from "./reading.js";
@@ -43,13 +43,13 @@ const readings = new Recent<string, { latest: Reading }>(64);
 
 /** What this process holds now. The modules must be loaded. */
 export function readNow({ roots, rules }: Pick<StateCheck, "roots" | "rules">): Reading {
-  const values = (): unknown[] => roots.map(({ module, path }) => follow(namespaceOf(module) as object, path));
+  const values = roots.map(exportedValue);
   let isNew = false;
   const known = readings.obtain(JSON.stringify([roots, rules]), () => {
     isNew = true;
-    return { latest: new Reading(values(), rules) };
+    return { latest: new Reading(values, rules) };
   });
-  if (!isNew) known.latest = known.latest.refreshed(values());
+  if (!isNew) known.latest = known.latest.refreshed(values);
   return known.latest;
 }
 

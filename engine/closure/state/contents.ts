@@ -27,6 +27,16 @@ export class Contents {
     });
   }
 
+  /** Whether data that it had has been replaced. Members that were added, or were getters, do not count. */
+  isOverwritten(counts: (key: string) => boolean): boolean {
+    const { object, properties, items, bytes } = this;
+    if (bytes || !sameItems(itemsOf(object), items)) return !this.isCurrent();
+    return properties.some(
+      ([key, { value }]) =>
+        value != null && counts(String(key)) && !Object.is(Object.getOwnPropertyDescriptor(object, key)?.value, value),
+    );
+  }
+
   restore(): void {
     if (this.isCurrent()) return;
     const { object, properties, items, bytes } = this;
@@ -50,7 +60,8 @@ export class Contents {
 const INTRINSIC_KEYS = new Set<PropertyKey>(["length", "name", "arguments", "caller"]);
 
 function keysOf(object: object): (string | symbol)[] {
-  if (Array.isArray(object) || ArrayBuffer.isView(object) || types.isRegExp(object)) return [];
+  const isList = Array.isArray(object) && object !== Array.prototype;
+  if (isList || ArrayBuffer.isView(object) || types.isRegExp(object)) return [];
   const keys = Reflect.ownKeys(object);
   return typeof object === "function" ? keys.filter((key) => !INTRINSIC_KEYS.has(key)) : keys;
 }

@@ -64,6 +64,7 @@ export class Reading {
   /** There was too much to read it all. */
   isPartial = false;
   private readonly contents: Contents[] = [];
+  private readonly firmContents: Contents[] = [];
   private readonly modules: [namespace: object, members: [string, unknown][]][] = [];
   /** For each function, the variables that were read through it. */
   private readonly variables = new Map<object, [Access, unknown][]>();
@@ -104,7 +105,16 @@ export class Reading {
     if (!this.contents.every((contents) => contents.isCurrent())) return false;
     const isSame = ([namespace, members]: [object, [string, unknown][]]): boolean =>
       members.every(([key, value]) => Object.is(Reflect.get(namespace, key), value));
-    if (!this.modules.every(isSame)) return false;
+    return this.modules.every(isSame) && this.variablesAreCurrent();
+  }
+
+  /** Whether a variable, or data that an object had, has been replaced. What was only filled in does not count. */
+  isOverwritten(): boolean {
+    const counts = (key: string): boolean => !key.startsWith("_") && !CACHE_KEY.test(key);
+    return this.firmContents.some((contents) => contents.isOverwritten(counts)) || !this.variablesAreCurrent();
+  }
+
+  private variablesAreCurrent(): boolean {
     return [...this.variables].every(([fn, values]) => {
       const { scopes } = surroundingsOf(fn);
       return values.every(([access, value]) => Object.is(variableValue(access, scopes), value));
@@ -133,6 +143,7 @@ export class Reading {
     const isFunction = typeof object === "function";
     const text = isFunction ? Function.prototype.toString.call(object) : types.isRegExp(object) ? String(object) : "";
     if (isFunction && !isNative(object) && queue === this.firm) this.followFunction(object, visit);
+    if (isFunction && queue === this.lazy) return text;
     if (this.seen.has(object) || (this.rules.kind === "built-ins" && !isOwner)) return text;
     this.seen.add(object);
     const isForeign = this.rules.kind === "own" && makerOf(object) !== null;
@@ -142,7 +153,7 @@ export class Reading {
     return text + this.queueMembers(object, visit, isLazy ? this.lazy : queue);
   }
 
-  private queueMembers(object: object, { path, hidden }: Visit, queue: Visit[]): string {
+  private queueMembers(object: object, { path, hidden, key: role }: Visit, queue: Visit[]): string {
     this.isPartial ||= queue === this.firm && queue.length > MAX_FIRM;
     if (queue.length > MAX_FIRM) return "";
     const isModule = types.isModuleNamespaceObject(object) || Object.hasOwn(object, "__esModule");
@@ -154,14 +165,21 @@ export class Reading {
     }
     const contents = new Contents(object);
     this.contents.push(contents);
+    if (queue === this.firm) this.firmContents.push(contents);
+    const hasMethods = this.rules.kind === "package" && (role === "prototype" || role === "^");
     const properties = contents.properties.toSorted(([a], [b]) => (String(a) < String(b) ? -1 : 1));
     for (const [name, descriptor] of properties) {
       const key = String(name);
       const isPrivate = key.startsWith("_");
       if (this.rules.kind === "built-ins" ? !isPatch(object, name, descriptor) : CACHE_KEY.test(key)) continue;
       if (isPrivate && this.rules.kind === "package" && !hidden) continue;
-      for (const value of "value" in descriptor ? [descriptor.value] : [descriptor.get, descriptor.set]) {
-        (isPrivate ? this.lazy : queue).push({ path: `${path}.${key}`, key, value, hidden });
+      // Some packages put methods on a prototype only when its class is first used.
+      const isMethod = hasMethods && (typeof descriptor.value === "function" || !("value" in descriptor));
+      const isLazy = isPrivate || (isMethod && !this.rules.setters.includes(key));
+      for (const part of ["value", "get", "set"] as const) {
+        if (!(part in descriptor)) continue;
+        const step = part === "value" ? key : `${part} ${key}`;
+        (isLazy ? this.lazy : queue).push({ path: `${path}.${step}`, key, value: descriptor[part], hidden });
       }
     }
     const prototype = Object.getPrototypeOf(object);

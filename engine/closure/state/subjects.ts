@@ -83,6 +83,7 @@ export function entriesOf(root: string): (UserImport & { readonly module: string
   });
 }
 
+/** The subject that a specifier names, and then those that it leads to. */
 function subjectsFrom(source: UserSource, specifier: string): string[] {
   if (specifier === BUILT_INS) return [BUILT_INS];
   const imported = userCode.imports.find((each) => each.source === source && each.specifier === specifier);
@@ -92,9 +93,11 @@ function subjectsFrom(source: UserSource, specifier: string): string[] {
 /** The lines that could have changed a subject's state. A local module's own lines are not among them. */
 export function suspectsOf(subject: string): Suspect[] {
   return remembered(`suspects ${subject}`, () =>
-    userCode.suspects.filter(({ source, specifiers }) =>
-      [...specifiers].some((specifier) => subjectsFrom(source, specifier).includes(subject)),
-    ),
+    userCode.suspects.flatMap((suspect) => {
+      const reached = [...suspect.specifiers].map((specifier) => subjectsFrom(suspect.source, specifier));
+      if (reached.some(([named]) => named === subject)) return suspect;
+      return reached.flat().includes(subject) ? { ...suspect, likely: false } : [];
+    }),
   );
 }
 

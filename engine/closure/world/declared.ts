@@ -75,9 +75,13 @@ export function changesTo(value: object): string[] | null {
   if (!declared) return null;
   const { name, reading, time } = declared;
   readUserCode();
-  const lines = linesToBlame(userCode.suspects.filter((each) => each.time >= time && each.variables.includes(name)));
+  const suspects = userCode.suspects.filter((each) => each.time >= time && each.variables.includes(name));
+  const lines = linesToBlame(suspects);
   // What a package made may fill in parts of itself as it is used.
-  if (reading.metPackage && typeof value === "object" && lines.length === 0) return null;
+  if (reading.metPackage && !suspects.some(({ likely }) => likely)) {
+    const isSuspect = lines.length > 0 || typeof value === "function";
+    return isSuspect && reading.isOverwritten() ? lines : null;
+  }
   if (reading.isPartial && (lines.length > 0 || !reading.isCurrent())) return lines;
   return sameState(reading.state, reading.refreshed([value]).state) ? null : lines;
 }
