@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { Recent } from "../values/recent.js";
 import type { CallSite } from "./closure.js";
 import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+import { originalLine } from "./optimise/line-marks.js";
 
 const UNKNOWN: CallSite = { cell: null, file: "<unknown>", line: 0, column: 0 };
 const MAX_FRAMES = 100;
@@ -62,7 +63,8 @@ export function userFrames(error: unknown): string[] {
     const frame = /^ {4}at (?:async )?(?:(.+?) \((.+):(\d+):(\d+)\)|(.+):(\d+):(\d+))$/.exec(text);
     const script = frame?.[2] ?? frame?.[5];
     if (!frame || !script || script.startsWith("eval at ") || !scriptNamed(script).isUsers) return [];
-    const site = formatSite(siteOf(script, Number(frame[3] ?? frame[6]), Number(frame[4] ?? frame[7])));
+    const [line, column] = [Number(frame[3] ?? frame[6]), Number(frame[4] ?? frame[7])];
+    const site = formatSite(siteOf(script, originalLine(script, line, column), column));
     const name = frame[1]?.replace(/^(Object|Array|\$cell)\.| \[as .*\]$/g, "");
     return name && !name.includes("<anonymous>") ? `${name} (${site})` : site;
   });

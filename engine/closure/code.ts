@@ -76,6 +76,7 @@ export function codeOf(fn: object, { location, scopes }: Surroundings): Code {
     // Only sloppy functions have a `caller` of their own.
     strict: !Object.hasOwn(fn, "caller"),
     effects: source.effects,
+    standIns: source.standIns,
     names: bindings.map(({ variable }) => variable.name),
     file: isEngineModule(module) ? module : location.script.file,
     line: location.line - source.headLines,
@@ -91,7 +92,16 @@ function boundCode(parts: readonly unknown[]): Code {
   const expression = "((...rest) => boundFunction.call(boundThis, ...boundArguments, ...rest))";
   const usage = { ...unused(), whole: true, probed: false, early: false };
   return {
-    unit: { kind: "function", expression, strict: true, effects: ANY_EFFECTS, names, file: "kindling:bound", line: 0 },
+    unit: {
+      kind: "function",
+      expression,
+      strict: true,
+      effects: ANY_EFFECTS,
+      standIns: [],
+      names,
+      file: "kindling:bound",
+      line: 0,
+    },
     bindings: names.map((name, i) => ({ variable: { ...usage, name }, value: parts[i] })),
     isClass: false,
   };

@@ -1,8 +1,8 @@
 import { compileFunction, constants } from "node:vm";
 import { Recent } from "../values/recent.js";
 import { SUPERCLASS, type Unit } from "./format.js";
-import { intrinsicsFor } from "./optimise/intrinsics.js";
-import { SEPARATOR_FOR, separatorFor } from "./optimise/split.js";
+import { STAND_INS } from "./optimise/intrinsics.js";
+import { registerMarks } from "./optimise/line-marks.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {
@@ -19,19 +19,19 @@ export function compileUnits(codeKey: string, units: readonly Unit[]): readonly 
   return compiled.obtain(codeKey, () => units.map(compile));
 }
 
-function compile({ kind, expression, strict, names, file, line }: Unit): Factory {
+function compile({ kind, expression, strict, names, standIns, file, line }: Unit): Factory {
   const body =
     (strict ? '"use strict";' : "") +
     names.map((name) => `var ${name};`).join("") +
     `return [($values) => { [${names.join()}] = $values; }, (${SUPERCLASS}) => ${expression}];`;
-  const intrinsics = { ...intrinsicsFor(expression), [SEPARATOR_FOR]: separatorFor };
-  const instantiate = compileFunction(body, Object.keys(intrinsics), {
+  registerMarks(expression, file, line);
+  const instantiate = compileFunction(body, [...standIns], {
     filename: file,
     lineOffset: line,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
   return () => {
-    const [bind, evaluate] = instantiate(...Object.values(intrinsics));
+    const [bind, evaluate] = instantiate(...standIns.map((name) => STAND_INS[name]));
     return { bind, create: kind === "method" ? () => onlyMember(evaluate()) : evaluate };
   };
 }

@@ -39,6 +39,7 @@ export interface Unit {
   readonly effects: Effects;
   /** The variables that it takes from outside. */
   readonly names: readonly string[];
+  readonly standIns: readonly string[];
   readonly file: string;
   /** Counted from 0. */
   readonly line: number;

@@ -5,9 +5,9 @@ import { Recent } from "../values/recent.js";
 import { ANY_EFFECTS, type Effects } from "./effects.js";
 import { EVERYWHERE, SUPERCLASS } from "./format.js";
 import { effectsOf } from "./mutation.js";
-import { splitInsertions } from "./optimise/split.js";
-import { unrollInsertions } from "./optimise/unroll.js";
-import { type Insertion, parentsOf, parse, withInsertions } from "./syntax.js";
+import { standInsFor } from "./optimise/intrinsics.js";
+import { unrollLoops } from "./optimise/unroll.js";
+import { parentsOf, parse } from "./syntax.js";
 import { type FreeVariable, freeVariables } from "./usage.js";
 
 export interface Source {
@@ -18,6 +18,8 @@ export interface Source {
   /** The number of lines before the place that V8 gives as the function's location. */
   readonly headLines: number;
   readonly variables: readonly FreeVariable[];
+  /** The globals for which a task may use a quicker function. */
+  readonly standIns: readonly string[];
   readonly usesThis: boolean;
   readonly effects: Effects;
   /** Why it would not work elsewhere, in words that follow the function's name. */
@@ -59,6 +61,7 @@ function analyze(text: string): Source {
     kind: "function",
     expression: text,
     headLines: 0,
+    standIns: [],
     variables: [],
     usesThis: true,
     effects: ANY_EFFECTS,
@@ -85,7 +88,8 @@ function isolate(original: string, node: Expression): Source {
   const owned = [...parents.keys()].filter((inner) => (receiverScope(inner, parents) ?? self) === self);
   return {
     kind,
-    expression: withInsertions(expression, [...parents.keys()].flatMap(speedUps)),
+    expression: unrollLoops(expression, parents),
+    standIns: standInsFor(parents),
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,
     usesThis: owned.some((inner) => inner.type === "ThisExpression"),
@@ -93,8 +97,6 @@ function isolate(original: string, node: Expression): Source {
     obstacle: obstacleIn(self, owned, [...parents.keys()], variables, staticPrivateField(node)),
   };
 }
-
-const speedUps = (node: AnyNode): Insertion[] => [...unrollInsertions(node), ...splitInsertions(node)];
 
 /**
  * Defining a class must not run the user's code again. The driver's current superclass and static values are

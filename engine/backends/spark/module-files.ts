@@ -1,17 +1,14 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, resolve } from "node:path";
+import { ancestors, dependencyNames, findPackage, specifierOf } from "../../closure/imports.js";
+import { packageRoot } from "../../closure/modules.js";
+import { parentsOf, parseScript } from "../../closure/syntax.js";
 import { ENGINE_DIRECTORY, PACKAGE_ROOT } from "./layout.js";
 
-const PACKAGE_OF_FILE = /^.*\/node_modules\/(?:@[^/]+\/)?[^/.][^/]*(?=\/)/;
 const PACKAGE_OF_SPECIFIER = /^(?:@[^/]+\/)?[^/]+/;
-const SCRIPT = /\.[cm]?[jt]s$/;
+const SCRIPT = /\.[cm]?js$/;
 const NEVER_RUN = /\.d\.[cm]?ts$|\.[cm]?[jt]s\.map$/;
-
-function* ancestors(directory: string): Generator<string> {
-  yield directory;
-  if (dirname(directory) !== directory) yield* ancestors(dirname(directory));
-}
 
 /** A package's own files: its dependencies are found from its manifest. */
 function filesUnder(directory: string): string[] {
@@ -23,24 +20,15 @@ function filesUnder(directory: string): string[] {
   });
 }
 
-/** The specifiers that each script imports or requires. */
-function importsOf(scripts: string[]): [script: string, specifier: string][] {
-  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
-  const { metafile } = esbuild.buildSync({
-    entryPoints: scripts.map((script, index) => ({ in: script, out: String(index) })),
-    absWorkingDir: "/",
-    outdir: "/",
-    bundle: true,
-    external: ["*"],
-    format: "esm",
-    platform: "node",
-    metafile: true,
-    write: false,
-    logLevel: "silent",
-  });
-  return Object.entries(metafile.inputs).flatMap(([script, { imports }]) =>
-    imports.map(({ path }): [string, string] => [`/${script}`, path]),
-  );
+/** The specifiers that a script imports or requires. */
+function importsOf(script: string): string[] {
+  try {
+    return [...parentsOf(parseScript(readFileSync(script, "utf8"))).keys()].flatMap((node) => specifierOf(node) ?? []);
+  } catch (error) {
+    // Node could not load it either.
+    if (error instanceof SyntaxError) return [];
+    throw error;
+  }
 }
 
 /** The files that some modules need in order to load on another machine: whole packages, and local scripts. */
@@ -59,7 +47,7 @@ export class ModuleFiles {
   /** `path` is a real path. */
   addModule(path: string): void {
     if (this.files.has(path)) return;
-    const root = PACKAGE_OF_FILE.exec(path)?.[0];
+    const root = packageRoot(path);
     if (root) {
       this.addPackage(root);
       return;
@@ -72,11 +60,12 @@ export class ModuleFiles {
 
   private addScripts(paths: string[]): void {
     for (const path of paths) this.files.add(path);
-    const scripts = paths.filter((path) => SCRIPT.test(path));
-    for (const [script, specifier] of scripts.length > 0 ? importsOf(scripts) : []) {
-      if (/^[.#]/.test(specifier)) this.addRelative(script, specifier);
-      else if (!isBuiltin(specifier))
-        this.addDependency(dirname(script), PACKAGE_OF_SPECIFIER.exec(specifier)?.[0] ?? "");
+    for (const script of paths.filter((path) => SCRIPT.test(path))) {
+      for (const specifier of importsOf(script)) {
+        if (/^[.#]/.test(specifier)) this.addRelative(script, specifier);
+        else if (!isBuiltin(specifier))
+          this.addDependency(dirname(script), PACKAGE_OF_SPECIFIER.exec(specifier)?.[0] ?? "");
+      }
     }
   }
 
@@ -95,9 +84,7 @@ export class ModuleFiles {
   }
 
   private addDependency(from: string, name: string): void {
-    const found = [...ancestors(from)]
-      .map((directory) => join(directory, "node_modules", name))
-      .find((path) => existsSync(join(path, "package.json")));
+    const found = findPackage(from, name);
     if (!found) return;
     const root = realpathSync(found);
     if (root !== found) this.links.set(found, root);
@@ -108,12 +95,6 @@ export class ModuleFiles {
     if (this.packages.has(root)) return;
     this.packages.add(root);
     for (const file of filesUnder(root)) this.files.add(file);
-    const manifest = join(root, "package.json");
-    const { dependencies, optionalDependencies, peerDependencies } = existsSync(manifest)
-      ? JSON.parse(readFileSync(manifest, "utf8"))
-      : ({} as Record<string, object>);
-    for (const name of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies })) {
-      this.addDependency(root, name);
-    }
+    for (const name of dependencyNames(root)) this.addDependency(root, name);
   }
 }

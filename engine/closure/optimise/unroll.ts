@@ -2,27 +2,39 @@
 // and V8 does not, so that on short vectors a third of the time goes on the loop and not on its body.
 
 import type { AnyNode } from "acorn";
-import { type Insertion, oneLine, parentsOf } from "../syntax.js";
+import { type Insertion, oneLine, type Parents, parentsOf, withInsertions } from "../syntax.js";
+import { lineMark } from "./line-marks.js";
 
 const MOST_COPIES = 16;
 /** For all the copies of one loop. A longer body gains little, and takes long to optimise. */
 const MOST_NODES = 640;
 
-/** No closure, which would see that the copies share one counter, and no branch: see `failsAlike`. */
+/** No closure, which would see that the copies share one counter, and no branch. */
 const ARITHMETIC =
   /^((Assignment|Binary|Call|Member|Sequence|This|Unary|Update)Expression|(Block|Expression)Statement|Identifier|Literal|VariableDeclarat(ion|or))$/;
 
-/** With them the code does the same, and everything is on the line where it was. */
-export function unrollInsertions(node: AnyNode): Insertion[] {
+/** Gives code that does the same as `code`, with everything on the line where it was. */
+export function unrollLoops(code: string, parents: Parents): string {
+  return withInsertions(
+    code,
+    [...parents.keys()].flatMap((node) => copiesOf(node, code)),
+  );
+}
+
+function copiesOf(node: AnyNode, code: string): Insertion[] {
   if (node.type !== "ForStatement" || !node.test || !node.update) return [];
   const { test, update, body } = node;
   const nodes = [test, update, body].flatMap(nodesUnder);
   const copies = Math.min(MOST_COPIES, Math.floor(MOST_NODES / nodes.length));
-  if (copies < 4 || !nodes.every(isArithmetic) || !failsAlike(nodes)) return [];
-  const next = `(${oneLine(update)}); if (!(${oneLine(test)})) break; {${oneLine(body)}}`;
+  if (copies < 4 || !nodes.every(isArithmetic) || !readsSameObjects(nodes)) return [];
+  const linesUp = (part: AnyNode): number => code.slice(part.start, body.end).split("\n").length - 1;
+  const mark = (part: AnyNode): string => (linesUp(node) > 0 ? lineMark(linesUp(part)) : "");
+  const statements = (body.type === "BlockStatement" ? body.body : [body]).map((part) => mark(part) + oneLine(part));
+  const next = `${mark(update)}(${oneLine(update)}); ${mark(test)}if (!(${oneLine(test)})) break; {${statements.join("")}}`;
+  const end = linesUp(node) > 0 ? lineMark(0) : "";
   return [
     { at: body.start, text: "{{" },
-    { at: body.end, text: `}${next.repeat(copies - 1)}}` },
+    { at: body.end, text: `}${next.repeat(copies - 1)}${end}}` },
   ];
 }
 
@@ -35,11 +47,8 @@ function isArithmetic(node: AnyNode): boolean {
   return callee.type === "MemberExpression" && callee.object.type === "Identifier" && callee.object.name === "Math";
 }
 
-/**
- * Whether the loop reads members of the same objects in every round. One that is missing then fails in the first
- * round, which is the one that still has the user's line numbers.
- */
-function failsAlike(nodes: readonly AnyNode[]): boolean {
+/** Whether the loop reads members of the same objects in every round, as a loop over vectors does. */
+function readsSameObjects(nodes: readonly AnyNode[]): boolean {
   const changing = new Set(nodes.map((node) => nameOf(targetOf(node))));
   changing.delete(null);
   return nodes.every(
