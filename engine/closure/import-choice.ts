@@ -6,6 +6,7 @@ import type { Export } from "./built-ins.js";
 import { siteOf } from "./call-site.js";
 import { makerOf } from "./classes.js";
 import { type Code, codeOf, examine } from "./code.js";
+import { CELL_SCOPE } from "./format.js";
 import { isEngineModule, isPackageFile } from "./modules.js";
 import { isDriversAlone, isLocalModule, suspectsOf } from "./state/subjects.js";
 import { accessesOf } from "./state/variable-access.js";
@@ -52,8 +53,29 @@ export class ImportChoice {
     return lines ? { name: declared.name, lines } : null;
   }
 
-  /** Throws for a function of a local module that needs the module itself, which is then imported after all. */
-  checkCopy(fn: object, { unit }: Code): void {
+  /** Throws if a copy of the function would not do what the function does here. */
+  checkCopy(fn: object, code: Code): void {
+    if (declaredValues.size > 0 && this.localModules !== "setup") this.refuseChangeToDeclared(fn, code);
+    this.refuseCopyFromModule(fn, code);
+  }
+
+  /** An executor keeps declared data between tasks, so later answers would depend on the executor. */
+  private refuseChangeToDeclared(fn: object, { bindings }: Code): void {
+    for (const { variable, member, writes } of accessesOf(fn)) {
+      const bound = writes ? bindings.find((binding) => binding.variable.name === variable)?.value : undefined;
+      const value = bound && variable === CELL_SCOPE ? Reflect.get(bound, member ?? "") : bound;
+      const declared = declaredValues.get(value);
+      if (!declared || makerOf(value) !== null || this.outdated(value)) continue;
+      throw new Uncopyable(
+        fn,
+        `changes ${declared.name}, which each executor keeps between tasks. Use an accumulator, or a variable of an ` +
+          "ordinary cell. For a cache on each executor, change it in a function that is declared everywhere too",
+      );
+    }
+  }
+
+  /** A function of a local module may need the module itself, which is then imported after all. */
+  private refuseCopyFromModule(fn: object, { unit }: Code): void {
     const { file, expression } = unit;
     if (this.copiedFrom.size === 0 || isPackageFile(file) || isEngineModule(file)) return;
     if (siteOf(file, 0, 0).cell !== null) return;

@@ -7,6 +7,7 @@ import { builtInExport, isNative } from "./built-ins.js";
 import { CELL_SCOPE } from "./format.js";
 import type { FunctionLocation, Scope } from "./inspector.js";
 import { type Source, sourceOf } from "./source.js";
+import { isReplacedGlobal } from "./state/subjects.js";
 import { standardGlobals } from "./syntax.js";
 import { isUninitialised } from "./uninitialised.js";
 import type { FreeVariable, Usage } from "./usage.js";
@@ -61,7 +62,8 @@ export function bindingsOf(
     if (variable.assigned) throw assignment(fn, name);
     const scope = scopes.find((candidate) => Object.hasOwn(candidate, name));
     if (!scope && (name === "globalThis" || name === "global")) refuseDriverGlobals(fn, variable);
-    if (!scope && (standardGlobals().has(name) || (variable.probed && !(name in globalThis)))) return [];
+    const isStandard = !scope && standardGlobals().has(name) && !isReplacedGlobal(name);
+    if (isStandard || (!scope && variable.probed && !(name in globalThis))) return [];
     const value = read(scope ?? globalThis, name);
     if (value === undefined && isUninitialised(name, location)) throw unset(fn, name);
     if (name === CELL_SCOPE) {

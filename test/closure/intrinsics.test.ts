@@ -1,10 +1,12 @@
+import { runInThisContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { intrinsicsFor } from "#engine/closure/optimise/intrinsics.js";
+import { STAND_INS as standIns } from "#engine/closure/optimise/intrinsics.js";
+import { sourceOf } from "#engine/closure/source.js";
 import { startCluster } from "../embedded/cluster.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
-const standIns = intrinsicsFor("Number(a) + parseFloat(b)");
+const standInsFor = (code) => sourceOf(runInThisContext(`(x) => ${code}`)).standIns;
 
 test("the stand-ins give what the originals give", () => {
   const given = fc.oneof(
@@ -22,7 +24,6 @@ test("the stand-ins give what the originals give", () => {
     ),
     { seed: 11, numRuns: 20_000 },
   );
-  expect(standIns.Number()).toBe(0);
 });
 
 test.each([
@@ -31,11 +32,22 @@ test.each([
   "x.constructor === Number || Number(x)",
   "Number.prototype",
   "[Number]",
-])("%s keeps the original", (code) => expect(intrinsicsFor(code)).toEqual({}));
+  "x.map(Number)",
+  "Number(...x)",
+  "Number()",
+])("%s keeps the original", (code) => expect(standInsFor(code)).toEqual([]));
+
+test("direct calls get stand-ins", () => {
+  expect(standInsFor("Number(x) + parseFloat(x)")).toEqual(["Number", "parseFloat"]);
+});
 
 test("a task parses with them, and a variable of the same name still wins", async () => {
   const lines = sc.parallelize(["1.5,-2,x"]);
-  expect(await lines.map((line) => line.split(",").map(Number).filter(Number.isFinite)).first()).toEqual([1.5, -2]);
+  expect(await lines.map((line) => line.split(",").map((field) => Number(field))).first()).toEqual([
+    1.5,
+    -2,
+    Number.NaN,
+  ]);
   // biome-ignore lint/suspicious/noShadowRestrictedNames: that is the case under test
   const shadowed = ((Number) => lines.map((line) => Number(line)))((text) => text.length);
   expect(await shadowed.first()).toBe(8);

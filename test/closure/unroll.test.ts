@@ -88,4 +88,6 @@ test("a task's error names the line in the loop", async () => {
   await expect(points.map((p) => distance(p)).first()).rejects.toMatchObject({
     stack: expect.stringContaining("cell 3, line 4"),
   });
+  const inThirdRound = points.map(() => distance([1, 2, 3n], [1, 2, 3])).first();
+  await expect(inThirdRound).rejects.toMatchObject({ stack: expect.stringContaining("cell 3, line 4") });
 });

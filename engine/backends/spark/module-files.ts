@@ -8,6 +8,9 @@ import { ENGINE_DIRECTORY, PACKAGE_ROOT } from "./layout.js";
 
 const PACKAGE_OF_SPECIFIER = /^(?:@[^/]+\/)?[^/]+/;
 const SCRIPT = /\.[cm]?js$/;
+const IMPORTS_A_PACKAGE = /\b(from |import |import\(|require\()"(?!node:|\.)/;
+/** No worker loads it, and its package is large. */
+const DRIVER_ONLY = join(ENGINE_DIRECTORY, "backends", "duckdb");
 const NEVER_RUN = /\.d\.[cm]?ts$|\.[cm]?[jt]s\.map$/;
 
 /** A package's own files: its dependencies are found from its manifest. */
@@ -41,7 +44,11 @@ export class ModuleFiles {
 
   constructor() {
     this.files.add(join(PACKAGE_ROOT, "package.json"));
-    this.addScripts(filesUnder(ENGINE_DIRECTORY));
+    const engine = filesUnder(ENGINE_DIRECTORY);
+    for (const path of engine) this.files.add(path);
+    // Parsing all of the engine would take a second, and most of its files import only each other.
+    const inWorkers = engine.filter((path) => SCRIPT.test(path) && !path.startsWith(DRIVER_ONLY));
+    this.addScripts(inWorkers.filter((path) => IMPORTS_A_PACKAGE.test(readFileSync(path, "utf8"))));
   }
 
   /** `path` is a real path. */

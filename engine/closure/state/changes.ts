@@ -8,6 +8,9 @@ import { isTarget, type Parents, standardGlobals } from "../syntax.js";
 /** Stands for JavaScript's own classes where a specifier is expected. */
 export const BUILT_INS = "built-ins";
 
+/** Among a variable's specifiers, says that its value came out of a call: it is likelier a result than a part. */
+export const DERIVED = "derived value";
+
 /** For each variable, the specifiers of the modules that its value may come from. */
 export type Origins = Map<string, Set<string>>;
 
@@ -18,8 +21,11 @@ export interface Change {
   readonly specifiers: ReadonlySet<string>;
   /** The function that it calls, or the member that it assigns. */
   readonly names: readonly string[];
-  /** False for a call that is suspect only because its result is dropped. */
-  readonly likely: boolean;
+  /**
+   * `"sure"` for an assignment, and for a call with a setter's name whose result is dropped. `"likely"` for one whose
+   * result is used, and `"possible"` for any other call whose result is dropped.
+   */
+  readonly odds: "sure" | "likely" | "possible";
 }
 
 const SETTER =
@@ -69,6 +75,9 @@ function rootsOf(node: AnyNode | null | undefined): AnyNode[] {
 /** Whether the expression is like `a.b.c` or `require("a").b`, with no other call in it. */
 function isPath(node: AnyNode): boolean {
   if (node.type === "MemberExpression") return isPath(node.object);
+  if (node.type === "AwaitExpression") return isPath(node.argument);
+  // Compilers wrap `require` in helpers such as `__toESM`.
+  if (node.type === "CallExpression" && lastName(node.callee).startsWith("__")) return node.arguments.some(isPath);
   if (node.type === "SequenceExpression") return isPath(node.expressions[node.expressions.length - 1]);
   return node.type === "Identifier" || specifierOf(node) !== null;
 }
@@ -98,6 +107,7 @@ export class ChangeFinder {
     } else if (node.type === "VariableDeclarator" && node.init) {
       const isAlias = isPath(node.init) && lastName(node.init) === "prototype";
       const specifiers = this.specifiersOf(rootsOf(node.init), isAlias);
+      if (specifiers.size > 0 && !isPath(node.init)) specifiers.add(DERIVED);
       for (const name of specifiers.size > 0 ? boundNames(node.id) : []) {
         this.origins.set(name, new Set([...(this.origins.get(name) ?? []), ...specifiers]));
       }
@@ -117,7 +127,7 @@ export class ChangeFinder {
   private changeAt(node: AnyNode): Change | null {
     const parent = this.parents.get(node);
     if (node.type === "MemberExpression" && parent && isTarget(node, this.parents)) {
-      return this.change(parent, rootsOf(node), lastName(node), true, true);
+      return this.change(parent, rootsOf(node), lastName(node), "sure", true);
     }
     return node.type === "CallExpression" && specifierOf(node) === null ? this.call(node) : null;
   }
@@ -126,21 +136,18 @@ export class ChangeFinder {
     const callee = node.callee.type === "SequenceExpression" ? node.callee.expressions[1] : node.callee;
     const name = lastName(callee);
     const roots = isPath(callee) ? rootsOf(callee) : [];
+    const isDropped = this.isDropped(node);
     if (changesFirstArgument(name) && node.arguments.length > 1) {
-      return this.change(
-        node,
-        [...roots.filter((root) => !isGlobal(root)), ...rootsOf(node.arguments[0])],
-        name,
-        true,
-        true,
-      );
+      const targets = [...roots.filter((root) => !isGlobal(root)), ...rootsOf(node.arguments[0])];
+      return this.change(node, targets, name, isDropped ? "sure" : "likely", true);
     }
     const isQuery = node.arguments.length === 0 && /^(locale|lang|config|default)/.test(name);
-    const likely = !isQuery && isSetterName(this.importedNames.get(name) ?? name);
-    if (!likely && !this.isDropped(node)) return null;
+    const isSetter = !isQuery && isSetterName(this.importedNames.get(name) ?? name);
+    if (!isSetter && !isDropped) return null;
+    const odds = isSetter ? (isDropped ? "sure" : "likely") : "possible";
     // A plugin is often installed as `plugin(library)`.
     const given = callee.type === "Identifier" && name !== "display" ? node.arguments.filter(isPath) : [];
-    return this.change(node, [...roots, ...given.flatMap(rootsOf)], name, likely, false);
+    return this.change(node, [...roots, ...given.flatMap(rootsOf)], name, odds, false);
   }
 
   private isDropped(node: AnyNode): boolean {
@@ -155,10 +162,10 @@ export class ChangeFinder {
     return call?.type === "CallExpression" && method.test(lastName(call.callee));
   }
 
-  private change(node: AnyNode, roots: AnyNode[], name: string, likely: boolean, assigns: boolean): Change | null {
+  private change(node: AnyNode, roots: AnyNode[], name: string, odds: Change["odds"], assigns: boolean): Change | null {
     if (roots.length === 0) return null;
     const names = [name, this.importedNames.get(name) ?? []].flat();
-    return { node, variables: roots.map(lastName), specifiers: this.specifiersOf(roots, assigns), names, likely };
+    return { node, variables: roots.map(lastName), specifiers: this.specifiersOf(roots, assigns), names, odds };
   }
 }
 

@@ -10,7 +10,15 @@ import { exportedValue, follow } from "../exports.js";
 import { GLOBALS, packageName } from "../modules.js";
 import { BUILT_INS } from "./changes.js";
 import { isPatch, Reading, type ReadingRules, type State } from "./reading.js";
-import { entriesOf, isDriversAlone, isLocalModule, linesToBlame, subjectsUnder, suspectsOf } from "./subjects.js";
+import {
+  entriesOf,
+  isDriversAlone,
+  isLocalModule,
+  linesToBlame,
+  subjectsUnder,
+  suspectsOf,
+  unrepeated,
+} from "./subjects.js";
 import type { Suspect } from "./user-code.js";
 
 /** Plain data. */
@@ -61,7 +69,9 @@ function newCheck(
   suspects: readonly Suspect[],
   compare = suspects.some(isDriversAlone),
 ): StateCheck {
-  const rules = { kind, setters: [...new Set(suspects.flatMap(({ names }) => names))].sort() };
+  const setters = [...new Set(suspects.flatMap(({ names }) => names))].sort();
+  const open = [...unrepeated(suspects), ...suspects.filter(({ place }) => place === "task")];
+  const rules = { kind, setters, ignoresAdditions: kind === "package" && !open.some(({ odds }) => odds === "sure") };
   const state = compare ? readNow({ roots, rules }).state : null;
   return { subject, label, roots, rules, state, lines: linesToBlame(suspects) };
 }

@@ -28,6 +28,8 @@ export interface ReadingRules {
   readonly kind: "package" | "own" | "built-ins";
   /** The names of the functions that may have been called to change a setting. */
   readonly setters: readonly string[] | "members";
+  /** A package may add public members as it is used. They count only after a line that surely changes something. */
+  readonly ignoresAdditions?: boolean;
 }
 
 /** How many calls deep a setter's work is followed. */
@@ -81,14 +83,15 @@ export class Reading {
   ) {
     indexBuiltIns();
     const digest = createHash("sha1");
+    const lazy: Record<string, string> = {};
     this.firm.push(...roots.map((value, i) => ({ path: String(i), value })));
     for (let next = 0; next < this.firm.length; next++) {
       const visit = this.firm[next];
       const text = this.describe(visit, this.firm);
-      digest.update(`${visit.key ?? ""}=${text}\n`);
+      if (visit.hidden || !rules.ignoresAdditions) digest.update(`${visit.key ?? ""}=${text}\n`);
+      else if (Object(visit.value) !== visit.value) lazy[shortHash(visit.path)] = shortHash(text);
       if (next === this.firm.length - 1) this.followReads();
     }
-    const lazy: Record<string, string> = {};
     for (let next = 0; next < Math.min(this.lazy.length, MAX_LAZY); next++) {
       const visit = this.lazy[next];
       const text = this.describe(visit, this.lazy);

@@ -5,8 +5,16 @@ import { fileURLToPath } from "node:url";
 import { ensureRegistered } from "../exports.js";
 import { dependenciesOf } from "../imports.js";
 import { packageName, packageRoot } from "../modules.js";
-import { BUILT_INS } from "./changes.js";
-import { noteFile, readUserCode, type Suspect, type UserImport, type UserSource, userCode } from "./user-code.js";
+import { BUILT_INS, DERIVED } from "./changes.js";
+import {
+  isGlobalObject,
+  noteFile,
+  readUserCode,
+  type Suspect,
+  type UserImport,
+  type UserSource,
+  userCode,
+} from "./user-code.js";
 
 export function subjectOf(module: string): string | null {
   return module.startsWith("file:") ? (packageRoot(fileURLToPath(module)) ?? module) : null;
@@ -86,6 +94,7 @@ export function entriesOf(root: string): (UserImport & { readonly module: string
 /** The subject that a specifier names, and then those that it leads to. */
 function subjectsFrom(source: UserSource, specifier: string): string[] {
   if (specifier === BUILT_INS) return [BUILT_INS];
+  if (specifier === DERIVED) return [];
   const imported = userCode.imports.find((each) => each.source === source && each.specifier === specifier);
   return subjectsUnder(source.resolve(specifier, imported?.isRequired ?? false) ?? "");
 }
@@ -95,10 +104,31 @@ export function suspectsOf(subject: string): Suspect[] {
   return remembered(`suspects ${subject}`, () =>
     userCode.suspects.flatMap((suspect) => {
       const reached = [...suspect.specifiers].map((specifier) => subjectsFrom(suspect.source, specifier));
-      if (reached.some(([named]) => named === subject)) return suspect;
-      return reached.flat().includes(subject) ? { ...suspect, likely: false } : [];
+      if (!reached.flat().includes(subject)) return [];
+      const isDirect = reached.some(([named]) => named === subject) && !suspect.specifiers.has(DERIVED);
+      return isDirect ? suspect : { ...suspect, odds: "possible" as const };
     }),
   );
+}
+
+/** Whether the user's code assigns to one of the standard globals, as in `globalThis.fetch = …`. */
+export function isReplacedGlobal(name: string): boolean {
+  const replaced = remembered("replaced globals", () =>
+    userCode.suspects
+      .filter((each) => each.variables.some(isGlobalObject) && isDriversAlone(each))
+      .flatMap(({ names }) => names),
+  );
+  return replaced.includes(name);
+}
+
+/** The files of packages that some code loads by itself, with `import()` or `require`. */
+export function packagesLoadedBy(code: string): string[] {
+  if (!/import\b|\brequire\b/.test(code)) return [];
+  readUserCode();
+  return userCode.imports
+    .filter(({ specifier }) => code.includes(`"${specifier}"`) || code.includes(`'${specifier}'`))
+    .map(moduleOf)
+    .filter((module) => subjectOf(module) !== null && !isLocalModule(module) && ensureRegistered(module));
 }
 
 /** Whether the line may have run on the driver and not on the executors. */
@@ -106,13 +136,20 @@ export function isDriversAlone({ place, source }: Suspect): boolean {
   return place === "function" || (place === "top" && !source.ranEverywhere);
 }
 
+/** The suspects that ran on the driver alone, without those that a set-up has repeated since. */
+export function unrepeated(suspects: readonly Suspect[]): Suspect[] {
+  const codeOf = ({ line }: Suspect): string => line.slice(line.indexOf("`"));
+  const ranEverywhere = ({ place, source, call }: Suspect): boolean =>
+    place === "top" ? source.ranEverywhere : userCode.setupCalls.has(call ?? "");
+  const isRepeat = (later: Suspect, of: Suspect): boolean => ranEverywhere(later) && codeOf(later) === codeOf(of);
+  return suspects.filter(
+    (suspect, i) => isDriversAlone(suspect) && !suspects.slice(i).some((later) => isRepeat(later, suspect)),
+  );
+}
+
 /** The few lines that are likeliest to have made a change on the driver alone, in order. */
 export function linesToBlame(suspects: readonly Suspect[]): string[] {
-  const codeOf = ({ line }: Suspect): string => line.slice(line.indexOf("`"));
-  const repeated = new Set(suspects.filter((each) => each.place !== "task" && !isDriversAlone(each)).map(codeOf));
-  const all = suspects.filter(isDriversAlone);
-  const unrepeated = all.filter((suspect) => !repeated.has(codeOf(suspect)));
-  const onDriver = unrepeated.length > 0 ? unrepeated : all;
-  const likely = onDriver.filter((suspect) => suspect.likely);
-  return [...new Set((likely.length > 0 ? likely : onDriver).map(({ line }) => line))].slice(-4);
+  const open = unrepeated(suspects);
+  const ranks = [open.filter(({ odds }) => odds !== "possible"), open, suspects.filter(isDriversAlone)];
+  return [...new Set(ranks.find((rank) => rank.length > 0)?.map(({ line }) => line))].slice(-4);
 }

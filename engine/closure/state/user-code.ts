@@ -45,6 +45,8 @@ export interface Suspect extends Omit<Change, "node"> {
   readonly line: string;
   /** At the top level, directly in a function for `sc.everywhere` or for tasks alone, or in another function. */
   readonly place: "top" | "everywhere" | "task" | "function";
+  /** For the place `"everywhere"`: the file and line of that call. */
+  readonly call?: string;
   readonly time: number;
 }
 
@@ -53,6 +55,8 @@ export const userCode = {
   suspects: [] as Suspect[],
   /** The text of each file, without the cells. */
   texts: new Map<string, string>(),
+  /** The calls of `sc.everywhere` that have succeeded, as in `Suspect.call`. */
+  setupCalls: new Set<string>(),
 };
 
 const unread: (() => void)[] = [];
@@ -151,14 +155,22 @@ function read(source: UserSource, text: string, origins: Origins, time: number, 
     const isBare = bindsNothing(node, parents);
     imports.push({ source, specifier, isRequired: node.type === "CallExpression", isBare, line: lineOf(node), time });
     const specifiers = new Set([specifier, BUILT_INS]);
-    if (isBare) changes.push({ node, variables: [], specifiers, names: ["locale"], likely: false });
+    if (isBare) changes.push({ node, variables: [], specifiers, names: ["locale"], odds: "possible" });
   }
   userCode.imports.push(...imports);
   for (const { node, ...change } of changes) {
-    userCode.suspects.push({ ...change, source, line: lineOf(node), place: placeOf(node, parents), time });
+    userCode.suspects.push({ ...change, source, line: lineOf(node), ...placeOf(node, parents, source), time });
   }
-  if (imports.length > 0 || changes.some(({ specifiers }) => specifiers.size > 0)) version++;
+  if (
+    imports.length > 0 ||
+    changes.some(({ specifiers, variables }) => specifiers.size > 0 || variables.some(isGlobalObject))
+  )
+    version++;
   return imports;
+}
+
+export function isGlobalObject(name: string): boolean {
+  return name === "globalThis" || name === "global";
 }
 
 function bindsNothing(node: AnyNode, parents: Parents): boolean {
@@ -167,13 +179,15 @@ function bindsNothing(node: AnyNode, parents: Parents): boolean {
   return (parent?.type === "AwaitExpression" ? parents.get(parent) : parent)?.type === "ExpressionStatement";
 }
 
-function placeOf(node: AnyNode, parents: Parents): Suspect["place"] {
+function placeOf(node: AnyNode, parents: Parents, { file, firstLine }: UserSource): Pick<Suspect, "place" | "call"> {
   for (let outer = parents.get(node); outer; outer = parents.get(outer)) {
     if (!outer.type.includes("Function")) continue;
     const call = parents.get(outer);
-    const method = call?.type === "CallExpression" ? lastName(call.callee) : "";
-    if (method === "everywhere") return "everywhere";
-    return /^(foreach|mapPartitions)/.test(method) ? "task" : "function";
+    const callee = call?.type === "CallExpression" ? call.callee : undefined;
+    const method = callee ? lastName(callee) : "";
+    if (method === "everywhere")
+      return { place: "everywhere", call: `${file}:${firstLine + (callee?.loc?.end.line ?? 0)}` };
+    return { place: /^(foreach|mapPartitions)/.test(method) ? "task" : "function" };
   }
-  return "top";
+  return { place: "top" };
 }

@@ -7,7 +7,7 @@ import { isNodeModule } from "../modules.js";
 import { setupNamed } from "../world/declared.js";
 import type { EnvironmentReads } from "../world/environment.js";
 import { builtInChecks, localChecks, packageChecks } from "./checks.js";
-import { entriesOf, isLocalModule, subjectsBehind } from "./subjects.js";
+import { entriesOf, isLocalModule, packagesLoadedBy, subjectsBehind } from "./subjects.js";
 import { readUserCode, userCode } from "./user-code.js";
 
 /** The subjects that some closure has used. A job's records may be theirs. */
@@ -28,11 +28,11 @@ export interface Uses {
 }
 
 export function needsOf({ units, modules, exports, reads }: Uses): Pick<Header, "modules" | "needs"> {
-  const subjects = subjectsOfModules(modules);
+  const code = units.map(({ expression }) => expression).join("\n");
+  const subjects = subjectsOfModules([...modules, ...packagesLoadedBy(code)]);
   const packages = subjects.filter((subject) => !isLocalModule(subject));
   // A file of a package, such as a locale, may add to the rest when it is imported.
   const entries = packages.flatMap((root) => entriesOf(root).map(({ module }) => module));
-  const code = units.map(({ expression }) => expression).join("\n");
 
   reads.noteCode(code);
   if (subjects.length > 0) reads.names.add("TZ");

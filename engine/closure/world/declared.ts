@@ -78,7 +78,7 @@ export function changesTo(value: object): string[] | null {
   const suspects = userCode.suspects.filter((each) => each.time >= time && each.variables.includes(name));
   const lines = linesToBlame(suspects);
   // What a package made may fill in parts of itself as it is used.
-  if (reading.metPackage && !suspects.some(({ likely }) => likely)) {
+  if (reading.metPackage && !suspects.some(({ odds }) => odds === "sure")) {
     const isSuspect = lines.length > 0 || typeof value === "function";
     return isSuspect && reading.isOverwritten() ? lines : null;
   }

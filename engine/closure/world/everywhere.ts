@@ -6,7 +6,7 @@ import { captureSetup } from "../capture.js";
 import { registerDeclared } from "../exports.js";
 import { CELL_SCOPE, closureCount, nextClosureId, splitClosure } from "../format.js";
 import { sourceOf } from "../source.js";
-import { touchUserCode } from "../state/user-code.js";
+import { touchUserCode, userCode } from "../state/user-code.js";
 import { changesTo, declaredValues, readDeclared, type Setup, setups } from "./declared.js";
 import { type CellSetup, type CellStart, declaredBy, type SetupCode, setupModule } from "./run-setups.js";
 
@@ -21,7 +21,9 @@ export async function runEverywhere<T>(fn: () => T, reach: ReachExecutors): Prom
     result = await fn();
     return declaredBy(result);
   };
-  await addSetup(fn, [], formatSite(callSite()), runHere, reach);
+  const site = callSite();
+  await addSetup(fn, [], formatSite(site), runHere, reach);
+  userCode.setupCalls.add(`${site.file}:${site.line}`);
   return result as Awaited<T>;
 }
 
