@@ -19,10 +19,10 @@ beforeAll(async () => {
 
 test("executors get the time zone and the variables that code names, and no others", async () => {
   await run(
-    `process.env.TZ = "Asia/Tokyo"; process.env.MODE = "prod"; process.env.SECRET = "kept"; const key = "MODE"`,
+    `process.env.TZ = "Asia/Tokyo"; process.env.STAGE = "prod"; process.env.SECRET = "kept"; const key = "STAGE"`,
   );
-  expect(await inTasks("[new Date(0).getHours(), process.env.MODE]")).toEqual([9, "prod"]);
-  expect(await evaluate(`agreed(pair.pipe(["sh", "-c", "echo $TZ,$MODE,$SECRET"]))`)).toBe("Asia/Tokyo,,");
+  expect(await inTasks("[new Date(0).getHours(), process.env.STAGE]")).toEqual([9, "prod"]);
+  expect(await evaluate(`agreed(pair.pipe(["sh", "-c", "echo $TZ,$STAGE,$SECRET"]))`)).toBe("Asia/Tokyo,,");
   expect(await refusalInTasks("process.env[key]")).toContain("without naming a variable");
 });
 
@@ -49,7 +49,7 @@ test("a local module has the driver's state", async () => {
     join(session.directory, "rates.cjs"),
     `let rate = 1, calls = 0; const folder = __dirname;
      exports.setRate = (r) => { rate = r }; exports.convert = (x) => x * rate;
-     exports.counted = (x) => (calls++, folder && process.env.MODE + x * rate)`,
+     exports.counted = (x) => (calls++, folder && process.env.STAGE + x * rate)`,
   );
   await run(`import { setRate, convert, counted } from "./rates.cjs"`);
   expect(await inTasks("counted(1)")).toBe("prod1");
