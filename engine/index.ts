@@ -1,6 +1,12 @@
 // What a program imports from the package, and what a cell finds ready.
 
 export { SparkContext } from "./api/context.js";
+export { Column } from "./api/dataframe/column.js";
+export { DataFrame } from "./api/dataframe/dataframe.js";
+export { F } from "./api/dataframe/functions.js";
+export { SparkSession } from "./api/dataframe/session.js";
+export type { Row } from "./api/dataframe/types.js";
+export { Window } from "./api/dataframe/window.js";
 export { KMeans, type KMeansIteration, type KMeansOptions } from "./api/ml/kmeans.js";
 export { KMeansModel } from "./api/ml/kmeans-model.js";
 export type { BoundedDouble } from "./api/rdd/numeric/bounded-double.js";

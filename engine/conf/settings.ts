@@ -42,6 +42,19 @@ function parseExecutorMemory(text: string): number {
   return bytes;
 }
 
+/** Every spelling of UTC becomes "UTC". */
+function parseTimeZone(text: string): string {
+  if (/^((Etc\/)?(UTC|GMT)|Z|[+-]00:00)$/.test(text)) return "UTC";
+  if (/^[+-](0\d|1[0-7]):[0-5]\d$/.test(text)) return text;
+  try {
+    // An abbreviation such as CST means different zones to different programs.
+    if (/^[A-Z]\w+\/[A-Z]/.test(text) && new Intl.DateTimeFormat("en", { timeZone: text })) return text;
+  } catch {
+    // The zone is unknown.
+  }
+  throw new Error("UTC, a region such as Europe/Oslo, or an offset such as +05:30");
+}
+
 /** Half the machine is shared among the executors. It is a limit: memory is taken as it is needed. */
 function defaultExecutorMemory(conf: Conf): string {
   if (!conf.isEmbedded) return "1g";
@@ -106,6 +119,18 @@ export const SETTINGS = {
     help: "Where shuffle, spill and cache files go",
     fallback: () => tmpdir(),
     parse: String,
+  },
+  "spark.sql.session.timeZone": {
+    help: "The time zone in which SQL reads and shows timestamps",
+    fallback: () => "UTC",
+    parse: parseTimeZone,
+    live: true,
+  },
+  "spark.sql.warehouse.dir": {
+    help: "Where saveAsTable and CREATE TABLE keep tables",
+    fallback: () => "spark-warehouse",
+    parse: String,
+    live: true,
   },
   "kindling.typecheck": {
     help: "What a type error in a cell does: error, warn or off",

@@ -45,10 +45,10 @@ export class Jobs {
     const partitions = request.partitions ?? range(0, lineage.numPartitions);
     this.stopIfDryRun(lineage, call);
     if (partitions.length === 0) return [];
-    const cancellation = this.#cancellation;
+    const throwIfCancelled = this.watchCancellation();
     const stale = await prepareLineage(driver, lineage);
     request.pin?.check(lineage.versions, call.action);
-    if (this.#cancellation !== cancellation) throw this.#cancellation?.reason;
+    throwIfCancelled();
     const { retained, ...planned } = planJob(driver, lineage, stale, request.shipped ?? []);
 
     const results = new JobResults(driver.conf.maxResultSize, call.action);
@@ -109,6 +109,14 @@ export class Jobs {
   cancelAll(reason: unknown = new JobCancelled("The job was cancelled")): void {
     this.#cancellation = { reason };
     for (const id of [...this.#running.keys()]) this.cancel(id, reason);
+  }
+
+  /** For the time before a job starts. Gives a function that throws if `cancelAll` has been called since. */
+  watchCancellation(): () => void {
+    const before = this.#cancellation;
+    return () => {
+      if (this.#cancellation !== before) throw this.#cancellation?.reason;
+    };
   }
 
   /** Runs `body` with every action refused, and gives the first that it tried. */

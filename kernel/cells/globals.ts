@@ -1,12 +1,15 @@
 // The types of the names that every cell starts with. Only the type checker reads this file.
 
-import type { SparkContext } from "../../engine/index.js";
+import type { SparkContext, SparkSession } from "../../engine/index.js";
 import type { CellDisplay } from "../display/display.js";
 
 export * from "../../engine/index.js";
 
 /** The notebook's SparkContext. It lives as long as the kernel, and so does what it has cached. */
 export declare const sc: SparkContext;
+
+/** The notebook's SparkSession, for DataFrames and SQL. */
+export declare const spark: SparkSession;
 
 /** Shows a value as if it ended a cell. Its methods show HTML, Markdown, images and Vega-Lite charts. */
 export declare const display: CellDisplay;

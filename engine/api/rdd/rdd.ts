@@ -16,6 +16,9 @@ import type { PartitionerLike, Partitioning } from "../../lineage/partitioner.js
 import { StorageLevel } from "../../plan/storage-level.js";
 import { randomSeed } from "../../values/random.js";
 import type { SparkContext } from "../context.js";
+import { DataFrame } from "../dataframe/dataframe.js";
+import { internals } from "../dataframe/lazy.js";
+import type { SchemaLike } from "../dataframe/types.js";
 import { ActionRun } from "./actions/action-run.js";
 import * as approximate from "./actions/approximate.js";
 import * as perKey from "./actions/by-key.js";
@@ -905,6 +908,18 @@ export class RDD<out T> {
   /** Saves rows as Parquet, with one schema for all the parts. */
   async saveAsParquet(path: string, options?: ParquetWriteOptions): Promise<void> {
     await this.#save("saveAsParquet", path, { kind: "parquet", options });
+  }
+
+  // ---- DataFrames
+
+  /**
+   * A DataFrame of the records, which are objects, arrays or single values. It takes the names of the columns, or a
+   * schema. Without a schema, a job starts now that finds the types from all the records.
+   * @example pairs.toDF("word", "count"); rows.toDF("id INT, name STRING")
+   */
+  toDF(...columns: string[] | [SchemaLike]): DataFrame {
+    const { SessionState, frameOfRecords, schemaOfArguments } = internals();
+    return new DataFrame(frameOfRecords(SessionState.of(this.#context), "toDF", this, schemaOfArguments(columns)));
   }
 
   get #driver(): Driver {

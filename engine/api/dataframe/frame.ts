@@ -1,0 +1,171 @@
+import { callSite } from "../../closure/call-site.js";
+import { plansIn, type RowSource, sourceOf } from "../../driver/sql/source.js";
+import type { ActionCall } from "../../lineage/context.js";
+import { type Edge, Lineage } from "../../lineage/lineage.js";
+import { analyze, bindColumn, type Catalog, type Expression, type Plan, type Query } from "../../sql/index.js";
+import type { Views } from "./catalog/views.js";
+import type { SessionState } from "./session-state.js";
+
+/** The columns of a DataFrame depend on its data, and the job that looks at that has not ended. */
+export class SchemaPending extends Error {
+  constructor(cause: string, remedy: string) {
+    super(`The columns of this DataFrame are not known until ${cause}. Await df.ready() first, or ${remedy}.`);
+  }
+}
+
+/** What `repartition` or `coalesce` asked for. Only `df.rdd` has partitions. */
+export interface Partitioning {
+  readonly count: number | undefined;
+  readonly columns: readonly string[];
+}
+
+export interface FrameDescription {
+  readonly operator: string;
+  readonly detail?: string;
+  readonly parents?: readonly Lineage[];
+  readonly partitioning?: Partitioning;
+  /** What table names mean, if not the session's views. */
+  readonly views?: Views;
+}
+
+/** What stands behind a DataFrame: its plan, and its node in the lineage, by which it is named and released. */
+export class Frame {
+  readonly lineage: Lineage;
+  readonly partitioning: Partitioning | undefined;
+  readonly #catalog: Catalog;
+  readonly #edges: Edge[];
+  #plan: Plan | undefined;
+  #query: ((catalog: Catalog) => Query) | undefined;
+
+  /** Analyses the query at once, unless it needs a schema that is pending. */
+  constructor(
+    readonly session: SessionState,
+    description: FrameDescription,
+    query: (catalog: Catalog) => Query,
+  ) {
+    const { operator, detail, parents = [], partitioning, views } = description;
+    this.partitioning = partitioning;
+    this.#edges = parents.map((parent) => ({ parent }));
+    this.#catalog = session.catalogFor((table) => this.#edges.push({ parent: table.lineage }), views);
+    this.#query = query;
+    try {
+      void this.plan;
+    } catch (error) {
+      if (!(error instanceof SchemaPending)) throw error;
+    }
+    this.lineage = queryNode(session, { operator, detail }, this.#edges);
+  }
+
+  static of(session: SessionState, operator: string, source: RowSource, detail?: string): Frame {
+    return new Frame(session, { operator, detail, parents: source.parents }, () => ({
+      kind: "relation",
+      relation: source,
+    }));
+  }
+
+  /** Throws `SchemaPending` until the commands that were added before it have run. */
+  get plan(): Plan {
+    if (this.#query) {
+      this.#plan = analyze(this.#query(this.#catalog), this.#catalog);
+      this.#query = undefined;
+    }
+    return this.#plan as Plan;
+  }
+
+  /** The plan as the input of another query. */
+  get query(): Query {
+    return { kind: "analyzed", plan: this.plan };
+  }
+
+  get isPending(): boolean {
+    return this.#query !== undefined;
+  }
+
+  derive(operator: string, query: (input: Query, catalog: Catalog) => Query, ...others: Frame[]): Frame {
+    const parents = [this, ...others].map(({ lineage }) => lineage);
+    return new Frame(this.session, { operator, parents }, (catalog) => query(this.query, catalog));
+  }
+
+  /** Like `derive`, for a step that leaves each row in its partition. */
+  deriveInPlace(
+    operator: string,
+    query: (input: Query, catalog: Catalog) => Query,
+    partitioning: Partitioning | undefined = this.partitioning,
+  ): Frame {
+    const description = { operator, parents: [this.lineage], partitioning };
+    return new Frame(this.session, description, (catalog) => query(this.query, catalog));
+  }
+
+  /** The plan of a query over this frame that an action needs, and the user never sees. */
+  planOf(query: (input: Query, catalog: Catalog) => Query): Plan {
+    return analyze(query(this.query, this.#catalog), this.#catalog);
+  }
+
+  column(name: string): Expression {
+    return bindColumn(this.plan, name);
+  }
+
+  /** Each column as an expression that means it, even if another has its name. */
+  get columns(): Expression[] {
+    const { plan } = this;
+    return plan.output.map((attribute) => ({ kind: "bound", plan, attribute }));
+  }
+
+  /** Starts an action: notes where the user called it, and waits for the commands before it. */
+  async begin(action: string): Promise<ActionCall> {
+    const call = { action, site: callSite() };
+    this.session.driver.jobs.stopIfDryRun(this.lineage, call);
+    await this.session.commands.done();
+    return call;
+  }
+
+  /**
+   * Has `find` run as a command, and gives a function that gives its result. Until then that throws `pending`, so
+   * frames that are built on it wait to be analysed.
+   */
+  static discover<T>(
+    session: SessionState,
+    on: Lineage,
+    action: string,
+    pending: () => SchemaPending,
+    find: (call: ActionCall) => Promise<T>,
+  ): () => T {
+    let outcome = (): T => {
+      throw pending();
+    };
+    const command = session.command(on, action, async (call) => {
+      const found = await find(call);
+      outcome = () => found;
+    });
+    command.catch((error) => {
+      outcome = () => {
+        throw error;
+      };
+    });
+    return () => outcome();
+  }
+}
+
+/** A node of the lineage that only the SQL engine computes. */
+export function queryNode(
+  session: SessionState,
+  description: { readonly operator: string; readonly detail?: string; readonly internal?: true },
+  edges: readonly Edge[],
+  files?: Lineage["recipe"]["files"],
+): Lineage {
+  const body = (): never => {
+    throw new Error("A DataFrame is not the parent of an RDD. df.rdd reads its rows.");
+  };
+  const recipe = { edges, files, countPartitions: () => 1, body };
+  return new Lineage(session.driver, { ...description, site: callSite(), numPartitions: 1 }, recipe);
+}
+
+/** A node for a part of a query, whose parents are the sources that the part reads. */
+export function nodeOfPlan(session: SessionState, operator: string, plan: Plan): Lineage {
+  const parents = plansIn(plan).flatMap((inner) => sourceOf(inner)?.parents ?? []);
+  return queryNode(
+    session,
+    { operator, internal: true },
+    [...new Set(parents)].map((parent) => ({ parent })),
+  );
+}

@@ -1,0 +1,2 @@
+import type { Column } from "./column.js";
+export type SqlFunctions = Record<string, (...args: unknown[]) => Column>;

@@ -1,0 +1,114 @@
+// What executors do with chunks. They load this file, so it imports none of the analyzer.
+
+import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { inspect } from "node:util";
+import { type Chunk, makeChunk, openChunk } from "../../../backends/rows/chunk.js";
+import { ChunkFileWriter, type ChunkRange, joinRanges, readChunks } from "../../../backends/rows/chunk-file.js";
+import { decodeRows, decodeVector } from "../../../backends/rows/decode.js";
+import { encodeRows, encodeVector, inChunkLengths } from "../../../backends/rows/encode.js";
+import { inferFields } from "../../../backends/rows/infer.js";
+import { type DataType, type StructField, sameType, structType } from "../../../sql/types/data-type.js";
+
+/** Chunks in a file, with the schema that they were written in. */
+export interface WrittenRows {
+  readonly fields: readonly StructField[];
+  readonly ranges: readonly ChunkRange[];
+}
+
+/** One call of a user's function. `args` are positions among the columns. */
+export interface FunctionCall {
+  readonly name: string;
+  readonly type: DataType;
+  readonly args: readonly { readonly position: number; readonly type: DataType }[];
+  readonly timeZone: string;
+}
+
+/** A chunk, with the calls that are yet to add a column to it. */
+export interface FunctionWork {
+  readonly chunk: Chunk;
+  readonly calls: readonly FunctionCall[];
+}
+
+export function sameFields(a: readonly StructField[], b: readonly StructField[]): boolean {
+  return sameType(structType(a), structType(b));
+}
+
+/** Each attempt at a task has a file of its own. */
+function newFile(directory: string): ChunkFileWriter {
+  mkdirSync(directory, { recursive: true });
+  return new ChunkFileWriter(join(directory, randomUUID()));
+}
+
+export function writeChunks(chunks: Iterable<Chunk>, directory: string): ChunkRange[] {
+  const file = newFile(directory);
+  for (const chunk of chunks) file.append(chunk);
+  return joinRanges(file.chunks);
+}
+
+export function* encodeRecords(
+  records: Iterable<unknown>,
+  fields: readonly StructField[],
+  timeZone: string,
+): Generator<Chunk> {
+  for (const list of inChunkLengths(records)) yield encodeRows(list, fields, timeZone);
+}
+
+/** Writes records whose schema is not known yet, each chunk in the schema of all the records up to its own. */
+export function writeInferring(records: Iterable<unknown>, directory: string): WrittenRows[] {
+  const file = newFile(directory);
+  const runs: { fields: readonly StructField[]; ranges: ChunkRange[] }[] = [];
+  for (const list of inChunkLengths(records)) {
+    const known = runs.at(-1)?.fields;
+    const fields = inferFields(list, known);
+    if (!known || !sameFields(known, fields)) runs.push({ fields, ranges: [] });
+    file.append(encodeRows(list, fields, "UTC"));
+    runs[runs.length - 1].ranges.push(file.chunks[file.chunks.length - 1]);
+  }
+  return runs.map(({ fields, ranges }) => ({ fields, ranges: joinRanges(ranges) }));
+}
+
+/** The same rows in a schema that holds theirs. */
+export function widenRows(
+  written: WrittenRows,
+  fields: readonly StructField[],
+  directory: string,
+): readonly ChunkRange[] {
+  if (sameFields(written.fields, fields)) return written.ranges;
+  const file = newFile(directory);
+  for (const chunk of readChunks(written.ranges))
+    file.append(encodeRows(decodeRows(chunk, written.fields), fields, "UTC"));
+  return joinRanges(file.chunks);
+}
+
+/** Makes the first call of each work. The other columns stay encoded, and so keep every digit. */
+export function* callFunction(
+  works: Iterable<FunctionWork>,
+  fn: (...values: unknown[]) => unknown,
+): Generator<FunctionWork> {
+  for (const { chunk, calls } of works) {
+    const [call, ...later] = calls;
+    const { length, children } = openChunk(chunk);
+    const columns = call.args.map(({ position, type }) => decodeVector(children[position], type));
+    const results = new Array<unknown>(length);
+    const args = new Array<unknown>(columns.length);
+    try {
+      for (let row = 0; row < length; row++) {
+        for (let i = 0; i < args.length; i++) args[i] = columns[i][row];
+        results[row] = fn(...args);
+      }
+    } catch (error) {
+      const shown = args.map((arg) => inspect(arg, { depth: 1, maxStringLength: 60, breakLength: Infinity }));
+      if (error instanceof Error) error.message += `, in ${call.name}(${shown.join(", ")})`;
+      throw error;
+    }
+    try {
+      const added = encodeVector(results, { name: `${call.name}(...)`, type: call.type }, call.timeZone);
+      yield { chunk: makeChunk(length, [...children, added]), calls: later };
+    } catch (error) {
+      if (error instanceof TypeError) error.message += ' The second argument of F.udf is its type, such as "double".';
+      throw error;
+    }
+  }
+}

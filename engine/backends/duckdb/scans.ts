@@ -1,0 +1,66 @@
+// The DuckDB text that reads each kind of scan.
+
+import { type Plan, printPlan } from "../../sql/index.js";
+import { type DataType, duckLiteral, duckNull, duckString, duckType, fromWallClock } from "../../sql/types/index.js";
+import { groups } from "../../util/collections.js";
+import type { ParquetScan, ScannedFile, SqlJob, StoredColumn } from "../sql-backend.js";
+import { CHUNKS_FUNCTION, type ChunkInput, type Statement } from "./messages.js";
+
+/** A name that no file's own column is likely to have. */
+const FILE_COLUMN = "__kindling_file";
+
+let lastInputId = 0;
+
+/** The job's query, whose columns are named c0, c1 and so on. */
+export function statementOf({ plan, scans }: SqlJob): Statement {
+  const inputs = new Map<Plan, ChunkInput>();
+  const source = (scanned: Plan): string | undefined => {
+    const scan = scans.get(scanned);
+    if (!scan) return undefined;
+    const types = scanned.output.map(({ type }) => type);
+    if (scan.kind === "parquet") return parquetText(scan, types);
+    const input = inputs.get(scanned) ?? { ...scan, id: ++lastInputId, types: types.map(duckType) };
+    inputs.set(scanned, input);
+    return `${CHUNKS_FUNCTION}(${input.id})`;
+  };
+  const sql = printPlan(plan, { dialect: "duckdb", source });
+  return { sql, inputs: [...inputs.values()] };
+}
+
+function parquetText({ files }: ParquetScan, types: readonly DataType[]): string {
+  if (files.length === 0) return `(SELECT ${types.map(duckNull).join(", ")} WHERE FALSE)`;
+  const alike = groups(files, (file) => JSON.stringify(file.columns));
+  return `(${alike.map((group) => selectFromFiles(group, types)).join(" UNION ALL ")})`;
+}
+
+/** `files` store their columns alike. */
+function selectFromFiles(files: readonly ScannedFile[], types: readonly DataType[]): string {
+  const { columns } = files[0];
+  const paths = files.map(({ path }) => path);
+  const stored = columns.map((column, i) => (column ? storedText(column, types[i]) : duckNull(types[i])));
+  // A filter on such a column depends on the file's name alone, and so DuckDB opens only the files that pass it.
+  const fromFolders = types.slice(columns.length).map((element, i) => {
+    const values = duckLiteral({ type: { kind: "array", element }, value: files.map((file) => file.folderValues[i]) });
+    return `list_extract(${values}, list_position([${paths.map(duckString).join(", ")}], ${FILE_COLUMN}))`;
+  });
+
+  const options = ["hive_partitioning = false", ...(fromFolders.length > 0 ? [`filename = '${FILE_COLUMN}'`] : [])];
+  const table = `read_parquet([${paths.map(pathText).join(", ")}], ${options.join(", ")})`;
+  const width = Math.max(0, ...columns.map((column) => column?.position ?? 0)) + 1;
+  const names = Array.from({ length: width }, (_, position) => `__stored${position}`);
+  return `SELECT ${[...stored, ...fromFolders].join(", ")} FROM ${table} AS files(${names.join(", ")})`;
+}
+
+function storedText({ position, type: stored }: StoredColumn, type: DataType): string {
+  const column = `__stored${position}`;
+  // DuckDB takes Spark's old INT96 form for a time on a clock, and its own cast from that is slow.
+  const isNanos = stored.kind === "timestamp" && stored.unit === "NANOS";
+  if (isNanos && type.kind === "timestamp") return fromWallClock(column, "UTC");
+  if (stored.kind === "variant") return `CAST(CAST(${column} AS JSON) AS VARCHAR)`;
+  return `CAST(${column} AS ${duckType(type)})`;
+}
+
+/** DuckDB takes every path for a pattern. */
+function pathText(path: string): string {
+  return duckString(path.replace(/[*?[]/g, "[$&]"));
+}
