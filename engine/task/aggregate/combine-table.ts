@@ -16,6 +16,9 @@ import { CombinerSizes } from "./combiner-sizes.js";
 import type { Combine } from "./combiners.js";
 import { Lookahead, needsLookahead } from "./lookahead.js";
 
+/** So few combiners fit in the heap whatever they are made from, unless they keep their values. */
+const FEW_KEYS = 64;
+
 /** Numbers, which the hot loops meet most, are neither copied nor measured. */
 function combineInto(pair: Pair, table: CombineTable): void {
   const key = pair[0];
@@ -25,12 +28,12 @@ function combineInto(pair: Pair, table: CombineTable): void {
   const { create, merge } = table.combine;
   const at = table.index.add(key);
   const isNew = at === combiners.length;
-  if (typeof value !== "number") value = table.admitValue(value, isNew);
+  if (typeof value !== "number" && (isNew || table.admitsEach)) value = table.admitValue(value, isNew);
   const combiner = isNew ? create(value) : merge(combiners.items[at], value);
-  if (typeof combiner === "object") table.checkCombiner(combiner, isNew);
+  if (combiner instanceof Promise) table.refuse(combiner);
   if (isNew) {
     combiners.push(combiner);
-    table.admitKey(key, at);
+    table.admitEntry(at, key, combiner);
   } else combiners.set(at, combiner);
   // What a list would grow by if it kept a number.
   table.intake += 16;
@@ -45,6 +48,8 @@ export class CombineTable implements KeyedTable {
   /** The bytes of the values since the last `check`, and the bytes at which the next is due. */
   intake = 0;
   due = 0;
+  /** Whether a value that is merged must be measured, and perhaps copied. */
+  admitsEach = true;
   readonly #reservation: Reservation;
   #combinerSizes = new CombinerSizes();
   #keyBytes = 0;
@@ -68,6 +73,7 @@ export class CombineTable implements KeyedTable {
     this.#copiesEveryValue = flow.sharing !== "own" && !onlyReadsValues(effects);
     // A key may be a part of its value, and must stay as it was filed.
     this.#copyKey = effects.mutates ? new Copier(false).copy : flow.copier();
+    this.admitsEach = !onlyReadsValues(effects);
     this.#run(flow);
     this.lookahead?.close();
   }
@@ -82,12 +88,13 @@ export class CombineTable implements KeyedTable {
     return isFirst || this.#copiesEveryValue ? this.#copyValue(value) : value;
   }
 
-  checkCombiner(combiner: unknown, isNew: boolean): void {
-    refusePromise(combiner, "an aggregation");
-    if (isNew) this.intake += heapSize(combiner);
+  refuse(promise: Promise<unknown>): void {
+    refusePromise(promise, "an aggregation");
   }
 
-  admitKey(key: unknown, at: number): void {
+  admitEntry(at: number, key: unknown, combiner: unknown): void {
+    if (at >= FEW_KEYS) this.admitsEach = true;
+    if (typeof combiner !== "number") this.intake += heapSize(combiner);
     const bytes = heapSize(key);
     this.#keyBytes += bytes;
     this.due -= bytes;

@@ -9,9 +9,6 @@ import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { KeyedTable } from "../spill/spilling.js";
 import type { TaskContext } from "../task-context.js";
 
-/** What each value takes beside itself: its key's number, and its place once sorted. */
-const VALUE_BYTES = 16;
-
 /** One input's values as they came, each with the number of its key. */
 class Log {
   readonly owners = new ValueList();
@@ -33,7 +30,10 @@ function append(pair: Pair, table: GroupTable): void {
   const at = table.index.add(key);
   owners.push(at);
   values.push(value);
-  table.count(value, at === keysBefore ? key : undefined);
+  table.bytes += table.bytesEach;
+  if (at === keysBefore) table.bytes += table.sizeOf(key);
+  if (typeof value !== "number") table.bytes += table.sizeOf(value);
+  if (table.bytes >= table.due) table.check();
 }
 
 /** Every value of each key. No array is made for a key until it is read, so the collector has little to move. */
@@ -41,12 +41,15 @@ export class GroupTable implements KeyedTable {
   index = new KeyIndex();
   /** That of the input being read. */
   log: Log;
+  readonly sizeOf = heapSize;
+  /** What a value takes if it is a number, with its key's number and its place once sorted. */
+  readonly bytesEach = 24;
+  bytes = 0;
+  /** The bytes at which it next asks for memory. */
+  due = 0;
   #logs: Log[];
   #input = 0;
   readonly #reservation: Reservation;
-  #bytes = 0;
-  /** The bytes at which it next asks for memory. */
-  #due = 0;
 
   constructor(
     context: TaskContext,
@@ -84,19 +87,13 @@ export class GroupTable implements KeyedTable {
     this.index = new KeyIndex();
     this.#logs = this.#logs.map(() => new Log());
     this.log = this.#logs[this.#input];
-    this.#bytes = 0;
+    this.bytes = 0;
     this.#reservation.release();
   }
 
-  /** Counts the bytes of a value, and of its key if that is new. */
-  count(value: unknown, newKey: unknown): void {
-    this.#bytes += VALUE_BYTES + heapSize(value) + (newKey === undefined ? 0 : heapSize(newKey));
-    if (this.#bytes >= this.#due) this.#check();
-  }
-
-  readonly #check = outOfLine((): void => {
-    if (!this.#reservation.covers(this.#bytes + this.index.bytes)) this.onFull();
-    this.#due = this.#bytes + bytesUntilCheck(this.#bytes);
+  readonly check = outOfLine((): void => {
+    if (!this.#reservation.covers(this.bytes + this.index.bytes)) this.onFull();
+    this.due = this.bytes + bytesUntilCheck(this.bytes);
   });
 }
 

@@ -19,7 +19,8 @@ function hold(pair: Pair, side: Side): boolean {
   const value = pair[1];
   side.keys[side.length] = key;
   side.values[side.length] = value;
-  side.bytesLeft -= side.sizeOf(key) + side.sizeOf(value);
+  if (typeof key !== "number") side.bytesLeft -= side.sizeOf(key);
+  if (typeof value !== "number") side.bytesLeft -= side.sizeOf(value);
   return ++side.length >= side.limit || side.bytesLeft <= 0;
 }
 

@@ -14,8 +14,6 @@ import { Run } from "./runs.js";
 /** The most runs merged at once, and the most that their batches may take, since each run holds one. */
 const MOST_RUNS = 64;
 const MOST_MERGED_BYTES = 32 * 2 ** 20;
-/** What sorting takes for each record, beside the record. */
-const SORT_BYTES = 24;
 
 /** A stable sort of pairs by key. What does not fit is spilled in sorted runs, which are then merged. */
 export function* sortByKey(
@@ -44,8 +42,16 @@ export function* sortByKey(
   yield* mergeRuns(runs, ascending);
 }
 
+/** Numbers are not measured, since to pass one to a function would box it. */
 function append(pair: Pair, buffer: SortBuffer): void {
-  buffer.add(pair[0], pair[1]);
+  const key = pair[0];
+  const value = pair[1];
+  buffer.keys.push(key);
+  buffer.values.push(value);
+  buffer.bytes += buffer.bytesEach;
+  if (typeof key !== "number") buffer.bytes += buffer.sizeOf(key);
+  if (typeof value !== "number") buffer.bytes += buffer.sizeOf(value);
+  if (buffer.bytes >= buffer.due) buffer.check();
 }
 
 function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
@@ -63,10 +69,13 @@ class SortBuffer {
   readonly runs: Run[] = [];
   keys = new ValueList();
   values = new ValueList();
-  readonly #reservation: Reservation;
-  #bytes = 0;
+  readonly sizeOf = heapSize;
+  /** What a pair of numbers takes, with the arrays that sort it. */
+  readonly bytesEach = 40;
+  bytes = 0;
   /** The bytes at which it next asks for memory. */
-  #due = 0;
+  due = 0;
+  readonly #reservation: Reservation;
 
   constructor(
     private readonly context: TaskContext,
@@ -74,13 +83,6 @@ class SortBuffer {
     private readonly ascending: boolean,
   ) {
     this.#reservation = new Reservation(context, rdd);
-  }
-
-  add(key: unknown, value: unknown): void {
-    this.keys.push(key);
-    this.values.push(value);
-    this.#bytes += heapSize(key) + heapSize(value) + SORT_BYTES;
-    if (this.#bytes >= this.#due) this.#check();
   }
 
   sorted(): Iterable<PairChunk> {
@@ -95,13 +97,13 @@ class SortBuffer {
   clear(): void {
     this.keys = new ValueList();
     this.values = new ValueList();
-    this.#bytes = 0;
+    this.bytes = 0;
     this.#reservation.release();
   }
 
-  readonly #check = outOfLine((): void => {
-    if (!this.#reservation.covers(this.#bytes)) this.spill();
-    this.#due = this.#bytes + bytesUntilCheck(this.#bytes);
+  readonly check = outOfLine((): void => {
+    if (!this.#reservation.covers(this.bytes)) this.spill();
+    this.due = this.bytes + bytesUntilCheck(this.bytes);
   });
 }
 
