@@ -13,7 +13,8 @@ import { refusePromise } from "./checks.js";
 import { Flow } from "./loop/flow.js";
 import { onlyReadsValues } from "./loop/sharing.js";
 import type { Meter } from "./metrics/meter.js";
-import { keyOf } from "./pairs.js";
+import type { Pair } from "./pairs.js";
+import { KeySample } from "./sort/key-sample.js";
 import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
 
 type Compare = (a: unknown, b: unknown) => number;
@@ -141,22 +142,9 @@ function smallest(flow: Flow, meter: Meter, limit: number, compare: Compare): un
   return best.map(([record]) => record);
 }
 
-/** Gives the count of pairs, and then a uniform sample of their keys. It draws the gaps between the keys it takes. */
+/** Gives the count of pairs, and then a uniform sample of their keys. */
 function sketch(flow: Flow, meter: Meter, size: number): unknown[] {
-  const random = seededRandom(0, meter.partition);
-  const keys: unknown[] = [];
-  const keep = keeperFor(flow);
-  let seen = 0;
-  let next = size;
-  let odds = 1;
-  const accept = (record: unknown): void => {
-    const key = keyOf(record);
-    if (++seen <= size) keys.push(keep(key));
-    if (seen !== next) return;
-    if (seen > size) keys[Math.floor(random() * size)] = keep(key);
-    odds *= (1 - random()) ** (1 / size);
-    next += 1 + Math.floor(Math.log(1 - random()) / Math.log1p(-odds));
-  };
-  flow.run({ key: "sketch", meter, accept: callWith, state: accept });
-  return [seen, ...keys];
+  const state = new KeySample(size, seededRandom(0, meter.partition), keeperFor(flow));
+  flow.run({ meter, takesPairs: true, accept: (pair: Pair, sample) => sample.offer(pair[0]), state });
+  return [state.seen, ...state.keys];
 }

@@ -4,9 +4,10 @@ import { type Binary, isBinary, type Place, placeApart, placeOverlapping, type V
 import { isComputed } from "./getters.js";
 import { ObjectList } from "./object-list.js";
 import { baseOf, hasHiddenKeys, isKnownNumeric, namedKeysOf } from "./own-state.js";
+import { isPackageInstance, UncopiedParts } from "./uncopied-parts.js";
 import { isPackageFunction } from "./value-classes.js";
 import { VALUE_MAP_METHODS, ValueMap } from "./value-map.js";
-import { pathTo } from "./value-path.js";
+import { define } from "./value-reader.js";
 import { ERROR_TYPES } from "./value-tags.js";
 
 type Fields = Record<string | symbol, unknown>;
@@ -16,10 +17,7 @@ const NO_PLACES: ReadonlyMap<object, Place> = new Map();
 /** Unlike a descriptor, it allocates nothing. */
 const { __lookupGetter__: getterOf } = Object.prototype as { __lookupGetter__(this: object, key: string): unknown };
 
-/**
- * A copy shares nothing with its record, and keeps what the record shares within itself. A part that cannot be
- * copied, such as a URL, is handed on as it is: no other record has it, unless it comes by twice.
- */
+/** A copy keeps what its record shares within itself, and has in common with it only what cannot be copied. */
 export class Copier {
   readonly #originals = new ObjectList();
   #copies: object[] = [];
@@ -27,9 +25,9 @@ export class Copier {
   readonly #isPlain: boolean[] = [];
   #places = NO_PLACES;
   #binaries = 0;
-  readonly #handedOn = new WeakSet<object>();
+  readonly #uncopied = new UncopiedParts();
 
-  /** `guardsChanges` says that some code may change the records, so that to share a part is an error. */
+  /** `guardsChanges` says that some code may change the records, and so a part that was not copied. */
   constructor(private readonly guardsChanges: boolean) {}
 
   readonly copy = (record: unknown): unknown =>
@@ -42,7 +40,7 @@ export class Copier {
       const places = placeOverlapping(items.slice(0, length));
       if (places.size > 0) copy = this.#walk(record, places);
     }
-    if (this.guardsChanges) this.#refuseRepeats(record);
+    if (this.guardsChanges) this.#checkUncopied(record);
     return copy;
   }
 
@@ -76,12 +74,15 @@ export class Copier {
 
   #shallow(object: object): object {
     const prototype = Object.getPrototypeOf(object);
-    if (prototype === Array.prototype)
-      return withProperties((object as unknown[]).slice(), object, namedKeysOf(object));
+    if (prototype === Array.prototype && Array.isArray(object)) {
+      return withProperties(object.slice(), object, namedKeysOf(object));
+    }
     const base = baseOf(object);
     if (base === null) return object;
     if (isBinary(object)) return withProperties(this.#binary(base, object), object, namedKeysOf(object));
     const keys = Reflect.ownKeys(object).filter((key) => !isValueMapMethod(object, key));
+    // A package's instance with no property keeps its state elsewhere, by its identity.
+    if (base === "Object" && keys.length === 0 && isPackageInstance(object)) return object;
     // A function of the user's may refer to the object that holds it, and would not follow the copy.
     if (keys.some((key) => isUsersFunction(Object.getOwnPropertyDescriptor(object, key)?.value))) return object;
     return withProperties(Object.setPrototypeOf(emptyLike(base, object), prototype), object, keys);
@@ -129,13 +130,9 @@ export class Copier {
     }
   }
 
-  #refuseRepeats(record: object): void {
+  #checkUncopied(record: object): void {
     const { items, length } = this.#originals;
-    for (let i = 0; i < length; i++) {
-      if (this.#copies[i] !== items[i] || isUnchanging(items[i])) continue;
-      if (this.#handedOn.has(items[i])) throw sharedPart(items[i], record);
-      this.#handedOn.add(items[i]);
-    }
+    for (let i = 0; i < length; i++) if (this.#copies[i] === items[i]) this.#uncopied.check(items[i], record);
   }
 }
 
@@ -154,9 +151,6 @@ const isUsersFunction = (value: unknown): boolean => typeof value === "function"
 const isValueMapMethod = (object: object, key: string | symbol): boolean =>
   object instanceof ValueMap && (VALUE_MAP_METHODS as readonly unknown[]).includes(key);
 
-const isUnchanging = (object: object): boolean =>
-  object instanceof Promise || Object.prototype.toString.call(object).startsWith("[object Intl.");
-
 /** An object of the same built-in type, with no property and no entry. */
 function emptyLike(base: string, object: object): object {
   if (base === "Array") return [];
@@ -170,23 +164,9 @@ function emptyLike(base: string, object: object): object {
 function withProperties<T extends object>(copy: T, original: object, keys: readonly (string | symbol)[]): T {
   for (const key of keys) {
     const descriptor = Object.getOwnPropertyDescriptor(original, key) as PropertyDescriptor;
-    const { enumerable } = descriptor;
     if (isComputed(descriptor)) Object.defineProperty(copy, key, descriptor);
     else if (Object.hasOwn(copy, key)) Reflect.set(copy, key, Reflect.get(original, key));
-    else
-      Object.defineProperty(copy, key, {
-        value: Reflect.get(original, key),
-        enumerable,
-        writable: true,
-        configurable: true,
-      });
+    else define(copy, key, Reflect.get(original, key), descriptor.enumerable);
   }
   return copy;
-}
-
-function sharedPart(part: object, record: object): TypeError {
-  return new TypeError(
-    `Several records share ${pathTo(part, [["record", record]])}, which cannot be copied, and the code around them may ` +
-      "change it. Make a new one for each record, or keep it out of the records.",
-  );
 }

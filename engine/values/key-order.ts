@@ -55,12 +55,10 @@ export function compareKeys(a: unknown, b: unknown): number {
   if (typeof a === "number" && typeof b === "number") return compareNumbers(a, b);
   if (typeof a === "string" && typeof b === "string") return compareStrings(a, b);
   if (Array.isArray(a) && Array.isArray(b)) return compareLists(a, b, compareKeys);
-  const [x, y] = [sortValueOf(a), sortValueOf(b)];
-  // A decimal's `valueOf` gives its digits as text, in which 10 comes before 9.
-  if (typeof x === "string" && typeof y === "string" && isDecimal(a) && isDecimal(b)) {
-    return compareNumbers(Number(x), Number(y)) || (a.comparedTo ?? a.cmp).call(a, b) || 0;
-  }
-  return compareRanked(x, y, compareKeys);
+  const order = compareRanked(sortValueOf(a), sortValueOf(b), compareKeys);
+  if (order !== 0 || !isDecimal(a) || !isDecimal(b)) return order;
+  // They may differ in digits that a number lacks.
+  return (a.comparedTo ?? a.cmp).call(a, b) || 0;
 }
 
 /** The primitive that `<` would make of an object that defines one, or else the key itself. */
@@ -70,6 +68,8 @@ function sortValueOf(key: unknown): unknown {
   const convert = toPrimitive ?? toValue;
   if (typeof convert !== "function" || convert === Object.prototype.valueOf) return key;
   const value = toPrimitive ? convert.call(key, "number") : convert.call(key);
+  // A decimal gives its digits as text, in which 10 comes before 9.
+  if (typeof value === "string" && isDecimal(key)) return Number(value);
   return Object(value) === value ? key : value;
 }
 
@@ -77,6 +77,7 @@ function sortValueOf(key: unknown): unknown {
 type Decimal = Record<"comparedTo" | "cmp", (other: unknown) => number | null>;
 
 function isDecimal(key: unknown): key is Decimal {
+  if (typeof key !== "object" || key === null) return false;
   const { comparedTo, cmp } = key as Partial<Decimal>;
   return typeof (comparedTo ?? cmp) === "function";
 }

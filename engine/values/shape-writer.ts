@@ -4,7 +4,7 @@
 import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
 import { ObjectList } from "./object-list.js";
-import { hasHiddenKeys, namedKeysFinder } from "./own-state.js";
+import { hasHiddenKeys, isKnownNumeric, namedKeysFinder } from "./own-state.js";
 import { Recent } from "./recent.js";
 import { familyOf, membersOf, type Shape } from "./shape.js";
 
@@ -20,6 +20,9 @@ export interface ShapeWriter {
 
 const OBJECT_FAMILIES = ["array", "object", "date", "vector", "any"];
 
+/** From this length, a list of numbers is quicker to copy whole. */
+const LONG_LIST = 64;
+
 const writers = new Recent<string, ShapeWriter>(MOST_COMPILED);
 
 /** The objects met so far in the record that is being taken apart. */
@@ -31,7 +34,7 @@ export function writerFor(shape: Shape): ShapeWriter {
     const source = new WriterSource(repeatableFamilies(shape));
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
-    const helpers = { seen, hasHiddenKeys, namedKeysFinder };
+    const helpers = { seen, hasHiddenKeys, isKnownNumeric, namedKeysFinder };
     const link = compile<(...helpers: unknown[]) => Append>(`(${Object.keys(helpers)}) => {
       ${source.declarations.join(" ")}
       return function append(record, columns) { ${columns} let bytes = 0; ${source.start} ${body} return bytes; };
@@ -172,10 +175,14 @@ class WriterSource {
     const length = pushNumber(this.#column(NumberColumn), `${value}.length`);
     if (typeof shape === "object" && "list" in shape) {
       const i = this.#name();
+      const items = `for (let ${i} = 0; ${i} < ${value}.length; ${i}++) { ${this.#writeItem(shape.list, value, i)} }`;
       // An item that takes no column, such as null, still takes room when it is read.
-      return `${length} bytes += ${value}.length; for (let ${i} = 0; ${i} < ${value}.length; ${i}++) { ${this.#writeItem(shape.list, value, i)} }`;
+      const head = `${length} bytes += ${value}.length;`;
+      if (shape.list !== "number") return `${head} ${items}`;
+      const isLongVector = `${value}.length >= ${LONG_LIST} && isKnownNumeric(${value}) && !${value}.includes(undefined)`;
+      return `${head} if (${isLongVector}) { ${pushVector(`c${this.columns.length - 1}`, value)} } else ${items}`;
     }
-    return `${length} ${this.#column(NumberColumn)}.pushAll(${value}); bytes += 8 * ${value}.length;`;
+    return `${length} ${pushVector(this.#column(NumberColumn), value)}`;
   }
 
   #name(): string {
@@ -186,6 +193,9 @@ class WriterSource {
     return `c${this.columns.push(kind) - 1}`;
   }
 }
+
+const pushVector = (column: string, value: string): string =>
+  `${column}.pushAll(${value}); bytes += 8 * ${value}.length;`;
 
 /** Spelt out, since a call that is not inlined would box the number. */
 function pushNumber(column: string, value: string | number): string {

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import Decimal from "decimal.js";
+import moment from "moment";
 import { describe, expect, test } from "vitest";
 import { ValueMap } from "#engine/values/value-map.js";
 import { startCluster } from "../embedded/cluster.js";
@@ -105,6 +106,14 @@ describe("repeated and reused objects", () => {
         .collect(),
     ).rejects.toThrow("Several records share");
   });
+});
+
+test("a package's mutable instances are copied, and the machinery that they share is not refused", async () => {
+  const days = sc
+    .parallelize(["3 April 2024", "4 May 2024"], 1)
+    .flatMap((text) => new Array(2).fill(moment.utc(text, "D MMMM YYYY")))
+    .map((day) => day.add(1, "day").format("D MMM"));
+  expect(await days.collect()).toEqual(["4 Apr", "4 Apr", "5 May", "5 May"]);
 });
 
 test("a histogram keeps its holes from task to driver", async () => {

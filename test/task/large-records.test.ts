@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { poolOf, startCluster } from "../embedded/cluster.js";
+import { KeySample } from "#engine/task/sort/key-sample.js";
+import { seededRandom } from "#engine/values/random.js";
+import { poolOf, range, startCluster } from "../embedded/cluster.js";
 import { sharedFolder } from "../support/folders.js";
 
 const { sc, observe } = startCluster({ ...poolOf(8_000_000), "spark.master": "local[1]" });
@@ -10,6 +12,16 @@ test("a save streams records that together pass the heap", { timeout: 120_000 },
   const large = sc.range(0, 70, 1, 1).map(() => new Array(1e6).fill(1));
   await large.saveAsObjectFile(join(folder, "large"));
   expect(await sc.objectFile(join(folder, "large")).count()).toBe(70);
+});
+
+test("a sort by large keys sends the driver few of them", async () => {
+  const vectors = sc.range(0, 60, 1, 1).map((i) => new Float64Array(1e5).fill((i * 7) % 60));
+  const sample = new KeySample(400, seededRandom(1), (key) => key);
+  for (let i = 0; i < 1000; i++) sample.offer([i, new Float64Array(1e5)]);
+  expect(sample.keys.length).toBeLessThan(11);
+  expect(Math.max(...sample.keys.map(([i]) => i))).toBeGreaterThan(100);
+  const sorted = vectors.sortBy((vector) => vector, true, 2).map((vector) => vector[0]);
+  expect(await sorted.collect()).toEqual(range(60));
 });
 
 const SMALL = 20_000;

@@ -67,6 +67,14 @@ test.each(Object.entries(AWKWARD))("a batch keeps %s after records that look ali
   expect(read(second)).toBe(7);
 });
 
+test("a batch keeps a hole in a long list of numbers", () => {
+  const whole = Array.from({ length: 100 }, (_, i) => i / 2);
+  const holed = [...whole];
+  delete holed[50];
+  deepStrictEqual(decodeBatch(encodeBatch([whole, whole])), [whole, whole]);
+  deepStrictEqual(decodeBatch(encodeBatch([whole, holed])), [whole, holed]);
+});
+
 test("a stored getter refuses to give a value that is out of date", () => {
   const stored = inBatch(inBatch(AWKWARD.getter[0](8)));
   const copied = inTask(stored);
@@ -75,10 +83,12 @@ test("a stored getter refuses to give a value that is out of date", () => {
   expect(stored.n).toBe(8);
 });
 
-test("a part that cannot be copied is handed on once, and refused when records share it", () => {
+test("a part that cannot be copied is handed on, and refused when records share it and it changes", () => {
   const { copy } = new Copier(true);
   const url = new URL("file:///a");
   expect(copy([url, url])[0]).toBe(url);
+  expect(copy([url])[0]).toBe(url);
+  url.hash = "changed";
   expect(() => copy({ url })).toThrow("Several records share record.url");
 });
 
