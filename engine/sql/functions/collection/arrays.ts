@@ -3,13 +3,13 @@ import {
   AnalysisException,
   type ArrayType,
   arrayType,
-  bind,
   commonType,
   type DataType,
   duckStruct,
   raise,
   type StructType,
   structType,
+  typeDdl,
   typeSql,
 } from "../../types/index.js";
 import { requireOrderable } from "../core/comparison.js";
@@ -21,7 +21,7 @@ import {
   type Implementation,
   scalar,
 } from "../definition.js";
-import { asInt, atLeast, cases, filterList, joinList, mapList, unlessNull, using } from "../text/pieces.js";
+import { asInt, atLeast, cases, filterList, joinList, mapList, unlessNull, using, usingAll } from "../text/pieces.js";
 
 export function elementType({ types }: Pick<Call, "types">, index = 0): DataType {
   return (types[index] as ArrayType).element;
@@ -115,7 +115,7 @@ function zippedType({ types, argumentNames }: Call): StructType {
 
 /** `body` for each position, from 1 to the length of the longest list. NULL if one of the lists is. */
 export function eachPosition(lists: readonly string[], body: (items: string[]) => string): string {
-  return bind(lists, (bound) => {
+  return usingAll(lists, (bound) => {
     const positions = `generate_series(1, greatest(${bound.map((list) => `len(${list})`).join(", ")}))`;
     return unlessNull(
       bound,
@@ -177,7 +177,13 @@ export const ARRAY_FUNCTIONS: readonly FunctionDefinition[] = [
       "array<string>, string, string? -> string": join,
     },
   ),
-  scalar("arrays_zip", "An array of structs, each with the elements that the arrays have at one position.", {
-    "array, array... -> ?": { type: (call) => arrayType(zippedType(call)), duck: zip },
-  }),
+  scalar(
+    "arrays_zip",
+    "An array of structs, each with the elements that the arrays have at one position.",
+    {
+      "array, array... -> ?": { type: (call) => arrayType(zippedType(call)), duck: zip },
+    },
+    // The text of an argument for Spark need not carry the name that its field is to have.
+    { spark: (arrays, { type }) => `CAST(arrays_zip(${arrays.join(", ")}) AS ${typeDdl(type)})` },
+  ),
 ];

@@ -2,7 +2,6 @@
 import {
   AnalysisException,
   arrayType,
-  bind,
   type DataType,
   duckCast,
   INT,
@@ -13,7 +12,7 @@ import {
   typeSql,
 } from "../../types/index.js";
 import { type Call, type DuckCall, type FunctionDefinition, type Implementation, scalar } from "../definition.js";
-import { asInt, cases, filterList, foldList, mapList, unlessNull, using } from "../text/pieces.js";
+import { asInt, cases, filterList, foldList, mapList, unlessNull, using, usingAll } from "../text/pieces.js";
 import { eachPosition, elementType } from "./arrays.js";
 import { checkKeyType } from "./constructors.js";
 import { distinct } from "./sets.js";
@@ -88,7 +87,7 @@ const ZIP_MAPS: Implementation = {
   lambda: (types) => [...innerTypes(types[0]), mapOf({ types }, 1).value],
   type: (call) => mapType(mapOf(call).key, call.types[2]),
   duck: (maps, call) =>
-    bind(maps.slice(0, 2), ([a, b]) =>
+    usingAll(maps.slice(0, 2), ([a, b]) =>
       using(distinct(`(map_keys(${a}) || map_keys(${b}))`), (keys) => {
         const merged = (key: string): string =>
           call.body(2, [key, ...[a, b].map((map) => `map_extract_value(${map}, ${key})`)]);

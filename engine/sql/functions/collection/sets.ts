@@ -13,13 +13,23 @@ function sorted(array: string, element: DataType, direction: "ASC" | "DESC", nul
   return `list_select(${array}, list_grade_up(${keys}, ${order}))`;
 }
 
-/** The position at which each value first occurs, in order. Sorting finds them without comparing every pair. */
+/** Up to this length, comparing every pair of elements is quicker than sorting them. */
+const LONGEST_SEARCHED = 100;
+
+/** The position at which each value first occurs, in order. */
 function firstPositions(array: string): string {
-  return using(`list_grade_up(${array})`, (order) => {
+  // DuckDB's sort does not keep the order of equal keys, so the position is part of the key.
+  const keys = mapList(array, (item, position) => `row(${item}, ${position})`);
+  const bySorting = using(`list_grade_up(${keys})`, (order) => {
     const isFirst = (position: string, rank: string): string =>
       `${rank} = 1 OR ${array}[${position}] IS DISTINCT FROM ${array}[${order}[${rank} - 1]]`;
     return `list_sort(${filterList(order, isFirst)})`;
   });
+  const bySearching = filterList(
+    `generate_series(1, len(${array}))`,
+    (position) => `list_position(${array}, ${array}[${position}]) = ${position}`,
+  );
+  return cases([[`len(${array}) > ${LONGEST_SEARCHED}`, bySorting]], bySearching);
 }
 
 export function distinct(array: string): string {

@@ -2,7 +2,6 @@
 import { fixedOffset } from "../../types/datetime-text.js";
 import {
   AnalysisException,
-  bind,
   DATE,
   type DataType,
   INT,
@@ -16,10 +15,11 @@ import {
   type DuckCall,
   type FunctionDefinition,
   type FunctionOptions,
+  namedAs,
   type Overloads,
   scalar,
 } from "../definition.js";
-import { asInt, cases, unlessNull, using } from "../text/pieces.js";
+import { asInt, cases, unlessNull, using, usingAll } from "../text/pieces.js";
 
 /** A unit is a number of months or a number of microseconds. */
 interface Unit {
@@ -72,7 +72,7 @@ function timeInMonth(clock: string): string {
 /** Whole units on the session's clocks. From 31 January to 29 February is no month, though DuckDB says one. */
 function timestampDiff([, start, end]: string[], call: DuckCall): string {
   const { months, micros } = UNITS[unitName(call)];
-  return bind([toWallClock(start, call.timeZone), toWallClock(end, call.timeZone)], ([from, to]) => {
+  return usingAll([toWallClock(start, call.timeZone), toWallClock(end, call.timeZone)], ([from, to]) => {
     if (months === undefined) return `((epoch_us(${to}) - epoch_us(${from})) // ${micros})`;
     // Java first moves the end a day towards the start if its time of day falls short.
     const shortfall = cases(
@@ -91,7 +91,7 @@ function timestampDiff([, start, end]: string[], call: DuckCall): string {
 
 /** Whole months between equal days or last days of months. Otherwise every month counts as 31 days. */
 function monthsBetween([end, start, rounds]: string[], { timeZone }: DuckCall): string {
-  return bind([toWallClock(start, timeZone), toWallClock(end, timeZone)], ([from, to]) => {
+  return usingAll([toWallClock(start, timeZone), toWallClock(end, timeZone)], ([from, to]) => {
     const isLastDay = (clock: string): string => `CAST(${clock} AS DATE) = last_day(${clock})`;
     const seconds = (clock: string): string => `${timeInMonth(clock)} // ${MICROS_PER.second}`;
     const months = `CAST(${calendarMonths(from, to)} AS DOUBLE)`;
@@ -130,7 +130,7 @@ const UNIT_FIRST: FunctionOptions = {
 };
 
 export const DATE_ARITHMETIC_FUNCTIONS: readonly FunctionDefinition[] = [
-  scalar("date_add|dateadd", "The date some days later.", addDays("+")),
+  scalar("date_add|dateadd", "The date some days later.", addDays("+"), namedAs("date_add")),
   scalar("date_sub", "The date some days earlier.", addDays("-")),
   scalar("datediff|date_diff", "The days from the second date to the first.", {
     "date, date -> int": asInt("$0 - $1"),

@@ -43,7 +43,11 @@ const textOrTime: Implementation["coerce"] = ({ types }) =>
 function readTimestamp(value: string, call: DuckCall, type: DataType, orNull: boolean): string {
   const [from] = call.types;
   const pattern = call.constants[1] as string;
-  if (from.kind !== "string") return duckCast(value, from, type, call);
+  if (from.kind !== "string") {
+    // Spark keeps the microseconds as they are, so that a timestamp without a zone counts as one in UTC.
+    const micros = `epoch_us(${from.kind === "date" ? duckCast(value, from, TIMESTAMP, call) : value})`;
+    return `${type.kind === "timestamp" ? "make_timestamptz" : "make_timestamp"}(${micros})`;
+  }
   const parsed = parseByPattern(value, pattern, type.kind === "timestamp" ? call.timeZone : undefined);
   const message = "The text '{}' does not fit the pattern '{}'. `try_to_timestamp` gives NULL instead.";
   return orNull ? parsed : orElse(parsed, value, raise("CANNOT_PARSE_TIMESTAMP", message, value, duckString(pattern)));
@@ -76,11 +80,9 @@ function conversion(type: DataType, orNull = false): Overloads {
 
 const TO_SECONDS: Overloads = {
   [`any, const string = '${USUAL_PATTERN}' -> bigint`]: {
-    ...byPattern((value, call) => {
-      // Spark reads a timestamp without a zone as if it were in UTC.
-      const timestamp = call.types[0].kind === "timestamp_ntz" ? value : readTimestamp(value, call, TIMESTAMP, false);
-      return `(epoch_us(${timestamp}) // ${MICROS_PER.second})`;
-    }),
+    ...byPattern(
+      (value, call) => `(epoch_us(${readTimestamp(value, call, TIMESTAMP, false)}) // ${MICROS_PER.second})`,
+    ),
     coerce: ({ types }) =>
       /^(date|timestamp|string|void)/.test(types[0].kind)
         ? types.with(0, types[0].kind === "void" ? STRING : types[0])

@@ -63,5 +63,9 @@ export const TRUNCATION_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("date_trunc", "A timestamp rounded down to a unit from 'YEAR' to 'MICROSECOND', which comes first.", {
     "string, timestamp -> timestamp": (args, call) =>
       byUnit(TIMESTAMP_UNITS, args, 0, call, (unit) => truncateTimestamp(args[1], unit, call.timeZone)),
+    "string, exact date -> timestamp": (args, call) =>
+      byUnit(TIMESTAMP_UNITS, args, 0, call, (unit) =>
+        fromWallClock(`date_trunc('${unit in DATE_UNITS ? unit : "day"}', ${args[1]})`, call.timeZone),
+      ),
   }),
 ];

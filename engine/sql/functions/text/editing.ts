@@ -65,11 +65,7 @@ function reverse([text]: string[]): string {
   return cases([[`NOT ${isAscii(text)}`, byCodePoint]], `reverse(${text})`);
 }
 
-const MASKED_CLASSES = [
-  String.raw`[\p{Lu}\x{2160}-\x{216f}\x{24b6}-\x{24cf}]`,
-  String.raw`[\p{Ll}ªº]`,
-  String.raw`\p{Nd}`,
-];
+const MASKED_CLASSES = ["\\p{Lu}", "\\p{Ll}", "\\p{Nd}"];
 
 function mask([text, ...replacements]: string[], { constants }: Call): string {
   if (constants.slice(1).some((value) => typeof value === "string" && value.length !== 1)) {

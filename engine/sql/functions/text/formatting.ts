@@ -192,6 +192,7 @@ function firstUnits(whole: string, count: number): string {
 }
 
 function formatString(args: string[], call: DuckCall): string {
+  if (call.constants[0] === null) return duckNull(STRING);
   let next = 1;
   const pieces = ((call.constants[0] as string).match(/%[^a-zA-Z%]*.?|[^%]+/gs) ?? []).map((piece) => {
     if (piece === "%%" || piece === "%n") return duckString(piece === "%n" ? "\n" : "%");
@@ -216,6 +217,6 @@ export const FORMATTING_FUNCTIONS: readonly FunctionDefinition[] = [
     "format_string|printf",
     "Values written by a Java format with `%s`, `%d`, `%f`, `%x` and `%b`, widths, precisions and the flags `-+,0`. " +
       "Refuses other conversions and flags, `%s` of a date, a binary or a nested value, and `%f` of a decimal.",
-    { "const string, any... -> string": withConstants(formatString) },
+    { "const string, any... -> string": formatString },
   ),
 ];

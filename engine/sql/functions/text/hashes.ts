@@ -1,9 +1,9 @@
 /** Digests, and Spark's own hashes, which DuckDB computes here by arithmetic on unsigned integers. */
 
 import { unscaled } from "../../types/decimal-arithmetic.js";
-import { bind, type DataType, duckField, duckNull, STRING, typeSql, unsupported } from "../../types/index.js";
+import { type DataType, duckField, duckNull, STRING, typeSql, unsupported } from "../../types/index.js";
 import { type DuckText, type FunctionDefinition, type Overloads, scalar } from "../definition.js";
-import { cases, foldList, mapList, using, withConstants } from "./pieces.js";
+import { cases, foldList, mapList, using, usingAll, withConstants } from "./pieces.js";
 
 /** Arithmetic that wraps round at `bits`, in a DuckDB type of twice that width. */
 function wrapping(bits: number, wide: string) {
@@ -163,7 +163,7 @@ function hashPresent(hasher: Hasher, value: string, type: DataType, seed: string
 
 /** NULL leaves the hash as it is. */
 function hashValue(hasher: Hasher, sql: string, type: DataType, start: string): string {
-  return bind([sql, start], ([value, seed]) =>
+  return usingAll([sql, start], ([value, seed]) =>
     cases([[`${value} IS NULL`, seed]], hashPresent(hasher, value, type, seed)),
   );
 }

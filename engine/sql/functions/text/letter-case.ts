@@ -25,6 +25,15 @@ const EXPANDING = [lettersBetween(0xdf, 0x587), lettersBetween(0x1e96, 0x1ffc), 
   .flat()
   .filter((letter) => letter.toUpperCase().length > 1);
 
+/** The pairs that came with Unicode 16, which DuckDB does not know yet. */
+const NEW_CAPITALS = `\ua7dc\ua7cb\u1c89\ua7cc\ua7da${lettersBetween(0x10d50, 0x10d65).join("")}`;
+const NEW_SMALL = `\u019b\u0264\u1c8a\ua7cd\ua7db${lettersBetween(0x10d70, 0x10d85).join("")}`;
+
+/** Asking first whether the text is ASCII costs next to nothing. */
+function hasOneOf(text: string, letters: string): string {
+  return cases([[isAscii(text), "FALSE"]], hasMatch(text, `[${letters}]`));
+}
+
 const IOTA_BELOW = "\u0345";
 
 /** JavaScript has no title case, but for these letters it follows from their capitals. */
@@ -40,24 +49,25 @@ function expandedTitle(letter: string): string {
 /** The capital of one character, or what `replacements` has for it if it is one of `letters`. */
 function capital(letter: string, letters: string, replacements: readonly string[]): string {
   const table = `string_split(${duckString(replacements.join(" "))}, ' ')`;
-  return `coalesce(${table}[instr(${duckString(letters)}, nullif(${letter}, ''))], upper(${letter}))`;
+  return `coalesce(${table}[instr(${duckString(letters)}, nullif(${letter}, ''))], upper(translate(${letter}, '${NEW_SMALL}', '${NEW_CAPITALS}')))`;
 }
 
 function upper(text: string): string {
   const letters = EXPANDING.join("");
   const capitals = EXPANDING.map((letter) => letter.toUpperCase());
   const expanded = joinList(mapList(characters(text), (letter) => capital(letter, letters, capitals)));
-  return cases([[`NOT ${isAscii(text)} AND ${hasMatch(text, `[${letters}]`)}`, expanded]], `upper(${text})`);
+  return cases([[hasOneOf(text, letters + NEW_SMALL), expanded]], `upper(${text})`);
 }
 
 /** Unicode's Cased and Case_Ignorable, which RE2 knows only by their parts. */
-const CASED = String.raw`\p{Lu}\p{Ll}\p{Lt}ªºⅠ-ⅿⒶ-ⓩ🄰-🅉🅐-🅩🅰-🆉`;
+const CASED = String.raw`\p{Lu}\p{Ll}\p{Lt}ªºⅠ-ⅿⒶ-ⓩ🄰-🅉🅐-🅩🅰-🆉${NEW_SMALL}`;
 const IGNORABLE = String.raw`\p{Mn}\p{Me}\p{Cf}\p{Lm}\p{Sk}'.:\x{b7}\x{387}\x{55f}\x{5f4}‘’․‧︓﹒﹕＇．：`;
 const FINAL_SIGMA = `([${CASED}][${IGNORABLE}]*)Σ([${IGNORABLE}]*(?:[^${CASED}${IGNORABLE}]|$))`;
 
 export function lower(text: string): string {
-  const prepared = replaceMatches(`replace(${text}, 'İ', 'i\u0307')`, FINAL_SIGMA, String.raw`\1ς\2`);
-  return `lower(${cases([[`contains(${text}, 'Σ') OR contains(${text}, 'İ')`, prepared]], text)})`;
+  const known = `translate(replace(${text}, 'İ', 'i\u0307'), '${NEW_CAPITALS}', '${NEW_SMALL}')`;
+  const prepared = replaceMatches(known, FINAL_SIGMA, String.raw`\1ς\2`);
+  return cases([[hasOneOf(text, `Σİ${NEW_CAPITALS}`), `lower(${prepared})`]], `lower(${text})`);
 }
 
 const DIGRAPHS = [..."ǄǅǆǇǈǉǊǋǌǱǲǳ"];

@@ -2,7 +2,7 @@
 import { AnalysisException, duckString, ParseException, raise, unsupported } from "../../types/index.js";
 import { type Call, type FunctionDefinition, type FunctionOptions, scalar } from "../definition.js";
 import { lower } from "./letter-case.js";
-import { cases, using, withConstants } from "./pieces.js";
+import { cases, isAscii, using, withConstants } from "./pieces.js";
 
 function escapeCharacter({ constants }: Call): string {
   const character = (constants[2] ?? "\\") as string;
@@ -24,10 +24,11 @@ const PROBLEMS = {
 } as const;
 
 /** A plain LIKE becomes a search for a prefix or a part in DuckDB, and is pushed down to the files. */
-function likeConstant(text: string, pattern: string, character: string): string {
-  if (!pattern.includes(character)) return `(${text} LIKE ${duckString(pattern)})`;
+function likeConstant(text: string, pattern: string, character: string, operator = "LIKE"): string {
+  if (!pattern.includes(character)) return `(${text} ${operator} ${duckString(pattern)})`;
   const { valid, unfinished } = shapes(character);
-  if (new RegExp(valid).test(pattern)) return `(${text} LIKE ${duckString(pattern)} ESCAPE ${duckString(character)})`;
+  if (new RegExp(valid).test(pattern))
+    return `(${text} ${operator} ${duckString(pattern)} ESCAPE ${duckString(character)})`;
   const [errorClass, message] = PROBLEMS[new RegExp(unfinished).test(pattern) ? "unfinished" : "misplaced"];
   throw new AnalysisException(errorClass, message.split("{}").join(`'${pattern}'`));
 }
@@ -50,8 +51,11 @@ function define(name: "like" | "ilike", doc: string, columnName: FunctionOptions
   const duck = withConstants(([text, pattern], call) => {
     const character = escapeCharacter(call);
     const constant = call.constants[1] as string | undefined;
+    if (constant !== undefined && name === "like") return likeConstant(text, constant, character);
     if (constant !== undefined) {
-      return likeConstant(fold(text), name === "ilike" ? constant.toLowerCase() : constant, character);
+      const lowered = constant.toLowerCase();
+      const quick = likeConstant(text, lowered, character, "ILIKE");
+      return cases([[isAscii(text), quick]], likeConstant(lower(text), lowered, character));
     }
     return using(fold(text), (folded) => using(fold(pattern), (wanted) => likeComputed(folded, wanted, character)));
   });

@@ -1,5 +1,5 @@
 /** Pieces of DuckDB text that the functions on strings, dates and collections share. */
-import { bind, duckNull, duckString, lambda, unsupported } from "../../types/index.js";
+import { duckNull, duckString, lambda, unsupported } from "../../types/index.js";
 import type { DuckCall, DuckText } from "../definition.js";
 
 export const INT_MAX = 2 ** 31 - 1;
@@ -25,9 +25,17 @@ export function cases(branches: readonly (readonly [condition: string, result: s
   return `CASE ${whens.join(" ")} ELSE ${otherwise} END`;
 }
 
-/** Lets `body` use one computed value any number of times. */
+/**
+ * Computes `values` once for each row, and gives `body` their names. `bind` would repeat a short text, even one that is
+ * costly or that stands in a lambda over a list.
+ */
+export function usingAll(values: readonly string[], body: (values: string[]) => string): string {
+  if (values.every((value) => /^\w+$/.test(value))) return body([...values]);
+  return `invoke(${lambda(values.length, body)}, ${values.join(", ")})`;
+}
+
 export function using(value: string, body: (value: string) => string): string {
-  return bind([value], ([bound]) => body(bound));
+  return usingAll([value], ([name]) => body(name));
 }
 
 /** For a function that reads its constants: a constant NULL gives NULL, and `print` never sees one. */

@@ -1,5 +1,5 @@
 /** Measuring, cutting and searching strings. Positions count code points, from 1. */
-import { bind, raise } from "../../types/index.js";
+import { raise } from "../../types/index.js";
 import { type DuckCall, type FunctionDefinition, type Overloads, scalar } from "../definition.js";
 import {
   asInt,
@@ -12,6 +12,7 @@ import {
   refused,
   unlessNull,
   using,
+  usingAll,
 } from "./pieces.js";
 
 /** Spark takes position 0 as 1, and a negative length as 0. */
@@ -38,10 +39,15 @@ function subBytes([bytes, position, length]: string[]): string {
   );
 }
 
+/** A sum as Java's int has it, which wraps round. */
+function wrapped(a: string, b: string): string {
+  return `(((CAST(${a} AS BIGINT) + ${b} + ${2 ** 31}) & ${2 ** 32 - 1}) - ${2 ** 31})`;
+}
+
 function overlay([text, replacement, position, length]: string[]): string {
   const replaced = `CASE WHEN ${length} < 0 THEN length(${replacement}) ELSE ${length} END`;
-  const rest = using(`(${position} + ${replaced})`, (start) => substring(text, start, String(INT_MAX)));
-  return `(${substring(text, "1", `(CAST(${position} AS BIGINT) - 1)`)} || ${replacement} || ${rest})`;
+  const rest = using(wrapped(position, replaced), (start) => substring(text, start, String(INT_MAX)));
+  return `(${substring(text, "1", wrapped(position, "-1"))} || ${replacement} || ${rest})`;
 }
 
 function locate([part, text, start]: string[], { constants }: DuckCall): string {
@@ -65,7 +71,7 @@ function substringIndex([text, delimiter, count]: string[], { constants }: DuckC
     joinList(`CASE WHEN ${count} > 0 THEN ${parts}[:${count}] ELSE ${parts}[${count}:] END`, delimiter),
   );
   // Spark counts delimiters that overlap, as the two "::" in ":::" do.
-  const bySearching = bind([characters(text), characters(delimiter)], ([letters, sought]) => {
+  const bySearching = usingAll([characters(text), characters(delimiter)], ([letters, sought]) => {
     const starts = filterList(
       `generate_series(1, len(${letters}))`,
       (start) => `${letters}[${start}:${start} + len(${sought}) - 1] = ${sought}`,

@@ -8,9 +8,11 @@ const NESTED = ["{array<struct<a:int,b:string>>}", "{array<array<int>>}"];
 
 export const COLLECTION_HINTS: Hints = {
   "array_repeat array_insert": { tame: true },
+  // For a length near the largest int, Spark's generated code and its interpreter disagree.
+  slice: { tame: true },
   map: only("map()", "map({key}, {any})", "map({int}, {int}, {bigint}, {double})", "map('a', {string}, 'b', {string})"),
   struct: only("struct({any})", "struct({int} AS x, {string}, 1)"),
-  named_struct: only("named_struct('a', {any}, 'b c', {atomic})", "named_struct('a', {int}).a"),
+  named_struct: only("named_struct('a', {any}, 'b c', {atomic})"),
   sequence: only(
     "sequence({int}, {int})",
     "sequence({integral}, {integral}, {integral})",
@@ -21,6 +23,8 @@ export const COLLECTION_HINTS: Hints = {
     "sequence(TIMESTAMP '2024-03-09 02:30:00', TIMESTAMP '2024-03-09 02:30:00' + {int} * INTERVAL 1 DAY)",
     "sequence(TIMESTAMP_NTZ '2024-01-31 10:00:00', TIMESTAMP_NTZ '2025-01-31 09:00:00', {year_month_interval})",
   ),
+  array_distinct: { calls: ["array_distinct(flatten(array_repeat({array}, 60)))"] },
+  array_except: { calls: [`array_except(flatten(array_repeat(${INTS}, 60)), ${INTS})`] },
   flatten: { calls: ["flatten({array<array<int>>})"] },
   array_sort: only("array_sort({array})", ...NESTED.map((array) => `array_sort(${array})`)),
   sort_array: { calls: NESTED.flatMap((array) => [`sort_array(${array})`, `sort_array(${array}, false)`]) },

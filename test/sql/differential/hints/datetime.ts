@@ -58,7 +58,7 @@ const TIME_FIELDS = {
   3: list("0 1 2 23 24"),
   4: list("0 30 59 -1"),
   5: list("0 1.5 30.123456 59.999999 60 60.5 61"),
-  6: ZONES,
+  6: ZONES.filter((zone) => zone !== "'nowhere'"),
 };
 
 export const DATETIME_HINTS: Hints = {

@@ -5,6 +5,8 @@ const list = (text: string) => text.split(" ");
 const NULL = "CAST(NULL AS STRING)";
 const texts = (values: readonly string[]) => [...quoted(values), NULL];
 
+/** Spark overflows on the least int. */
+const POSITIONS = list("0 1 2 3 7 -1 -2 -3 -7 100 -100 2147483647 -2147483647 int(NULL)");
 const PARTS = texts(["", " ", "a", "an", "ana", "X", ",", "l", "é", "😀", "::", "ab"]);
 const WHOLES = texts([...TEXTS, "a:::b::c", "a,ab,,é", "😀a😀", "\u00a0a\u00a0", "aaa"]);
 const CASED = texts([...TEXTS, ...list("ßa ǆa ŉ ﬁx ᾳ ᾲ ᾷ ΐ ΑΣ ΑΣ.Α Α'Σ ΑΣΣ Σ აბ ǰ"), "ΟΔΟΣ ΟΔΟΣ, İ  éa a-b 1A"]);
@@ -38,7 +40,11 @@ const formats = (type: string, specifiers: string) =>
 
 export const TEXT_HINTS: Hints = {
   "repeat space lpad rpad": { tame: true },
-  "instr contains startswith endswith replace btrim substring_index split_part": { args: { 0: WHOLES, 1: PARTS } },
+  "instr contains startswith endswith replace btrim": { args: { 0: WHOLES, 1: PARTS } },
+  "substring_index split_part": { args: { 0: WHOLES, 1: PARTS, 2: POSITIONS } },
+  substring: { args: { 1: POSITIONS } },
+  // For a threshold that is NULL, Spark's generated code and its interpreter disagree.
+  levenshtein: { args: { 2: list("0 1 3 100 -1") } },
   "locate find_in_set": { args: { 0: PARTS, 1: WHOLES } },
   translate: { args: { 0: WHOLES, 1: PARTS, 2: PARTS } },
   trim: {

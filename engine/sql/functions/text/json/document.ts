@@ -2,8 +2,19 @@
  * Makes DuckDB read and write JSON as Spark's Jackson does. Jackson takes single quotes and ignores what follows the
  * first value, while DuckDB takes a comma before a closing bracket, and NaN. They also write numbers differently.
  */
-import { bind, DOUBLE, duckCast, duckString, STRING } from "../../../types/index.js";
-import { cases, filterList, foldList, hasMatch, isMatch, joinList, mapList, replaceMatches, using } from "../pieces.js";
+import { DOUBLE, duckCast, duckString, STRING } from "../../../types/index.js";
+import {
+  cases,
+  filterList,
+  foldList,
+  hasMatch,
+  isMatch,
+  joinList,
+  mapList,
+  replaceMatches,
+  using,
+  usingAll,
+} from "../pieces.js";
 
 /** Spark's functions allow either line breaks and tabs in a string, or NaN and the infinities as bare words. */
 export type Leniency = "control characters" | "non-finite numbers";
@@ -52,7 +63,10 @@ function repaired(text: string, leniency: Leniency): string {
         [
           [hasMatch(token, `(?s)^["'].`), strictString(token, leniency)],
           [`${token} = ',' AND ${all}[${position} + 1] IN (']', '}')`, INVALID],
-          [isMatch(token, NON_FINITE), leniency === "non-finite numbers" ? `'"' || ${token} || '"'` : INVALID],
+          [
+            isMatch(token, NON_FINITE),
+            leniency === "non-finite numbers" ? `replace(ltrim(${token}, '+'), 'INF', 'Infinity')` : INVALID,
+          ],
           [hasMatch(token, "(?i)nan|inf"), INVALID],
         ],
         token,
@@ -79,7 +93,7 @@ export function members(json: string, of: "array" | "object"): string {
 
 /** Lets `body` look up the values, other than null, that an object has for a key. A key may occur more than once. */
 export function withFields(json: string, body: (valuesOf: (key: string) => string) => string): string {
-  return bind([`json_keys(${json})`, members(json, "object")], ([keys, values]) =>
+  return usingAll([`json_keys(${json})`, members(json, "object")], ([keys, values]) =>
     body((key) => filterList(values, (value, position) => `${keys}[${position}] = ${key} AND ${value} <> 'null'`)),
   );
 }
@@ -107,14 +121,15 @@ export function rewritten(json: string): string {
       duckCast(duckCast(token, STRING, DOUBLE, { timeZone: "UTC", orNull: true }), DOUBLE, STRING, { timeZone: "UTC" }),
     );
   const each = mapList(tokens(json, TOKEN), (token) =>
-    cases([[hasMatch(token, String.raw`^-?\d+[.eE]`), asDouble(token)]], escaped(token)),
+    cases([[hasMatch(token, String.raw`^-?(\d+[.eE]|NaN|Inf)`), asDouble(token)]], escaped(token)),
   );
-  return cases([[hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|${ASTRAL}`), joinList(each)]], json);
+  return cases([[hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|NaN|Inf|${ASTRAL}`), joinList(each)]], json);
 }
 
 /** The characters of a JSON string, and the JSON of any other value. */
 export function asText(value: string): string {
-  return using(value, (json) =>
-    cases([[`prefix(${json}, '"')`, `json_extract_string(${json}, '$')`]], rewritten(json)),
-  );
+  return using(value, (json) => {
+    const characters = cases([[`contains(${json}, '\\')`, `json_extract_string(${json}, '$')`]], `${json}[2:-2]`);
+    return cases([[`prefix(${json}, '"')`, characters]], rewritten(json));
+  });
 }

@@ -1,6 +1,7 @@
 /** The paths of `get_json_object`, such as `$.a[0]['b c']`. */
 import { duckNull, duckString, STRING, unsupported } from "../../../types/index.js";
-import { cases, joinList, mapList, using } from "../pieces.js";
+import { cases, hasMatch, joinList, mapList, using } from "../pieces.js";
+import { printCharacter } from "../regex/character-set.js";
 import { asText, members, rewritten, strictJson, withFields } from "./document.js";
 
 /** A key, an index, or every element of an array. */
@@ -36,8 +37,10 @@ function firstValue(json: string, steps: readonly Step[]): string {
   const general = `list_extract(${follow(json, steps)}, 1)`;
   if (steps.some((step) => "key" in step && /["\\]/.test(step.key))) return general;
   // DuckDB's own paths read the text once, but stop at the first of equal keys, even if its value is null.
+  const keys = steps.flatMap((step) => ("key" in step ? [[...step.key].map(printCharacter).join("")] : []));
+  const mayRepeat = hasMatch(json, `(?s)${["null", "\\\\", ...keys.map((key) => `"${key}".*"${key}"`)].join("|")}`);
   const path = steps.map((step) => ("key" in step ? `."${step.key}"` : `[${step.index}]`)).join("");
-  return `coalesce(nullif(CAST(json_extract(${json}, ${duckString(`$${path}`)}) AS VARCHAR), 'null'), ${general})`;
+  return `coalesce(nullif(CAST(json_extract(${json}, ${duckString(`$${path}`)}) AS VARCHAR), 'null'), ${cases([[mayRepeat, general]])})`;
 }
 
 /** With `[*]`, one value is given as JSON, and several as an array. */

@@ -52,11 +52,15 @@ function read(value: string, type: DataType, settings: SqlSettings): string {
         return cases([[isInteger, `TRY_CAST(${json} AS ${duckType(type)})`]]);
       case "double":
       case "float":
-        return parsed(cases([[hasMatch(json, String.raw`^-?\d|^"(${NON_FINITE})"$`), `trim(${json}, '"')`]]));
+        return parsed(cases([[hasMatch(json, String.raw`^-?\d|^"?(${NON_FINITE})"?$`), `trim(${json}, '"')`]]));
       case "date":
       case "timestamp_ntz":
       case "timestamp": {
-        const fromText = [isString, parsed(`json_extract_string(${json}, '$')`)] as const;
+        const hasZone = hasMatch(json, String.raw`\d:[\d:.]*\s*[^\d:.\s"]`);
+        const fromText = [
+          type.kind === "timestamp_ntz" ? `${isString} AND NOT ${hasZone}` : isString,
+          parsed(`json_extract_string(${json}, '$')`),
+        ] as const;
         const fromSeconds = [isInteger, `try(make_timestamptz(CAST(${json} AS BIGINT) * 1000000))`] as const;
         return cases(type.kind === "timestamp" ? [fromText, fromSeconds] : [fromText]);
       }

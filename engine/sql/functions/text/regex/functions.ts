@@ -1,8 +1,8 @@
 /** The functions that take a regular expression. It must be a constant, so that it is translated once. */
-import { bind, duckString, raise, unsupported } from "../../../types/index.js";
+import { duckString, raise, unsupported } from "../../../types/index.js";
 import { type DuckCall, type DuckText, type FunctionDefinition, scalar } from "../../definition.js";
 import { inUnits } from "../formatting.js";
-import { asInt, cases, characters, mapList, unlessNull, using, withConstants } from "../pieces.js";
+import { asInt, cases, characters, mapList, unlessNull, using, usingAll, withConstants } from "../pieces.js";
 import { parseRegex, type Regex, refuseRegex } from "./parse.js";
 import { canBeEmpty, hasKind, literalText } from "./properties.js";
 import { withRegex } from "./translate.js";
@@ -99,7 +99,7 @@ function split(text: string, regex: Regex, limit?: string): string {
   const separators = canBeEmpty(regex.root)
     ? "['']"
     : separatorPattern(text, regex, (pattern) => `regexp_extract_all(${text}, ${pattern})`);
-  return bind([splitFully(text, regex), `(CAST(${limit} AS BIGINT) - 1)`], ([parts, kept]) => {
+  return usingAll([splitFully(text, regex), `(CAST(${limit} AS BIGINT) - 1)`], ([parts, kept]) => {
     const skipped = `length(concat_ws('', ${parts}[:${kept}], ${separators}[:${kept}]))`;
     const limited = `list_append(${parts}[:${kept}], substring(${text}, ${skipped} + 1))`;
     return cases([
