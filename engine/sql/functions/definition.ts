@@ -53,8 +53,20 @@ export interface DuckCall extends TypedCall {
   aggregate(name: string, args: readonly string[], options?: AggregateOptions): string;
   /** Whether the call has an OVER clause. */
   readonly windowed: boolean;
+  /** The order of the rows as an ORDER BY list, if they were sorted and the call has no DISTINCT. */
+  readonly rowOrder?: string;
+  /** The argument at `index`, if it is itself a call that may be looked into. */
+  inner(index: number): InnerCall | undefined;
   /** Set by a `try_` function that is built from another: a failure gives NULL. */
   readonly orNull?: boolean;
+}
+
+/** A call that is an argument of another, which may have a faster text for the two together. */
+export interface InnerCall {
+  readonly call: TypedCall;
+  /** The DuckDB text of the argument at `index`, as it was written. */
+  argument(index: number): string;
+  inner(index: number): InnerCall | undefined;
 }
 
 export interface AggregateOptions {

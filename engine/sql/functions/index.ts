@@ -9,7 +9,7 @@ import { type Argument, type CallOptions, type ResolvedCall, resolveDefinition }
 import { TEXT_FUNCTIONS } from "./text/index.js";
 
 export { resolveCast } from "./casts.js";
-export type { FunctionDefinition, FunctionKind, Modifiers } from "./definition.js";
+export type { FunctionDefinition, FunctionKind, InnerCall, Modifiers } from "./definition.js";
 export type {
   Argument,
   CallOptions,

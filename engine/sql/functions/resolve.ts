@@ -15,7 +15,15 @@ import {
   type Value,
   VOID,
 } from "../types/index.js";
-import type { AggregateOptions, Call, FunctionDefinition, Modifiers, Overload, TypedCall } from "./definition.js";
+import type {
+  AggregateOptions,
+  Call,
+  FunctionDefinition,
+  InnerCall,
+  Modifiers,
+  Overload,
+  TypedCall,
+} from "./definition.js";
 import { instantiate, type Match, matchSignature, parameterAt, takesCount } from "./signature.js";
 
 export interface ValueArgument {
@@ -43,11 +51,16 @@ export type DuckArgument = string | ((parameters: readonly string[]) => string);
 export interface Placement {
   readonly filter?: string;
   readonly over?: string;
+  /** The order of sorted rows as an ORDER BY list, for the aggregates that follow it, such as `first`. */
+  readonly rowOrder?: string;
+  readonly inner?: InnerCall["inner"];
 }
 
 /** A call that is known to be valid. Its printers take the arguments as written, and add any implicit casts. */
 export interface ResolvedCall {
   readonly definition: FunctionDefinition;
+  /** The call as its definition sees it. A cast has none. */
+  readonly call?: TypedCall;
   readonly type: DataType;
   /** The result, if it is known before the query runs. */
   readonly constant?: Value;
@@ -96,6 +109,7 @@ export function resolveDefinition(
   const defaults = values.slice(written.length).map(({ type, constant }) => ({ type, value: constant as Value }));
   const resolved: ResolvedCall = {
     definition,
+    call,
     type,
     constant: constants.includes(undefined) ? undefined : overload.fold?.(constants as Value[], call),
     duck: (texts, placement = {}) => printDuck(definition, overload, call, args, texts, placement),
@@ -226,6 +240,8 @@ function printDuck(
       ...call,
       aggregate,
       windowed: placement.over !== undefined,
+      rowOrder: call.distinct ? undefined : placement.rowOrder,
+      inner: (index) => placement.inner?.(index),
       arity: (index) => (args[index] as LambdaArgument).arity,
       body: (index, parameters) => (texts[index] as Exclude<DuckArgument, string>)(parameters),
     });

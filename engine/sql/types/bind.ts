@@ -56,7 +56,8 @@ export function bind(values: readonly string[], body: (values: string[]) => stri
   });
 }
 
-function isRepeatable(value: string): boolean {
+/** Whether it is right, and cheap, to write a value twice. */
+export function isRepeatable(value: string): boolean {
   return value.length <= LONGEST_REPEATED && !mustRunOnce(value);
 }
 

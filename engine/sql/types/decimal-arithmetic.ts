@@ -15,7 +15,7 @@ export interface DecimalOperand {
 }
 
 /** DuckDB keeps decimals of up to 18 digits in 64 bits, and never widens a result beyond that by itself. */
-const NARROW_PRECISION = 18;
+export const NARROW_PRECISION = 18;
 
 function cast(sql: string, type: DecimalType): string {
   return `CAST(${sql} AS ${duckType(type)})`;

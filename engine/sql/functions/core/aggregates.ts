@@ -30,6 +30,7 @@ import {
   type Implementation,
   type Overloads,
 } from "../definition.js";
+import { narrowProduct } from "./narrow-product.js";
 import { checkedInterval } from "./time-arithmetic.js";
 
 /** The digits that a double is sure to hold. */
@@ -54,6 +55,14 @@ function count(args: string[], call: DuckCall): string {
   return call.aggregate("count", [`row(${args.join(", ")})`], { filter: allPresent(args) });
 }
 
+function total(value: string, call: DuckCall): string {
+  const product = call.distinct ? undefined : narrowProduct(call.inner(0));
+  if (product === undefined) return call.aggregate("sum", [value]);
+  const narrow = call.aggregate("sum", [`CASE WHEN ${product.fits} THEN ${product.sql} END`]);
+  const wide = call.aggregate("sum", [`CASE WHEN ${product.fits} THEN NULL ELSE ${value} END`]);
+  return `coalesce(${narrow} + ${wide}, ${narrow}, ${wide})`;
+}
+
 function sum(orNull: boolean): Overloads {
   const interval: Implementation = {
     duck: (args, call) => checkedInterval(call.aggregate("sum", args), { ...call, orNull }),
@@ -64,7 +73,7 @@ function sum(orNull: boolean): Overloads {
         if (type.kind === "decimal") return boundedDecimal(type.precision + SUM_DIGITS, type.scale);
         return isIntegral(type) ? BIGINT : DOUBLE;
       },
-      duck: (args, call) => `${orNull ? "TRY_CAST" : "CAST"}(${call.aggregate("sum", args)} AS ${duckType(call.type)})`,
+      duck: ([value], call) => `${orNull ? "TRY_CAST" : "CAST"}(${total(value, call)} AS ${duckType(call.type)})`,
     },
     "year_month_interval -> $0": interval,
     "day_time_interval -> $0": interval,
@@ -83,11 +92,11 @@ export function average(
   call: DuckCall,
   options?: AggregateOptions,
 ): string {
-  const [total, rows] = ["sum", "count"].map((name) => call.aggregate(name, [value], options));
-  if (result.kind === "double") return `(CAST(${total} AS DOUBLE) / ${rows})`;
+  const [added, rows] = ["sum", "count"].map((name) => call.aggregate(name, [value], options));
+  if (result.kind === "double") return `(CAST(${added} AS DOUBLE) / ${rows})`;
   const scale = type.kind === "decimal" ? type.scale : 0;
   const totalType = boundedDecimal(asDecimal(isAnsiInterval(type) ? BIGINT : type).precision + SUM_DIGITS, scale);
-  const dividend = { sql: `CAST(${total} AS ${duckType(totalType)})`, type: totalType };
+  const dividend = { sql: `CAST(${added} AS ${duckType(totalType)})`, type: totalType };
   if (result.kind === "decimal" && result.precision <= DOUBLE_DIGITS) {
     // Spark averages short decimals as doubles, which shows in how a half is rounded.
     return duckCast(`(CAST(${unscaled(dividend)} AS DOUBLE) / ${rows} / 1e${scale})`, DOUBLE, result, call);
@@ -130,7 +139,10 @@ function pick(name: "first" | "last"): Overloads {
     "any, const exact boolean? -> $0"([value], call) {
       const ignoreNulls = call.ignoreNulls ?? call.constants[1] === true;
       if (call.windowed) return call.aggregate(`${name}_value`, [value], { ignoreNulls });
-      return call.aggregate(name, [value], { filter: ignoreNulls ? allPresent([value]) : undefined });
+      return call.aggregate(name, [value], {
+        filter: ignoreNulls ? allPresent([value]) : undefined,
+        orderBy: call.rowOrder,
+      });
     },
   };
 }
@@ -151,6 +163,7 @@ function collect(distinct: boolean): Implementation {
       const list = call.aggregate("list", [value], {
         filter: allPresent([value]),
         distinct: distinct || call.distinct,
+        orderBy: distinct ? undefined : call.rowOrder,
       });
       return `coalesce(${list}, CAST([] AS ${duckType(call.type)}))`;
     },
@@ -182,7 +195,7 @@ const LISTAGG: Implementation = {
       args.map((arg, index) => duckSortKey(arg, call.types[index])),
       call,
     );
-    return call.aggregate("string_agg", [args[0], delimiter], { orderBy: keys.join(", ") || undefined });
+    return call.aggregate("string_agg", [args[0], delimiter], { orderBy: keys.join(", ") || call.rowOrder });
   },
 };
 

@@ -79,6 +79,13 @@ export const CORE_HINTS: Hints = {
   "inline inline_outer": {
     calls: ["inline({array<struct<a:int,b:string>>})", "inline_outer({array<struct<a:int,b:string>>})"],
   },
+  sum: {
+    calls: [
+      "sum({decimal(15,2)} * (1 - {decimal(15,2)}))",
+      "sum({decimal(18,6)} * {int} * 1.5)",
+      "sum({decimal} * {decimal})",
+    ],
+  },
   "sum try_sum avg": { approximate: true },
   "stddev stddev_pop variance var_pop skewness kurtosis covar_samp covar_pop corr": { approximate: true, tame: true },
   "regr_avgx regr_avgy regr_slope regr_intercept regr_r2 regr_sxx regr_syy regr_sxy": { approximate: true, tame: true },
