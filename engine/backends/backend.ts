@@ -8,6 +8,7 @@ import type { Plan } from "../plan/plan.js";
 import type { ComputedOutput } from "../task/checksum.js";
 import type { TaskFailure } from "../task/task.js";
 import type { Batch } from "../values/batch.js";
+import type { SqlBackend } from "./sql-backend.js";
 
 export interface Job {
   readonly id: number;
@@ -64,6 +65,8 @@ export interface Resources {
 export interface Backend {
   readonly defaultParallelism: number;
   readonly fileSystem: FileSystem;
+  /** Its own engine for SQL, if it has one, which stops when it does. */
+  readonly sql?: SqlBackend;
   /** Starts executors ahead of the first job. A failure to start is reported by `runJob`. */
   warmUp(): void;
   /** Settles after the job's events are posted. Rejects with `job.signal.reason` when cancelled. */

@@ -45,6 +45,10 @@ export class ConsistentBackend implements Backend, OutputListener {
     return this.scheduler.fileSystem;
   }
 
+  get sql(): Backend["sql"] {
+    return this.scheduler.sql;
+  }
+
   warmUp(): void {
     this.scheduler.warmUp();
   }

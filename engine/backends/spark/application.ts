@@ -13,11 +13,13 @@ import { ResourceWatch } from "./resource-watch.js";
 import { SentValues } from "./sent-values.js";
 import { Shipping } from "./shipping.js";
 import { SparkJob } from "./spark-job.js";
+import { RunningQueries } from "./sql/running-queries.js";
 import { TaskReports } from "./task-reports.js";
 
 /** One Spark application, from the start of its JVM to its end. It submits jobs and routes what comes back. */
 export class Application {
   readonly link: Link;
+  readonly queries: RunningQueries;
   private readonly fragments: FragmentRegistry;
   private readonly values: SentValues;
   private readonly shipping: Shipping;
@@ -42,12 +44,14 @@ export class Application {
     this.conf = conf;
     this.post = post;
     this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
+    this.queries = new RunningQueries(this.link, post, () => this.reconsider());
     this.fragments = new FragmentRegistry(this.link);
     this.values = new SentValues(this.link);
     this.shipping = new Shipping(this.link);
     this.cluster = new ClusterState(conf.storageFraction, post, catalog);
     this.watch = new ResourceWatch(conf, post, (error) => {
       for (const run of this.runs.values()) run.fail(error);
+      this.queries.fail(error);
     });
   }
 
@@ -104,8 +108,9 @@ export class Application {
 
   /** Follows any change in what is running. */
   private reconsider(): void {
-    this.link.hold(this.runs.size > 0);
-    this.watch.set(this.ready && this.runs.size > 0 && this.cluster.executors.size === 0);
+    const isBusy = this.runs.size + this.queries.size > 0;
+    this.link.hold(isBusy);
+    this.watch.set(this.ready && isBusy && this.cluster.executors.size === 0);
     if (this.runs.size > 0 || this.submitted.size > 0) return;
     for (const handle of this.unwantedShuffles.splice(0)) this.link.send({ type: "drop", handle });
     this.values.sweep();
@@ -142,6 +147,7 @@ export class Application {
         break;
       case "stageStarted":
         this.runOf(event.stage)?.stageStarted(event);
+        this.queries.stageStarted(event.stage, event.numTasks);
         break;
       case "stageEnded":
         this.runOf(event.stage)?.stageEnded(event);
@@ -158,6 +164,11 @@ export class Application {
         break;
       case "result":
         this.runs.get(event.job)?.result(event.partition, parts);
+        break;
+      case "rows":
+      case "queryJobStarted":
+      case "queryEnded":
+        this.queries.receive({ message: event, parts });
         break;
       case "log":
         this.runs.get(event.job)?.logged(event);
@@ -182,6 +193,7 @@ export class Application {
   private taskEnded(event: EventOf<"taskEnded">): void {
     const { start, reports } = this.tasks.end(event.task);
     if (start) this.runOf(start.stage)?.taskEnded(start, event, reports);
+    if (start && event.outcome === "succeeded") this.queries.taskSucceeded(start.stage);
   }
 
   private jobEnded(event: EventOf<"jobEnded">): void {
@@ -196,6 +208,7 @@ export class Application {
       this.cluster.removeExecutor(executor, "Apache Spark stopped");
     }
     for (const run of this.runs.values()) run.abandon(new Error(reason));
+    this.queries.abandon(new Error(reason));
   }
 
   private runOf(stage: number): SparkJob | undefined {

@@ -4,6 +4,7 @@ import type { BlockRead, ComputeMetrics, Outcome } from "../../plan/events.js";
 import type { Level, Output, Plan } from "../../plan/plan.js";
 import type { ComputedOutput } from "../../task/checksum.js";
 import type { TaskFailure } from "../../task/task.js";
+import type { QueryCommand, QueryEvent } from "./sql/messages.js";
 
 /** The names under which a worker fetches things. */
 export const keys = {
@@ -42,6 +43,7 @@ export type ParentPartitions = Readonly<Record<number, readonly number[]>> | nul
  * last fragment, since one job of the driver's may be submitted more than once.
  */
 export type Command =
+  | QueryCommand
   | { type: "put" | "broadcast"; key: string }
   | { type: "remove"; keys: readonly string[] }
   | {
@@ -80,6 +82,7 @@ export interface Reply {
 
 /** From the driver's JVM. A handle is null once it has been dropped. */
 export type BridgeEvent =
+  | QueryEvent
   | { type: "ready"; uiUrl: string | null }
   /** The last event. */
   | { type: "closed"; reason: string }

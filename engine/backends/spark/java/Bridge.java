@@ -52,6 +52,7 @@ public final class Bridge {
 
   private static void serve(SparkContext sc) throws Exception {
     JobSubmitter jobs = new JobSubmitter(sc);
+    SqlQueries queries = new SqlQueries(sc);
     Calls calls = new Calls(sc);
     while (true) {
       Frame command = node.receive();
@@ -76,6 +77,11 @@ public final class Bridge {
           break;
         case "cancel":
           jobs.cancel(command.integer("job"));
+          break;
+        case "query":
+        case "moreRows":
+        case "cancelQuery":
+          queries.obey(command);
           break;
         default:
           calls.answer(command);

@@ -28,6 +28,7 @@ import org.apache.spark.storage.BlockUpdatedInfo;
 import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.storage.RDDInfo;
 import scala.collection.Iterator;
+import scala.collection.JavaConverters;
 
 /** Passes Spark's listener events to Node, with Node's ids for jobs and RDDs. messages.ts lists them. */
 final class EventRelay extends SparkListener {
@@ -64,6 +65,12 @@ final class EventRelay extends SparkListener {
 
   @Override
   public void onJobStart(SparkListenerJobStart event) {
+    String query = event.properties().getProperty(SqlQuery.QUERY);
+    if (query != null) {
+      Frame started = new Frame("queryJobStarted").with("query", Integer.valueOf(query));
+      Bridge.node.send(started.with("stages", JavaConverters.asJavaIterable(event.stageIds())));
+      return;
+    }
     Integer job = Integer.valueOf(event.properties().getProperty(JobSubmitter.JOB));
     jobs.put(event.jobId(), job);
     List<Object> stages = new ArrayList<Object>();
@@ -77,6 +84,7 @@ final class EventRelay extends SparkListener {
 
   @Override
   public void onJobEnd(SparkListenerJobEnd event) {
+    if (!jobs.containsKey(event.jobId())) return;
     Object result = event.jobResult();
     String error = result instanceof JobFailed ? String.valueOf(((JobFailed) result).exception().getMessage()) : null;
     Bridge.node.send(new Frame("jobEnded").with("job", jobs.remove(event.jobId())).with("error", error));

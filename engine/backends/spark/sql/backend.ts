@@ -1,0 +1,107 @@
+// The SQL backend for a cluster: Spark SQL, in the JVM that runs the RDDs.
+
+import { randomUUID } from "node:crypto";
+import type { Conf } from "../../../conf/conf.js";
+import type { FileSystem } from "../../../io/file-system.js";
+import { sparkIdentifier, typeDdl } from "../../../sql/types/index.js";
+import { createContextDirectory } from "../../../util/local-directory.js";
+import type { Chunk } from "../../rows/chunk.js";
+import type { ChunkRange } from "../../rows/chunk-file.js";
+import type { ParquetOutput, SqlBackend, SqlJob } from "../../sql-backend.js";
+import type { QueryOutput } from "./messages.js";
+import type { RunningQueries } from "./running-queries.js";
+import { statementOf } from "./views.js";
+
+/** What makes Spark 3.5, and a site's own defaults, answer as the analyzer expects. */
+const FIXED_SETTINGS = {
+  "spark.sql.ansi.enabled": "true",
+  "spark.sql.caseSensitive": "false",
+  "spark.sql.legacy.timeParserPolicy": "CORRECTED",
+  "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
+  "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+  "spark.sql.parquet.int96RebaseModeInRead": "CORRECTED",
+  "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+};
+
+/** The driver's commit marks a save as whole, and Hadoop's checksum files would outlast an edit. */
+const PLAIN_FILES = {
+  "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+  "fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+  "fs.file.impl.disable.cache": "true",
+};
+
+export class SparkSqlBackend implements SqlBackend {
+  #exchangeDirectory: string | undefined;
+
+  /** `queries` starts the JVM if need be. */
+  constructor(
+    private readonly conf: Conf,
+    private readonly fileSystem: FileSystem,
+    private readonly queries: () => RunningQueries,
+  ) {}
+
+  /** Beside the tables, which every executor must reach too. Until that is a shared place, this machine's disk will do. */
+  get exchangeDirectory(): string {
+    if (this.#exchangeDirectory) return this.#exchangeDirectory;
+    const { conf, fileSystem } = this;
+    const warehouse = fileSystem.resolve(conf.get("spark.sql.warehouse.dir") as string);
+    const isShared = "spark.sql.warehouse.dir" in conf.explicit() || !warehouse.startsWith("/");
+    this.#exchangeDirectory = isShared
+      ? `${warehouse}/_exchange-${randomUUID()}`
+      : createContextDirectory(conf.localDirectory.split(",")[0]);
+    fileSystem.makeDirectories(this.#exchangeDirectory);
+    return this.#exchangeDirectory;
+  }
+
+  rows(job: SqlJob): AsyncIterable<Chunk> {
+    return this.#run(job, { kind: "rows" });
+  }
+
+  writeChunks(job: SqlJob, directory: string): Promise<ChunkRange[]> {
+    return completed(this.#run(job, { kind: "chunks", directory }));
+  }
+
+  async writeParquet(job: SqlJob, { directory, folderColumns, compression }: ParquetOutput): Promise<void> {
+    const names = job.plan.output.map(({ name }) => name);
+    const stored = names.slice(0, names.length - folderColumns);
+    const partitionBy = names.slice(stored.length);
+    const output = { kind: "parquet", directory, options: { compression, ...PLAIN_FILES } } as const;
+    await completed(this.#run(job, { ...output, partitionBy }, names));
+    if (this.fileSystem.list(directory).length > 0) return;
+    // Spark writes no file for a table in folders that has no row.
+    await completed(this.#run(job, { ...output, partitionBy: [] }, stored, "LIMIT 0"));
+  }
+
+  async stop(): Promise<void> {
+    if (this.#exchangeDirectory) this.fileSystem.remove(this.#exchangeDirectory);
+    this.#exchangeDirectory = undefined;
+  }
+
+  /** With `names`, the result has only that many columns. */
+  #run(
+    job: SqlJob,
+    output: QueryOutput,
+    names?: readonly string[],
+    limit?: string,
+  ): AsyncGenerator<Chunk, ChunkRange[]> {
+    const { text, views, parts } = statementOf(job);
+    // Chunks say nothing of their types, so a version of Spark that chose another must not pass unnoticed.
+    const columns = job.plan.output
+      .slice(0, names?.length)
+      .map(({ type }, i) => `CAST(c${i} AS ${typeDdl(type)}) AS ${sparkIdentifier(names?.[i] ?? `c${i}`)}`);
+    const order = {
+      name: `Job ${job.id}`,
+      text: limit ? `SELECT * FROM (${text}) ${limit}` : text,
+      columns,
+      views,
+      settings: { ...job.settings, ...FIXED_SETTINGS },
+      output,
+    };
+    return this.queries().run(job, order, parts);
+  }
+}
+
+/** The result of a query that sends no rows. */
+async function completed(query: AsyncGenerator<Chunk, ChunkRange[]>): Promise<ChunkRange[]> {
+  return (await query.next()).value as ChunkRange[];
+}

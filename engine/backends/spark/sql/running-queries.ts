@@ -1,0 +1,133 @@
+import type { Post } from "../../../plan/events.js";
+import { SqlError } from "../../../sql/types/index.js";
+import type { Chunk } from "../../rows/chunk.js";
+import type { ChunkRange } from "../../rows/chunk-file.js";
+import type { SqlJob } from "../../sql-backend.js";
+import type { Frame } from "../frame.js";
+import type { Link } from "../jvm/link.js";
+import type { QueryEvent, QueryOrder } from "./messages.js";
+
+type Ending = Extract<QueryEvent, { type: "queryEnded" }>;
+
+class RunningQuery {
+  /** The rounds of rows that have come and not been read. */
+  readonly rounds: (readonly Chunk[])[] = [];
+  readonly stages = new Set<number>();
+  /** Of the stages that have started. Spark plans the later ones only then. */
+  readonly tasks = { total: 0, done: 0 };
+  ending: Ending | undefined;
+  /** Why it was stopped from outside. */
+  failure: Error | undefined;
+  /** Called when any of the above has changed. */
+  wake = (): void => {};
+
+  constructor(readonly job: number) {}
+
+  changed(): Promise<void> {
+    return new Promise((resolve) => {
+      this.wake = resolve;
+    });
+  }
+}
+
+/** The queries that one JVM is running. */
+export class RunningQueries {
+  readonly #queries = new Map<number, RunningQuery>();
+  #lastId = 0;
+
+  /** `countChanged` is called when a query starts or ends. */
+  constructor(
+    private readonly link: Pick<Link, "send">,
+    private readonly post: Post,
+    private readonly countChanged: () => void,
+  ) {}
+
+  get size(): number {
+    return this.#queries.size;
+  }
+
+  /** Gives any rows that the order asks for, and then the ranges of the chunks that it wrote. */
+  async *run(
+    { id: job, signal }: SqlJob,
+    order: QueryOrder,
+    parts: readonly Chunk[],
+  ): AsyncGenerator<Chunk, ChunkRange[]> {
+    signal.throwIfAborted();
+    const id = ++this.#lastId;
+    const query = new RunningQuery(job);
+    const cancel = (): void => this.link.send({ type: "cancelQuery", query: id });
+    this.link.send({ type: "query", query: id, ...order }, parts);
+    this.#queries.set(id, query);
+    this.countChanged();
+    signal.addEventListener("abort", cancel);
+    try {
+      while (query.rounds.length > 0 || !query.ending) {
+        const round = query.rounds.shift();
+        if (!round) await query.changed();
+        signal.throwIfAborted();
+        if (!round) continue;
+        this.link.send({ type: "moreRows", query: id });
+        yield* round;
+      }
+      signal.throwIfAborted();
+      if (query.failure) throw query.failure;
+      if (query.ending.error !== undefined) throw errorOf(query.ending.error, query.ending.errorClass);
+      return query.ending.ranges ?? [];
+    } finally {
+      signal.removeEventListener("abort", cancel);
+      if (!query.ending) cancel();
+      // The caller may remove the files that the query writes.
+      while (!query.ending) await query.changed();
+    }
+  }
+
+  receive({ message, parts }: Frame<QueryEvent>): void {
+    const query = this.#queries.get(message.query);
+    if (!query) return;
+    if (message.type === "queryEnded") this.#end(query, message);
+    else if (message.type === "rows") query.rounds.push(parts);
+    else for (const stage of message.stages) query.stages.add(stage);
+    query.wake();
+  }
+
+  stageStarted(stage: number, numTasks: number): void {
+    for (const { stages, tasks } of this.#queries.values()) if (stages.has(stage)) tasks.total += numTasks;
+  }
+
+  taskSucceeded(stage: number): void {
+    for (const { stages, tasks, job } of this.#queries.values()) {
+      if (!stages.has(stage)) continue;
+      tasks.done++;
+      this.post({ type: "queryProgressed", job, fraction: Math.min(1, tasks.done / tasks.total) });
+    }
+  }
+
+  /** Stops them all with this error. */
+  fail(error: Error): void {
+    for (const [id, query] of this.#queries) {
+      query.failure ??= error;
+      this.link.send({ type: "cancelQuery", query: id });
+    }
+  }
+
+  /** Spark is gone, so nothing more will come. */
+  abandon(error: Error): void {
+    for (const [id, query] of this.#queries) {
+      query.failure ??= error;
+      this.#end(query, { type: "queryEnded", query: id });
+      query.wake();
+    }
+  }
+
+  #end(query: RunningQuery, ending: Ending): void {
+    query.ending = ending;
+    this.#queries.delete(ending.query);
+    this.countChanged();
+  }
+}
+
+/** Leaves out where in the query it arose, since the user never wrote that text. */
+function errorOf(message: string, errorClass: string | undefined): Error {
+  const detail = message.replace(/^\[[\w.]+\] /, "").replace(/(?: SQLSTATE: \w+|\n== SQL).*/s, "");
+  return errorClass ? new SqlError(errorClass, detail) : new Error(detail);
+}
