@@ -13,6 +13,7 @@ import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
 import { needsOf, subjectsOfModules } from "./state/uses.js";
 import { setupNamed } from "./world/declared.js";
+import { noteClosure } from "./world/world.js";
 
 /** Something was learnt that changes what should have been written. */
 class StartOver extends Error {}
@@ -24,7 +25,14 @@ const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
 const retained = new WeakMap<Closure, unknown>();
 
 function newClosure(header: Header, bytes: Uint8Array): Closure {
-  return { id: nextClosureId(), bytes, codeKey: codeKeyOf(header.units), modules: modulePaths(header.modules) };
+  const closure = {
+    id: nextClosureId(),
+    bytes,
+    codeKey: codeKeyOf(header.units),
+    modules: modulePaths(header.modules),
+  };
+  noteClosure(closure, header);
+  return closure;
 }
 
 /** A closure that only imports a module, whose classes a task may then meet in records. */

@@ -15,7 +15,7 @@ import type { Surroundings } from "./inspector.js";
 import { isPackageFile } from "./modules.js";
 import { sourceOf } from "./source.js";
 import type { Usage } from "./usage.js";
-import { type Binding, canNarrow } from "./variables.js";
+import { type Binding, canNarrow, refuseReading } from "./variables.js";
 import { declaredValues } from "./world/declared.js";
 import { EnvironmentReads } from "./world/environment.js";
 
@@ -267,6 +267,11 @@ export class ClosureWriter extends ValueWriter {
 
   private variableValue(path: string, value: unknown, usage: Usage, isCellScope: boolean): void {
     this.reads.noteUsage(value, usage);
+    // A class may have methods that are meant only for the driver.
+    if (value instanceof AccumulatorV2 && this.ownClasses.length === 0) {
+      this.context.variables.push([path, value]);
+      refuseReading(value, usage);
+    }
     if (value === process.env) {
       this.export(process.env, builtInExport(process.env) as Export);
       return;

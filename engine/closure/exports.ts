@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { types } from "node:util";
 import type { Class } from "../values/value-layout.js";
 import { builtInExport, dataMembers, type Export } from "./built-ins.js";
+import { noteVersion } from "./imports.js";
 import { loadedScript, surroundingsOf } from "./inspector.js";
 import {
   GLOBALS,
@@ -14,6 +15,7 @@ import {
   isPackageFile,
   localPath,
   moduleName,
+  packageRoot,
 } from "./modules.js";
 
 const require = createRequire(import.meta.url);
@@ -31,6 +33,8 @@ export function registerModule(location: string, namespace: object): void {
   if (isNodeModule(name) || name.endsWith(".json") || namespaces.has(name)) return;
   namespaces.set(name, namespace);
   unindexed.push(name);
+  const root = name.startsWith("file:") ? packageRoot(fileURLToPath(name)) : null;
+  if (root) noteVersion(root);
 }
 
 /** Makes what a set-up declared the exports of a module. Gives the values that no other module had. */

@@ -26,11 +26,30 @@ export function findPackage(from: string, name: string): string | undefined {
     .find((path) => existsSync(join(path, "package.json")));
 }
 
+type Manifest = { version?: string } & Partial<
+  Record<"dependencies" | "optionalDependencies" | "peerDependencies", object>
+>;
+
+function manifestOf(root: string): Manifest {
+  const file = join(root, "package.json");
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+}
+
+const loadedVersions = new Map<string, string | undefined>();
+
+/** Notes which version of a package this process runs. */
+export function noteVersion(root: string): void {
+  if (!loadedVersions.has(root)) loadedVersions.set(root, manifestOf(root).version);
+}
+
+/** Whether another version of a package has been installed since this process loaded it. */
+export function isReinstalled(root: string): boolean {
+  return loadedVersions.has(root) && loadedVersions.get(root) !== manifestOf(root).version;
+}
+
 /** The names of the packages that the package in `root` may load. */
 export function dependencyNames(root: string): string[] {
-  const manifest = join(root, "package.json");
-  if (!existsSync(manifest)) return [];
-  const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync(manifest, "utf8"));
+  const { dependencies, optionalDependencies, peerDependencies } = manifestOf(root);
   return Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies });
 }
 

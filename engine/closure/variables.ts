@@ -40,6 +40,25 @@ function refuseDriverGlobals(fn: object, { name, members }: FreeVariable): void 
   }
 }
 
+/** A task's copy of an accumulator starts at zero, so a function that does not add to it cannot learn the total. */
+export function refuseReading(accumulator: object, usage: Usage): void {
+  if (usage.members.has("add") || !["value", "sum", "count", "avg"].some((member) => usage.members.has(member))) return;
+  throw new Uncopyable(
+    accumulator,
+    "is an accumulator, which only the driver can read. Copy its value to a constant first",
+  );
+}
+
+/** Each task has a `Math.random` of its own, which a retry can repeat. */
+function refuseOwnRandom(fn: object, { members }: FreeVariable): void {
+  if (!members.has("random") || isNative(Math.random)) return;
+  throw new Uncopyable(
+    fn,
+    "calls Math.random, which was replaced on the driver and cannot be in tasks. " +
+      "Create a generator for each partition, in mapPartitionsWithIndex",
+  );
+}
+
 /** Leaves out the standard globals, which a worker has too. */
 export function bindingsOf(
   fn: object,
@@ -62,6 +81,7 @@ export function bindingsOf(
     if (variable.assigned) throw assignment(fn, name);
     const scope = scopes.find((candidate) => Object.hasOwn(candidate, name));
     if (!scope && (name === "globalThis" || name === "global")) refuseDriverGlobals(fn, variable);
+    if (!scope && name === "Math") refuseOwnRandom(fn, variable);
     const isStandard = !scope && standardGlobals().has(name) && !isReplacedGlobal(name);
     if (isStandard || (!scope && variable.probed && !(name in globalThis))) return [];
     const value = read(scope ?? globalThis, name);

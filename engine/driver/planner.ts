@@ -73,9 +73,9 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
   }
 
   const actionClosures = idsOf(forAction);
-  for (const closure of worldClosures(driver.conf.isEmbedded)) classes.add(add(closure));
   for (const closure of root.classes) classes.add(add(closure));
   for (const shipped of forAction) for (const closure of shipped.classes) classes.add(add(closure));
+  for (const closure of worldClosures(driver.conf.isEmbedded, closures.values())) classes.add(add(closure));
   return {
     plan,
     closures,

@@ -22,7 +22,7 @@ import type { Modules } from "./modules.js";
 import { guard } from "./owner.js";
 import { CompileError, describeProblems } from "./problems.js";
 import type { Scope } from "./scope.js";
-import { RDD_METHODS, UnawaitedActions } from "./unawaited.js";
+import { ACTION_METHODS, UnawaitedActions } from "./unawaited.js";
 
 const NOT_RUN = "The cell did not run. To run code that has type errors: %config kindling.typecheck=warn";
 
@@ -99,7 +99,7 @@ export class Execution {
     const { script, steps } = this.cell;
     const { typecheck } = driver.conf;
     const pieces = codeSteps(steps);
-    const names = { provided: scope.provided, methods: RDD_METHODS };
+    const names = { provided: scope.provided, methods: ACTION_METHODS };
     const source = { filename: this.#filename, script, pieces, check: typecheck !== "off", ...names };
     const { output, problems } = await compiler.call("compileCell", source);
     if (!output) throw new CompileError(problems, this.#filename, script);
@@ -139,6 +139,7 @@ export class Execution {
     const run = async (showValue: boolean): Promise<MimeBundle | undefined> => {
       const value = await start(scope.members)({ init: scope.initialiser, at, unawaited: this.#unawaited.add });
       await this.#unawaited.finished();
+      await this.notebook.driver.commandsDone();
       return showValue && value !== undefined ? bundleOf(value, this.output) : undefined;
     };
     return { start, source, run };

@@ -63,6 +63,7 @@ class TypeScriptLanguage implements Language {
       ...engine,
       ...HOOKS,
       sc,
+      spark: new engine.SparkSession(sc),
       display: driverOnly(display, "A task has no cell to show it in; collect the data and display that"),
       prompt: driverOnly(prompt, "A task cannot ask the user; ask first and use the answer"),
       require: modules.require,

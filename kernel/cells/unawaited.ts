@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { RDD } from "../../engine/index.js";
+import { DataFrame, RDD } from "../../engine/index.js";
+
+const WRITER_METHODS = ["save", "parquet", "csv", "json", "text", "saveAsTable", "insertInto"];
 
 /** A top-level statement that ends in a call to one of these may be an action that lacks its `await`. */
-export const RDD_METHODS = methodsOf(RDD.prototype);
+export const ACTION_METHODS = [...methodsOf(RDD.prototype), ...methodsOf(DataFrame.prototype), ...WRITER_METHODS];
 
 function methodsOf(prototype: object): string[] {
   if (prototype === Object.prototype) return [];

@@ -21,7 +21,7 @@ test("tasks start from zero, and the driver sums them", async () => {
 
 test("the functions of one task share a copy", async () => {
   const calls = new Accumulator(0);
-  const steps = [() => calls.add(1), () => calls.add(1), () => calls.value];
+  const steps = [() => calls.add(1), () => calls.add(1) ?? calls.value];
   expect(await task(steps.map((fn) => capture(fn, "map")))).toEqual([2]);
   expect(calls.value).toBe(2);
 });

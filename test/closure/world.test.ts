@@ -93,6 +93,15 @@ describe("packages", () => {
     expect(await inTasks(`escape("a b")`)).toBe("a b!");
   });
 
+  test("one that was installed again after its import is refused", async () => {
+    mkdirSync(join(folder, "own/node_modules/tiny"), { recursive: true });
+    write("own/node_modules/tiny/index.js", "exports.one = () => 1");
+    write("own/node_modules/tiny/package.json", '{ "version": "1.0.0" }');
+    await run(`import { one } from "./own/node_modules/tiny/index.js"`);
+    write("own/node_modules/tiny/package.json", '{ "version": "2.0.0" }');
+    expect(await refusalInTasks("one()")).toContain("Another version of tiny");
+  });
+
   test("a file that is imported for its effect is imported on executors", async () => {
     await run(`import "dayjs/locale/fr"`);
     expect(await inTasks(`dayjs("2024-01-15").locale("fr").format("MMMM")`)).toBe("janvier");
@@ -200,10 +209,22 @@ describe("the process", () => {
     expect(await refusal("early.map(() => new Date(0).getHours()).collect()")).toContain("The time zone was changed");
   });
 
+  test("gives a module the variables of its job", async () => {
+    await run(`import { execSync } from "node:child_process"; process.env.FOR_CHILD = "yes"`);
+    expect(await inTasks("String(execSync('echo $FOR_CHILD'))")).toBe("yes\n");
+  });
+
   test("does not keep a variable that a task set", async () => {
     await run(`await pair.foreach(() => { process.env.LEFT = "over" })`);
     expect(await inTasks("[process.env.LEFT]")).toEqual([null]);
   });
+});
+
+test("a task may read neither an accumulator nor a Math.random that the driver replaced", async () => {
+  await run("const total = sc.accumulator(5), random = Math.random; Math.random = () => 0.5");
+  expect(await refusalInTasks("1 / total.value")).toContain("total is an accumulator");
+  expect(await refusalInTasks("Math.random()")).toContain("replaced on the driver");
+  await run("Math.random = random");
 });
 
 test("reduce merges on the driver with the values of the call", async () => {

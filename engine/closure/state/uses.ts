@@ -3,7 +3,8 @@
 import { fileURLToPath } from "node:url";
 import type { Export } from "../built-ins.js";
 import type { Header } from "../format.js";
-import { isNodeModule } from "../modules.js";
+import { isReinstalled } from "../imports.js";
+import { isNodeModule, packageName } from "../modules.js";
 import { setupNamed } from "../world/declared.js";
 import type { EnvironmentReads } from "../world/environment.js";
 import { builtInChecks, localChecks, packageChecks } from "./checks.js";
@@ -31,6 +32,13 @@ export function needsOf({ units, modules, exports, reads }: Uses): Pick<Header, 
   const code = units.map(({ expression }) => expression).join("\n");
   const subjects = subjectsOfModules([...modules, ...packagesLoadedBy(code)]);
   const packages = subjects.filter((subject) => !isLocalModule(subject));
+  const reinstalled = packages.find(isReinstalled);
+  if (reinstalled) {
+    throw new Error(
+      `Another version of ${packageName(reinstalled)} was installed after it was imported, and executors would load ` +
+        "that one. Restart the kernel.",
+    );
+  }
   // A file of a package, such as a locale, may add to the rest when it is imported.
   const entries = packages.flatMap((root) => entriesOf(root).map(({ module }) => module));
 

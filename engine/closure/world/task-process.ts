@@ -1,6 +1,7 @@
 // Gives a task the driver's variables, time zone and working folder: those of its job, and over them those that each
 // of its closures had at the call.
 
+import { existsSync } from "node:fs";
 import { digestOf, type Environment } from "./environment.js";
 import type { World } from "./world.js";
 
@@ -32,7 +33,8 @@ function enter(world: World): void {
   ownVariables ??= { ...process.env };
   const variables: Variables = world.machine?.variables ?? { ...ownVariables, TZ: world.zone };
   for (const name of Object.keys({ ...process.env, ...variables })) setVariable(name, variables[name]);
-  if (world.machine) setDirectory(world.machine.directory);
+  // The driver may have left a folder and removed it.
+  if (world.machine && existsSync(world.machine.directory)) setDirectory(world.machine.directory);
   entered = world;
 }
 

@@ -3,6 +3,7 @@
 import { formatSite, siteOf } from "../call-site.js";
 import type { Closure } from "../closure.js";
 import { type Header, splitClosure } from "../format.js";
+import { isEngineModule } from "../modules.js";
 import { noteChanges, StateGuard } from "../state/guard.js";
 import type { SetupOrder } from "./declared.js";
 import { runNewSetups, runSetupCode, type SetupCode } from "./run-setups.js";
@@ -41,7 +42,10 @@ export class TaskWorld {
   admit(id: number, header: Header): void {
     const { environment, subjects } = header.needs;
     if (environment) this.process.provide(environment, siteIn(header));
-    if (header.modules.length > 0 || header.units.some(({ expression }) => expression.includes("process"))) {
+    if (
+      !header.modules.every(isEngineModule) ||
+      header.units.some(({ expression }) => expression.includes("process"))
+    ) {
       this.process.mayChange();
     }
     this.guard.use(subjects);

@@ -2,11 +2,11 @@
 // a backend need not know of it.
 
 import type { Closure } from "../closure.js";
-import { nextClosureId } from "../format.js";
-import { modulePaths } from "../modules.js";
+import { type Header, nextClosureId } from "../format.js";
+import { isEngineModule, modulePaths } from "../modules.js";
 import { builtInChecks, packageChecks, type StateCheck } from "../state/checks.js";
 import { sentSubjects } from "../state/uses.js";
-import { type SetupOrder, setupClosures, setupOrders } from "./declared.js";
+import { type SetupOrder, setupClosures, setupOrders, setups } from "./declared.js";
 import { systemTimeZone } from "./environment.js";
 
 /** Plain data. */
@@ -23,24 +23,45 @@ export interface World {
 /** The `codeKey` that tells a world from the other closures. */
 const WORLD = "world";
 
-/** An unchanged world keeps its closure, which the executors then hold already. */
-const latest = new Map<boolean, { readonly text: string; readonly closure: Closure }>();
+/** The closures whose code is not all known, and so may read any variable or use any package. */
+const openEnded = new WeakSet<Closure>();
 
-/** The closures to add to a job's classes. `onThisMachine` says where its executors are. */
-export function worldClosures(onThisMachine: boolean): Closure[] {
-  const place = onThisMachine
-    ? { machine: { variables: process.env as Record<string, string>, directory: process.cwd() } }
-    : { machine: null, zone: process.env.TZ ?? systemTimeZone(), systemZone: systemTimeZone() };
-  const checks = [...packageChecks(sentSubjects), ...builtInChecks("", [])];
-  const text = JSON.stringify({ ...place, setups: setupOrders(), checks } satisfies World);
+export function noteClosure(closure: Closure, { modules, units }: Header): void {
+  const reachesOut = units.some(({ expression }) => /process|env\b|require|import/.test(expression));
+  if (reachesOut || !modules.every(isEngineModule)) openEnded.add(closure);
+}
+
+interface KnownWorld {
+  readonly text: string;
+  /** The little that a job with no open-ended closure depends on. */
+  readonly outline: string;
+  readonly closure: Closure;
+}
+
+/** An unchanged world keeps its closure, which the executors then hold already. */
+const latest = new Map<boolean, KnownWorld>();
+
+/** The closures to add to the classes of a job that has `closures`. `onThisMachine` says where its executors are. */
+export function worldClosures(onThisMachine: boolean, closures: Iterable<Closure>): Closure[] {
+  const builtIns = builtInChecks("", []);
+  const outline = `${process.env.TZ} ${setups.at(-1)?.module} ${builtIns.map(({ state }) => state?.digest)}`;
   let known = latest.get(onThisMachine);
-  if (known?.text !== text) {
-    const modules = modulePaths(checks.flatMap(({ roots }) => roots.map(({ module }) => module)));
-    const bytes = new TextEncoder().encode(text);
-    known = { text, closure: { id: nextClosureId(), bytes, codeKey: WORLD, modules } };
+  // Reading the whole environment would be a sixth of the driver's work for a small job.
+  if (known?.outline !== outline || [...closures].some((closure) => openEnded.has(closure))) {
+    const place = onThisMachine
+      ? { machine: { variables: process.env as Record<string, string>, directory: process.cwd() } }
+      : { machine: null, zone: process.env.TZ ?? systemTimeZone(), systemZone: systemTimeZone() };
+    const checks = [...packageChecks(sentSubjects), ...builtIns];
+    const text = JSON.stringify({ ...place, setups: setupOrders(), checks } satisfies World);
+    known = { text, outline, closure: known?.text === text ? known.closure : newWorld(text, checks) };
     latest.set(onThisMachine, known);
   }
   return [known.closure, ...setupClosures()];
+}
+
+function newWorld(text: string, checks: readonly StateCheck[]): Closure {
+  const modules = modulePaths(checks.flatMap(({ roots }) => roots.map(({ module }) => module)));
+  return { id: nextClosureId(), bytes: new TextEncoder().encode(text), codeKey: WORLD, modules };
 }
 
 let decoded: { readonly id: number; readonly world: World } | undefined;
