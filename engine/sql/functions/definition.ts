@@ -113,6 +113,8 @@ export interface FunctionOptions {
   readonly allows?: readonly ("ignoreNulls" | "withinGroup")[];
   /** Set for what SQL writes as syntax and not as a call, such as `+` or CASE. */
   readonly syntax?: boolean;
+  /** Set for an aggregate whose OVER may have no ORDER BY and no frame. */
+  readonly wholePartition?: boolean;
   /** Set for a generator that gives one row of NULLs where it would give no row. */
   readonly outer?: boolean;
 }

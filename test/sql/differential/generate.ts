@@ -67,6 +67,10 @@ class CallWriter {
   private fill(template: string, { args = {}, tame }: Hint) {
     return template.replace(/\{([\w<>,:() ]+)\}/g, (_, name: string) => {
       if (name === "type") return typeDdl(pickType("atomic", this.random));
+      if (name.startsWith("column ")) {
+        const type = pickType(name.slice("column ".length), this.random);
+        return this.column(() => pickValue(type, this.random, this.tame));
+      }
       const [, constant, index] = /^(const )?(\d)$/.exec(name) ?? [];
       if (index !== undefined) return this.draw(() => this.random.pick(args[Number(index)]), constant !== undefined);
       return this.value(pickType(name, this.random), tame);
@@ -84,7 +88,7 @@ class CallWriter {
 
   private value(type: DataType, tame = this.tame): string {
     const inner = this.innerCalls.length === 0 && !tame && this.random.chance(0.08) ? this.innerCall(type) : undefined;
-    return inner ?? this.draw(() => pickValue(type, this.random, tame), false);
+    return inner ?? this.draw(() => pickValue(type, this.random, tame), type.kind === "void");
   }
 
   /** A column, or less often a constant. */
@@ -93,6 +97,10 @@ class CallWriter {
       const text = pick();
       return text.startsWith("-") ? `(${text})` : text;
     }
+    return this.column(pick);
+  }
+
+  private column(pick: () => string) {
     return `c${this.columns.push(Array.from({ length: ROWS }, pick)) - 1}`;
   }
 
@@ -120,7 +128,7 @@ class CallWriter {
 }
 
 /** The query around a call, with `FROM_ROWS` where its rows go. */
-function queryAround(call: string, { kind }: FunctionDefinition, random: Random) {
+function queryAround(call: string, { kind, wholePartition }: FunctionDefinition, random: Random) {
   if (kind === "scalar") return `SELECT ${call} FROM_ROWS`;
   if (kind === "generator") return `SELECT i, ${call} FROM_ROWS`;
   if (kind === "window") {
@@ -131,7 +139,9 @@ function queryAround(call: string, { kind }: FunctionDefinition, random: Random)
   const rare = [`SELECT ${call} FROM_ROWS WHERE i < 0`];
   if (!/IGNORE NULLS/.test(call)) rare.push(`SELECT ${call} FILTER (WHERE i > 2) FROM_ROWS`);
   if (!/DISTINCT|WITHIN|true\)/.test(call))
-    rare.push(`SELECT i, ${call} OVER (${random.pick(WINDOWS)}) FROM_ROWS ORDER BY i`);
+    rare.push(
+      `SELECT i, ${call} OVER (${wholePartition ? "PARTITION BY i % 2" : random.pick(WINDOWS)}) FROM_ROWS ORDER BY i`,
+    );
   return random.pick(random.chance(0.6) ? shapes : rare);
 }
 

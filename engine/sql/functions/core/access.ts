@@ -46,7 +46,9 @@ function elementOf({ types }: Call): DataType {
 /** Only for an array of structs. */
 const ofStructs: Implementation["coerce"] = (call) => (elementOf(call).kind === "struct" ? call.types : undefined);
 
-function arrayItem([array, index]: string[]): string {
+function arrayItem([array, given]: string[], { types }: Call): string {
+  // Spark looks only at the low 32 bits of an index.
+  const index = types[1].kind === "bigint" ? `(xor(${given} & ${2 ** 32 - 1}, ${2 ** 31}) - ${2 ** 31})` : given;
   const message = "The index {} is out of bounds for {} elements. `get` gives NULL instead.";
   const outside = raise("INVALID_ARRAY_INDEX", message, index, `len(${array})`);
   const isOutside = `${array} IS NOT NULL AND (${index} < 0 OR ${index} >= len(${array}))`;
@@ -103,6 +105,7 @@ function rowsOf(
   const rowType = (call: Call): StructType =>
     structType(withPosition ? [{ name: "pos", type: INT }, ...columns(call)] : columns(call));
   return {
+    coerce: ({ givenTypes }) => (givenTypes[0].kind === "void" ? undefined : givenTypes),
     type: (call) => arrayType(rowType(call)),
     duck([collection], call) {
       const toRow = lambda(withPosition ? 2 : 1, ([item, position]) => {

@@ -1,5 +1,16 @@
 /** Bitwise operators, and numbers written in other bases. */
-import { bind, commonType, type DataType, duckType, INT, lambda, raise, unsupported } from "../../types/index.js";
+import {
+  BIGINT,
+  bind,
+  commonType,
+  type DataType,
+  duckType,
+  INT,
+  isIntegral,
+  lambda,
+  raise,
+  unsupported,
+} from "../../types/index.js";
 import {
   type DuckCall,
   type FunctionDefinition,
@@ -15,7 +26,15 @@ function bitwise(duck: string): Overloads {
     const common = commonType(givenTypes) as DataType;
     return common.kind === "void" ? [INT, INT] : [common, common];
   };
-  return { "integral, integral -> $0": { coerce, duck } };
+  const parsing: Implementation = {
+    duck,
+    coerce: ({ givenTypes }) => (givenTypes.some(isIntegral) ? [BIGINT, BIGINT] : undefined),
+  };
+  return {
+    "integral, integral -> $0": { coerce, duck },
+    "exact string, integral -> $0": parsing,
+    "integral, exact string -> $0": parsing,
+  };
 }
 
 /** Java uses only the low bits of the distance. DuckDB shifts a BIT without regard to sign or overflow. */

@@ -30,7 +30,7 @@ const CASE: Implementation = {
   coerce({ types }) {
     const conditions = types.filter((_, index) => isCondition(index, types.length));
     const result = commonType(types.filter((_, index) => !isCondition(index, types.length)));
-    if (result === undefined || conditions.some(({ kind }) => kind !== "boolean" && kind !== "void")) return undefined;
+    if (result === undefined || conditions.some(({ kind }) => kind !== "boolean")) return undefined;
     return types.map((_, index) => (isCondition(index, types.length) ? BOOLEAN : result));
   },
   type: ({ types }) => types[1],
@@ -135,6 +135,7 @@ export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("greatest", "The greatest of the values that are not NULL.", { "T, T, T... -> T": extreme("greatest") }),
   scalar("least", "The least of the values that are not NULL.", { "T, T, T... -> T": extreme("least") }),
+  scalar("uuid", "A random UUID.", { "-> string": "CAST(uuid() AS VARCHAR)" }, { varies: "by row" }),
   scalar("typeof", "The name of a value's type.", {
     "any -> string": (_, { types }) => duckString(typeName(types[0])),
   }),

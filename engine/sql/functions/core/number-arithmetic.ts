@@ -83,7 +83,10 @@ export const DIVIDE: Implementation = {
     { decimalType: decimalQuotientType, decimal: divideDecimals, other: (a, b) => `(${a} / ${b})` },
     "DIVIDE_BY_ZERO",
   ),
-  coerce: (call) => arithmeticOperands(call)?.map((type) => (type.kind === "decimal" ? type : DOUBLE)),
+  coerce(call) {
+    const types = arithmeticOperands(call);
+    return types?.[0].kind === "decimal" && call.givenTypes[0].kind !== "void" ? types : types?.map(() => DOUBLE);
+  },
   fold: ([a, b]) => (typeof a === "number" && typeof b === "number" && b !== 0 ? a / b : undefined),
 };
 

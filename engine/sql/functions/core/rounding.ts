@@ -33,6 +33,12 @@ function resultType({ types: [type], constants: [, scale] }: Call): DataType {
   return type.kind === "decimal" ? roundedType(type, Number(scale)) : type;
 }
 
+/** Rounded to the left of its first digit, every decimal is zero to DuckDB: even NULL. */
+function atScale(rule: HalfRule | "trunc", decimal: string, scale: number): string {
+  const rounded = `${rule}(${decimal}, ${scale})`;
+  return scale < 0 ? `CASE WHEN ${decimal} IS NOT NULL THEN ${rounded} END` : rounded;
+}
+
 /** Spark rounds the digits that a double prints as: 1.005 is a half, although the double is a little less. */
 function roundDouble(value: string, scale: number, rule: HalfRule): string {
   const text = `CAST(${value} AS VARCHAR)`;
@@ -59,9 +65,9 @@ function round(rule: HalfRule): Implementation {
         const rounded = bind([duckCast(value, type, DOUBLE, call)], ([double]) => roundDouble(double, scale, rule));
         return duckCast(rounded, DOUBLE, type, call);
       }
-      if (type.kind === "decimal") return `CAST(${rule}(${value}, ${scale}) AS ${duckType(type)})`;
+      if (type.kind === "decimal") return `CAST(${atScale(rule, value, scale)} AS ${duckType(type)})`;
       if (scale >= 0) return value;
-      const rounded = `TRY_CAST(${rule}(CAST(${value} AS DECIMAL(38,0)), ${scale}) AS ${duckType(type)})`;
+      const rounded = `TRY_CAST(${atScale(rule, `CAST(${value} AS DECIMAL(38,0))`, scale)} AS ${duckType(type)})`;
       return orElse(rounded, value, raise("ARITHMETIC_OVERFLOW", "Rounding {} overflows.", value));
     },
   };
@@ -72,7 +78,7 @@ function towardsInfinity(name: "ceil" | "floor"): Record<string, Implementation>
     const scale = constants[1] as number | null;
     if (scale === null || scale <= -MAX_PRECISION) throw unsupported(`\`${name}\` to the scale ${scale}`);
     if (scale >= (types[0] as DecimalType).scale) return `CAST(${value} AS ${duckType(type)})`;
-    const cut = `trunc(${value}, ${scale})`;
+    const cut = atScale("trunc", value, scale);
     const [beyond, step] = name === "ceil" ? [">", "+"] : ["<", "-"];
     const unit = `CAST(CASE WHEN ${value} ${beyond} ${cut} THEN '1e${-scale}' ELSE '0' END AS ${duckType(type)})`;
     return `CAST(CAST(${cut} AS ${duckType(type)}) ${step} ${unit} AS ${duckType(type)})`;

@@ -5,6 +5,7 @@ import {
   duckLiteral,
   duckNull,
   duckSortKey,
+  duckType,
   isAnsiInterval,
   isDatetime,
   isNumeric,
@@ -77,7 +78,7 @@ function slope({ covariance, variance }: Pairs): string {
 
 function determination({ covariance, variance }: Pairs): string {
   const squared = `pow(${covariance} / sqrt(${variance.x} * ${variance.y}), 2)`;
-  return `CASE WHEN ${variance.y} = 0 THEN NULL WHEN ${variance.x} = 0 THEN 1 ELSE ${squared} END`;
+  return `CASE WHEN ${variance.x} = 0 THEN NULL WHEN ${variance.y} = 0 THEN 1 ELSE ${squared} END`;
 }
 
 function pairedMean(index: number): Overloads {
@@ -116,6 +117,14 @@ function interpolated(value: string, fractions: Value | undefined, call: DuckCal
   });
 }
 
+function medianInterval([value]: string[], call: DuckCall): string {
+  return `CAST(trunc(${interpolated(`CAST(${value} AS DOUBLE)`, 0.5, call)}) AS ${duckType(call.type)})`;
+}
+
+function refuseIntervals(_: string[], { name }: Call): never {
+  throw unsupported(`\`${name}\` of intervals`, "Use median or percentile_approx.");
+}
+
 const PERCENTILE: Implementation = {
   duck([value], call) {
     if (call.constants[2] !== 1n) throw unsupported("`percentile` with frequencies");
@@ -148,10 +157,13 @@ function ordered(percentile: (value: string, call: DuckCall) => string): Overloa
   return {
     "const double, double -> double": ([, value], call) =>
       isDescending(call) ? `(- ${percentile(`(- ${value})`, call)})` : percentile(value, call),
+    "const double, year_month_interval -> $1": refuseIntervals,
+    "const double, day_time_interval -> $1": refuseIntervals,
   };
 }
 
 const ORDERED: FunctionOptions = {
+  wholePartition: true,
   allows: ["withinGroup"],
   columnName: ([fraction, key], call) =>
     `${call.name}(${fraction}) WITHIN GROUP (ORDER BY ${key}${isDescending(call) ? " DESC" : ""})`,
@@ -214,12 +226,21 @@ export const STATISTICS_FUNCTIONS: readonly FunctionDefinition[] = [
     "The sum of the products of y and x about their means.",
     ofPairs(({ count, covariance }) => `(${count} * ${covariance})`),
   ),
-  aggregate("median", "The middle value, or the mean of the middle two.", {
-    "double -> double": ([value], call) => interpolated(value, 0.5, call),
-  }),
+  aggregate(
+    "median",
+    "The middle value, or the mean of the middle two.",
+    {
+      "double -> double": ([value], call) => interpolated(value, 0.5, call),
+      "year_month_interval -> interval year to month": medianInterval,
+      "day_time_interval -> interval day to second": medianInterval,
+    },
+    { wholePartition: true },
+  ),
   aggregate("percentile", "The exact percentile at a fraction, or at each in an array, between the nearest values.", {
     "double, const double, const bigint = 1 -> double": PERCENTILE,
     "double, const array<double>, const bigint = 1 -> array<double>": PERCENTILE,
+    "year_month_interval, any... -> $0": refuseIntervals,
+    "day_time_interval, any... -> $0": refuseIntervals,
   }),
   aggregate("percentile_approx|approx_percentile", "The least value that a fraction of the values do not exceed.", {
     "orderable, const double, const integral = 10000 -> $0": APPROXIMATE,

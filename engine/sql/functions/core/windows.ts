@@ -24,7 +24,11 @@ function offset(name: "lag" | "lead"): Overloads {
     "any, const int = 1, any = null -> $0": {
       coerce: ({ types: [value, rows, fallback] }) =>
         canCastImplicitly(fallback, value) ? [value, rows, value] : undefined,
-      duck: (args, call) => call.aggregate(name, args, { ignoreNulls: call.ignoreNulls }),
+      duck(args, call) {
+        if (call.constants[1] === null)
+          throw new AnalysisException("DATATYPE_MISMATCH.UNEXPECTED_NULL", "The offset is NULL.");
+        return call.aggregate(name, args, { ignoreNulls: call.ignoreNulls });
+      },
     },
   };
 }

@@ -56,8 +56,8 @@ export const CORE_HINTS: Hints = {
       "{array}[0]",
       "{map}[{key}]",
       "{map<string,int>}['a']",
-      "{struct}['a']",
-      "{array<struct<a:int,b:string>>}['B']",
+      "{column struct}['a']",
+      "{column array<struct<a:int,b:string>>}['B']",
     ],
   },
   "round bround ceil floor": { args: { 1: SCALES } },
@@ -109,8 +109,14 @@ export const CORE_HINTS: Hints = {
     ],
   },
   count: { calls: ["count(*)"] },
-  percentile: { args: { 1: [...FRACTIONS, "array(0.1, 0.5)"], 2: ["1"] } },
-  percentile_approx: { args: { 1: [...FRACTIONS, "array(0.1, 0.5)"], 2: ["10000", "100", "0"] } },
+  percentile: {
+    calls: ["percentile({numeric}, {const 1})", "percentile({double}, {const 1})"],
+    args: { 1: [...FRACTIONS, "array(0.1, 0.5)"], 2: ["1"] },
+  },
+  percentile_approx: {
+    calls: ["percentile_approx({numeric}, {const 1})", "approx_percentile({date}, 0.5)"],
+    args: { 1: [...FRACTIONS, "array(0.1, 0.5)"], 2: ["10000", "100", "0"] },
+  },
   percentile_cont: {
     onlyCalls: true,
     args: { 0: FRACTIONS },

@@ -6,7 +6,7 @@ export interface Hint extends Leeway {
   readonly args?: Readonly<Record<number, readonly string[]>>;
   /**
    * Whole calls, made besides those from the signatures. `{int}`, `{array<string>}` or `{numeric}` is a value of that
-   * type or family, `{0}` or `{const 0}` is one of `args[0]`, `{type}` is the name of a type, and `i` numbers the rows.
+   * type or family (`{column int}` is never a constant), `{0}` or `{const 0}` is one of `args[0]`, `{type}` is the name of a type, and `i` numbers the rows.
    */
   readonly calls?: readonly string[];
   /** Makes only `calls`, for a function with lambdas, syntax of its own, or arguments that must fit each other. */
