@@ -1,7 +1,7 @@
 // How `F` passes its arguments to the functions of SQL.
 
 import { FUNCTIONS, findFunction, resolveCall } from "../../sql/functions/index.js";
-import { Column, callWith, columnOf, operandOf } from "./column.js";
+import { Column, callWith, columnOf, operandOf, sortKeyOf } from "./column.js";
 
 /** The arguments, counted from 0, in which Spark's API takes a string for a constant and not for a column's name. */
 const CONSTANT_STRINGS: readonly (readonly [names: string, isConstant: (position: number) => boolean])[] = [
@@ -25,6 +25,8 @@ const CONSTANTS_BY_NAME = new Map(
 const SWAPPED = new Set(["trim", "ltrim", "rtrim"]);
 /** These also take their columns in one array. */
 const OF_MANY_COLUMNS = new Set(["array", "struct", "coalesce", "concat", "greatest", "least", "map_concat"]);
+/** SQL takes their column in WITHIN GROUP, and `F` takes it first. */
+const ORDERED_BY_FIRST = new Set(["percentile_cont", "percentile_disc"]);
 /** Where the API has a last argument that stands for IGNORE NULLS. */
 const IGNORE_NULLS_AT: ReadonlyMap<string, number> = new Map([
   ["nth_value", 2],
@@ -45,8 +47,18 @@ export function functionNamed(name: string): (...args: unknown[]) => Column {
     const args = OF_MANY_COLUMNS.has(name) ? given.flat() : given;
     const ignoreNulls = args.length - 1 === IGNORE_NULLS_AT.get(name) ? Boolean(args.pop()) : undefined;
     const columns = args.map((arg, position) => argumentOf(arg, CONSTANTS_BY_NAME.get(name)?.(position) ?? false));
+    if (ORDERED_BY_FIRST.has(name)) return withinGroup(name, columns);
     return callWith(name, SWAPPED.has(name) ? columns.reverse() : columns, { ignoreNulls });
   };
+}
+
+function withinGroup(name: string, [key, ...args]: readonly Column[]): Column {
+  return new Column((settings) => ({
+    kind: "call",
+    name,
+    args: args.map((arg) => arg.build(settings)),
+    withinGroup: [sortKeyOf(key, settings)],
+  }));
 }
 
 function argumentOf(argument: unknown, stringIsConstant: boolean): Column {

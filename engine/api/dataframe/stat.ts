@@ -8,7 +8,6 @@ import type { Frame } from "./frame.js";
 import { findPivotValues, numericColumn } from "./grouped-data.js";
 import { literalOf } from "./literals.js";
 import { withoutNaN } from "./na.js";
-import { quantileOf } from "./summary.js";
 import { filter } from "./transformations.js";
 import type { ColumnName, ColumnOrName, LiteralValue, Row } from "./types.js";
 
@@ -39,7 +38,7 @@ export class DataFrameStatFunctions<R extends object = Row> {
     const values = await this.#aggregate("approxQuantile", () =>
       names.map((name) => {
         const column = withoutNaN(this.#doubles(name), DOUBLE);
-        return call("array", ...probabilities.map((share) => quantileOf(column, DOUBLE, share)));
+        return call("array", ...probabilities.map((share) => quantileOf(column, share)));
       }),
     );
     const quantiles = (values as (number | null)[][]).map((list) => list.filter((value) => value !== null));
@@ -108,4 +107,10 @@ export class DataFrameStatFunctions<R extends object = Row> {
     const plan = frame.planOf((input) => ({ kind: "select", input, items: items() }));
     return (await exactRowsOfPlan(frame, plan, started))[0];
   }
+}
+
+/** The least value that this share of the values does not exceed. */
+function quantileOf(column: Expression, share: number): Expression {
+  const withinGroup = [{ expression: column, descending: false, nullsFirst: true }];
+  return { ...call("percentile_disc", { kind: "literal", type: DOUBLE, value: share }), withinGroup };
 }

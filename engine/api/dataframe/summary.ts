@@ -38,7 +38,7 @@ function statisticOf(statistic: string, column: Expression, type: DataType): Exp
     type.kind === "string" ? { kind: "cast", child: column, type: DOUBLE, orNull: true } : column;
   const percent = /^(\d+(?:\.\d+)?)%$/.exec(statistic)?.[1];
   if (percent !== undefined && Number(percent) <= 100) {
-    return quantileOf(number, type.kind === "string" ? DOUBLE : type, Number(percent) / 100);
+    return call("percentile_approx", number, { kind: "literal", type: DOUBLE, value: Number(percent) / 100 });
   }
   switch (statistic.toLowerCase()) {
     case "count":
@@ -56,11 +56,4 @@ function statisticOf(statistic: string, column: Expression, type: DataType): Exp
         `A statistic is count, count_distinct, mean, stddev, min, max or a percentile such as 25%, not "${statistic}"`,
       );
   }
-}
-
-/** The least value that this share of the values does not exceed. Spark's estimate is that too, for small data. */
-export function quantileOf(column: Expression, type: DataType, share: number): Expression {
-  const withinGroup = [{ expression: column, descending: false, nullsFirst: true }];
-  const fraction: Expression = { kind: "literal", type: DOUBLE, value: share };
-  return { kind: "cast", child: { ...call("percentile_disc", fraction), withinGroup }, type };
 }

@@ -1,8 +1,8 @@
 import type { Untyped } from "../rdd/types.js";
 import type { Column } from "./column.js";
 
-/** A row of a DataFrame: a plain object with a property for each column. */
-export type Row = Record<string, Untyped>;
+/** A row of a DataFrame: a plain object with a property for each column, which can be explored while its type is not stated. */
+export type Row = Untyped;
 
 /** A value that stands for itself in an expression. */
 export type LiteralValue =

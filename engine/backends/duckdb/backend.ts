@@ -41,7 +41,6 @@ export class DuckDbBackend implements SqlBackend {
   }
 
   async writeChunks(job: SqlJob, directory: string): Promise<ChunkRange[]> {
-    mkdirSync(directory);
     return (await this.#complete(job, { ...statementOf(job), file: join(directory, "chunks") })).ranges;
   }
 

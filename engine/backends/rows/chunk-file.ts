@@ -1,6 +1,7 @@
 // A temporary file of chunks, each after four bytes that give its size. Executors and the SQL engine exchange rows so.
 
-import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { readAt } from "../../io/bytes.js";
+import type { FileSystem, InputFile, OutputFile } from "../../io/file-system.js";
 import { sliceBounds } from "../../plan/partitions.js";
 import { sum } from "../../util/collections.js";
 import { type Chunk, makeChunk, openChunk, rowCountOf, sliceVector } from "./chunk.js";
@@ -22,19 +23,28 @@ export interface RowSlice {
   readonly end: number;
 }
 
-/** Writes a new file. It is open only during a call, since a task that is stopped cannot close it. */
+/** Writes a new file, which is made with the first chunk. */
 export class ChunkFileWriter {
   /** Where each chunk lies. */
   readonly chunks: ChunkRange[] = [];
   #size = 0;
+  #output: OutputFile | undefined;
 
-  constructor(readonly path: string) {}
+  constructor(
+    private readonly files: ChunkFiles,
+    readonly path: string,
+  ) {}
+
+  close(): void {
+    this.#output?.close();
+  }
 
   append(chunk: Chunk): void {
     const framed = Buffer.allocUnsafe(PREFIX_BYTES + chunk.length);
     framed.writeUInt32LE(chunk.length);
     framed.set(chunk, PREFIX_BYTES);
-    writeFileSync(this.path, framed, { flag: "a" });
+    this.#output ??= this.files.create(this.path);
+    this.#output.write(framed);
     this.chunks.push({ path: this.path, start: this.#size, end: this.#size + framed.length, rows: rowCountOf(chunk) });
     this.#size += framed.length;
   }
@@ -66,10 +76,10 @@ export function sliceEvenly(chunks: readonly ChunkRange[], count: number): RowSl
   });
 }
 
-export function* readSlices(slices: Iterable<RowSlice>): Generator<Chunk> {
+export function* readSlices(files: ChunkFiles, slices: Iterable<RowSlice>): Generator<Chunk> {
   for (const { ranges, first, end } of slices) {
     let position = 0;
-    for (const chunk of readChunks(ranges)) {
+    for (const chunk of readChunks(files, ranges)) {
       const count = rowCountOf(chunk);
       const [from, to] = [Math.max(0, first - position), Math.min(count, end - position)];
       yield to - from === count ? chunk : makeChunk(to - from, sliceVector(openChunk(chunk), from, to).children);
@@ -78,27 +88,51 @@ export function* readSlices(slices: Iterable<RowSlice>): Generator<Chunk> {
   }
 }
 
-/** A reader may stop at any chunk, and leaves no file open. */
-export function* readChunks(ranges: Iterable<ChunkRange>): Generator<Chunk> {
+export function* readChunks(files: ChunkFiles, ranges: Iterable<ChunkRange>): Generator<Chunk> {
   for (const { path, start, end } of ranges) {
-    for (let position = start; position < end; ) {
-      const chunk = readChunk(path, position);
-      position += PREFIX_BYTES + chunk.length;
-      yield chunk;
+    const input = files.open(path);
+    const read = (position: number, length: number): Buffer => {
+      const bytes = readAt(input, position, length);
+      if (bytes.length < length) throw new Error(`The temporary file ${path} is cut short`);
+      return bytes;
+    };
+    try {
+      for (let position = start; position < end; ) {
+        const chunk = read(position + PREFIX_BYTES, read(position, PREFIX_BYTES).readUInt32LE());
+        position += PREFIX_BYTES + chunk.length;
+        yield chunk;
+      }
+    } finally {
+      input.close();
     }
   }
 }
 
-function readChunk(path: string, position: number): Chunk {
-  const file = openSync(path, "r");
-  const read = (from: number, length: number): Buffer => {
-    const bytes = Buffer.allocUnsafeSlow(length);
-    if (readSync(file, bytes, 0, length, from) < length) throw new Error(`The temporary file ${path} is cut short`);
-    return bytes;
-  };
-  try {
-    return read(position + PREFIX_BYTES, read(position, PREFIX_BYTES).readUInt32LE());
-  } finally {
-    closeSync(file);
+/** A file system whose files are all closed with `closeAll`, for a reader or a writer that may be stopped midway. */
+export class ChunkFiles {
+  readonly #open = new Set<{ close(): void }>();
+
+  constructor(private readonly fs: FileSystem) {}
+
+  open(path: string): InputFile {
+    const file = this.fs.open(path);
+    return { read: (target, position) => file.read(target, position), close: this.#closer(file) };
+  }
+
+  create(path: string): OutputFile {
+    const file = this.fs.create(path);
+    return { write: (bytes) => file.write(bytes), close: this.#closer(file) };
+  }
+
+  closeAll(): void {
+    for (const file of this.#open) file.close();
+    this.#open.clear();
+  }
+
+  #closer(file: { close(): void }): () => void {
+    this.#open.add(file);
+    return () => {
+      if (this.#open.delete(file)) file.close();
+    };
   }
 }

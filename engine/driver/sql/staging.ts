@@ -2,31 +2,44 @@
 // are read again until a source file changes or nothing can reach them.
 
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import type { ChunkRange } from "../../backends/rows/chunk-file.js";
 import type { SqlBackend } from "../../backends/sql-backend.js";
+import type { FileSystem } from "../../io/file-system.js";
 import type { Lineage } from "../../lineage/lineage.js";
 import { changedBetween, type Versions } from "../../lineage/versions.js";
-import { discard } from "../../util/local-directory.js";
 import type { Queries } from "./queries.js";
 
 /** The files last as long as this very array does. */
 export type StagedRows = readonly ChunkRange[];
 
-const folders = new FinalizationRegistry<string>((directory) => void discard(directory));
+interface Folder {
+  readonly fileSystem: FileSystem;
+  readonly directory: string;
+}
+
+function discard({ fileSystem, directory }: Folder): void {
+  try {
+    fileSystem.remove(directory);
+  } catch {
+    // It goes with the exchange folder, when the backend stops.
+  }
+}
+
+const folders = new FinalizationRegistry(discard);
 
 /** Gives `write` the name of a new folder to make, and removes that if it fails. */
 export async function stageRows(
+  { fileSystem }: { readonly fileSystem: FileSystem },
   backend: SqlBackend,
   write: (directory: string) => Promise<StagedRows>,
 ): Promise<StagedRows> {
-  const directory = join(backend.exchangeDirectory, randomUUID());
+  const directory = `${backend.exchangeDirectory}/${randomUUID()}`;
   try {
     const staged = await write(directory);
-    folders.register(staged, directory);
+    folders.register(staged, { fileSystem, directory });
     return staged;
   } catch (error) {
-    await discard(directory);
+    discard({ fileSystem, directory });
     throw error;
   }
 }

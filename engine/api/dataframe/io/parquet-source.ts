@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Scan, ScannedFile, StoredColumn } from "../../../backends/sql-backend.js";
 import type { RowSource } from "../../../driver/sql/source.js";
 import { reviewVersions } from "../../../driver/versions.js";
@@ -132,9 +133,10 @@ class ParquetSource implements RowSource {
   }
 
   verify(scan: Scan): void {
-    for (const { path, size, modifiedMs } of this.#statuses.get(scan) ?? []) {
+    for (const status of this.#statuses.get(scan) ?? []) {
+      const { path } = status;
       const now = this.session.driver.fileSystem.status(path);
-      if (now?.size === size && now.modifiedMs === modifiedMs) continue;
+      if (isDeepStrictEqual({ ...now, path }, status)) continue;
       throw new Error(
         `${path} changed while a query was reading it, and the result could mix the two versions. Run it again.`,
       );

@@ -1,6 +1,5 @@
 // Saves of a DataFrame. The engine writes Parquet itself, and executors write text as an RDD's saves do.
 
-import { readSlices } from "../../../backends/rows/chunk-file.js";
 import { decodeRows } from "../../../backends/rows/decode.js";
 import type { ParquetOutput } from "../../../backends/sql-backend.js";
 import { saveLineage } from "../../../driver/file-output.js";
@@ -11,6 +10,7 @@ import { alias, call as callOf, type Expression, type Plan } from "../../../sql/
 import * as sql from "../../../sql/types/index.js";
 import type { Frame } from "../frame.js";
 import { literalOf } from "../literals.js";
+import { chunksOf } from "../rdds/tasks.js";
 import { slicesOf } from "../rdds/to-rdd.js";
 import { appendOutput } from "./append.js";
 import { partitionColumnOf } from "./folder-columns.js";
@@ -164,7 +164,7 @@ export async function saveText(
   const plan = frame.planOf((input) => ({ kind: "select", input, items }));
   const fields = plan.output.map(({ name, type }) => ({ name, type }));
   const chunks = slicesOf(session, lineage, () => plan, { numPartitions: partitioning?.count }).mapPartitions((own) =>
-    readSlices(own),
+    chunksOf(own),
   );
 
   const { kind } = format;

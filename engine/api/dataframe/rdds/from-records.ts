@@ -29,7 +29,7 @@ async function recordsOf<T>(session: SessionState, rdd: RDD<T>, call: ActionCall
 
 /** Has executors write their chunks where the engine can read them. */
 export function stageChunks(session: SessionState, chunks: RDD<Chunk>, call: ActionCall): Promise<StagedRows> {
-  return stageRows(session.queries.backend, (directory) => {
+  return stageRows(session.driver, session.queries.backend, (directory) => {
     const written = chunks.mapPartitions((own) => writeChunks(own, directory));
     return recordsOf<ChunkRange>(session, written, call);
   });
@@ -87,7 +87,7 @@ async function inferredSource(session: SessionState, rdd: RDD<unknown>, call: Ac
   let found: readonly StructField[] = [];
   reviewVersions(session.driver, rdd.lineage);
   await staging.obtain(() =>
-    stageRows(session.queries.backend, async (directory) => {
+    stageRows(session.driver, session.queries.backend, async (directory) => {
       const writing = rdd.mapPartitions((records) => writeInferring(records, directory));
       const runs = await recordsOf<WrittenRows>(session, writing, call);
       const fields = checkInferred(runs.reduce<readonly StructField[]>((all, run) => mergeFields(all, run.fields), []));

@@ -1,14 +1,21 @@
 // What executors do with chunks. They load this file, so it imports none of the analyzer.
 
 import { randomUUID } from "node:crypto";
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { inspect } from "node:util";
 import { type Chunk, makeChunk, openChunk } from "../../../backends/rows/chunk.js";
-import { ChunkFileWriter, type ChunkRange, joinRanges, readChunks } from "../../../backends/rows/chunk-file.js";
+import {
+  ChunkFiles,
+  ChunkFileWriter,
+  type ChunkRange,
+  joinRanges,
+  type RowSlice,
+  readChunks,
+  readSlices,
+} from "../../../backends/rows/chunk-file.js";
 import { decodeRows, decodeVector } from "../../../backends/rows/decode.js";
 import { encodeRows, encodeVector, inChunkLengths } from "../../../backends/rows/encode.js";
 import { inferFields } from "../../../backends/rows/infer.js";
+import { localFileSystem } from "../../../io/local-file-system.js";
 import { type DataType, type StructField, sameType, structType } from "../../../sql/types/data-type.js";
 
 /** Chunks in a file, with the schema that they were written in. */
@@ -35,15 +42,23 @@ export function sameFields(a: readonly StructField[], b: readonly StructField[])
   return sameType(structType(a), structType(b));
 }
 
+function taskFiles(): ChunkFiles {
+  return new ChunkFiles(localFileSystem);
+}
+
+export function chunksOf(slices: Iterable<RowSlice>): Iterable<Chunk> {
+  return readSlices(taskFiles(), slices);
+}
+
 /** Each attempt at a task has a file of its own. */
 function newFile(directory: string): ChunkFileWriter {
-  mkdirSync(directory, { recursive: true });
-  return new ChunkFileWriter(join(directory, randomUUID()));
+  return new ChunkFileWriter(taskFiles(), `${directory}/${randomUUID()}`);
 }
 
 export function writeChunks(chunks: Iterable<Chunk>, directory: string): ChunkRange[] {
   const file = newFile(directory);
   for (const chunk of chunks) file.append(chunk);
+  file.close();
   return joinRanges(file.chunks);
 }
 
@@ -66,6 +81,7 @@ export function writeInferring(records: Iterable<unknown>, directory: string): W
     file.append(encodeRows(list, fields, "UTC"));
     runs[runs.length - 1].ranges.push(file.chunks[file.chunks.length - 1]);
   }
+  file.close();
   return runs.map(({ fields, ranges }) => ({ fields, ranges: joinRanges(ranges) }));
 }
 
@@ -76,10 +92,12 @@ export function widenRows(
   directory: string,
 ): readonly ChunkRange[] {
   if (sameFields(written.fields, fields)) return written.ranges;
-  const file = newFile(directory);
-  for (const chunk of readChunks(written.ranges))
-    file.append(encodeRows(decodeRows(chunk, written.fields), fields, "UTC"));
-  return joinRanges(file.chunks);
+  function* widened(): Generator<Chunk> {
+    for (const chunk of readChunks(taskFiles(), written.ranges)) {
+      yield encodeRows(decodeRows(chunk, written.fields), fields, "UTC");
+    }
+  }
+  return writeChunks(widened(), directory);
 }
 
 /** Makes the first call of each work. The other columns stay encoded, and so keep every digit. */

@@ -1,6 +1,6 @@
 // From a query to executors: the engine writes its rows to a file, and each partition reads a slice of that.
 
-import { type RowSlice, readSlices, sliceEvenly } from "../../../backends/rows/chunk-file.js";
+import { type RowSlice, sliceEvenly } from "../../../backends/rows/chunk-file.js";
 import { decodeRows, propertyNames } from "../../../backends/rows/decode.js";
 import { callSite } from "../../../closure/call-site.js";
 import { Staging, stageRows } from "../../../driver/sql/staging.js";
@@ -15,6 +15,7 @@ import { RDD } from "../../rdd/rdd.js";
 import type { Frame } from "../frame.js";
 import type { SessionState } from "../session-state.js";
 import type { Row } from "../types.js";
+import { chunksOf } from "./tasks.js";
 
 /** A partition's one record: where its rows are, and what their columns are. */
 export interface QuerySlice extends RowSlice {
@@ -62,7 +63,7 @@ class QueryInput implements Recipe, WatchedFiles {
     const request = { lineage: this.query, plan, call: { action: operator, site } };
     const chunks = await this.#staging.obtain(() =>
       this.session.queries.run(request, (backend, job) =>
-        stageRows(backend, (folder) => backend.writeChunks(job, folder)),
+        stageRows(this.session.driver, backend, (folder) => backend.writeChunks(job, folder)),
       ),
     );
     const fields = plan.output.map(({ name, type }) => ({ name, type }));
@@ -94,7 +95,7 @@ export function rddOfFrame<R>(frame: Frame): RDD<R> {
   });
   const rows = slices
     .mapPartitions(function* (own): Generator<[Uint8Array, readonly StructField[]]> {
-      for (const slice of own) for (const chunk of readSlices([slice])) yield [chunk, slice.fields];
+      for (const slice of own) for (const chunk of chunksOf([slice])) yield [chunk, slice.fields];
     })
     .flatMap(([chunk, fields]) => decodeRows(chunk, fields) as Row[]);
   if (columns.length === 0) return rows as RDD<R>;

@@ -3,7 +3,6 @@
 
 import { randomUUID } from "node:crypto";
 import { inspect, types } from "node:util";
-import { readSlices } from "../../../backends/rows/chunk-file.js";
 import type { Scan } from "../../../backends/sql-backend.js";
 import { capture } from "../../../closure/capture.js";
 import type { Captured } from "../../../closure/closure.js";
@@ -20,7 +19,7 @@ import { nodeOfPlan } from "../frame.js";
 import type { UserDefinedFunction } from "../functions.js";
 import type { SessionState } from "../session-state.js";
 import { chunkScan, stageChunks } from "./from-records.js";
-import { callFunction, type FunctionCall, type FunctionWork } from "./tasks.js";
+import { callFunction, chunksOf, type FunctionCall, type FunctionWork } from "./tasks.js";
 import { slicesOf } from "./to-rdd.js";
 
 interface CapturedUdf extends Udf {
@@ -101,7 +100,7 @@ export class FunctionCalls {
       return { name: udf.name, type: udf.type, args: typed, timeZone: session.conf.timeZone };
     });
     let works = slicesOf(session, node, () => input).mapPartitions(function* (slices): Generator<FunctionWork> {
-      for (const chunk of readSlices(slices)) yield { chunk, calls };
+      for (const chunk of chunksOf(slices)) yield { chunk, calls };
     });
     for (const { udf } of plan.calls) {
       const { captured } = udf as CapturedUdf;

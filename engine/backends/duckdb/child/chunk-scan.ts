@@ -2,11 +2,12 @@
 
 import duckdb from "@duckdb/node-bindings";
 import { type Chunk, openChunk, rowCountOf } from "../../rows/chunk.js";
-import { readChunks } from "../../rows/chunk-file.js";
+import { type ChunkFiles, readChunks } from "../../rows/chunk-file.js";
 import { CHUNKS_FUNCTION, type ChunkInput } from "../messages.js";
 import { type Layout, layoutOf, writeVector } from "./vectors.js";
 
 interface OpenInput extends ChunkInput {
+  readonly files: ChunkFiles;
   readonly logicalTypes: readonly duckdb.LogicalType[];
 }
 
@@ -17,10 +18,10 @@ interface Scan {
 
 const inputs = new Map<number, OpenInput>();
 
-export async function openInput(connection: duckdb.Connection, input: ChunkInput): Promise<void> {
+export async function openInput(connection: duckdb.Connection, input: ChunkInput, files: ChunkFiles): Promise<void> {
   const nulls = input.types.map((type) => `CAST(NULL AS ${type})`);
   const result = await duckdb.query(connection, `SELECT ${nulls.join(", ")}`);
-  inputs.set(input.id, { ...input, logicalTypes: nulls.map((_, i) => duckdb.column_logical_type(result, i)) });
+  inputs.set(input.id, { ...input, files, logicalTypes: nulls.map((_, i) => duckdb.column_logical_type(result, i)) });
   duckdb.destroy_result_sync(result);
 }
 
@@ -37,9 +38,9 @@ function bind(info: duckdb.TableFunctionBindInfo): void {
   duckdb.bind_set_bind_data(info, input);
 }
 
-function* chunksOf(input: ChunkInput): Generator<Chunk> {
+function* chunksOf(input: OpenInput): Generator<Chunk> {
   yield* input.chunks;
-  yield* readChunks(input.ranges);
+  yield* readChunks(input.files, input.ranges);
 }
 
 function start(info: duckdb.TableFunctionInitInfo): void {

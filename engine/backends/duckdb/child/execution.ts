@@ -1,6 +1,7 @@
 import duckdb from "@duckdb/node-bindings";
+import { localFileSystem } from "../../../io/local-file-system.js";
 import { type Chunk, makeChunk } from "../../rows/chunk.js";
-import { ChunkFileWriter } from "../../rows/chunk-file.js";
+import { ChunkFiles, ChunkFileWriter } from "../../rows/chunk-file.js";
 import type { Report, Statement } from "../messages.js";
 import { closeInput, openInput } from "./chunk-scan.js";
 import type { Database } from "./database.js";
@@ -11,6 +12,7 @@ const WATCH_MS = 100;
 
 /** One statement, from its start until its last page is sent or it is cancelled. */
 export class Execution {
+  readonly #files = new ChunkFiles(localFileSystem);
   #connection: duckdb.Connection | undefined;
   #cancelled = false;
   #wasReadToEnd = false;
@@ -32,7 +34,7 @@ export class Execution {
     let prepared: duckdb.PreparedStatement | undefined;
     let result: duckdb.Result | undefined;
     try {
-      for (const input of inputs) await openInput(connection, input);
+      for (const input of inputs) await openInput(connection, input, this.#files);
       prepared = await duckdb.prepare(connection, sql);
       result = await duckdb.execute_prepared_streaming(prepared);
       await this.#sendPages(result);
@@ -48,6 +50,7 @@ export class Execution {
     if (result) duckdb.destroy_result_sync(result);
     if (prepared) duckdb.destroy_prepare_sync(prepared);
     inputs.forEach(closeInput);
+    this.#files.closeAll();
     database.release(connection);
   }
 
@@ -72,7 +75,7 @@ export class Execution {
 
   async #sendPages(result: duckdb.Result): Promise<void> {
     const { id, statement } = this;
-    const file = statement.file === undefined ? undefined : new ChunkFileWriter(statement.file);
+    const file = statement.file === undefined ? undefined : new ChunkFileWriter(this.#files, statement.file);
     let chunks: Chunk[] = [];
     let bytes = 0;
     for await (const chunk of this.#chunks(result)) {
