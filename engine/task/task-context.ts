@@ -15,6 +15,14 @@ export interface UserFunction<F = (...args: unknown[]) => unknown> {
   readonly effects: Effects;
 }
 
+let running: TaskContext | undefined;
+
+/** The task that this process is running, for the engine's own closures. A process runs one at a time. */
+export function runningTask(): TaskContext {
+  if (!running) throw new Error("No task is running");
+  return running;
+}
+
 /** The state of one running task. */
 export class TaskContext {
   readonly scope: TaskScope;
@@ -36,6 +44,10 @@ export class TaskContext {
     this.scope = new TaskScope((id) => environment.closure(id));
     this.spill = new SpillFile(environment);
     this.onClose(() => this.spill.close());
+    running = this;
+    this.onClose(() => {
+      if (running === this) running = undefined;
+    });
   }
 
   meter(work: Work, rdd: number, partition: number, seed = 0): Meter {
