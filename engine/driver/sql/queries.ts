@@ -7,7 +7,6 @@ import type { ActionCall } from "../../lineage/context.js";
 import type { Lineage } from "../../lineage/lineage.js";
 import type { Outcome } from "../../plan/events.js";
 import { childrenOf, type Plan, type UdfPlan } from "../../sql/index.js";
-import { unsupported } from "../../sql/types/index.js";
 import { formatBytes } from "../../util/format.js";
 import { ResultGuard } from "../../util/heap.js";
 import type { Driver } from "../driver.js";
@@ -43,9 +42,7 @@ export class Queries {
   get backend(): SqlBackend {
     if (this.#backend) return this.#backend;
     const { driver } = this;
-    // Throws if the context has been stopped.
-    void driver.backend;
-    if (!driver.conf.isEmbedded) throw unsupported("SQL on a cluster", 'Set spark.master to "local[*]".');
+    if (driver.backend.sql) return driver.backend.sql;
     const backend = new DuckDbBackend(driver.conf, (event, time) => driver.post(event, time));
     driver.stopWithBackend(() => {
       this.#backend = undefined;
