@@ -1,19 +1,4 @@
-import {
-  type Attribute,
-  type Computed,
-  contains,
-  distinctAttributes,
-  type Expression,
-  idsOf,
-  type Join,
-  type JoinType,
-  makePlan,
-  newAttribute,
-  outerAttributes,
-  type Plan,
-  reference,
-  type Typed,
-} from "../tree/index.js";
+import { type Attribute, type Computed, contains, distinctAttributes, type Expression, idsOf, type Join, type JoinType, makePlan, newAttribute, outerAttributes, type Plan, reference, type Typed, variesByRow, pointAt } from "../tree/index.js";
 import { AnalysisException, unsupported } from "../types/index.js";
 import { computed, filter, kept, project, restrict } from "./build.js";
 import { boundCandidates, matchName } from "./columns.js";
@@ -37,6 +22,10 @@ export function analyzeJoin(join: Join, context: Context): Plan {
   const scope = scopeOver([left, right], context);
   const condition = resolve(on, { ...scope, override: (expression) => resolveSelfEquality(expression, scope) });
   checkBoolean(checkRowWise(condition, "ON", on), on, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE");
+  if (variesByRow(condition)) {
+    const detail = "The condition of a join cannot be random. Make it a column first.";
+    throw pointAt(new AnalysisException("INVALID_NON_DETERMINISTIC_EXPRESSIONS", detail), on.at);
+  }
   return joinOn(join, left, right, condition, context);
 }
 
@@ -100,7 +89,8 @@ function joinUsing(
   context: Context,
 ): Plan {
   const { catalog } = context;
-  const isShared = ({ name }: Attribute): boolean => right.output.some((other) => sameName(other.name, name));
+  // Even where names are otherwise free of case, Spark pairs only those that are spelled alike.
+ const isShared = ({ name }: Attribute): boolean => right.output.some((other) => other.name === name);
   const names = using === "natural" ? [...new Set(left.output.filter(isShared).map(({ name }) => name))] : using;
   const lefts = names.map((name) => findKey(name, left, "left"));
   const rights = names.map((name) => findKey(name, right, "right"));

@@ -20,13 +20,13 @@ import {
   type TypedCall,
 } from "../tree/index.js";
 import { AnalysisException, BOOLEAN, SqlError } from "../types/index.js";
-import { computed, filter, sort } from "./build.js";
+import { computed, filter, sort, project, kept, restrict } from "./build.js";
 import { findColumn } from "./columns.js";
 import { checkRowWise, checkSortKey, resolve, resolveSortKey } from "./expressions.js";
 import { aggregate, type Grouping, resolveGrouping } from "./grouping.js";
 import { computeItems, type Item, type Items, inlineItems, resolveItems, withoutAlias } from "./items.js";
 import { scopeOver } from "./reach.js";
-import { type Context, type Scope, sameName, withLayers } from "./scope.js";
+import { type Context, type Scope, sameName, withLayers, quoted } from "./scope.js";
 import { distinct } from "./steps.js";
 import { coerce } from "./typed.js";
 
@@ -72,7 +72,17 @@ function hasAggregates(list: Items): boolean {
 
 function computeGroups(input: Plan, grouping: Grouping, list: Items, having?: Typed): Plan {
   const { plan, rewrite } = aggregate(input, grouping, [...expressionsIn(list), ...(having ? [having] : [])]);
-  return computeItems(having === undefined ? plan : filter(plan, rewrite(having, "clause")), {
+  let groups = plan;
+  if (having !== undefined) {
+    // A subquery of HAVING may use aliases, which cannot be inlined into it.
+    const used = idsOf(attributesOf([having]));
+    const aliases = list.items
+      .filter(({ attribute, isAliased }) => isAliased && used.has(attribute.id))
+      .map(({ attribute, expression }) => ({ attribute, expression: rewrite(inlineItems(expression, list.items)) }));
+    const withAliases = aliases.length === 0 ? plan : project(plan, [...plan.output.map(kept), ...aliases]);
+    groups = restrict(filter(withAliases, rewrite(having, "clause")), plan.output);
+  }
+  return computeItems(groups, {
     items: list.items.map((item) => ({
       ...item,
       expression: atPlace(item.at, () => rewrite(item.expression, item.isSortKey ? "clause" : "item")),
@@ -88,7 +98,7 @@ function resolveItemsAndKeys(select: Select, rows: Scope): Items & { grouping?: 
   if (groupBy === "all") {
     const list = resolveItems(select.items, rows);
     const named = findColumn(["all"], rows);
-    return { ...list, grouping: { keys: named === undefined ? inferKeys(list.items) : [named] }, scope: rows };
+    return { ...list, grouping: { keys: named === undefined ? inferKeys(list) : [named] }, scope: rows };
   }
   const hasSets = groupBy.some((element) => "members" in element);
   const list = resolveItems(select.items, hasSets ? { ...rows, groupingKeys: "not yet known" } : rows);
@@ -98,8 +108,12 @@ function resolveItemsAndKeys(select: Select, rows: Scope): Items & { grouping?: 
   return { ...resolveItems(select.items, scope), grouping, scope };
 }
 
-function resolveKey(key: Expression, { fromSql }: Select, items: readonly Item[], rows: Scope): Typed {
+function resolveKey(key: Expression, select: Select, items: readonly Item[], rows: Scope): Typed {
+  const { fromSql } = select;
   const position = fromSql ? positionOf(key, items.length, "GROUP") : undefined;
+  if (position !== undefined && select.items.some(({ kind }) => kind === "star")) {
+    throw pointAt(new AnalysisException("STAR_GROUP_BY_POS", "With a star among the items, GROUP BY takes no position."), key.at);
+  }
   if (position !== undefined && contains(items[position].expression, isAggregate)) {
     throw pointAt(new AnalysisException("GROUP_BY_POS_AGGREGATE", `Item ${position + 1} is an aggregate.`), key.at);
   }
@@ -108,7 +122,19 @@ function resolveKey(key: Expression, { fromSql }: Select, items: readonly Item[]
     position === undefined
       ? resolve(withoutAlias(key), withLayers(rows, [], [{ attributes: aliases }]))
       : reference(items[position].attribute);
+  for (const { id } of attributesOf([typed])) {
+    const item = items.find(({ attribute }) => attribute.id === id);
+    if (item !== undefined) atPlace(key.at, () => checkUsesNoAlias(item.expression, items));
+  }
   return checkRowWise(inlineItems(typed, items), "GROUP BY", key);
+}
+
+function checkUsesNoAlias(key: Typed, items: readonly Item[]): void {
+  const aliases = idsOf(items.filter(({ isAliased }) => isAliased).map(({ attribute }) => attribute));
+  const used = attributesOf([key]).find(({ id }) => aliases.has(id));
+  if (used === undefined) return;
+  const detail = `GROUP BY cannot use an item that is computed from the alias ${quoted(used.name)}.`;
+  throw new AnalysisException("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY", detail);
 }
 
 /** The index of the item that a whole number stands for. */
@@ -121,9 +147,14 @@ function positionOf(key: Expression, count: number, clause: "GROUP" | "ORDER"): 
 }
 
 /** GROUP BY ALL groups by every item without an aggregate. */
-function inferKeys(items: readonly Item[]): Typed[] {
-  const expressions = items.map(({ expression }) => inlineItems(expression, items));
-  const keys = expressions.filter((expression) => !contains(expression, isAggregate));
+function inferKeys({ items, generators }: Items): Typed[] {
+  const generated = idsOf(generators.flatMap(({ columns }) => columns));
+  const expressions = [
+    ...items.filter(({ attribute }) => !generated.has(attribute.id)).map(({ expression }) => expression),
+    ...generators.flatMap(({ call }) => call.args),
+  ];
+  const keys = expressions.filter((expression) => !contains(inlineItems(expression, items), isAggregate));
+  for (const key of keys) checkUsesNoAlias(key, items);
   const usesRows = (node: Typed): boolean =>
     node.kind === "reference" || (!isAggregate(node) && operandsOf(node).some(usesRows));
   if (keys.length === 0 && expressions.some(usesRows)) {

@@ -4,7 +4,7 @@ import { AnalysisException, BIGINT, TINYINT } from "../types/index.js";
 import { resolveAll } from "./expressions.js";
 import { expressionName } from "./names.js";
 import { type Scope, sameName } from "./scope.js";
-import { coerce, joined, namedStruct, ownName, typedCall } from "./typed.js";
+import { coerce, joined, namedStruct, ownName, typedCall, constantOf } from "./typed.js";
 
 const LIKE_MANY = /^(not)?like(any|all)$/;
 
@@ -33,7 +33,8 @@ function likeMany(name: string, [value, ...patterns]: readonly Typed[], { contex
     const test = typedCall("like", [value, pattern], catalog);
     return name.startsWith("not") ? typedCall("not", [test], catalog) : test;
   });
-  const label = `${name}(${expressionName(value, catalog)})`;
+  const areConstants = patterns.every((pattern) => typeof constantOf(pattern) === "string");
+  const label = areConstants ? `${name}(${expressionName(value, catalog)})` : undefined;
   return { ...joined(name.endsWith("any") ? "or" : "and", tests, catalog), label };
 }
 

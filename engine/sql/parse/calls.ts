@@ -83,10 +83,12 @@ function readArguments(tokens: Tokens, name: string): Call {
     if (tokens.peek(1).key === "=>") throw tokens.refusal("A named argument", "Give the arguments in order.");
     return readExpression(tokens);
   });
-  for (const separator of SEPARATORS.get(name) ?? []) {
+  const listed = args.length;
+for (const separator of SEPARATORS.get(name) ?? []) {
     if (tokens.accept(separator)) args.push(readExpression(tokens));
   }
-  const withUnit = WITH_UNIT.get(name);
+  if (name === "substr" && args.length > listed) return call("substring", ...args);
+const withUnit = WITH_UNIT.get(name);
   if (withUnit !== undefined && args.length === 3) {
     if (args[0].kind === "column" && DATETIME_UNIT.test(first.key)) {
       return call(withUnit, stringLiteral(first.value), args[1], args[2]);

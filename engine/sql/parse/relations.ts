@@ -30,7 +30,8 @@ export function readFrom(tokens: Tokens): Query {
     const lateral = tokens.accept("LATERAL");
     result = readExtensions(tokens, { kind: "join", type: "inner", left: result, right: readTable(tokens), lateral });
   }
-  return readExtensions(tokens, readLateralViews(tokens, result));
+  result = readLateralViews(tokens, result);
+  return readPivot(tokens, result) ?? readUnpivot(tokens, result) ?? result;
 }
 
 function readExtensions(tokens: Tokens, table: Query): Query {

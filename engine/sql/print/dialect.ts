@@ -8,6 +8,8 @@ export interface Dialect {
   literal(literal: Literal): string;
   /** What to sort by, so that values come in Spark's order. */
   sortKey(text: string, type: DataType): string;
+  /** A value that rows were grouped by, as Spark gives it: -0.0 becomes 0.0. */
+  groupedValue(text: string, type: DataType): string;
   frame(frame: Frame<Literal>): string;
   /** What stands before `SEMI JOIN` and `ANTI JOIN`. */
   readonly semiJoinPrefix: string;

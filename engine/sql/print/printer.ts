@@ -111,10 +111,12 @@ export class Printer {
         return dialect.generate(block, generator, plan, blocks);
       }
       case "distinct": {
-        if (plan.keys === undefined) return blocks.wrap({ ...blocks.open(input), order: [] }, { modifier: "DISTINCT" });
+        if (plan.keys === undefined) {
+          return this.asGrouped(blocks.wrap({ ...blocks.open(input), order: [] }, { modifier: "DISTINCT" }), plan);
+        }
         if (plan.keys.length === 0) return { ...blocks.open(input), limit: { count: 1, offset: 0 } };
         const { block, keys } = blocks.withKeys(...over(plan.keys));
-        return dialect.firstOfEach(block, keys, blocks);
+        return this.asGrouped(dialect.firstOfEach(block, keys, blocks), plan, attributesOf(plan.keys));
       }
       case "sample": {
         const block = dialect.withDraw(blocks.open(input), plan.seed, below, blocks);
@@ -124,6 +126,13 @@ export class Printer {
       default:
         return this.aggregate(plan as PlanOf<"aggregate">, input, outer);
     }
+  }
+
+  /** The plan's columns, of which `keys` are what the rows were grouped by. */
+  private asGrouped(block: Block, { output }: Plan, keys = output): Block {
+    const grouped = idsOf(keys);
+    const columns = output.map(({ id, type }, index) => grouped.has(id) ? this.dialect.groupedValue(block.columns[index], type) : block.columns[index]);
+    return { ...block, columns };
   }
 
   private double(value: number): string {
@@ -187,9 +196,9 @@ export class Printer {
 
     const list = sets === undefined ? keys.join(", ") : `GROUPING SETS (${sets})${dialect.afterGroupingSets}`;
     // Without keys, only an aggregate makes one row of many.
-    const columns = [...shown, ...aggregates, ...(list === "" ? ["count(*)"] : [])];
+    const columns = [...shown, ...aggregates, ...(list === "" && aggregates.length === 0 ? ["count(*)"] : [])];
     const grouped = blocks.wrap({ ...block, columns, order: [] }, { grouping: list && `GROUP BY ${list}` });
-    return { ...grouped, columns: grouped.columns.slice(0, plan.output.length) };
+    return this.asGrouped(grouped, plan, plan.output.slice(0, keys.length));
   }
 
   private join(plan: PlanOf<"join">, outer: Names): Block {
@@ -237,6 +246,6 @@ export class Printer {
       .flatMap(partsOf)
       .map((part) => selectText(this.block(part, outer), { sorted: isConcatenation }));
     const text = `((${parts.join(`) ${operator.toUpperCase()}${all ? " ALL" : ""} (`)}))`;
-    return this.blocks.read({ text, width: plan.output.length, order: [] });
+    return this.asGrouped(this.blocks.read({ text, width: plan.output.length, order: [] }), plan, all ? [] : plan.output);
   }
 }

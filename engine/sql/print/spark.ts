@@ -8,6 +8,7 @@ export const SPARK: Dialect = {
   name: "spark",
   literal: sparkLiteral,
   sortKey: (text) => text,
+groupedValue: (text) => text,
   frame: (frame) => frameText(frame, sparkLiteral),
   semiJoinPrefix: "LEFT ",
   afterGroupingSets: "",
@@ -20,6 +21,10 @@ export const SPARK: Dialect = {
   },
 
   generate(input, generator, plan, blocks) {
+    // Only in this form may a generator use the columns of an enclosing query.
+    const [below] = plan.inputs;
+    const isAlone = below.kind === "values" && below.output.length === 0 && plan.outer === Boolean(plan.generator.resolved.definition.outer);
+    if (isAlone) return blocks.readSource(generator, plan.output.length);
     const view = blocks.newName();
     const names = columnNames(plan.output.length - input.columns.length);
     const from = `${input.from} LATERAL VIEW ${plan.outer ? "OUTER " : ""}${generator} ${view} AS ${names.join(", ")}`;
