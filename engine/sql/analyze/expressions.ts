@@ -110,9 +110,7 @@ function resolveFunction(call: Call, scope: Scope): Typed {
     throw new AnalysisException("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", `\`${call.name}\` needs an OVER clause.`);
   }
   if (isAggregate(result)) checkAggregate(result, scope);
-  // In SQL, `(...).a` is named after the field. With `getField`, Spark names it after the whole expression.
-  const field = call.name === "." && call.at !== undefined ? call.args[1] : undefined;
-  return field?.kind === "literal" ? { ...result, name: field.value as string } : result;
+  return result;
 }
 
 export function resolveBuiltIn(call: Call, scope: Scope): TypedCall {

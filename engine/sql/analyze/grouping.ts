@@ -96,7 +96,12 @@ export function aggregate(plan: Plan, { keys, sets }: Grouping, expressions: rea
     const staysConstant = constantOf(node) !== undefined && !(isWhole && sets !== undefined);
     const result = staysConstant ? undefined : results.get(expressionKey(node));
     if (result !== undefined) return reference(result);
-    if (node.kind === "subquery" && node.form === "scalar" && place === "item" && node.outer.some(({ id }) => ungrouped.has(id))) {
+    if (
+      node.kind === "subquery" &&
+      node.form === "scalar" &&
+      place === "item" &&
+      node.outer.some(({ id }) => ungrouped.has(id))
+    ) {
       const detail = "With GROUP BY, a correlated scalar subquery must be a key or stand inside an aggregate.";
       throw new AnalysisException("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", detail);
     }

@@ -60,7 +60,12 @@ export function resolveItems(written: readonly Expression[], outerScope: Scope):
     }
     const names = expression.kind === "alias" ? expression.names : undefined;
     const typed = resolve(withoutAlias(expression), scope);
-    atPlace(at, () => checkAliasUse(typed, isGenerator(typed) ? items.filter((item) => item.isAliased).map((item) => item.attribute) : aliases));
+    atPlace(at, () =>
+      checkAliasUse(
+        typed,
+        isGenerator(typed) ? items.filter((item) => item.isAliased).map((item) => item.attribute) : aliases,
+      ),
+    );
     if (isGenerator(typed)) {
       const columns = atPlace(at, () => generatedColumns(typed, names));
       generators.push({ call: typed, columns });

@@ -1,11 +1,28 @@
-import { type Attribute, type Computed, contains, distinctAttributes, type Expression, idsOf, type Join, type JoinType, makePlan, newAttribute, outerAttributes, type Plan, reference, type Typed, variesByRow, pointAt } from "../tree/index.js";
+import {
+  type Attribute,
+  type Computed,
+  contains,
+  distinctAttributes,
+  type Expression,
+  idsOf,
+  type Join,
+  type JoinType,
+  makePlan,
+  newAttribute,
+  outerAttributes,
+  type Plan,
+  pointAt,
+  reference,
+  type Typed,
+  variesByRow,
+} from "../tree/index.js";
 import { AnalysisException, unsupported } from "../types/index.js";
 import { computed, filter, kept, project, restrict } from "./build.js";
 import { boundCandidates, matchName } from "./columns.js";
 import { checkBoolean, checkRowWise, resolve } from "./expressions.js";
 import { analyzeQuery } from "./queries.js";
 import { hiddenColumns, provide, scopeOver } from "./reach.js";
-import { type Context, quoted, type Scope, sameName, suggest } from "./scope.js";
+import { type Context, quoted, type Scope, suggest } from "./scope.js";
 import { joined, typedCall } from "./typed.js";
 
 export function analyzeJoin(join: Join, context: Context): Plan {
@@ -90,7 +107,7 @@ function joinUsing(
 ): Plan {
   const { catalog } = context;
   // Even where names are otherwise free of case, Spark pairs only those that are spelled alike.
- const isShared = ({ name }: Attribute): boolean => right.output.some((other) => other.name === name);
+  const isShared = ({ name }: Attribute): boolean => right.output.some((other) => other.name === name);
   const names = using === "natural" ? [...new Set(left.output.filter(isShared).map(({ name }) => name))] : using;
   const lefts = names.map((name) => findKey(name, left, "left"));
   const rights = names.map((name) => findKey(name, right, "right"));

@@ -20,13 +20,13 @@ import {
   type TypedCall,
 } from "../tree/index.js";
 import { AnalysisException, BOOLEAN, SqlError } from "../types/index.js";
-import { computed, filter, sort, project, kept, restrict } from "./build.js";
+import { computed, filter, kept, project, restrict, sort } from "./build.js";
 import { findColumn } from "./columns.js";
 import { checkRowWise, checkSortKey, resolve, resolveSortKey } from "./expressions.js";
 import { aggregate, type Grouping, resolveGrouping } from "./grouping.js";
 import { computeItems, type Item, type Items, inlineItems, resolveItems, withoutAlias } from "./items.js";
 import { scopeOver } from "./reach.js";
-import { type Context, type Scope, sameName, withLayers, quoted } from "./scope.js";
+import { type Context, quoted, type Scope, sameName, withLayers } from "./scope.js";
 import { distinct } from "./steps.js";
 import { coerce } from "./typed.js";
 
@@ -112,7 +112,10 @@ function resolveKey(key: Expression, select: Select, items: readonly Item[], row
   const { fromSql } = select;
   const position = fromSql ? positionOf(key, items.length, "GROUP") : undefined;
   if (position !== undefined && select.items.some(({ kind }) => kind === "star")) {
-    throw pointAt(new AnalysisException("STAR_GROUP_BY_POS", "With a star among the items, GROUP BY takes no position."), key.at);
+    throw pointAt(
+      new AnalysisException("STAR_GROUP_BY_POS", "With a star among the items, GROUP BY takes no position."),
+      key.at,
+    );
   }
   if (position !== undefined && contains(items[position].expression, isAggregate)) {
     throw pointAt(new AnalysisException("GROUP_BY_POS_AGGREGATE", `Item ${position + 1} is an aggregate.`), key.at);

@@ -4,7 +4,7 @@ import { AnalysisException, BIGINT, TINYINT } from "../types/index.js";
 import { resolveAll } from "./expressions.js";
 import { expressionName } from "./names.js";
 import { type Scope, sameName } from "./scope.js";
-import { coerce, joined, namedStruct, ownName, typedCall, constantOf } from "./typed.js";
+import { coerce, constantOf, joined, namedStruct, ownName, typedCall } from "./typed.js";
 
 const LIKE_MANY = /^(not)?like(any|all)$/;
 
@@ -15,10 +15,16 @@ export function resolveSpecialCall(expression: Call | ColumnName, scope: Scope):
   }
   const name = expression.name.toLowerCase();
   const args = (): Typed[] => resolveAll(expression.args, scope);
+  if (name === "-" && expression.args.length === 1) return minus(args()[0], scope);
   if (name === "row") return row(args(), scope);
   if (name === "grouping") return grouping(args(), scope);
   if (name === "grouping_id") return groupingId(args(), scope);
   return LIKE_MANY.test(name) ? likeMany(name, args(), scope) : undefined;
+}
+
+/** `-x` is `negative(x)` in all but its name. */
+function minus(value: Typed, { context: { catalog } }: Scope): Typed {
+  return { ...typedCall("negative", [value], catalog), label: `(- ${expressionName(value, catalog)})` };
 }
 
 /** `(a, b + 1)`. */

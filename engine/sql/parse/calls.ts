@@ -75,20 +75,22 @@ function readTrim(tokens: Tokens): Call {
   return call(TRIMS[side ?? "BOTH"], ...args);
 }
 
+export function readArgument(tokens: Tokens): Expression {
+  if (tokens.peek(1).key === "=>") throw tokens.refusal("A named argument", "Give the arguments in order.");
+  return readExpression(tokens);
+}
+
 function readArguments(tokens: Tokens, name: string): Call {
   const isColumn = [")", ","].includes(tokens.peek(1).key);
   const distinct = !isColumn && tokens.acceptAny("DISTINCT", "ALL") === "DISTINCT";
   const first = tokens.peek();
-  const args = tokens.list(() => {
-    if (tokens.peek(1).key === "=>") throw tokens.refusal("A named argument", "Give the arguments in order.");
-    return readExpression(tokens);
-  });
+  const args = tokens.list(() => readArgument(tokens));
   const listed = args.length;
-for (const separator of SEPARATORS.get(name) ?? []) {
+  for (const separator of SEPARATORS.get(name) ?? []) {
     if (tokens.accept(separator)) args.push(readExpression(tokens));
   }
   if (name === "substr" && args.length > listed) return call("substring", ...args);
-const withUnit = WITH_UNIT.get(name);
+  const withUnit = WITH_UNIT.get(name);
   if (withUnit !== undefined && args.length === 3) {
     if (args[0].kind === "column" && DATETIME_UNIT.test(first.key)) {
       return call(withUnit, stringLiteral(first.value), args[1], args[2]);

@@ -18,7 +18,7 @@ const LEVELS: readonly (readonly string[])[] = [
 ];
 const LEVEL_OF = new Map(LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, level])));
 const FUNCTION_OF: Readonly<Record<string, string>> = { "==": "=", "!<": ">=", "!>": "<=", "||": "concat" };
-const UNARY: Readonly<Record<string, string>> = { "-": "negative", "+": "positive", "~": "~" };
+const UNARY: Readonly<Record<string, string>> = { "-": "-", "+": "positive", "~": "~" };
 const PREDICATES = new Set(["BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP"]);
 
 export function readExpression(tokens: Tokens): Expression {

@@ -1,5 +1,7 @@
 /** The FROM clause: tables, joins, and what can follow a table. */
+
 import type { Expression, JoinType, Query, Unpivot } from "../tree/index.js";
+import { readArgument } from "./calls.js";
 import { readExpression, readExpressions, readNamedExpression } from "./expressions.js";
 import { readAlias, seesClause } from "./keywords.js";
 import { readQualifiedName } from "./literals.js";
@@ -89,7 +91,7 @@ function readUnaliasedTable(tokens: Tokens): Query {
 }
 
 function readArguments(tokens: Tokens): Expression[] {
-  return tokens.parenthesised(() => (tokens.sees(")") ? [] : readExpressions(tokens)));
+  return tokens.parenthesised(() => (tokens.sees(")") ? [] : tokens.list(() => readArgument(tokens))));
 }
 
 function readTableAlias(tokens: Tokens, input: Query): Query {

@@ -110,7 +110,11 @@ export class Blocks {
   withKeys(block: Block, keys: readonly string[]): { block: Block; keys: readonly string[] } {
     if (keys.every(isPlainColumn)) return { block, keys };
     const width = block.columns.length;
-    const wrapped = this.wrap({ ...block, columns: [...block.columns, ...keys] });
-    return { block: { ...wrapped, columns: wrapped.columns.slice(0, width) }, keys: wrapped.columns.slice(width) };
+    const distinct = [...new Set(keys)];
+    const { columns, ...wrapped } = this.wrap({ ...block, columns: [...block.columns, ...distinct] });
+    return {
+      block: { ...wrapped, columns: columns.slice(0, width) },
+      keys: keys.map((key) => columns[width + distinct.indexOf(key)]),
+    };
   }
 }

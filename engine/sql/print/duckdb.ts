@@ -1,5 +1,15 @@
 import { contains, expressionsOf, type Frame, type FrameBound, memoize, type Plan } from "../tree/index.js";
-import { type ArrayType, bind, duckField, duckLiteral, duckSortKey, type Literal, type StructType, toDuckInterval, isFloating } from "../types/index.js";
+import {
+  type ArrayType,
+  bind,
+  duckField,
+  duckLiteral,
+  duckSortKey,
+  isFloating,
+  type Literal,
+  type StructType,
+  toDuckInterval,
+} from "../types/index.js";
 import { frameText } from "./clauses.js";
 import type { Dialect } from "./dialect.js";
 
@@ -33,7 +43,7 @@ export const DUCKDB: Dialect = {
   name: "duckdb",
   literal: duckLiteral,
   sortKey: duckSortKey,
-groupedValue: (text, type) => (isFloating(type) ? `(${text} + ${duckLiteral({ type, value: 0 })})` : text),
+  groupedValue: (text, type) => (isFloating(type) ? `(${text} + ${duckLiteral({ type, value: 0 })})` : text),
   frame: (frame) => frameText(standardFrame(frame), (offset) => toDuckInterval(duckLiteral(offset), offset.type)),
   semiJoinPrefix: "",
   afterGroupingSets: " HAVING count(*) > 0",

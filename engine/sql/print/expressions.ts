@@ -12,6 +12,8 @@ export interface Setting {
   readonly names: Names;
   /** The order of the rows, which aggregates such as `first` and `collect_list` follow. */
   readonly order?: Order;
+  /** Expressions that have been made columns of their own. */
+  readonly known?: ReadonlyMap<Typed, string>;
   subquery(plan: Plan, outer: Names): string;
   /** A name for a lambda's parameter that no other has. */
   newName(): string;
@@ -77,7 +79,8 @@ function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting
 
 function printWindow({ partitionBy, orderBy, frame }: TypedWindow, setting: Setting): string {
   const { dialect, order = [] } = setting;
-  const partition = partitionBy.map((key) => printExpression(key, setting));
+  const keyText = (key: Typed): string => setting.known?.get(key) ?? printExpression(key, setting);
+  const partition = partitionBy.map(keyText);
   const frameClause = frame && dialect.frame(frame);
   if (orderBy.length === 0 && order.length > 0 && frame?.unit !== "range") {
     // A window without an order of its own sees the rows in the order that they came in.
@@ -85,7 +88,7 @@ function printWindow({ partitionBy, orderBy, frame }: TypedWindow, setting: Sett
   }
   const keys = orderBy.map((key) => ({
     ...key,
-    expression: dialect.sortKey(printExpression(key.expression, setting), key.expression.type),
+    expression: dialect.sortKey(keyText(key.expression), key.expression.type),
   }));
   return windowText(partition, keys, frameClause);
 }

@@ -1,9 +1,20 @@
 /** Turns each plan into a block, from the blocks of its inputs. */
-import { attributesOf, expressionKey, idsOf, type Plan, type PlanOf, type Typed, variesByRow } from "../tree/index.js";
+import {
+  attributesOf,
+  expressionKey,
+  idsOf,
+  type Plan,
+  type PlanOf,
+  type Typed,
+  type TypedCall,
+  type TypedWindow,
+  variesByRow,
+  windowKeys,
+} from "../tree/index.js";
 import { BIGINT, DOUBLE, unsupported } from "../types/index.js";
 import { type Block, Blocks, finish, isPlainColumn, selectText, type Table } from "./block.js";
 import type { Dialect } from "./dialect.js";
-import { type Names, printExpression, type Use, withNames } from "./expressions.js";
+import { type Names, printExpression, type Setting, type Use, withNames } from "./expressions.js";
 import type { Survey } from "./survey.js";
 
 /** A column whose text is longer than this is computed once, in a subquery, before an expression uses it. */
@@ -75,7 +86,7 @@ export class Printer {
     const over = (expressions: readonly Typed[], from = input): [Block, string[]] => {
       const use = { isCondition: plan.kind === "filter" };
       const block = this.readyFor(expressions, from, below);
-      return [block, this.texts(expressions, withNames(outer, below.output, block.columns), block, use)];
+      return [block, this.texts(expressions, withNames(outer, below.output, block.columns), {}, use)];
     };
     switch (plan.kind) {
       case "project": {
@@ -102,7 +113,15 @@ export class Printer {
         return { ...blocks.open(input), limit: { count: plan.count, offset: plan.offset } };
       }
       case "window": {
-        const [block, calls] = over(plan.calls);
+        // DuckDB sorts a window by no expression that may raise an error, so the keys become columns first.
+        const keys = (plan.calls as TypedCall[]).flatMap(({ over }) => windowKeys(over as TypedWindow));
+        const { block, keys: columns } = blocks.withKeys(...over(keys, this.readyFor(plan.calls, input, below)));
+        const known = new Map(keys.map((key, index) => [key, columns[index]]));
+
+        const calls = this.texts(plan.calls, withNames(outer, below.output, block.columns), {
+          order: block.order,
+          known,
+        });
         return blocks.wrap({ ...block, columns: [...block.columns, ...calls] });
       }
       case "generate": {
@@ -131,7 +150,9 @@ export class Printer {
   /** The plan's columns, of which `keys` are what the rows were grouped by. */
   private asGrouped(block: Block, { output }: Plan, keys = output): Block {
     const grouped = idsOf(keys);
-    const columns = output.map(({ id, type }, index) => grouped.has(id) ? this.dialect.groupedValue(block.columns[index], type) : block.columns[index]);
+    const columns = output.map(({ id, type }, index) =>
+      grouped.has(id) ? this.dialect.groupedValue(block.columns[index], type) : block.columns[index],
+    );
     return { ...block, columns };
   }
 
@@ -139,11 +160,16 @@ export class Printer {
     return this.dialect.literal({ type: DOUBLE, value });
   }
 
-  private texts(expressions: readonly Typed[], names: Names, rows?: Block, use?: Use): string[] {
+  private texts(
+    expressions: readonly Typed[],
+    names: Names,
+    more?: Pick<Setting, "order" | "known">,
+    use?: Use,
+  ): string[] {
     const setting = {
       dialect: this.dialect,
       names,
-      order: rows?.order,
+      ...more,
       subquery: (plan: Plan, outer: Names) => selectText(this.block(plan, outer)),
       newName: () => `_${this.blocks.newName()}`,
     };
@@ -180,7 +206,10 @@ export class Printer {
     const keyTexts = this.texts(plan.keys, withNames(outer, below.output, rows.columns));
     // Two keys may be one column, and yet belong to different sets.
     const areApart = plan.sets === undefined || new Set(keyTexts).size === keyTexts.length;
-    const { block, keys } = blocks.withKeys(rows, areApart ? keyTexts : keyTexts.map((text) => `(${text})`));
+    const { block, keys } = blocks.withKeys(
+      rows,
+      areApart ? keyTexts : keyTexts.map((text, index) => `${"(".repeat(index + 1)}${text}${")".repeat(index + 1)}`),
+    );
 
     const names = withNames(outer, below.output, block.columns);
     const isUsed = (position: number): boolean => plan.sets?.some((set) => set.includes(position)) ?? true;
@@ -188,7 +217,7 @@ export class Printer {
       isUsed(position) ? key : dialect.literal({ type: plan.keys[position].type, value: null }),
     );
     const aggregates = plan.aggregates.map((call) => {
-      if (call.kind !== "grouping") return this.texts([call], names, block)[0];
+      if (call.kind !== "grouping") return this.texts([call], names, { order: block.order })[0];
       const position = plan.keys.findIndex((other) => expressionKey(other) === expressionKey(call.key));
       return `CAST(${isUsed(position) ? `grouping(${keys[position]})` : "1"} AS TINYINT)`;
     });
@@ -246,6 +275,10 @@ export class Printer {
       .flatMap(partsOf)
       .map((part) => selectText(this.block(part, outer), { sorted: isConcatenation }));
     const text = `((${parts.join(`) ${operator.toUpperCase()}${all ? " ALL" : ""} (`)}))`;
-    return this.asGrouped(this.blocks.read({ text, width: plan.output.length, order: [] }), plan, all ? [] : plan.output);
+    return this.asGrouped(
+      this.blocks.read({ text, width: plan.output.length, order: [] }),
+      plan,
+      all ? [] : plan.output,
+    );
   }
 }

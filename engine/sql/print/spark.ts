@@ -8,7 +8,7 @@ export const SPARK: Dialect = {
   name: "spark",
   literal: sparkLiteral,
   sortKey: (text) => text,
-groupedValue: (text) => text,
+  groupedValue: (text) => text,
   frame: (frame) => frameText(frame, sparkLiteral),
   semiJoinPrefix: "LEFT ",
   afterGroupingSets: "",
@@ -23,7 +23,10 @@ groupedValue: (text) => text,
   generate(input, generator, plan, blocks) {
     // Only in this form may a generator use the columns of an enclosing query.
     const [below] = plan.inputs;
-    const isAlone = below.kind === "values" && below.output.length === 0 && plan.outer === Boolean(plan.generator.resolved.definition.outer);
+    const isAlone =
+      below.kind === "values" &&
+      below.output.length === 0 &&
+      plan.outer === Boolean(plan.generator.resolved.definition.outer);
     if (isAlone) return blocks.readSource(generator, plan.output.length);
     const view = blocks.newName();
     const names = columnNames(plan.output.length - input.columns.length);

@@ -1,6 +1,6 @@
 /** Making and visiting analyzed plans and expressions. */
 import { type DataType, unsupported } from "../types/index.js";
-import type { Attribute, Plan, PlanDetails, Reference, Typed, TypedCall } from "./resolved.js";
+import type { Attribute, Plan, PlanDetails, Reference, Typed, TypedCall, TypedWindow } from "./resolved.js";
 
 /** The most steps between a plan and its leaves. Plans are visited by recursion, and this keeps within the stack. */
 export const MAX_PLAN_DEPTH = 1500;
@@ -66,7 +66,7 @@ export function operandsOf(node: Typed): readonly Typed[] {
     case "call": {
       const { args, filter, over } = node;
       if (filter === undefined && over === undefined) return args;
-      const window = over === undefined ? [] : [...over.partitionBy, ...over.orderBy.map((key) => key.expression)];
+      const window = over === undefined ? [] : windowKeys(over);
       return [...args, ...(filter === undefined ? [] : [filter]), ...window];
     }
     case "udf":
@@ -80,6 +80,10 @@ export function operandsOf(node: Typed): readonly Typed[] {
     default:
       return [];
   }
+}
+
+export function windowKeys({ partitionBy, orderBy }: TypedWindow): Typed[] {
+  return [...partitionBy, ...orderBy.map((key) => key.expression)];
 }
 
 /** A copy with each operand replaced by one of the same type. The inside of a subquery is left as it is. */
