@@ -1,5 +1,5 @@
 /** The text of an expression. It is always safe as an operand. */
-import type { DuckArgument } from "../functions/index.js";
+import type { DuckArgument, InnerCall } from "../functions/index.js";
 import type { Attribute, Plan, Typed, TypedCall, TypedLambda, TypedWindow } from "../tree/index.js";
 import { orderText, windowText } from "./clauses.js";
 import type { Dialect, Order } from "./dialect.js";
@@ -73,8 +73,17 @@ function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting
       node.kind === "lambda" ? (parameters) => printBody(node, parameters, setting) : print(node),
   );
   const rowOrder = setting.order?.length && over === undefined ? orderText(setting.order) : undefined;
-  const inOrder = { ...placement, rowOrder };
-  return resolved.duck(texts, inOrder);
+  return resolved.duck(texts, { ...placement, rowOrder, inner: innerCalls(args, setting) });
+}
+
+/** Lets a function look into the calls among its arguments, as `sum` does with a product. */
+function innerCalls(args: readonly Typed[], setting: Setting): InnerCall["inner"] {
+  return (index) => {
+    const node = args[index];
+    if (node.kind !== "call" || node.resolved.call === undefined) return undefined;
+    const argument = (position: number): string => printExpression(node.args[position], setting);
+    return { call: node.resolved.call, argument, inner: innerCalls(node.args, setting) };
+  };
 }
 
 function printWindow({ partitionBy, orderBy, frame }: TypedWindow, setting: Setting): string {
