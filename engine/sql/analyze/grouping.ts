@@ -2,6 +2,7 @@
 import {
   attributesOf,
   type Computed,
+  constantOf,
   type Expression,
   expressionKey,
   findAll,
@@ -18,7 +19,6 @@ import { AnalysisException, containsType, unsupported } from "../types/index.js"
 import { computed, kept, prepare } from "./build.js";
 import { hiddenColumns } from "./reach.js";
 import { quoted } from "./scope.js";
-import { constantOf } from "./typed.js";
 
 export interface Grouping {
   readonly keys: readonly Typed[];

@@ -1,8 +1,8 @@
 /** The names that Spark gives to columns without an alias. */
 import { frameText, windowText } from "../print/clauses.js";
-import type { Frame, Typed, TypedCall, TypedWindow } from "../tree/index.js";
+import { constantOf, type Frame, type Typed, type TypedCall, type TypedWindow } from "../tree/index.js";
 import { INT, type Literal, literalName, type SqlSettings } from "../types/index.js";
-import { constantOf, ownName } from "./typed.js";
+import { ownName } from "./typed.js";
 
 /** The window functions that count rows, whatever the order's ties. */
 const COUNTS_ROWS = new Set(["row_number", "rank", "dense_rank", "percent_rank", "ntile"]);

@@ -3,6 +3,7 @@ import {
   atPlace,
   attributesOf,
   type Computed,
+  constantOf,
   contains,
   type Expression,
   idsOf,
@@ -23,15 +24,7 @@ import { resolveItems, withoutAlias } from "./items.js";
 import { columnName } from "./names.js";
 import { scopeOver } from "./reach.js";
 import type { Context, Scope } from "./scope.js";
-import {
-  coerce,
-  commonTypeKeepingStrings,
-  constantOf,
-  joined,
-  namedStruct,
-  stringConstant,
-  typedCall,
-} from "./typed.js";
+import { coerce, commonTypeKeepingStrings, joined, namedStruct, stringConstant, typedCall } from "./typed.js";
 
 export function analyzePivot(pivot: Pivot, input: Plan, context: Context): Plan {
   const { catalog } = context;

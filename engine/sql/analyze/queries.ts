@@ -1,6 +1,7 @@
 /** Analyzes a query: its leaves here, and each other kind in a file of its own. */
 import { findFunction } from "../functions/index.js";
 import {
+  constantOf,
   contains,
   type Expression,
   makePlan,
@@ -20,7 +21,7 @@ import { type Context, quoted, suggest } from "./scope.js";
 import { analyzeSelect } from "./select.js";
 import { analyzeSetOperation } from "./set-operations.js";
 import { analyzeStep, lateralView, renew } from "./steps.js";
-import { coerce, commonTypeKeepingStrings, constantOf } from "./typed.js";
+import { coerce, commonTypeKeepingStrings } from "./typed.js";
 
 export function analyzeQuery(query: Query, context: Context): Plan {
   try {

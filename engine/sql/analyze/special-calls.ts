@@ -1,10 +1,10 @@
 /** The few calls that are not in the table of functions, because they are spelled out in terms of others. */
-import { type Call, type ColumnName, expressionKey, type Typed } from "../tree/index.js";
+import { attributesOf, type Call, type ColumnName, constantOf, expressionKey, type Typed } from "../tree/index.js";
 import { AnalysisException, BIGINT, TINYINT } from "../types/index.js";
 import { resolveAll } from "./expressions.js";
 import { expressionName } from "./names.js";
 import { type Scope, sameName } from "./scope.js";
-import { coerce, constantOf, joined, namedStruct, ownName, typedCall } from "./typed.js";
+import { coerce, joined, namedStruct, ownName, typedCall } from "./typed.js";
 
 const LIKE_MANY = /^(not)?like(any|all)$/;
 
@@ -39,7 +39,7 @@ function likeMany(name: string, [value, ...patterns]: readonly Typed[], { contex
     const test = typedCall("like", [value, pattern], catalog);
     return name.startsWith("not") ? typedCall("not", [test], catalog) : test;
   });
-  const areConstants = patterns.every((pattern) => typeof constantOf(pattern) === "string");
+  const areConstants = attributesOf(patterns).length === 0 && patterns.every((pattern) => constantOf(pattern) !== null);
   const label = areConstants ? `${name}(${expressionName(value, catalog)})` : undefined;
   return { ...joined(name.endsWith("any") ? "or" : "and", tests, catalog), label };
 }

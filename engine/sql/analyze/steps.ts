@@ -3,6 +3,7 @@ import { randomInt } from "node:crypto";
 import {
   type Attribute,
   alias,
+  constantOf,
   type Expression,
   isGenerator,
   type LateralView,
@@ -24,7 +25,6 @@ import { analyzePivot, analyzeUnpivot } from "./pivots.js";
 import { scopeOver } from "./reach.js";
 import { type Context, quoted, sameName, unresolvedColumn } from "./scope.js";
 import { analyzeSelect, groupedSelects } from "./select.js";
-import { constantOf } from "./typed.js";
 
 export function analyzeStep(step: Step, input: Plan, context: Context): Plan {
   switch (step.kind) {

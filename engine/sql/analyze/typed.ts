@@ -1,22 +1,19 @@
 /** Makes typed expressions from typed parts. */
 import { type Argument, type Modifiers, type ResolvedCall, resolveCall, resolveCast } from "../functions/index.js";
-import type { Typed, TypedCall } from "../tree/index.js";
+import { constantOf, type Typed, type TypedCall } from "../tree/index.js";
 import {
+  AnalysisException,
   commonType,
   type DataType,
   innerTypes,
+  isNested,
   type SqlSettings,
   STRING,
   sameType,
-  type Value,
+  typeSql,
 } from "../types/index.js";
 
 let randomCalls = 0;
-
-export function constantOf(node: Typed): Value | undefined {
-  if (node.kind === "literal") return node.value;
-  return node.kind === "call" ? node.resolved.constant : undefined;
-}
 
 /** The name that the expression has by itself, as a column, a field or an alias does. */
 export function ownName(node: Typed): string | undefined {
@@ -65,6 +62,10 @@ export function stringConstant(value: string): Typed {
 }
 
 export function fieldOf(value: Typed, name: string, settings: SqlSettings): Typed {
+  if (!isNested(value.type)) {
+    const detail = `A value of the type ${typeSql(value.type)} has no field \`${name}\`.`;
+    throw new AnalysisException("INVALID_EXTRACT_BASE_FIELD_TYPE", detail);
+  }
   return { ...typedCall(".", [value, stringConstant(name)], settings), name };
 }
 

@@ -1,6 +1,15 @@
 /** Resolves a call with OVER, and checks its window by Spark's rules. */
 import { frameText } from "../print/clauses.js";
-import type { Expression, Frame, FrameBound, SortKey, Typed, WindowCall, WindowSpec } from "../tree/index.js";
+import {
+  constantOf,
+  type Expression,
+  type Frame,
+  type FrameBound,
+  type SortKey,
+  type Typed,
+  type WindowCall,
+  type WindowSpec,
+} from "../tree/index.js";
 import {
   AnalysisException,
   type DataType,
@@ -17,7 +26,7 @@ import {
 import { resolve, resolveBuiltIn, resolveSortKey } from "./expressions.js";
 import { impliedFrame } from "./names.js";
 import { quoted, type Scope, sameName } from "./scope.js";
-import { coerce, constantOf } from "./typed.js";
+import { coerce } from "./typed.js";
 
 export function resolveWindowCall({ call, window }: WindowCall, scope: Scope): Typed {
   const notWindowed = (): AnalysisException =>

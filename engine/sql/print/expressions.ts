@@ -1,6 +1,18 @@
 /** The text of an expression. It is always safe as an operand. */
+
 import type { DuckArgument, InnerCall } from "../functions/index.js";
-import type { Attribute, Plan, Typed, TypedCall, TypedLambda, TypedWindow } from "../tree/index.js";
+import {
+  type Attribute,
+  constantOf,
+  contains,
+  type Plan,
+  type Typed,
+  type TypedCall,
+  type TypedLambda,
+  type TypedWindow,
+} from "../tree/index.js";
+import { bind } from "../types/index.js";
+import { isPlainColumn } from "./block.js";
 import { orderText, windowText } from "./clauses.js";
 import type { Dialect, Order } from "./dialect.js";
 
@@ -26,7 +38,7 @@ export function withNames(outer: Names, attributes: readonly Attribute[], texts:
 
 /**
  * How a boolean is used. Where it is a `condition`, NULL and FALSE do the same. `isNegated` says whether an odd
- * number of NOTs stand above it, with nothing but AND and OR between.
+ * number of NOTs stand above it, with nothing but AND and OR between. It is undefined where only AND and OR do.
  */
 export interface Use {
   readonly isCondition?: boolean;
@@ -46,7 +58,8 @@ export function printExpression(node: Typed, setting: Setting, use: Use = {}): s
       if (node.form !== "in") return node.form === "exists" ? `(EXISTS ${query})` : query;
       const test = `((${node.values.map((value) => printExpression(value, setting)).join(", ")}) IN ${query})`;
       // Spark runs IN and NOT IN as joins, so that both give FALSE where standard SQL gives NULL.
-      const isAsWritten = use.isCondition || setting.dialect.name === "spark";
+      const isNull = node.values.length === 1 && constantOf(node.values[0]) === null;
+      const isAsWritten = use.isCondition || isNull || setting.dialect.name === "spark";
       return isAsWritten ? test : `coalesce(${test}, ${use.isNegated ? "TRUE" : "FALSE"})`;
     }
     case "lambda": {
@@ -62,18 +75,61 @@ function printBody(lambda: TypedLambda, parameters: readonly string[], setting: 
   return printExpression(lambda.body, { ...setting, names: withNames(setting.names, lambda.parameters, parameters) });
 }
 
-function printCall({ resolved, args, filter, over }: TypedCall, setting: Setting, use: Use): string {
-  const [name] = resolved.definition.names;
-  const passed = name === "not" ? { ...use, isNegated: !use.isNegated } : name === "and" || name === "or" ? use : {};
-  const print = (node: Typed): string => printExpression(node, setting, passed);
-  const placement = { filter: filter && print(filter), over: over && printWindow(over, setting) };
+function printCall(call: TypedCall, setting: Setting, use: Use): string {
+  const { resolved, args, filter, over } = call;
+  const print = (node: Typed, index: number): string => printExpression(node, setting, useOfArgument(call, index, use));
+  const condition = filter && printExpression(filter, setting, { isCondition: true });
+  const placement = { filter: condition, over: over && printWindow(over, setting) };
   if (setting.dialect.name === "spark") return resolved.spark(args.map(print), placement);
-  const texts = args.map(
-    (node): DuckArgument =>
-      node.kind === "lambda" ? (parameters) => printBody(node, parameters, setting) : print(node),
-  );
+
+  const [name] = resolved.definition.names;
+  const stopsEarly = use.isCondition && use.isNegated === undefined;
+  if ((name === "and" || name === "or") && !stopsEarly) return shortCircuit(call, args.map(print));
+  const texts = args.map((node, index): DuckArgument => {
+    if (node.kind === "lambda") return (parameters) => printBody(node, parameters, setting);
+    const text = print(node, index);
+    // DuckDB computes an aggregate's arguments even for the rows that its FILTER rejects, and may fail on them.
+    const mayFail = node.kind !== "literal" && (!isPlainColumn(text) || node.type.kind === "string");
+    return condition !== undefined && mayFail ? `CASE WHEN ${condition} THEN ${text} END` : text;
+  });
   const rowOrder = setting.order?.length && over === undefined ? orderText(setting.order) : undefined;
-  return resolved.duck(texts, { ...placement, rowOrder, inner: innerCalls(args, setting) });
+  const inner = filter === undefined ? innerCalls(args, setting) : undefined;
+  return resolved.duck(texts, { ...placement, rowOrder, inner });
+}
+
+function useOfArgument({ resolved, args }: TypedCall, index: number, use: Use): Use {
+  switch (resolved.definition.names[0]) {
+    case "not":
+      return { ...use, isNegated: !use.isNegated };
+    case "and":
+    case "or":
+      return use;
+    case "=": {
+      // Spark reads `x = FALSE` as `NOT x`.
+      const other = args[1 - index];
+      if (other.kind !== "literal" || typeof other.value !== "boolean") return {};
+      return { ...use, isNegated: other.value ? use.isNegated === true : !use.isNegated };
+    }
+    case "case":
+    case "if":
+      return { isCondition: index % 2 === 0 && index < args.length - 1 };
+    default:
+      return {};
+  }
+}
+
+/**
+ * `d <> 0 AND 10 / d > 1` must not divide by zero. DuckDB skips the right side of AND and OR where they choose rows or
+ * a branch, but not where it wants their value.
+ */
+function shortCircuit({ resolved, args }: TypedCall, [left, right]: string[]): string {
+  // `bind` may put the right side into a lambda, where no subquery can stand.
+  if (isPlainColumn(right) || contains(args[1], ({ kind }) => kind === "subquery")) return resolved.duck([left, right]);
+  const decided = resolved.definition.names[0] === "or" ? "TRUE" : "FALSE";
+  return bind(
+    [left],
+    ([known]) => `CASE WHEN ${known} IS ${decided} THEN ${decided} ELSE ${resolved.duck([known, right])} END`,
+  );
 }
 
 /** Lets a function look into the calls among its arguments, as `sum` does with a product. */

@@ -1,5 +1,5 @@
 /** Making and visiting analyzed plans and expressions. */
-import { type DataType, unsupported } from "../types/index.js";
+import { type DataType, unsupported, type Value } from "../types/index.js";
 import type { Attribute, Plan, PlanDetails, Reference, Typed, TypedCall, TypedWindow } from "./resolved.js";
 
 /** The most steps between a plan and its leaves. Plans are visited by recursion, and this keeps within the stack. */
@@ -132,6 +132,12 @@ export function attributesOf(nodes: readonly Typed[]): Attribute[] {
     if (node.kind !== "lambda") return [(node as Reference).attribute];
     return attributesOf([node.body]).filter(({ id }) => !node.parameters.some((parameter) => parameter.id === id));
   });
+}
+
+/** The expression's value, if that is known before the query runs. */
+export function constantOf(node: Typed): Value | undefined {
+  if (node.kind === "literal") return node.value;
+  return node.kind === "call" ? node.resolved.constant : undefined;
 }
 
 /** Whether the expression may give two values for equal rows, as `rand()` does. */
