@@ -1,12 +1,13 @@
 // The benchmark. Usage: npm run bench [-- SECTION...]
-// It needs Linux, Java, and a python3 with pyspark and scikit-learn. Run it on an idle machine.
+// It needs Linux, Java, and a python3 with pyspark, scikit-learn and tpchgen-cli. Run it on an idle machine.
 
 import { availableParallelism, cpus } from "node:os";
 import { advice, events, levels, partialCache } from "./cache.js";
 import { cluster, kmeansLibrary, scale, workloads } from "./compare.js";
 import { cells, launch } from "./kernel.js";
+import { sql } from "./sql.js";
 
-const SECTIONS = { workloads, kmeansLibrary, launch, cells, levels, partialCache, advice, events, scale, cluster };
+const SECTIONS = { workloads, kmeansLibrary, launch, cells, levels, partialCache, advice, events, scale, cluster, sql };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in SECTIONS));

@@ -33,7 +33,7 @@ export function resolveWindowCall({ call, window }: WindowCall, scope: Scope): T
     new AnalysisException("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function takes OVER.");
   if (call.kind !== "call") throw notWindowed();
   const typed = resolveBuiltIn(call, scope);
-  const { kind, names } = typed.resolved.definition;
+  const { kind, names, wholePartition } = typed.resolved.definition;
   if (kind !== "aggregate" && kind !== "window") throw notWindowed();
   if (call.distinct) {
     throw new AnalysisException("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "DISTINCT cannot be used over a window.");
@@ -46,6 +46,12 @@ export function resolveWindowCall({ call, window }: WindowCall, scope: Scope): T
   if (!partitionBy.every(({ type }) => isOrderable(type))) throw unsupported("PARTITION BY a map or an interval");
 
   const over = { partitionBy, orderBy, frame: spec.frame && resolveFrame(spec.frame, orderBy, scope) };
+  const isBounded =
+    over.frame && (Number.isFinite(positionOf(over.frame.start)) || Number.isFinite(positionOf(over.frame.end)));
+  if (wholePartition && (orderBy.length > 0 || isBounded)) {
+    const detail = `\`${call.name}\` takes a window without ORDER BY and without a frame.`;
+    throw new AnalysisException("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", detail);
+  }
   if (kind === "aggregate") return { ...typed, over };
 
   if (orderBy.length === 0) {
