@@ -53,7 +53,7 @@ public class Oracle {
       answer.put("columns", Arrays.stream(schema.fields()).map(f -> List.of(f.name(), f.dataType().catalogString())).toList());
       InternalRow[] rows = result.queryExecution().executedPlan().executeCollect();
       answer.put("rows", Arrays.stream(rows).map(row -> encode(row, schema)).toList());
-    } catch (Exception | AssertionError failure) {
+    } catch (Exception | AssertionError | VirtualMachineError failure) {
       answer.put("error", errorClass(failure));
       answer.put("message", String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
     }
