@@ -90,7 +90,8 @@ function* take(records: Iterable<unknown>, limit: number): Generator<unknown> {
   let taken = 0;
   for (const record of records) {
     yield record;
-    if (++taken === limit) return;
+    taken++;
+    if (taken === limit) return;
   }
 }
 

@@ -12,6 +12,10 @@ const SLOT = 4;
 const INTEGER = -1;
 const FETCH = -2;
 const LONGEST_SHORT = 7;
+/** The share of slots that may be taken. */
+const MOST_LOAD = 2 / 3;
+/** An array of slots that is shorter than this grows fourfold, and a longer one twofold. */
+const SHORT_SLOTS = 1 << 16;
 
 const spelling = new Int32Array(2);
 
@@ -111,7 +115,8 @@ export class KeyIndex {
     slots[at + 1] = count;
     slots[at + 2] = low;
     slots[at + 3] = high;
-    if (++this.#inSlots * SLOT * 1.5 > slots.length) this.#grow();
+    this.#inSlots++;
+    if (this.#inSlots * SLOT > slots.length * MOST_LOAD) this.#grow();
     return count - 1;
   }
 
@@ -124,8 +129,10 @@ export class KeyIndex {
       this.#inSlots -= moveToDense(this.#slots, dense);
     }
     const old = this.#slots;
-    const isCrowded = this.#inSlots * SLOT * 3 > old.length;
-    this.#slots = new Int32Array(old.length * (!isCrowded ? 1 : old.length < 1 << 16 ? 4 : 2));
+    // If most keys have just moved to the dense array, the slots need only be laid out again.
+    const isCrowded = this.#inSlots * SLOT > (old.length * MOST_LOAD) / 2;
+    const factor = old.length < SHORT_SLOTS ? 4 : 2;
+    this.#slots = new Int32Array(isCrowded ? old.length * factor : old.length);
     rehash(old, this.#slots);
   });
 }

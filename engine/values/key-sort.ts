@@ -27,7 +27,10 @@ function wordOf(key: number, half: number, direction: number): number {
   if (Number.isNaN(key)) return ~direction;
   // Adding 0 turns -0 into 0.
   double[0] = key + 0;
-  return halves[half] ^ ((halves[HIGH] >> 31) | (half << 31)) ^ direction;
+  // A negative number orders backwards, so all its bits are flipped. Of any other, only the sign bit is.
+  const ifNegative = halves[HIGH] >> 31;
+  const signBit = half << 31;
+  return halves[half] ^ (ifNegative | signBit) ^ direction;
 }
 
 function highWords(keys: Int32Array | Float64Array, direction: number): Uint32Array {

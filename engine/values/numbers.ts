@@ -51,7 +51,8 @@ function integerType(values: Float64Array): number | null {
     const value = values[i];
     const integer = value | 0;
     if (integer !== value || (integer === 0 && 1 / value < 0)) return null;
-    bits |= integer ^ (integer >> 31);
+    const magnitude = integer ^ (integer >> 31);
+    bits |= magnitude;
   }
   return bits < 0x80 ? INT8 : bits < 0x8000 ? INT16 : INT32;
 }

@@ -18,7 +18,7 @@ export const canonical = (value: number): number => (Number.isNaN(value) ? Numbe
 const SHORT_STRING = 24;
 
 /** A growing buffer that throws `TooLarge` before it would pass its limit. */
-export class ByteWriter {
+export class ByteOutput {
   length = 0;
   private buffer = Buffer.allocUnsafe(256);
 
@@ -81,8 +81,8 @@ export class ByteWriter {
   }
 }
 
-/** Reads what `ByteWriter` wrote, and never past the end. */
-export class ByteReader {
+/** Reads what `ByteOutput` wrote, and never past the end. */
+export class ByteInput {
   private position = 0;
   private readonly buffer: Buffer;
 

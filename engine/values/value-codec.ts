@@ -1,6 +1,6 @@
 // The general encoding of records, for whatever does not fit typed columns. docs/formats.md gives the bytes.
 
-import { ByteWriter, corrupt, TooLarge } from "./value-bytes.js";
+import { ByteOutput, corrupt, TooLarge } from "./value-bytes.js";
 import { classKey, isPackageFunction, isShared, resolveClass } from "./value-classes.js";
 import { type Class, classOf, refuseDriverOnly } from "./value-layout.js";
 import { pathTo, Uncopyable } from "./value-path.js";
@@ -62,7 +62,7 @@ export class RecordWriter extends ValueWriter {
   }
 
   finish(): Uint8Array {
-    const head = new ByteWriter(MAX_BYTES);
+    const head = new ByteOutput(MAX_BYTES);
     head.byte(FORMAT_VERSION);
     head.varint(this.count);
     return new Uint8Array(Buffer.concat([head.finish(), this.output.finish()]));

@@ -1,10 +1,10 @@
 import { type Place, type ViewType, viewOf } from "./binary.js";
 import { defineComputed } from "./getters.js";
-import { ByteReader, corrupt } from "./value-bytes.js";
+import { ByteInput, corrupt } from "./value-bytes.js";
 import { ValueMap } from "./value-map.js";
 import { BINARY_TYPES, ERROR_TYPES, INLINE_DEPTH, PropertyFlag, Tag } from "./value-tags.js";
 
-interface Shape {
+interface KeyList {
   readonly keys: readonly string[];
   /** A prototype under which assigning these keys is the same as defining them. */
   assignableUnder?: object | null;
@@ -16,16 +16,16 @@ export function define(object: object, key: PropertyKey, value: unknown, enumera
 
 /** The mirror of `ValueWriter`. It runs none of the user's code: no constructor, setter or overridden method. */
 export abstract class ValueReader {
-  protected readonly input: ByteReader;
+  protected readonly input: ByteInput;
   protected objects: object[] = [];
   private readonly deferred: (() => void)[] = [];
   /** What waits for the root to be whole. */
   private readonly finishers: (() => void)[] = [];
-  private readonly shapes: Shape[] = [];
+  private readonly shapes: KeyList[] = [];
   private depth = 0;
 
   constructor(bytes: Uint8Array) {
-    this.input = new ByteReader(bytes);
+    this.input = new ByteInput(bytes);
   }
 
   /** Reads what follows `Tag.prototype`. */

@@ -1,7 +1,7 @@
 import { type Binary, type Place, placeApart, placeOverlapping } from "./binary.js";
 import { hasComputed, isComputed } from "./getters.js";
 import { hasHoles, namedKeysOf, objectsIn } from "./own-state.js";
-import { ByteWriter, bytesOf } from "./value-bytes.js";
+import { ByteOutput, bytesOf } from "./value-bytes.js";
 import { layoutOf } from "./value-layout.js";
 import { VALUE_MAP_METHODS, ValueMap } from "./value-map.js";
 import { Uncopyable } from "./value-path.js";
@@ -18,7 +18,7 @@ interface ShapeNode {
 
 /** Writes data in the format of docs/formats.md. A subclass decides what becomes of code. */
 export abstract class ValueWriter {
-  protected readonly output: ByteWriter;
+  protected readonly output: ByteOutput;
   /** The objects written so far, numbered as the reader will number them. */
   protected readonly objects = new Map<object, number>();
   /** Whether a getter is copied as code, or as the value that it gives. */
@@ -33,7 +33,7 @@ export abstract class ValueWriter {
   private survey: { objects: ReadonlySet<object>; places: ReadonlyMap<object, Place> } | undefined;
 
   constructor(limit: number) {
-    this.output = new ByteWriter(limit);
+    this.output = new ByteOutput(limit);
   }
 
   protected abstract function(value: object): void;

@@ -6,7 +6,7 @@ import { type Groups, GroupTable } from "../aggregate/group-table.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import { CHUNK_RECORDS } from "../pairs.js";
-import { fillTables } from "../spill/spilling.js";
+import { fillTables, type TableMaker } from "../spill/spilling.js";
 import type { TaskContext } from "../task-context.js";
 
 /** Some keys, by their numbers in `order`, with the groups that each input has for them. */
@@ -17,12 +17,8 @@ interface Gathered {
 }
 
 export function* gather(context: TaskContext, meter: Meter, flows: readonly Flow[]): Generator<Gathered> {
-  for (const table of fillTables(
-    context,
-    meter,
-    flows,
-    (onFull) => new GroupTable(context, meter, flows.length, onFull),
-  )) {
+  const makeTable: TableMaker<GroupTable> = (onFull) => new GroupTable(context, meter, flows.length, onFull);
+  for (const table of fillTables(context, meter, flows, makeTable)) {
     const order = orderByWord(table.index.hashes());
     const inputs = table.groups();
     for (let start = 0; start < order.length; start += CHUNK_RECORDS) {
@@ -64,7 +60,8 @@ export function* join(gathered: Iterable<Gathered>, type: JoinType): Generator<u
       for (let i = 0; i < Math.max(lefts, fewestLefts); i++) {
         for (let j = 0; j < Math.max(rights, fewestRights); j++) {
           const values = [lefts > 0 ? valueAt(left, at, i) : null, rights > 0 ? valueAt(right, at, j) : null];
-          if (joined.push([keys[at], values]) < CHUNK_RECORDS) continue;
+          joined.push([keys[at], values]);
+          if (joined.length < CHUNK_RECORDS) continue;
           yield joined;
           joined = [];
         }

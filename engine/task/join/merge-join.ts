@@ -14,14 +14,15 @@ import { UNRESERVED_BYTES } from "../spill/reservation.js";
 /** Past every hash. */
 const END = 2 ** 32;
 
-function hold(pair: Pair, side: Side): boolean {
+function addToWindow(pair: Pair, side: Side): boolean {
   const key = pair[0];
   const value = pair[1];
   side.keys[side.length] = key;
   side.values[side.length] = value;
   if (typeof key !== "number") side.bytesLeft -= side.sizeOf(key);
   if (typeof value !== "number") side.bytesLeft -= side.sizeOf(value);
-  return ++side.length >= side.limit || side.bytesLeft <= 0;
+  side.length++;
+  return side.length >= side.limit || side.bytesLeft <= 0;
 }
 
 /** A window on one input. The records that share the hash being joined run from `start` to `end`. */
@@ -42,8 +43,8 @@ class Side {
   readonly #more: Iterator<unknown>;
 
   constructor(flow: Flow, meter: Meter) {
-    this.#more = flow.stable().runPausing({ meter, takesPairs: true, accept: hold, state: this });
-    this.#look();
+    this.#more = flow.stable().runPausing({ meter, takesPairs: true, accept: addToWindow, state: this });
+    this.#hashNext();
   }
 
   get key(): unknown {
@@ -60,20 +61,22 @@ class Side {
     this.start = this.end;
     while (this.next === hash) {
       this.end++;
-      this.#look();
+      this.#hashNext();
     }
   }
 
-  #look(): void {
-    if (this.end === this.length) this.#read();
+  #hashNext(): void {
+    if (this.end === this.length) this.#readWindow();
     const hash = this.end === this.length ? END : tableHash(this.keys[this.end]);
     if (hash < this.next) throw keyChanged(this.keys[this.end]);
     this.next = hash;
   }
 
-  #read(): void {
+  #readWindow(): void {
     const { keys, values, start, end } = this;
-    const room = Math.min(2 ** this.windows++, CHUNK_RECORDS);
+    // Windows start short, so that a `take` computes few records.
+    const room = Math.min(2 ** this.windows, CHUNK_RECORDS);
+    this.windows++;
     if (start > 0) {
       keys.copyWithin(0, start, end);
       values.copyWithin(0, start, end);
@@ -111,9 +114,11 @@ export function* mergeJoin(meter: Meter, flows: readonly Flow[], type: JoinType)
     right.take(hash);
     const lefts = left.end - left.start;
     const rights = right.end - right.start;
-    if (lefts > 1 || rights > 1 || (lefts === rights && !isSameKey(left.key, right.key))) {
+    const keysCollide = lefts === 1 && rights === 1 && !isSameKey(left.key, right.key);
+    if (lefts > 1 || rights > 1 || keysCollide) {
       for (const pair of joinMany(left, right, keepsLeft, keepsRight)) {
-        if (joined.push(pair) < CHUNK_RECORDS) continue;
+        joined.push(pair);
+        if (joined.length < CHUNK_RECORDS) continue;
         yield joined;
         joined = anyArray();
       }

@@ -45,7 +45,7 @@ function notePulled(record: unknown, context: TaskContext): boolean {
 }
 
 /** An array of records, with room for so many more of them and of their bytes. */
-class Filling {
+class ArrayBuilder {
   readonly sizeOf = heapSize;
   records: unknown[] = [];
   room = ARRAY_RECORDS;
@@ -60,10 +60,11 @@ class Filling {
   }
 }
 
-function fillArray(record: unknown, filling: Filling): boolean {
-  filling.records.push(record);
-  filling.bytesLeft -= filling.sizeOf(record);
-  return --filling.room === 0 || filling.bytesLeft <= 0;
+function fillArray(record: unknown, builder: ArrayBuilder): boolean {
+  builder.records.push(record);
+  builder.bytesLeft -= builder.sizeOf(record);
+  builder.room--;
+  return builder.room === 0 || builder.bytesLeft <= 0;
 }
 
 function fillBatch(record: unknown, state: { writer: BatchWriter; isFull: typeof isFull }): boolean {
@@ -194,7 +195,7 @@ export class Flow {
 
   /** Arrays of records, for a consumer that will read them all. */
   *chunks(consumer: Meter): Generator<unknown[]> {
-    const state = new Filling();
+    const state = new ArrayBuilder();
     for (const _ of this.stable().runPausing({ meter: consumer, accept: fillArray, state })) yield state.take();
     if (state.records.length > 0) yield state.take();
   }
