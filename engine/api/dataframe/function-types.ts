@@ -61,6 +61,8 @@ export interface SqlFunctions {
   greatest(a: Arg, b: Arg, ...more: Arg[]): Column;
   /** The least of the values that are not NULL. `T, T, T... -> T` */
   least(a: Arg, b: Arg, ...more: Arg[]): Column;
+  /** A random UUID. `-> string` */
+  uuid(): Column;
   /** The name of a value's type. `any -> string` */
   typeof(a: Arg): Column;
   /** Fails the query with a message. `string -> void` */
@@ -318,7 +320,7 @@ export interface SqlFunctions {
   /** The middle value, or the mean of the middle two. `double -> double` */
   median(a: Arg): Column;
   /** The exact percentile at a fraction, or at each in an array, between the nearest values. `double, const double, const bigint = 1 -> double` */
-  percentile(a: Arg, b: Arg, c?: Arg): Column;
+  percentile(a: Arg, ...more: Arg[]): Column;
   /** The least value that a fraction of the values do not exceed. `orderable, const double, const integral = 10000 -> $0` */
   percentile_approx(a: Arg, b: Arg, c?: Arg): Column;
   /** The least value that a fraction of the values do not exceed. `orderable, const double, const integral = 10000 -> $0` */
@@ -415,7 +417,7 @@ export interface SqlFunctions {
   space(a: Arg): Column;
   /** A string or an array backwards. `string -> string` */
   reverse(a: Arg): Column;
-  /** A string with its capitals, small letters, digits and other characters replaced. NULL keeps a kind. `string, const string = 'X', const string = 'x', const string = 'n', const string = null -> string` */
+  /** A string with its capitals, small letters, digits and other characters replaced. NULL keeps a kind. `exact string, const string = 'X', const string = 'x', const string = 'n', const string = null -> string` */
   mask(a: Arg, b?: Arg, c?: Arg, d?: Arg, e?: Arg): Column;
   /** A string in single quotes, with a backslash before each quote in it. `string -> string` */
   quote(a: Arg): Column;
@@ -455,7 +457,7 @@ export interface SqlFunctions {
   split(a: Arg, b: Arg, c?: Arg): Column;
   /** A map from a string, given the patterns that end a pair and a key. `string, const string = ',', const string = ':' -> map<string,string>` */
   str_to_map(a: Arg, b?: Arg, c?: Arg): Column;
-  /** A number with commas, and with up to 20 digits after the point. Refuses a pattern. `numeric, const int -> string` */
+  /** A number with commas, and with up to 20 digits after the point. Refuses a pattern. `exact numeric, const int -> string` */
   format_number(a: Arg, b: Arg): Column;
   /** Values written by a Java format with `%s`, `%d`, `%f`, `%x` and `%b`, widths, precisions and the flags `-+,0`. Refuses other conversions and flags, `%s` of a date, a binary or a nested value, and `%f` of a decimal. `const string, any... -> string` */
   format_string(a: Arg, ...more: Arg[]): Column;
@@ -609,7 +611,7 @@ export interface SqlFunctions {
   unix_date(a: Arg): Column;
   /** The date some days after 1970. `int -> date` */
   date_from_unix_date(a: Arg): Column;
-  /** The timestamp some seconds after 1970. `numeric -> timestamp` */
+  /** The timestamp some seconds after 1970. `exact numeric -> timestamp` */
   timestamp_seconds(a: Arg): Column;
   /** The timestamp some milliseconds after 1970. `integral -> timestamp` */
   timestamp_millis(a: Arg): Column;
@@ -689,7 +691,7 @@ export interface SqlFunctions {
   array_repeat(a: Arg, b: Arg): Column;
   /** Some elements from a position from 1, or from the end at -1. `array, int, int -> $0` */
   slice(a: Arg, b: Arg, c: Arg): Column;
-  /** The arrays of an array joined, or NULL if one is NULL. `array<array<T>> -> array<T>` */
+  /** The arrays of an array joined, or NULL if one is NULL. `array -> ?` */
   flatten(a: Arg): Column;
   /** The strings of an array joined by a separator. NULLs are left out, or replaced by a third string. `array<string>, string, string? -> string` */
   array_join(a: Arg, b: Arg, c?: Arg): Column;

@@ -6,6 +6,7 @@ import {
   commonType,
   type DataType,
   duckStruct,
+  isNested,
   raise,
   type StructType,
   structType,
@@ -27,6 +28,15 @@ export function elementType({ types }: Pick<Call, "types">, index = 0): DataType
   return (types[index] as ArrayType).element;
 }
 
+/** For a function that, unlike most, rejects the literal NULL in the place of an array or a map. */
+export const typedCollections: Implementation["coerce"] = ({ types, givenTypes }) =>
+  types.some((type, index) => isNested(type) && givenTypes[index].kind === "void") ? undefined : types;
+
+/** Whether Spark takes a type as an index: an INT or a smaller integer. */
+export function isIndex({ kind }: DataType): boolean {
+  return ["tinyint", "smallint", "int", "void"].includes(kind);
+}
+
 export const ZERO_INDEX = raise("INVALID_INDEX_OF_ZERO", "The index 0 is invalid: the first element has the index 1.");
 
 export function hasNull(list: string): string {
@@ -40,8 +50,9 @@ export function alike(duck: DuckText, { compares = true } = {}): Implementation 
   return {
     duck,
     coerce(call) {
-      const [first, second] = call.givenTypes;
-      const isPair = call.types[1].kind === "array" && typeSql(call.types[0]) === typeSql(call.types[1]);
+      const last = call.types.length - 1;
+      const [first, second] = [call.givenTypes[0], call.givenTypes[last]];
+      const isPair = typeSql(call.types[0]) === typeSql(call.types[last]);
       if (first.kind !== "array" || (isPair && second.kind !== "array")) return undefined;
       const given = [first.element, isPair ? (second as ArrayType).element : second];
       const strings = given.filter(({ kind }) => kind === "string").length;
@@ -55,10 +66,10 @@ export function alike(duck: DuckText, { compares = true } = {}): Implementation 
   };
 }
 
-/** As `alike`, for a value that is searched for, which cannot be the literal NULL. */
-function sought(duck: DuckText): Implementation {
-  const { coerce } = alike(duck);
-  return { duck, coerce: (call) => (call.givenTypes[1].kind === "void" ? undefined : coerce?.(call)) };
+/** As `alike`, for a function whose second argument must also pass a test. */
+function alikeIf(test: (second: DataType) => boolean, duck: DuckText, options?: { compares: boolean }): Implementation {
+  const { coerce } = alike(duck, options);
+  return { duck, coerce: (call) => (test(call.givenTypes[1]) ? coerce?.(call) : undefined) };
 }
 
 function slice([array, start, length]: string[]): string {
@@ -135,16 +146,22 @@ export const ARRAY_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("array_size", "The number of elements.", { "array -> int": asInt("len($0)") }),
   scalar("get", "The element at an index counted from 0, or NULL.", {
-    "array<T>, int -> T": "CASE WHEN $1 >= 0 THEN list_extract($0, CAST($1 AS BIGINT) + 1) END",
+    "array<T>, int -> T": {
+      coerce: typedCollections,
+      duck: "CASE WHEN $1 >= 0 THEN list_extract($0, CAST($1 AS BIGINT) + 1) END",
+    },
   }),
   scalar("array_contains", "Whether an array has a value. NULL if it has not, but has a NULL.", {
-    "array<T>, T -> boolean": sought(`(list_contains($0, $1) OR CASE WHEN ${hasNull("$0")} THEN NULL ELSE FALSE END)`),
+    "array<T>, T -> boolean": alikeIf(
+      ({ kind }) => kind !== "void",
+      `(list_contains($0, $1) OR CASE WHEN ${hasNull("$0")} THEN NULL ELSE FALSE END)`,
+    ),
   }),
   scalar("array_position", "The position of a value, from 1, or 0.", {
-    "array<T>, T -> bigint": sought(unlessNull(["$0", "$1"], "CAST(coalesce(list_position($0, $1), 0) AS BIGINT)")),
+    "array<T>, T -> bigint": alike(unlessNull(["$0", "$1"], "CAST(coalesce(list_position($0, $1), 0) AS BIGINT)")),
   }),
   scalar("array_remove", "An array without a value.", {
-    "array<T>, T -> array<T>": sought(([array, value]) =>
+    "array<T>, T -> array<T>": alike(([array, value]) =>
       unlessNull(
         [value],
         filterList(array, (item) => `${item} IS DISTINCT FROM ${value}`),
@@ -161,14 +178,18 @@ export const ARRAY_FUNCTIONS: readonly FunctionDefinition[] = [
     "array<T>, T -> array<T>": alike("([$1] || $0)", { compares: false }),
   }),
   scalar("array_insert", "An array with a value at a position from 1, or from the end at -1.", {
-    "array<T>, int, T -> array<T>": insert,
+    "array<T>, int, T -> array<T>": alikeIf(isIndex, insert, { compares: false }),
   }),
   scalar("array_repeat", "An array of a value n times over.", {
     "T, exact int -> array<T>": `repeat([$0], ${atLeast(0, "$1")})`,
   }),
   scalar("slice", "Some elements from a position from 1, or from the end at -1.", { "array, int, int -> $0": slice }),
   scalar("flatten", "The arrays of an array joined, or NULL if one is NULL.", {
-    "array<array<T>> -> array<T>": `CASE WHEN NOT ${hasNull("$0")} THEN flatten($0) END`,
+    "array -> ?": {
+      coerce: (call) => (elementType(call).kind === "array" ? call.types : undefined),
+      type: (call) => elementType(call),
+      duck: `CASE WHEN NOT ${hasNull("$0")} THEN flatten($0) END`,
+    },
   }),
   scalar(
     "array_join",

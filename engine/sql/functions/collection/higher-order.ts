@@ -13,7 +13,7 @@ import {
 } from "../../types/index.js";
 import { type Call, type DuckCall, type FunctionDefinition, type Implementation, scalar } from "../definition.js";
 import { asInt, cases, filterList, foldList, mapList, unlessNull, using, usingAll } from "../text/pieces.js";
-import { eachPosition, elementType } from "./arrays.js";
+import { eachPosition, elementType, typedCollections } from "./arrays.js";
 import { checkKeyType } from "./constructors.js";
 import { distinct } from "./sets.js";
 
@@ -44,6 +44,7 @@ function overElements(call: DuckCall, body: (parameters: string[]) => string): s
 function quantifier(operator: "AND" | "OR"): Implementation {
   const [start, decided] = operator === "AND" ? ["TRUE", "FALSE"] : ["FALSE", "TRUE"];
   return {
+    coerce: typedCollections,
     lambda: ofElement,
     duck: ([array], call) =>
       foldList(array, start, (result, item) =>
@@ -60,6 +61,7 @@ function sameShape(a: DataType, b: DataType): boolean {
 }
 
 const AGGREGATE: Implementation = {
+  coerce: typedCollections,
   lambda: (types, index) => (index === 2 ? [types[1], elementType({ types })] : [types[1]]),
   type: ({ types }) => types[3] ?? types[1],
   duck([array, start, , finish], call) {
@@ -88,7 +90,7 @@ const ZIP_MAPS: Implementation = {
   type: (call) => mapType(mapOf(call).key, call.types[2]),
   duck: (maps, call) =>
     usingAll(maps.slice(0, 2), ([a, b]) =>
-      using(distinct(`(map_keys(${a}) || map_keys(${b}))`), (keys) => {
+      using(distinct(`(map_keys(${a}) || map_keys(${b}))`, mapOf(call).key), (keys) => {
         const merged = (key: string): string =>
           call.body(2, [key, ...[a, b].map((map) => `map_extract_value(${map}, ${key})`)]);
         return `map(${keys}, ${mapList(keys, merged)})`;
@@ -101,12 +103,14 @@ const IDENTITY = "lambdafunction(namedlambdavariable(), namedlambdavariable())";
 export const HIGHER_ORDER_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("transform", "An array with `x -> y` or `(x, index) -> y` applied to each element.", {
     "array, lambda -> array<$1>": {
+      coerce: typedCollections,
       lambda: ofElementAndIndex,
       duck: ([array], call) => `list_transform(${array}, ${overElements(call, (values) => call.body(1, values))})`,
     },
   }),
   scalar("filter", "The elements for which `x -> test` or `(x, index) -> test` holds.", {
     "array, lambda -> $0": {
+      coerce: typedCollections,
       lambda: ofElementAndIndex,
       duck: ([array], call) => `list_filter(${array}, ${overElements(call, (values) => condition(call, values))})`,
     },
@@ -124,6 +128,7 @@ export const HIGHER_ORDER_FUNCTIONS: readonly FunctionDefinition[] = [
   ),
   scalar("zip_with", "An array of `(x, y) -> z` for the elements that two arrays have at each position.", {
     "array, array, lambda -> ?": {
+      coerce: typedCollections,
       lambda: (types) => [elementType({ types }), elementType({ types }, 1)],
       type: ({ types }) => arrayType(types[2]),
       duck: ([a, b], call) => eachPosition([a, b], (items) => call.body(2, items)),
@@ -131,6 +136,7 @@ export const HIGHER_ORDER_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("map_filter", "The entries for which `(key, value) -> test` holds.", {
     "map, lambda -> $0": {
+      coerce: typedCollections,
       lambda: ofEntry,
       duck: ([map], call) =>
         `map_from_entries(${filterList(`map_entries(${map})`, (entry) => condition(call, entryParts(entry)))})`,
@@ -138,6 +144,7 @@ export const HIGHER_ORDER_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("transform_keys", "A map with the keys that `(key, value) -> key` gives.", {
     "map, lambda -> ?": {
+      coerce: typedCollections,
       lambda: ofEntry,
       type: (call) => mapType(checkKeyType(call.types[1]), mapOf(call).value),
       duck: ([map], call) => `map(${eachEntry(map, call)}, map_values(${map}))`,
@@ -145,6 +152,7 @@ export const HIGHER_ORDER_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("transform_values", "A map with the values that `(key, value) -> value` gives.", {
     "map, lambda -> ?": {
+      coerce: typedCollections,
       lambda: ofEntry,
       type: (call) => mapType(mapOf(call).key, call.types[1]),
       duck: ([map], call) => `map(map_keys(${map}), ${eachEntry(map, call)})`,

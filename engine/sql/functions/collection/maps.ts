@@ -1,7 +1,6 @@
 /** Taking maps apart and putting them together. DuckDB, like Spark, fails for a key that is NULL or repeated. */
 import {
   arrayType,
-  canCastImplicitly,
   commonType,
   type DataType,
   duckField,
@@ -22,12 +21,13 @@ import {
   scalar,
 } from "../definition.js";
 import { cases, mapList, unlessNull } from "../text/pieces.js";
-import { elementType, hasNull, ZERO_INDEX } from "./arrays.js";
+import { elementType, hasNull, isIndex, typedCollections, ZERO_INDEX } from "./arrays.js";
 import { checkKeyType } from "./constructors.js";
 
 /** A key is widened with the map's keys, but no string is read as a number, nor a number as a string. */
-const withKey: Implementation["coerce"] = ({ types: [map, key] }) => {
-  const { key: stored, value } = map as MapType;
+const withKey: Implementation["coerce"] = ({ givenTypes: [map, key] }) => {
+  if (map.kind !== "map") return undefined;
+  const { key: stored, value } = map;
   const common = commonType([stored, key]);
   const isMixed = (stored.kind === "string") !== (key.kind === "string") && stored.kind !== "void";
   return common === undefined || key.kind === "void" || isMixed ? undefined : [mapType(common, value), common];
@@ -36,8 +36,7 @@ const withKey: Implementation["coerce"] = ({ types: [map, key] }) => {
 function elementAt(orNull: boolean): Overloads {
   return {
     "array<T>, int -> T": {
-      coerce: ({ givenTypes: [array, index] }) =>
-        array.kind === "array" && canCastImplicitly(index, INT) ? [array, INT] : undefined,
+      coerce: ({ givenTypes: [array, index] }) => (array.kind === "array" && isIndex(index) ? [array, INT] : undefined),
       duck([array, index]) {
         const message = "The index {} is out of bounds for {} elements. `try_element_at` gives NULL instead.";
         const outside = orNull ? "NULL" : raise("INVALID_ARRAY_INDEX_IN_ELEMENT_AT", message, index, `len(${array})`);
@@ -118,7 +117,7 @@ export const MAP_FUNCTIONS: readonly FunctionDefinition[] = [
     "array -> ?": FROM_ENTRIES,
   }),
   scalar("map_concat", "The entries of some maps in one. A key that two of them have fails the query.", {
-    "map<K,V>, map<K,V>... -> map<K,V>": concatenate,
+    "map<K,V>, map<K,V>... -> map<K,V>": { coerce: typedCollections, duck: concatenate },
     "-> map<string,string>": concatenate,
   }),
 ];

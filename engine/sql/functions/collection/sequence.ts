@@ -21,7 +21,7 @@ const SHORTEST_MONTH = 28n * MICROS_PER.day;
 
 function coerce({ types }: Call): DataType[] | undefined {
   const numbers = commonType(types);
-  if (numbers !== undefined && isIntegral(numbers) && types.every(({ kind }) => kind !== "string")) {
+  if (numbers !== undefined && isIntegral(numbers)) {
     return types.map(() => numbers);
   }
   const [start, stop, ...step] = types;

@@ -1,15 +1,16 @@
 /** Moving dates and timestamps, and the distances between them. */
-import { fixedOffset } from "../../types/datetime-text.js";
 import {
   AnalysisException,
   DATE,
   type DataType,
+  fromWallClock,
   INT,
   MICROS_PER,
   raise,
   shiftTimestamp,
   toWallClock,
 } from "../../types/index.js";
+import { isIndex } from "../collection/arrays.js";
 import {
   type Call,
   type DuckCall,
@@ -41,36 +42,35 @@ const UNITS: Readonly<Record<string, Unit>> = {
   MICROSECOND: { micros: 1n },
 };
 
-function unitName({ constants }: Call): string {
-  const name = String(constants[0]).toUpperCase();
-  if (name in UNITS) return name;
-  const detail = `The unit ${constants[0]} is not one of ${Object.keys(UNITS).join(", ")}.`;
-  throw new AnalysisException("INVALID_PARAMETER_VALUE.DATETIME_UNIT", detail);
+function unknownUnit({ name, constants }: Call): AnalysisException {
+  return new AnalysisException("INVALID_PARAMETER_VALUE.DATETIME_UNIT", `\`${name}\` has no unit ${constants[0]}.`);
 }
 
-/** Months and whole days are added on the session's clocks, and the rest as time that passes. */
+function unitName(call: Call): string {
+  const name = String(call.constants[0]).toUpperCase();
+  if (name in UNITS) return name;
+  throw unknownUnit(call);
+}
+
+/** Days and longer units are added on the session's clocks, and shorter ones as time that passes. */
 function timestampAdd([, count, start]: string[], call: DuckCall): string {
-  const { months, micros } = UNITS[unitName(call)];
-  const amount = `(${count} * ${months ?? micros})`;
-  const step = months === undefined ? `to_microseconds(${amount})` : `to_months(${asInt(amount)})`;
-  if (call.type.kind === "timestamp_ntz") return `(${start} + ${step})`;
-  if (months !== undefined || fixedOffset(call.timeZone) !== undefined)
-    return shiftTimestamp(start, step, call.timeZone);
-  const shifted = shiftTimestamp(start, `to_days(${asInt(`${amount} // ${MICROS_PER.day}`)})`, call.timeZone);
-  return `make_timestamptz(epoch_us(${shifted}) + ${amount} % ${MICROS_PER.day})`;
+  const { months, micros = 0n } = UNITS[unitName(call)];
+  const zone =
+    call.type.kind === "timestamp" && (months !== undefined || micros >= MICROS_PER.day) ? call.timeZone : "UTC";
+  const step =
+    months === undefined ? `to_microseconds(${count} * ${micros})` : `to_months(${asInt(`${count} * ${months}`)})`;
+  const sum = call.type.kind === "timestamp" ? shiftTimestamp(start, step, zone) : `${start} + ${step}`;
+  const overflow = raise("DATETIME_OVERFLOW", `Adding {} times a ${unitName(call)} leads too far.`, count);
+  return unlessNull([count, start], `coalesce(try(${sum}), ${overflow})`);
 }
 
 function calendarMonths(from: string, to: string): string {
   return `((year(${to}) - year(${from})) * 12 + month(${to}) - month(${from}))`;
 }
 
-/** The microseconds since the start of the month. */
-function timeInMonth(clock: string): string {
-  return `(epoch_us(${clock}) - epoch_us(date_trunc('month', ${clock})))`;
-}
-
 /** Whole units on the session's clocks. From 31 January to 29 February is no month, though DuckDB says one. */
 function timestampDiff([, start, end]: string[], call: DuckCall): string {
+  if (unitName(call) === "DAYOFYEAR") throw unknownUnit(call);
   const { months, micros } = UNITS[unitName(call)];
   return usingAll([toWallClock(start, call.timeZone), toWallClock(end, call.timeZone)], ([from, to]) => {
     if (months === undefined) return `((epoch_us(${to}) - epoch_us(${from})) // ${micros})`;
@@ -93,10 +93,14 @@ function timestampDiff([, start, end]: string[], call: DuckCall): string {
 function monthsBetween([end, start, rounds]: string[], { timeZone }: DuckCall): string {
   return usingAll([toWallClock(start, timeZone), toWallClock(end, timeZone)], ([from, to]) => {
     const isLastDay = (clock: string): string => `CAST(${clock} AS DATE) = last_day(${clock})`;
-    const seconds = (clock: string): string => `${timeInMonth(clock)} // ${MICROS_PER.second}`;
+    const seconds = (instant: string, clock: string): string => {
+      const sinceMidnight = `epoch_us(${instant}) - epoch_us(${fromWallClock(`date_trunc('day', ${clock})`, timeZone)})`;
+      return `(day(${clock}) * 86400 + (${sinceMidnight}) // ${MICROS_PER.second})`;
+    };
     const months = `CAST(${calendarMonths(from, to)} AS DOUBLE)`;
-    const fractional = using(`(${months} + (${seconds(to)} - ${seconds(from)}) / ${31 * 86_400})`, (exact) =>
-      cases([[rounds, `floor(${exact} * 1e8 + 0.5) / 1e8`]], exact),
+    const fractional = using(
+      `(${months} + (${seconds(end, to)} - ${seconds(start, from)}) / ${31 * 86_400})`,
+      (exact) => cases([[rounds, `floor(${exact} * 1e8 + 0.5) / 1e8`]], exact),
     );
     const isWhole = `day(${from}) = day(${to}) OR ${isLastDay(from)} AND ${isLastDay(to)}`;
     return unlessNull([rounds], cases([[isWhole, months]], fractional));
@@ -115,7 +119,7 @@ function nextDay([date, name]: string[]): string {
 }
 
 function addDays(sign: "+" | "-"): Overloads {
-  const isCount = ({ kind }: DataType): boolean => ["tinyint", "smallint", "int", "string", "void"].includes(kind);
+  const isCount = (type: DataType): boolean => isIndex(type) || type.kind === "string";
   return {
     "date, int -> date": {
       coerce: ({ givenTypes }) => (isCount(givenTypes[1]) ? [DATE, INT] : undefined),

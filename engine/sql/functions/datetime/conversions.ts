@@ -8,6 +8,7 @@ import {
   floorDivide,
   isDatetime,
   isFloating,
+  isNumeric,
   MICROS_PER,
   orElse,
   raise,
@@ -17,6 +18,7 @@ import {
   toWallClock,
 } from "../../types/index.js";
 import {
+  type Call,
   type DuckCall,
   type DuckText,
   type FunctionDefinition,
@@ -64,17 +66,16 @@ function byPattern(print: (value: string, call: DuckCall) => string): Implementa
 
 function conversion(type: DataType, orNull = false): Overloads {
   const parsed = type.kind === "date" ? TIMESTAMP : type;
+  const isSeconds = ({ givenTypes }: Call): boolean => type.kind === "timestamp" && isNumeric(givenTypes[0]);
   return {
     [`any -> ${type.kind}`]: {
-      coerce: (call) =>
-        type.kind === "timestamp" && /int$|decimal|float|double/.test(call.types[0].kind)
-          ? call.types
-          : textOrTime?.(call),
+      coerce: (call) => (isSeconds(call) ? call.types : textOrTime?.(call)),
       duck: ([value], call) => duckCast(value, call.types[0], type, { ...call, orNull }),
     },
-    [`any, const string -> ${type.kind}`]: byPattern((value, call) =>
-      duckCast(readTimestamp(value, call, parsed, orNull), parsed, type, call),
-    ),
+    [`any, const string -> ${type.kind}`]: {
+      ...byPattern((value, call) => duckCast(readTimestamp(value, call, parsed, orNull), parsed, type, call)),
+      coerce: (call) => (isSeconds(call) ? undefined : textOrTime?.(call)),
+    },
   };
 }
 
@@ -166,7 +167,7 @@ export const CONVERSION_FUNCTIONS: readonly FunctionDefinition[] = [
   since1970("micros", 1n),
   scalar("unix_date", "The days since 1970.", { "exact date -> int": "CAST($0 - DATE '1970-01-01' AS INTEGER)" }),
   scalar("date_from_unix_date", "The date some days after 1970.", { "int -> date": "(DATE '1970-01-01' + $0)" }),
-  scalar("timestamp_seconds", "The timestamp some seconds after 1970.", { "numeric -> timestamp": fromSeconds }),
+  scalar("timestamp_seconds", "The timestamp some seconds after 1970.", { "exact numeric -> timestamp": fromSeconds }),
   scalar("timestamp_millis", "The timestamp some milliseconds after 1970.", {
     "integral -> timestamp": fromCount("$0", 1000n),
   }),

@@ -76,7 +76,10 @@ export const MAKING_FUNCTIONS: readonly FunctionDefinition[] = [
     "try_make_timestamp|try_make_timestamp_ltz",
     "As `make_timestamp`, with NULL for fields out of range.",
     makeTimestamp(true),
-    SINCE_4,
+    {
+      ...SINCE_4,
+      columnName: (args, { name }) => `${name}(${args.slice(0, name.endsWith("ltz") ? 7 : 6).join(", ")})`,
+    },
   ),
   scalar("try_make_timestamp_ntz", "As `try_make_timestamp`, without a zone.", makeWithoutZone(true), SINCE_4),
   scalar("make_ym_interval", "An interval of years and months.", {

@@ -94,6 +94,7 @@ function wholePart(field: Field, source: string, call: Call): string {
     return `${source} ${parts[field as keyof typeof parts]}`;
   }
   const duckName = field === "second" ? "microsecond" : field;
+  if (type.kind === "interval" && field === "day") return `day(${source}) + hour(${source}) // 24`;
   if (type.kind === "interval") return `${duckName}(${source})${field === "hour" ? " % 24" : ""}`;
   if (field in DATE_PARTS) return DATE_PARTS[field as keyof typeof DATE_PARTS](duckCast(source, type, DATE, call));
   return `${duckName}(${wallClockOf(source, type, call)})`;

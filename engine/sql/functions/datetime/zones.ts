@@ -60,9 +60,8 @@ function computedZone(name: string): Zone {
 }
 
 export function zoneOf(sql: string, constant: Value | undefined): Zone {
-  return typeof constant === "string" && toInstant(0n, constant) !== undefined
-    ? constantZone(constant)
-    : computedZone(sql);
+  if (typeof constant !== "string" || /\/[a-z]/.test(constant)) return computedZone(sql);
+  return toInstant(0n, constant) === undefined ? computedZone(sql) : constantZone(constant);
 }
 
 const UTC = constantZone("UTC");

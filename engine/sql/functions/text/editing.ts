@@ -124,7 +124,7 @@ export const EDITING_FUNCTIONS: readonly FunctionDefinition[] = [
     "mask",
     "A string with its capitals, small letters, digits and other characters replaced. NULL keeps a kind.",
     {
-      "string, const string = 'X', const string = 'x', const string = 'n', const string = null -> string": mask,
+      "exact string, const string = 'X', const string = 'x', const string = 'n', const string = null -> string": mask,
     },
   ),
   scalar(

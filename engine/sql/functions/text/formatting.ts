@@ -209,8 +209,8 @@ export const FORMATTING_FUNCTIONS: readonly FunctionDefinition[] = [
     "format_number",
     `A number with commas, and with up to ${MOST_PLACES} digits after the point. Refuses a pattern.`,
     {
-      "numeric, const int -> string": withConstants(formatNumber),
-      "numeric, exact string -> string": refused("with a pattern", "Give the number of digits after the point."),
+      "exact numeric, const int -> string": withConstants(formatNumber),
+      "exact numeric, exact string -> string": refused("with a pattern", "Give the number of digits after the point."),
     },
   ),
   scalar(

@@ -43,11 +43,12 @@ export function withConstants(print: (args: string[], call: DuckCall) => string)
   return (args, call) => (call.constants.includes(null) ? duckNull(call.type) : print(args, call));
 }
 
-/** An overload that Spark has and Kindling refuses. */
+/** An overload that Spark has and Kindling refuses. It is marked, so that the manual leaves it out. */
 export function refused(what: string, remedy?: string): DuckText {
-  return (_, { name }) => {
+  const refuse: DuckText = (_, { name }) => {
     throw unsupported(`\`${name}\` ${what}`, remedy);
   };
+  return Object.assign(refuse, { refuses: true });
 }
 
 /** Applies `body` to each element. If it takes a second parameter, that is the position, counted from 1. */

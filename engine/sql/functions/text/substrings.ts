@@ -1,5 +1,5 @@
 /** Measuring, cutting and searching strings. Positions count code points, from 1. */
-import { raise } from "../../types/index.js";
+import { raise, unsupported } from "../../types/index.js";
 import { type DuckCall, type FunctionDefinition, type Overloads, scalar } from "../definition.js";
 import {
   asInt,
@@ -130,8 +130,13 @@ export const SUBSTRING_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("right", "The last characters.", { "string, int -> string": `right($0, ${atLeast(0, "$1")})` }),
   scalar("overlay", "A string with another written over it from a position. Refuses binary values.", {
-    "string, string, int, int = -1 -> string": overlay,
-    "exact binary, exact binary, int, int = -1 -> binary": refused("of binary values"),
+    "string, string, int, int = -1 -> string": {
+      coerce({ givenTypes, types }) {
+        if (givenTypes.slice(0, 2).every(({ kind }) => kind !== "binary")) return types;
+        throw unsupported("`overlay` of binary values");
+      },
+      duck: overlay,
+    },
   }),
   scalar("instr", "The position of the second string in the first, or 0.", {
     "string, string -> int": asInt("instr($0, $1)"),

@@ -2,7 +2,7 @@
  * Makes DuckDB read and write JSON as Spark's Jackson does. Jackson takes single quotes and ignores what follows the
  * first value, while DuckDB takes a comma before a closing bracket, and NaN. They also write numbers differently.
  */
-import { DOUBLE, duckCast, duckString, STRING } from "../../../types/index.js";
+import { DOUBLE, duckCast, duckString, NOT_SUPPORTED, raise, STRING } from "../../../types/index.js";
 import {
   cases,
   filterList,
@@ -23,6 +23,9 @@ const IN_DOUBLE_QUOTES = String.raw`"(?:[^"\\]|\\.)*"`;
 const TOKEN = String.raw`(?s)${IN_DOUBLE_QUOTES}|'(?:[^'\\]|\\.)*'|[^"'\[\]{},: \t\n\r]+|[^ \t\n\r]`;
 export const NON_FINITE = "NaN|[+-]?Infinity|[+-]INF";
 const ASTRAL = String.raw`[\x{10000}-\x{10ffff}]`;
+/** The escape for half of a character. DuckDB rejects one that is alone, so a noncharacter takes its place. */
+const HALF = String.raw`\\u[dD][89a-fA-F][[:xdigit:]]{2}`;
+const FOR_HALF = "\uffff";
 /** Any character that no JSON text may hold there. */
 const INVALID = "'?'";
 
@@ -42,12 +45,16 @@ function firstValue(all: string): string {
 }
 
 function strictString(token: string, leniency: Leniency): string {
-  const pieces = tokens(`${token}[2:-2]`, String.raw`(?s)\\.|["\x00-\x1f]|[^\\"\x00-\x1f]+`);
+  const pieces = tokens(
+    `${token}[2:-2]`,
+    String.raw`(?s)\\u[dD][89abAB]..\\u[dD][c-fC-F]..|${HALF}|\\.|["\x00-\x1f]|[^\\"\x00-\x1f]+`,
+  );
   const strict = mapList(pieces, (piece) =>
     cases(
       [
         [`${piece} = '"'`, `'\\"'`],
         [`${piece} = '\\'''`, "''''"],
+        [isMatch(piece, HALF), `'${FOR_HALF}'`],
         [`${piece} < ' '`, leniency === "control characters" ? `printf('\\u%04x', ascii(${piece}))` : piece],
       ],
       piece,
@@ -108,6 +115,11 @@ function surrogates(character: string): string {
   return `printf('\\u%04X\\u%04X', 55296 + ${offset} // 1024, 56320 + ${offset} % 1024)`;
 }
 
+function refuseHalves(json: string): readonly [string, string] {
+  const message = "Reading a JSON string that has half of a surrogate pair, as {} does, is not supported.";
+  return [`contains(${json}, '${FOR_HALF}')`, raise(NOT_SUPPORTED, message, json)];
+}
+
 /** JSON that DuckDB wrote, as Jackson writes it: with Java's doubles, and escapes for the characters past U+FFFF. */
 export function rewritten(json: string): string {
   const escaped = (token: string): string =>
@@ -123,13 +135,16 @@ export function rewritten(json: string): string {
   const each = mapList(tokens(json, TOKEN), (token) =>
     cases([[hasMatch(token, String.raw`^-?(\d+[.eE]|NaN|Inf)`), asDouble(token)]], escaped(token)),
   );
-  return cases([[hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|NaN|Inf|${ASTRAL}`), joinList(each)]], json);
+  return cases(
+    [refuseHalves(json), [hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|NaN|Inf|${ASTRAL}`), joinList(each)]],
+    json,
+  );
 }
 
 /** The characters of a JSON string, and the JSON of any other value. */
 export function asText(value: string): string {
   return using(value, (json) => {
     const characters = cases([[`contains(${json}, '\\')`, `json_extract_string(${json}, '$')`]], `${json}[2:-2]`);
-    return cases([[`prefix(${json}, '"')`, characters]], rewritten(json));
+    return cases([refuseHalves(json), [`prefix(${json}, '"')`, characters]], rewritten(json));
   });
 }

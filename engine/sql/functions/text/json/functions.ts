@@ -37,7 +37,7 @@ function tuple([text, ...keys]: string[], call: DuckCall): string {
 
 function write([value]: string[], call: DuckCall): string {
   const [type] = call.types;
-  if (isNested(type)) return toJson(value, type, call);
+  if (isNested(type) || type.kind === "void") return toJson(value, type, call);
   const detail = `\`to_json\` takes a struct, an array or a map, and not ${typeSql(type)}.`;
   throw new AnalysisException("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", detail);
 }
@@ -49,7 +49,11 @@ export const JSON_FUNCTIONS: readonly FunctionDefinition[] = [
     ),
   }),
   generator("json_tuple", "One row with the values that a JSON object has for some keys.", {
-    "exact string, exact string, exact string... -> ?": { type: (call) => arrayType(tupleType(call)), duck: tuple },
+    "exact string, exact string, exact string... -> ?": {
+      coerce: ({ givenTypes }) => (givenTypes.every(({ kind }) => kind === "string") ? givenTypes : undefined),
+      type: (call) => arrayType(tupleType(call)),
+      duck: tuple,
+    },
   }),
   scalar("json_array_length", "The number of elements of a JSON array.", {
     "exact string -> int": ([text]) =>

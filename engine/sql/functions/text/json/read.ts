@@ -62,7 +62,12 @@ function read(value: string, type: DataType, settings: SqlSettings): string {
           parsed(`json_extract_string(${json}, '$')`),
         ] as const;
         const fromSeconds = [isInteger, `try(make_timestamptz(CAST(${json} AS BIGINT) * 1000000))`] as const;
-        return cases(type.kind === "timestamp" ? [fromText, fromSeconds] : [fromText]);
+        if (type.kind !== "date") return cases(type.kind === "timestamp" ? [fromText, fromSeconds] : [fromText]);
+        // Spark 1.5 wrote dates as days since 1970, so digits that are no year are still read as days.
+        const days = cases([
+          [isMatch(json, String.raw`"(\+?\d{1,9}|-\d{1,5})"`), `TRY_CAST(${json}[2:-2] AS INTEGER)`],
+        ]);
+        return `coalesce(${cases([fromText])}, DATE '1970-01-01' + ${days})`;
       }
       case "array":
         return cases([[`json_type(${json}) = 'ARRAY'`, readAll(members(json, "array"), type.element, settings)]]);
