@@ -31,7 +31,14 @@ export type Sampling =
 export type Operator =
   | { readonly kind: "step"; readonly step: Step }
   /** The user's function over one iterator per dependency. One of the engine's that `borrows` writes to no record. */
-  | { readonly kind: "mapPartitions"; readonly fn: number; readonly withIndex: boolean; readonly borrows?: true }
+  | {
+      readonly kind: "mapPartitions";
+      readonly fn: number;
+      readonly withIndex: boolean;
+      readonly borrows?: true;
+      /** The function is the engine's, and gives arrays of records that nothing else holds. */
+      readonly givesLists?: true;
+    }
   | { readonly kind: "concat" | "glom" | "zip" }
   | { readonly kind: "range"; readonly start: number; readonly step: number; readonly length: number }
   /** Pairs records with `starts[partition]`, then every `stride` further. */

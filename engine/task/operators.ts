@@ -53,6 +53,7 @@ export async function applyOperator(
       });
       meter.enter();
       const given = operator.withIndex ? fn(partition, ...iterators) : fn(...iterators);
+      if (operator.givesLists) return chunks(given as Chunks, "own");
       return awaitRecords(context, meter, given, effects);
     }
     case "command": {
