@@ -25,12 +25,17 @@ export function cases(branches: readonly (readonly [condition: string, result: s
   return `CASE ${whens.join(" ")} ELSE ${otherwise} END`;
 }
 
+/** A variable or one of its fields. */
+const NAME = /^(struct_extract\()*\w+(, '[^']*'\))*$/;
+
 /**
  * Computes `values` once for each row, and gives `body` their names. `bind` would repeat a short text, even one that is
  * costly or that stands in a lambda over a list.
+ *
+ * DuckDB plans the body of a lambda twice. So chain long work through `values`, and do not nest it in `body`.
  */
 export function usingAll(values: readonly string[], body: (values: string[]) => string): string {
-  if (values.every((value) => /^\w+$/.test(value))) return body([...values]);
+  if (values.every((value) => NAME.test(value))) return body([...values]);
   return `invoke(${lambda(values.length, body)}, ${values.join(", ")})`;
 }
 

@@ -9,6 +9,7 @@ import {
   filterList,
   INT_MAX,
   joinList,
+  mapList,
   refused,
   unlessNull,
   using,
@@ -66,6 +67,11 @@ function locate([part, text, start]: string[], { constants }: DuckCall): string 
   );
 }
 
+/** Whether a text ends as it starts. */
+function canOverlap(text: string): boolean {
+  return [...text].some((_, index) => index > 0 && text.startsWith([...text].slice(index).join("")));
+}
+
 function substringIndex([text, delimiter, count]: string[], { constants }: DuckCall): string {
   const bySplitting = using(`string_split(${text}, ${delimiter})`, (parts) =>
     joinList(`CASE WHEN ${count} > 0 THEN ${parts}[:${count}] ELSE ${parts}[${count}:] END`, delimiter),
@@ -74,15 +80,16 @@ function substringIndex([text, delimiter, count]: string[], { constants }: DuckC
   const bySearching = usingAll([characters(text), characters(delimiter)], ([letters, sought]) => {
     const starts = filterList(
       `generate_series(1, len(${letters}))`,
-      (start) => `${letters}[${start}:${start} + len(${sought}) - 1] = ${sought}`,
+      (start) => `${mapList(sought, (_, offset) => `${letters}[${start} + ${offset} - 1]`)} = ${sought}`,
     );
     return using(`list_extract(${starts}, ${count})`, (start) => {
       const [before, after] = [`left(${text}, ${start} - 1)`, `substring(${text}, ${start} + len(${sought}))`];
       return `coalesce(CASE WHEN ${count} > 0 THEN ${before} ELSE ${after} END, ${text})`;
     });
   });
-  const isOneCharacter = typeof constants[1] === "string" && constants[1].length === 1;
-  const result = cases([[`${delimiter} = '' OR ${count} = 0`, "''"]], isOneCharacter ? bySplitting : bySearching);
+  const known = constants[1];
+  const staysApart = typeof known === "string" && !canOverlap(known);
+  const result = cases([[`${delimiter} = '' OR ${count} = 0`, "''"]], staysApart ? bySplitting : bySearching);
   return unlessNull([text, delimiter, count], result);
 }
 

@@ -120,25 +120,18 @@ function refuseHalves(json: string): readonly [string, string] {
   return [`contains(${json}, '${FOR_HALF}')`, raise(NOT_SUPPORTED, message, json)];
 }
 
+function javaNumber(token: string): string {
+  return floatingJson(duckCast(`CAST(${token} AS DOUBLE)`, DOUBLE, STRING, { timeZone: "UTC" }));
+}
+
 /** JSON that DuckDB wrote, as Jackson writes it: with Java's doubles, and escapes for the characters past U+FFFF. */
 export function rewritten(json: string): string {
-  const escaped = (token: string): string =>
-    joinList(
-      mapList(tokens(token, `${ASTRAL}|[\\x00-\\x{ffff}]+`), (piece) =>
-        cases([[isMatch(piece, ASTRAL), surrogates(piece)]], piece),
-      ),
-    );
-  const asDouble = (token: string): string =>
-    floatingJson(
-      duckCast(duckCast(token, STRING, DOUBLE, { timeZone: "UTC", orNull: true }), DOUBLE, STRING, { timeZone: "UTC" }),
-    );
-  const each = mapList(tokens(json, TOKEN), (token) =>
-    cases([[hasMatch(token, String.raw`^-?(\d+[.eE]|NaN|Inf)`), asDouble(token)]], escaped(token)),
-  );
-  return cases(
-    [refuseHalves(json), [hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|NaN|Inf|${ASTRAL}`), joinList(each)]],
-    json,
-  );
+  const change = (text: string, pattern: string, shape: string, replace: (token: string) => string): string =>
+    joinList(mapList(tokens(text, pattern), (token) => cases([[hasMatch(token, shape), replace(token)]], token)));
+  const withNumbers = change(json, TOKEN, String.raw`^-?(\d+[.eE]|NaN|Inf)`, javaNumber);
+  const withEscapes = change(withNumbers, String.raw`${ASTRAL}|[\x00-\x{ffff}]+`, ASTRAL, surrogates);
+  const mayDiffer = hasMatch(json, String.raw`\d[eE]|\d{8}[.]|0[.]000|NaN|Inf|${ASTRAL}`);
+  return cases([refuseHalves(json), [mayDiffer, withEscapes]], json);
 }
 
 /** The characters of a JSON string, and the JSON of any other value. */

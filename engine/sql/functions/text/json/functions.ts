@@ -9,7 +9,7 @@ import {
   typeSql,
 } from "../../../types/index.js";
 import { type Call, type DuckCall, type FunctionDefinition, generator, scalar } from "../../definition.js";
-import { asInt, cases, refused, using, withConstants } from "../pieces.js";
+import { asInt, cases, mapList, refused, using, withConstants } from "../pieces.js";
 import { asText, isObject, strictJson, withFields } from "./document.js";
 import { valueAtPath } from "./path.js";
 import { fromJson, parseJsonSchema } from "./read.js";
@@ -24,15 +24,13 @@ function tupleType({ types }: Call): StructType {
 }
 
 function tuple([text, ...keys]: string[], call: DuckCall): string {
-  const row = withDocument(text, (json) =>
-    withFields(json, (valuesOf) =>
-      duckStruct(
-        tupleType(call),
-        keys.map((key) => asText(`list_extract(${valuesOf(key)}, -1)`)),
-      ),
-    ),
+  const found = withDocument(text, (json) =>
+    withFields(json, (valuesOf) => `[${keys.map((key) => `list_extract(${valuesOf(key)}, -1)`).join(", ")}]`),
   );
-  return `[${row}]`;
+  return using(mapList(found, asText), (values) => {
+    const cells = keys.map((_, index) => `${values}[${index + 1}]`);
+    return `[${duckStruct(tupleType(call), cells)}]`;
+  });
 }
 
 function write([value]: string[], call: DuckCall): string {
@@ -66,7 +64,7 @@ export const JSON_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar(
     "from_json",
     "A struct, an array or a map read by a schema such as 'a INT, b ARRAY<STRING>'. " +
-      "Refuses options, and the types DECIMAL, TINYINT, BINARY and INTERVAL.",
+      "Refuses options, more than 8 levels, and the types DECIMAL, TINYINT, BINARY and INTERVAL.",
     {
       "exact string, const exact string -> ?": {
         type: ({ constants }) => parseJsonSchema(String(constants[1])),

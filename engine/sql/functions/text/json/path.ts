@@ -23,14 +23,14 @@ function parsePath(path: string): Step[] | undefined {
   return undefined;
 }
 
+function take(json: string, step: Step): string {
+  if ("key" in step) return withFields(json, (valuesOf) => valuesOf(duckString(step.key)));
+  return members(json, "array") + (step.index === "*" ? "" : `[${step.index + 1}:${step.index + 1}]`);
+}
+
 /** The list of the values that the steps lead to from `json`. */
 function follow(json: string, steps: readonly Step[]): string {
-  const [step, ...rest] = steps;
-  if (step === undefined) return `[${json}]`;
-  let next: string;
-  if ("key" in step) next = withFields(json, (valuesOf) => valuesOf(duckString(step.key)));
-  else next = members(json, "array") + (step.index === "*" ? "" : `[${step.index + 1}:${step.index + 1}]`);
-  return rest.length === 0 ? next : `flatten(${mapList(next, (value) => follow(value, rest))})`;
+  return steps.reduce((values, step) => `flatten(${mapList(values, (value) => take(value, step))})`, `[${json}]`);
 }
 
 function firstValue(json: string, steps: readonly Step[]): string {
@@ -44,21 +44,18 @@ function firstValue(json: string, steps: readonly Step[]): string {
 }
 
 /** With `[*]`, one value is given as JSON, and several as an array. */
-function allValues(json: string, steps: readonly Step[]): string {
-  return using(follow(json, steps), (values) => {
-    const found = cases([
-      [`len(${values}) = 1`, `${values}[1]`],
-      [`len(${values}) > 1`, `'[' || ${joinList(values, "','")} || ']'`],
-    ]);
-    return using(found, rewritten);
-  });
+function gathered(values: string): string {
+  return cases([
+    [`len(${values}) = 1`, `${values}[1]`],
+    [`len(${values}) > 1`, `'[' || ${joinList(values, "','")} || ']'`],
+  ]);
 }
 
 export function valueAtPath(text: string, path: string): string {
   const steps = parsePath(path);
   if (steps === undefined) return duckNull(STRING);
+  const document = strictJson(text, "control characters");
   const hasWildcard = steps.some((step) => "index" in step && step.index === "*");
-  return using(strictJson(text, "control characters"), (json) =>
-    hasWildcard ? allValues(json, steps) : asText(firstValue(json, steps)),
-  );
+  if (hasWildcard) return using(using(follow(document, steps), gathered), rewritten);
+  return asText(using(document, (json) => firstValue(json, steps)));
 }

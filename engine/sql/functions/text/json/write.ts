@@ -56,7 +56,7 @@ export function toJson(sql: string, type: DataType, call: Call): string {
           throw unsupported(`Writing a map with keys of the type ${typeSql(type.key)} as JSON`);
         }
         const pair = (entry: string): string =>
-          `${quoted(`CAST(${entry}['key'] AS VARCHAR)`)} || ':' || ${orNull(`${entry}['value']`, type.value)}`;
+          `${quoted(`CAST(struct_extract(${entry}, 'key') AS VARCHAR)`)} || ':' || ${orNull(`struct_extract(${entry}, 'value')`, type.value)}`;
         return within("{}", mapList(`map_entries(${value})`, pair));
       }
       case "struct": {
