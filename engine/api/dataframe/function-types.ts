@@ -513,7 +513,7 @@ export interface SqlFunctions {
   json_array_length(a: Arg): Column;
   /** The keys of a JSON object. `exact string -> array<string>` */
   json_object_keys(a: Arg): Column;
-  /** A struct, an array or a map read by a schema such as 'a INT, b ARRAY<STRING>'. Refuses options, and the types DECIMAL, TINYINT, BINARY and INTERVAL. `exact string, const exact string -> ?` */
+  /** A struct, an array or a map read by a schema such as 'a INT, b ARRAY<STRING>'. Refuses options, more than 8 levels, and the types DECIMAL, TINYINT, BINARY and INTERVAL. `exact string, const exact string -> ?` */
   from_json(a: Arg, b: Arg, c?: Arg): Column;
   /** A struct, an array or a map as JSON. Refuses options, and keys that are not strings or integers. `any -> string` */
   to_json(a: Arg, b?: Arg): Column;
