@@ -4,6 +4,7 @@ import type { ActionCall } from "../../lineage/context.js";
 import { type Edge, Lineage } from "../../lineage/lineage.js";
 import { analyze, bindColumn, type Catalog, type Expression, type Plan, type Query } from "../../sql/index.js";
 import type { Views } from "./catalog/views.js";
+import { literalOf } from "./literals.js";
 import type { SessionState } from "./session-state.js";
 
 /** The columns of a DataFrame depend on its data, and the job that looks at that has not ended. */
@@ -12,6 +13,13 @@ export class SchemaPending extends Error {
     super(`The columns of this DataFrame are not known until ${cause}. Await df.ready() first, or ${remedy}.`);
   }
 }
+
+/** No column and no row, which is what most commands answer with. An engine cannot scan that. */
+const NOTHING: Query = {
+  kind: "drop",
+  input: { kind: "tableFunction", name: "range", args: [literalOf(0)] },
+  columns: ["id"],
+};
 
 /** What `repartition` or `coalesce` asked for. Only `df.rdd` has partitions. */
 export interface Partitioning {
@@ -57,10 +65,8 @@ export class Frame {
   }
 
   static of(session: SessionState, operator: string, source: RowSource, detail?: string): Frame {
-    return new Frame(session, { operator, detail, parents: source.parents }, () => ({
-      kind: "relation",
-      relation: source,
-    }));
+    const query: Query = source.fields.length > 0 ? { kind: "relation", relation: source } : NOTHING;
+    return new Frame(session, { operator, detail, parents: source.parents }, () => query);
   }
 
   /** Throws `SchemaPending` until the commands that were added before it have run. */

@@ -15,6 +15,7 @@ interface Pivot {
 }
 
 const MOST_PIVOT_VALUES = 10_000;
+const DRIVER_ONLY = Symbol.for("kindling.driverOnly");
 
 /** The groups of a DataFrame. Each method gives a DataFrame with the keys and then the aggregates. */
 export class GroupedData<R extends object = Row> {
@@ -84,6 +85,19 @@ export class GroupedData<R extends object = Row> {
       values: given ? (catalog) => given.map((value) => value.build(catalog)) : findPivotValues(this.#frame, pivoted),
     };
     return new GroupedData(this.#frame, this.#kind, this.#keys, pivot);
+  }
+
+  /**
+   * Waits for the job that finds a pivot's values.
+   * @internal
+   */
+  ready(): Promise<void> {
+    return this.#frame.session.commands.done();
+  }
+
+  /** @internal */
+  get [DRIVER_ONLY](): string {
+    return "the groups of a DataFrame cannot be used inside a task, since only the driver can run queries";
   }
 
   #ofNumbers(name: string, names: readonly string[]): DataFrame {

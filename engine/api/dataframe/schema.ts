@@ -74,7 +74,8 @@ export function schemaDdl(fields: readonly StructField[]): string {
 }
 
 export function parseFields(schema: Exclude<SchemaLike, readonly string[]>): readonly StructField[] {
-  if (typeof schema === "string") return parseSchema(schema);
+  // A type alone is that of a column of single values.
+  if (typeof schema === "string") return parseSchema(/^\w+$/.test(schema) ? `value ${schema}` : schema);
   if (typeof schema?.toDDL === "function") return parseSchema(schema.toDDL());
   throw new TypeError(`A schema is text such as "id INT, name STRING", or df.schema, not ${inspect(schema)}`);
 }

@@ -2,13 +2,12 @@ import { alias, call, type Expression, type Query } from "../../sql/index.js";
 import { DOUBLE, STRING } from "../../sql/types/index.js";
 import { randomSeed } from "../../values/random.js";
 import { exactRowsOfPlan } from "./actions.js";
-import { Column, callOf, caseOf, columnOf, operandOf } from "./column.js";
+import { Column, columnOf } from "./column.js";
 import { DataFrame } from "./dataframe.js";
 import type { Frame } from "./frame.js";
 import { findPivotValues, numericColumn } from "./grouped-data.js";
 import { literalOf } from "./literals.js";
 import { withoutNaN } from "./na.js";
-import { filter } from "./transformations.js";
 import type { ColumnName, ColumnOrName, LiteralValue, Row } from "./types.js";
 
 /** `df.stat`: statistics of columns. */
@@ -89,8 +88,18 @@ export class DataFrameStatFunctions<R extends object = Row> {
     if (pairs.length === 0 || pairs.some(([, fraction]) => !(fraction >= 0 && fraction <= 1))) {
       throw new RangeError("sampleBy needs a fraction from 0 to 1 for each value");
     }
-    const fraction = caseOf(pairs.flatMap(([value, share]) => [columnOf(column).eqNullSafe(value), operandOf(share)]));
-    return new DataFrame(filter(this.#frame, callOf("rand", seed).lt(fraction)));
+    const strata = this.#frame.derive("sampleBy", (all, catalog): Query => {
+      const inputs = pairs.map(([value, to]): Query => {
+        const input: Query = {
+          kind: "filter",
+          input: all,
+          condition: columnOf(column).eqNullSafe(value).build(catalog),
+        };
+        return { kind: "sample", input, from: 0, to, seed };
+      });
+      return inputs.length === 1 ? inputs[0] : { kind: "setOperation", operator: "union", all: true, inputs };
+    });
+    return new DataFrame(strata);
   }
 
   #doubles(name: string): Expression {

@@ -4,6 +4,7 @@ import { inspect, types } from "node:util";
 import { isSequence, isStruct } from "../../io/fields.js";
 import { type DataType, type DecimalType, type StructField, typeName } from "../../sql/types/data-type.js";
 import { parseDate, parseTimestamp } from "../../sql/types/datetime-text.js";
+import { heapSize } from "../../values/size.js";
 import { bytesOf, bytesVector, CHUNK_ROWS, type Chunk, makeChunk, NO_BYTES, type Vector } from "./chunk.js";
 import { propertyNames } from "./decode.js";
 
@@ -11,6 +12,8 @@ const MILLIS_PER_DAY = 86_400_000;
 const WORD = 2 ** 32;
 /** Strings this short are quicker to copy by hand than through a call of Node's. */
 const SHORT_STRING = 24;
+const LIST_BYTES = 16 * 2 ** 20;
+const MEASURED_EVERY = 32;
 
 const SMALL_INTEGERS = { tinyint: Int8Array, smallint: Int16Array, int: Int32Array, year_month_interval: Int32Array };
 
@@ -20,20 +23,28 @@ export interface Target {
   readonly type: DataType;
 }
 
-/** The records in lists of at most a chunk's length. */
+/** The records in lists of at most a chunk's length, and shorter ones if they are large. */
 export function* inChunkLengths<T>(records: Iterable<T>): Generator<T[]> {
   let list: T[] = [];
+  let bytes = 0;
   for (const record of records) {
-    if (list.push(record) < CHUNK_ROWS) continue;
+    if (list.length % MEASURED_EVERY === 0) bytes += MEASURED_EVERY * heapSize(record);
+    if (list.push(record) < CHUNK_ROWS && bytes < LIST_BYTES) continue;
     yield list;
     list = [];
+    bytes = 0;
   }
   if (list.length > 0) yield list;
 }
 
+/** Like `isStruct`, but quick for the plain objects that most records are. */
+export function isObject(value: unknown): value is object {
+  return (value as object | undefined)?.constructor === Object || (!Array.isArray(value) && isStruct(value));
+}
+
 /** A record is an object with the columns' names, an array in their order, or the value of the only column. */
 export function encodeRows(records: readonly unknown[], fields: readonly StructField[], timeZone: string): Chunk {
-  const rows = records.map((record) => (isStruct(record) || isSequence(record) ? record : [record]));
+  const rows = records.map((record) => (isObject(record) || isSequence(record) ? record : [record]));
   const row = { name: "", type: { kind: "struct", fields } } as const;
   return makeChunk(records.length, encodeVector(rows, row, timeZone).children);
 }
@@ -55,23 +66,14 @@ export function encodeVector(values: readonly unknown[], target: Target, timeZon
       each(() => false);
       return vector(new Int32Array(length));
     case "boolean":
-      each((value) => typeof value === "boolean");
-      return vector(Uint8Array.from(values, (value) => (value ? 1 : 0)));
+      return vector(encodeBooleans(values, target));
     case "float":
-    case "double": {
-      const numbers = new Float64Array(length);
-      each((value, i) => {
-        numbers[i] = typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
-        return typeof value === "number" || (Number.isFinite(numbers[i]) && BigInt(numbers[i]) === value);
-      });
-      return vector(type.kind === "float" ? new Float32Array(numbers) : numbers);
-    }
+      return vector(new Float32Array(encodeDoubles(values, target)));
+    case "double":
+      return vector(encodeDoubles(values, target));
     case "bigint":
-    case "day_time_interval": {
-      const words = new Int32Array(2 * length);
-      each((value, i) => storeLong(words, i, value));
-      return vector(words);
-    }
+    case "day_time_interval":
+      return vector(encodeLongs(values, target));
     case "timestamp":
     case "timestamp_ntz": {
       const words = new Int32Array(2 * length);
@@ -177,7 +179,7 @@ function splitFields(structs: readonly unknown[], fields: readonly StructField[]
   const columns = names.map(() => new Array<unknown>(structs.length));
   for (let row = 0; row < structs.length; row++) {
     const struct = structs[row];
-    if (isStruct(struct)) {
+    if (isObject(struct)) {
       let found = false;
       for (let i = 0; i < names.length; i++) {
         if (inherited[i] && !Object.hasOwn(struct, names[i])) continue;
@@ -194,6 +196,40 @@ function splitFields(structs: readonly unknown[], fields: readonly StructField[]
     }
   }
   return columns;
+}
+
+// The commonest types have loops of their own, which V8 optimises for them alone.
+
+function encodeBooleans(values: readonly unknown[], target: Target): Uint8Array {
+  const bytes = new Uint8Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] === true) bytes[i] = 1;
+    else if (values[i] !== false && values[i] != null) throw misfit(values[i], target);
+  }
+  return bytes;
+}
+
+function encodeDoubles(values: readonly unknown[], target: Target): Float64Array {
+  const numbers = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (typeof value === "number") numbers[i] = value;
+    else if (typeof value === "bigint" && isExactDouble(value)) numbers[i] = Number(value);
+    else if (value != null) throw misfit(value, target);
+  }
+  return numbers;
+}
+
+function isExactDouble(value: bigint): boolean {
+  return Number.isFinite(Number(value)) && BigInt(Number(value)) === value;
+}
+
+function encodeLongs(values: readonly unknown[], target: Target): Int32Array {
+  const words = new Int32Array(2 * values.length);
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] != null && !storeLong(words, i, values[i])) throw misfit(values[i], target);
+  }
+  return words;
 }
 
 function encodeStrings(values: readonly unknown[], target: Target): [spans: Int32Array, bytes: Vector] {

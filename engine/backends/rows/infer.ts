@@ -20,6 +20,7 @@ import {
   typeName,
   VOID,
 } from "../../sql/types/data-type.js";
+import { isObject } from "./encode.js";
 
 /** Each holds those before it. A bigint that a double would round is refused when it is encoded. */
 const NUMBER_KINDS: readonly DataType["kind"][] = ["bigint", "decimal", "double"];
@@ -30,7 +31,7 @@ class TypeConflict extends TypeError {}
 export function inferFields(records: Iterable<unknown>, known: readonly StructField[] = []): StructField[] {
   const fields = new FieldTypes("", known);
   for (const record of records) {
-    if (isStruct(record)) fields.addObject(record as Record<string, unknown>);
+    if (isObject(record)) fields.addObject(record as Record<string, unknown>);
     else if (isSequence(record)) fields.addTuple(record);
     else fields.addValue(0, "value", record);
   }

@@ -55,6 +55,8 @@ export function filesSuite(session, folder) {
         [3, null, 2.5],
       ]);
       expect(await spark.sql(`SELECT count(*) AS n FROM parquet.\`${path}\``).first()).toEqual({ n: 2 });
+      await spark.range(1).write.mode("overwrite").parquet(path);
+      await expect(before.collect()).rejects.toThrow(/no longer has the column "a"/);
     });
 
     test("save modes, and a failed save leaves the old data", async () => {
@@ -109,7 +111,7 @@ export function filesSuite(session, folder) {
       const clean = read.csv(fileOf("city,day,sales,units\nOslo,2024-01-31,1234.5,1200\nRome,2024-02-01,7.25,3\n"));
       const saved = read.csv(
         fileOf(
-          "\ufeffSales report\r\n\r\ncity;day;sales;units\r\nOslo;31.01.2024;1.234,5;1.200\r\n;;;\r\nRome;01.02.2024;7,25;3\r\n",
+          "\ufeffSales report\r\n\r\ncity;day;sales;units\r\nOslo;31.01.2024;1\u00a0234,5;1.200\r\n;;;\r\nRome;01.02.2024;7,25;3\r\n",
         ),
       );
       expect(saved.dtypes).toEqual(clean.dtypes);

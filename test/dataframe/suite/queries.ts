@@ -203,6 +203,18 @@ export function queriesSuite(session) {
       ]);
     });
 
+    test("a stratified sample follows each value's fraction", async () => {
+      const fractions = new Map([
+        [0, 1],
+        [1, 0.5],
+      ]);
+      const sampled = session().range(3000).selectExpr("id", "id % 3 AS k").stat.sampleBy("k", fractions, 1);
+      expect(await sorted(sampled.groupBy("k").count())).toEqual([
+        [0, 1000],
+        [1, expect.closeTo(500, -2.3)],
+      ]);
+    });
+
     test("missing values", async () => {
       const df = session().createDataFrame(
         [

@@ -53,6 +53,11 @@ export function tablesSuite(session, folder) {
       expect((await rows(spark.sql("DESCRIBE copy")))[0]).toEqual(["n", "bigint", null]);
     });
 
+    test("a command answers with no rows", async () => {
+      const answer = session().sql("CREATE OR REPLACE TEMP VIEW one AS SELECT 1");
+      expect([answer.columns, await answer.collect(), await answer.count()]).toEqual([[], [], 0]);
+    });
+
     test("a command that fails stops those behind it, and is reported once", async () => {
       const spark = session();
       spark.sql("CREATE TABLE broken AS SELECT 1 div id AS n FROM range(2)");

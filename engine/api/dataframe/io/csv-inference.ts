@@ -3,7 +3,7 @@
 
 import { CellError } from "../../../io/csv/cell-error.js";
 import { type DateOrder, looksLikeDate, provenOrder, toDate } from "../../../io/csv/dates.js";
-import { looksLikeNumber } from "../../../io/csv/numbers.js";
+import { looksLikeNumber, toNumber } from "../../../io/csv/numbers.js";
 import * as sql from "../../../sql/types/index.js";
 import { cellProblem, type DateStyle, ISO_DATE, ISO_TIMESTAMP } from "./text-cells.js";
 
@@ -56,6 +56,7 @@ export class ColumnGuess {
     if (this.#kind === "boolean") return sql.BOOLEAN;
     if (this.#kind === "date") return this.#hasTime ? sql.TIMESTAMP : sql.DATE;
     if (this.#kind !== "number") return sql.STRING;
+    if (this.#hasExponent && this.#needsDecimal && !this.isSpelled) return sql.STRING;
     if (this.isSpelled || this.#hasExponent || (this.#hasFraction && !this.#needsDecimal)) return sql.DOUBLE;
     if (!this.#hasFraction && this.#bits <= 64) return this.#bits === 32 ? sql.INT : sql.BIGINT;
     const precision = this.#wholeDigits + this.#scale;
@@ -87,7 +88,7 @@ export class ColumnGuess {
     const match = PLAIN_NUMBER.exec(text);
     if (!match) {
       if (NOT_FINITE.test(text)) this.#hasExponent = true;
-      else if (looksLikeNumber(text) && text.replace(/\D/g, "").length <= PRINTED_DIGITS) this.isSpelled = true;
+      else if (isLocalNumber(text) && text.replace(/\D/g, "").length <= PRINTED_DIGITS) this.isSpelled = true;
       else return false;
       return true;
     }
@@ -135,6 +136,19 @@ export class ColumnGuess {
       throw error;
     }
   }
+}
+
+/** Whether `sc.csv` reads it as a number, which it also does with wide digits, no-break spaces and a true minus. */
+function isLocalNumber(text: string): boolean {
+  if (looksLikeNumber(text)) return true;
+  if (/^[+-]?0\d/.test(text.normalize("NFKC"))) return false;
+  return ([",", "."] as const).some((decimal) => {
+    try {
+      return Number.isFinite(toNumber(text, { decimal, certain: true }));
+    } catch {
+      return false;
+    }
+  });
 }
 
 /** Whether the text is how some program prints a double. */

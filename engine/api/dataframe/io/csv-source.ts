@@ -1,5 +1,6 @@
 // CSV files as a DataFrame. `sc.csv` reads them, so that the two give one result for any file.
 
+import { inChunkLengths } from "../../../backends/rows/encode.js";
 import { matchesOf } from "../../../io/column-names.js";
 import type { DateOrder } from "../../../io/csv/dates.js";
 import { readCsv as readSplit } from "../../../io/csv/reader.js";
@@ -14,6 +15,7 @@ import * as sql from "../../../sql/types/index.js";
 import { Frame } from "../frame.js";
 import { literalOf } from "../literals.js";
 import { rddSource } from "../rdds/from-records.js";
+import { mapToLists } from "../rdds/lists.js";
 import type { SessionState } from "../session-state.js";
 import { ColumnGuess } from "./csv-inference.js";
 import { type Options, withoutUndefined } from "./options.js";
@@ -65,7 +67,7 @@ export function readCsv(
   );
   const { nullValues = [] } = layout;
   const records = session.context.csv(paths, { ...layout, columns: conversions(found) });
-  const rows = records.mapPartitions((own) => csvRows(own, columns, nullValues));
+  const rows = mapToLists(records, "convert cells", (own) => inChunkLengths(csvRows(own, columns, nullValues)));
   const source = rddSource(session, rows, fields, identityOf(session, "csv", paths, fields, layout));
   const input: Query = { kind: "relation", relation: source };
   const items = found.map(({ name, type }): Expression => {
@@ -80,7 +82,6 @@ export function readCsv(
 /** Spark's options as those of `sc.csv`, whose own may be given too. */
 function layoutOptions(options: Options, datePattern: string | undefined): CsvOptions {
   const quote = options.choice("quote", ['"', "", "\0"]);
-  const nullValue = options.text("nullValue", "nullValues");
   const trims = ["trim", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace"].map((name) => options.flag(name));
   const isPermissive = options.choice("mode", ["FAILFAST", "PERMISSIVE"]) === "PERMISSIVE";
   // A quoted value may always span lines.
@@ -99,7 +100,7 @@ function layoutOptions(options: Options, datePattern: string | undefined): CsvOp
       (["dmy", "mdy", "ymd"] as const).find((order) => order === letters),
     // Spark's "yy" is a year from 2000 on.
     firstYear: options.number("firstYear") ?? (datePattern ? 2000 : undefined),
-    nullValues: nullValue === undefined ? undefined : [nullValue],
+    nullValues: options.list("nullValue", "nullValues"),
     skipLines: options.number("skipLines"),
     shortRows: options.flag("shortRows") ?? (isPermissive || undefined),
     guardFormulas: options.flag("guardFormulas"),

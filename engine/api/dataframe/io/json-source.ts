@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { inChunkLengths } from "../../../backends/rows/encode.js";
 import type { RowSource } from "../../../driver/sql/source.js";
 import { FileFormatError } from "../../../io/errors.js";
 import { checkColumnCount, isStruct } from "../../../io/fields.js";
@@ -8,6 +9,7 @@ import type { Paths } from "../../../io/listing.js";
 import type { JsonOptions } from "../../../io/options.js";
 import * as sql from "../../../sql/types/index.js";
 import { rddSource } from "../rdds/from-records.js";
+import { mapToLists } from "../rdds/lists.js";
 import type { SessionState } from "../session-state.js";
 import { type Options, withoutUndefined } from "./options.js";
 import { checkHasColumns, identityOf, readInDriver } from "./records.js";
@@ -97,6 +99,8 @@ export function jsonSource(
   options.refuseOthers();
   const fields = checkHasColumns(given ?? inferFields(session, paths, layout), [paths].flat().join(","));
   const type = sql.structType(fields);
-  const rows = session.context.jsonLines(paths, layout).map((record) => fromJson(record, type));
+  const rows = mapToLists(session.context.jsonLines(paths, layout), "convert values", function* (records) {
+    for (const list of inChunkLengths(records)) yield list.map((record) => fromJson(record, type));
+  });
   return rddSource(session, rows, fields, identityOf(session, "json", paths, fields, layout));
 }

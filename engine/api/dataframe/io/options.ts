@@ -1,7 +1,10 @@
 import { closest } from "fastest-levenshtein";
 import { unsupported } from "../../../sql/types/index.js";
 
-export type OptionValue = string | number | boolean;
+export type OptionValue = string | number | boolean | readonly string[];
+
+/** Stands between the values of an option that was given as an array. */
+const LIST_SEPARATOR = "\0";
 
 /** By their names in lower case. */
 export type GivenOptions = ReadonlyMap<string, string>;
@@ -33,6 +36,10 @@ export class Options {
     return value === undefined ? undefined : value === "true";
   }
 
+  list(...names: string[]): string[] | undefined {
+    return this.text(...names)?.split(LIST_SEPARATOR);
+  }
+
   number(name: string): number | undefined {
     const value = this.text(name);
     return value === undefined ? undefined : Number(value);
@@ -56,5 +63,5 @@ export function withoutUndefined<T extends object>(options: T): T {
 
 export function addOptions(options: Map<string, string>, more: Readonly<Record<string, OptionValue>>): void {
   for (const [name, value] of Object.entries(more))
-    if (value !== undefined) options.set(name.toLowerCase(), String(value));
+    if (value !== undefined) options.set(name.toLowerCase(), [value].flat().join(LIST_SEPARATOR));
 }

@@ -87,7 +87,7 @@ export function parquetSource(
   if (!given) return new ParquetSource(session, paths, files, own, folders);
   const stored = given.fields.filter((field) => !isNamedIn(folders, field));
   const retyped = folders.map((folder) => given.fields.find((field) => isNamedIn([folder], field)) ?? folder);
-  return new ParquetSource(session, paths, files, stored, retyped);
+  return new ParquetSource(session, paths, files, stored, retyped, true);
 }
 
 class ParquetSource implements RowSource {
@@ -105,6 +105,7 @@ class ParquetSource implements RowSource {
     private readonly files: ParquetFiles,
     private readonly stored: readonly StructField[],
     private readonly fromFolders: readonly StructField[],
+    private readonly mayLackColumns = false,
   ) {
     this.fields = checkHasColumns([...stored, ...fromFolders], files.description);
     ({ id: this.id, description: this.description } = identityOf(session, "parquet", paths, this.fields));
@@ -116,6 +117,7 @@ class ParquetSource implements RowSource {
     const known = this.#scans.get(schema);
     if (known) return known;
     if (schema.files.some(hasOldCalendar)) return this.#rebased(call);
+    this.#checkColumns(schema);
     const values = this.files.folders.values(this.fromFolders, this.session.conf.timeZone);
     const files = schema.files.flatMap((file, i): ScannedFile[] => {
       if (file.isEmpty) return [];
@@ -141,6 +143,17 @@ class ParquetSource implements RowSource {
         `${path} changed while a query was reading it, and the result could mix the two versions. Run it again.`,
       );
     }
+  }
+
+  /** Files that were replaced by others without some column would otherwise give NULL for it. */
+  #checkColumns({ columns, files }: MergedSchema): void {
+    if (this.mayLackColumns || files.every(({ isEmpty }) => isEmpty)) return;
+    const names = new Set(columns.map(({ name }) => name.toLowerCase()));
+    const lost = this.stored.find(({ name }) => !names.has(name.toLowerCase()));
+    if (!lost) return;
+    throw new Error(
+      `${this.files.description} has changed, and no longer has the column ${quoted(lost.name)}. Read it again.`,
+    );
   }
 
   /** Only `sc.parquet` turns the dates of Spark 2's calendar into those of today's. */

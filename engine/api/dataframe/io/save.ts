@@ -10,6 +10,7 @@ import { alias, call as callOf, type Expression, type Plan } from "../../../sql/
 import * as sql from "../../../sql/types/index.js";
 import type { Frame } from "../frame.js";
 import { literalOf } from "../literals.js";
+import { mapToLists } from "../rdds/lists.js";
 import { chunksOf } from "../rdds/tasks.js";
 import { slicesOf } from "../rdds/to-rdd.js";
 import { appendOutput } from "./append.js";
@@ -163,15 +164,14 @@ export async function saveText(
   });
   const plan = frame.planOf((input) => ({ kind: "select", input, items }));
   const fields = plan.output.map(({ name, type }) => ({ name, type }));
-  const chunks = slicesOf(session, lineage, () => plan, { numPartitions: partitioning?.count }).mapPartitions((own) =>
-    chunksOf(own),
-  );
-
+  const slices = slicesOf(session, lineage, () => plan, { numPartitions: partitioning?.count });
   const { kind } = format;
-  const records = chunks.flatMap((chunk): unknown[] => {
-    if (kind === "jsonLines") return jsonRecords(chunk, fields);
-    const rows = decodeRows(chunk, fields);
-    return kind === "csv" ? rows : rows.map((row) => row[fields[0].name] ?? "");
+  const records = mapToLists(slices, call.action, function* (own): Generator<unknown[]> {
+    for (const chunk of chunksOf(own)) {
+      if (kind === "jsonLines") yield jsonRecords(chunk, fields);
+      else if (kind === "csv") yield decodeRows(chunk, fields);
+      else yield decodeRows(chunk, fields).map((row) => row[fields[0].name] ?? "");
+    }
   });
   const options = {
     ...format.options,

@@ -20,6 +20,7 @@ import { literalOf } from "../literals.js";
 import { parseFields } from "../schema.js";
 import type { SessionState } from "../session-state.js";
 import type { SchemaLike } from "../types.js";
+import { mapToLists } from "./lists.js";
 import { encodeRecords, sameFields, type WrittenRows, widenRows, writeChunks, writeInferring } from "./tasks.js";
 
 /** Runs an RDD as a job of the user's action, and gives its records. */
@@ -30,7 +31,7 @@ async function recordsOf<T>(session: SessionState, rdd: RDD<T>, call: ActionCall
 /** Has executors write their chunks where the engine can read them. */
 export function stageChunks(session: SessionState, chunks: RDD<Chunk>, call: ActionCall): Promise<StagedRows> {
   return stageRows(session.driver, session.queries.backend, (directory) => {
-    const written = chunks.mapPartitions((own) => writeChunks(own, directory));
+    const written = mapToLists(chunks, "write rows", (own) => [writeChunks(own, directory)]);
     return recordsOf<ChunkRange>(session, written, call);
   });
 }
@@ -49,7 +50,9 @@ export function rddSource(
 ): RowSource {
   const { timeZone } = session.conf;
   const stage = (call: ActionCall): Promise<StagedRows> => {
-    const chunks = rdd.mapPartitions((records) => encodeRecords(records, fields, timeZone));
+    const chunks = mapToLists(rdd, "encode rows", function* (records): Generator<Chunk[]> {
+      for (const chunk of encodeRecords(records, fields, timeZone)) yield [chunk];
+    });
     return stageChunks(session, chunks, call);
   };
   return {
@@ -88,7 +91,7 @@ async function inferredSource(session: SessionState, rdd: RDD<unknown>, call: Ac
   reviewVersions(session.driver, rdd.lineage);
   await staging.obtain(() =>
     stageRows(session.driver, session.queries.backend, async (directory) => {
-      const writing = rdd.mapPartitions((records) => writeInferring(records, directory));
+      const writing = mapToLists(rdd, "write rows", (records) => [writeInferring(records, directory)]);
       const runs = await recordsOf<WrittenRows>(session, writing, call);
       const fields = checkInferred(runs.reduce<readonly StructField[]>((all, run) => mergeFields(all, run.fields), []));
       found = fields;

@@ -15,8 +15,8 @@ import {
 import { decodeRows, decodeVector } from "../../../backends/rows/decode.js";
 import { encodeRows, encodeVector, inChunkLengths } from "../../../backends/rows/encode.js";
 import { inferFields } from "../../../backends/rows/infer.js";
-import { localFileSystem } from "../../../io/local-file-system.js";
 import { type DataType, type StructField, sameType, structType } from "../../../sql/types/data-type.js";
+import { runningTask } from "../../../task/task-context.js";
 
 /** Chunks in a file, with the schema that they were written in. */
 export interface WrittenRows {
@@ -43,7 +43,10 @@ export function sameFields(a: readonly StructField[], b: readonly StructField[])
 }
 
 function taskFiles(): ChunkFiles {
-  return new ChunkFiles(localFileSystem);
+  const task = runningTask();
+  const files = new ChunkFiles(task.environment.fileSystem);
+  task.onClose(() => files.closeAll());
+  return files;
 }
 
 export function chunksOf(slices: Iterable<RowSlice>): Iterable<Chunk> {

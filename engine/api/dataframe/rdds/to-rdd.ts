@@ -15,6 +15,7 @@ import { RDD } from "../../rdd/rdd.js";
 import type { Frame } from "../frame.js";
 import type { SessionState } from "../session-state.js";
 import type { Row } from "../types.js";
+import { mapToLists } from "./lists.js";
 import { chunksOf } from "./tasks.js";
 
 /** A partition's one record: where its rows are, and what their columns are. */
@@ -93,11 +94,9 @@ export function rddOfFrame<R>(frame: Frame): RDD<R> {
     numPartitions: count,
     waitsForCommands: true,
   });
-  const rows = slices
-    .mapPartitions(function* (own): Generator<[Uint8Array, readonly StructField[]]> {
-      for (const slice of own) for (const chunk of chunksOf([slice])) yield [chunk, slice.fields];
-    })
-    .flatMap(([chunk, fields]) => decodeRows(chunk, fields) as Row[]);
+  const rows = mapToLists(slices, "rdd", function* (own): Generator<Row[]> {
+    for (const slice of own) for (const chunk of chunksOf([slice])) yield decodeRows(chunk, slice.fields);
+  });
   if (columns.length === 0) return rows as RDD<R>;
 
   const wanted = new Set(columns.map((name) => name.toLowerCase()));

@@ -1,0 +1,23 @@
+import { capture } from "../../../closure/capture.js";
+import { RDD } from "../../rdd/rdd.js";
+import { pipe } from "../../rdd/transformations/lowering.js";
+
+/**
+ * Like `mapPartitions`, for the engine's own functions, which spare a task the copies that it makes for the user's.
+ * `f` must change no record, and gives its results in arrays, of records that nothing else holds.
+ */
+export function mapToLists<T, U>(
+  rdd: RDD<T>,
+  name: string,
+  f: (records: Iterable<T>) => Iterable<readonly U[]>,
+): RDD<U> {
+  const captured = capture(f, name);
+  const operator = {
+    kind: "mapPartitions",
+    fn: captured.closure.id,
+    withIndex: false,
+    borrows: true,
+    givesLists: true,
+  } as const;
+  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, { shipped: [captured] }));
+}
