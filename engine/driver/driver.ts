@@ -75,9 +75,9 @@ export class Driver implements LineageContext {
     if (event.type === "notice" && !this.#bus.hasListenerFor("notice")) process.emitWarning(event.text);
   }
 
-  startCell(cell: number, code: string): void {
+  startCell(cell: number): void {
     this.#notices = new Set();
-    this.post({ type: "cellStarted", cell, code });
+    this.post({ type: "cellStarted", cell });
   }
 
   endCell(cell: number): void {

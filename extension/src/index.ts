@@ -3,6 +3,7 @@ import { ICommandPalette } from "@jupyterlab/apputils";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { KindlingPanel } from "./panel.js";
+import { highlightSqlCells } from "./sql-cells.js";
 
 const SHOW_PANEL = "kindling:show-panel";
 
@@ -38,4 +39,15 @@ const plugin: JupyterFrontEndPlugin<void> = {
   activate,
 };
 
-export default plugin;
+const sqlPlugin: JupyterFrontEndPlugin<void> = {
+  id: "kindling-panel:sql",
+  description: "Highlights %%sql cells as SQL.",
+  autoStart: true,
+  requires: [INotebookTracker],
+  activate: (_app, notebooks: INotebookTracker) => {
+    notebooks.forEach(highlightSqlCells);
+    notebooks.widgetAdded.connect((_tracker, notebook) => highlightSqlCells(notebook));
+  },
+};
+
+export default [plugin, sqlPlugin];

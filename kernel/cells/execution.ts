@@ -113,7 +113,7 @@ export class Execution {
   }
 
   async #prepare(step: CodeStep): Promise<ReadyCode> {
-    const { scope, modules } = this.notebook;
+    const { driver, scope, modules } = this.notebook;
     const { script, source: javascript, declares, imports } = this.#compiled.get(step) as CompiledCode;
     const start = new Script(script, { filename: this.#filename, lineOffset: step.line }).runInThisContext();
     registerScript(start, this.#filename, step.line);
@@ -128,6 +128,7 @@ export class Execution {
       ranEverywhere: false,
     };
     noteCell(source, javascript);
+    driver.post({ type: "cellCompiled", cell: this.count, firstLine: step.line, code: javascript });
     this.#started.add(step);
     scope.declare(declares);
     for (const declaration of imports) {
@@ -139,7 +140,7 @@ export class Execution {
     const run = async (showValue: boolean): Promise<MimeBundle | undefined> => {
       const value = await start(scope.members)({ init: scope.initialiser, at, unawaited: this.#unawaited.add });
       await this.#unawaited.finished();
-      await this.notebook.driver.commandsDone();
+      await driver.commandsDone();
       return showValue && value !== undefined ? bundleOf(value, this.output) : undefined;
     };
     return { start, source, run };

@@ -1,6 +1,6 @@
 // The types of the names that every cell starts with. Only the type checker reads this file.
 
-import type { SparkContext, SparkSession } from "../../engine/index.js";
+import type { DataFrame, SparkContext, SparkSession } from "../../engine/index.js";
 import type { CellDisplay } from "../display/display.js";
 
 export * from "../../engine/index.js";
@@ -10,6 +10,9 @@ export declare const sc: SparkContext;
 
 /** The notebook's SparkSession, for DataFrames and SQL. */
 export declare const spark: SparkSession;
+
+/** What a `%%sql` cell calls: `spark.sql`, with the notebook's DataFrames as tables. */
+export declare function $sql(text: string): DataFrame;
 
 /** Shows a value as if it ended a cell. Its methods show HTML, Markdown, images and Vega-Lite charts. */
 export declare const display: CellDisplay;

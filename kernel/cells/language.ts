@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { driverOf, registerCellScope } from "../../engine/host.js";
+import { driverOf, registerCellScope, sqlOverVariables } from "../../engine/host.js";
 import * as engine from "../../engine/index.js";
 import { chartsDrawn, display } from "../display/display.js";
-import { completeMagic, inspectMagic } from "../magics/editing.js";
+import { completeMagic, inspectMagic, isInSql } from "../magics/editing.js";
 import { type ParsedCell, parseCell } from "../magics/parser.js";
 import { isMagic } from "../magics/registry.js";
 import { showNotices } from "../notices.js";
@@ -11,6 +11,7 @@ import { PANEL_TARGET, rememberCell, servePanel } from "../panel.js";
 import { showProgress } from "../progress.js";
 import type { CellRequest, CellResult, Completions, Language, MimeBundle } from "../protocol/language.js";
 import { CompilerClient } from "./compiler/client.js";
+import { DataFrameVariables } from "./dataframes.js";
 import { Execution, type Notebook } from "./execution.js";
 import { HOOKS, installHooks } from "./hooks.js";
 import { LocalModules } from "./local-modules.js";
@@ -44,6 +45,7 @@ class TypeScriptLanguage implements Language {
   readonly #notebook: Notebook;
   readonly #local: LocalModules;
   readonly #secrets: Secrets;
+  readonly #dataFrames: DataFrameVariables;
   readonly #tracebacks = new Tracebacks();
   readonly #contexts = new WeakSet<engine.SparkContext>();
   #count = 0;
@@ -59,11 +61,13 @@ class TypeScriptLanguage implements Language {
 
     this.#local = new LocalModules(compiler, () => driver.conf.localDirectory);
     const modules = new Modules(directory, this.#local);
+    const spark = new engine.SparkSession(sc);
     const scope = new Scope({
       ...engine,
       ...HOOKS,
       sc,
-      spark: new engine.SparkSession(sc),
+      spark,
+      $sql: (text: string) => sqlOverVariables(spark, text),
       display: driverOnly(display, "A task has no cell to show it in; collect the data and display that"),
       prompt: driverOnly(prompt, "A task cannot ask the user; ask first and use the answer"),
       require: modules.require,
@@ -71,6 +75,7 @@ class TypeScriptLanguage implements Language {
     registerCellScope(scope.members);
     driver.variables = () => scope.variables();
     this.#notebook = { directory, sc, driver, scope, modules, compiler };
+    this.#dataFrames = new DataFrameVariables(compiler);
     this.#secrets = new Secrets(driver);
     this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
 
@@ -114,13 +119,13 @@ class TypeScriptLanguage implements Language {
     const { driver, compiler } = this.#notebook;
     const cell = this.#parse(code);
     const execution = new Execution(this.#notebook, cell, count, output, signal);
-    this.#tracebacks.remember(count, cell.script);
+    this.#tracebacks.remember(count, code);
     signal.addEventListener("abort", () => {
       compiler.cancel();
       driver.cancelJobs();
     });
     rememberCell(driver, count, cellId);
-    driver.startCell(count, cell.script);
+    driver.startCell(count);
     const watchers = [showProgress(driver, output), showNotices(driver, output)];
 
     let result: CellResult;
@@ -131,6 +136,7 @@ class TypeScriptLanguage implements Language {
       result = { status: "error", ...failure };
     }
     if (!signal.aborted) await chartsDrawn();
+    await this.#dataFrames.update(this.#notebook.scope.variables());
     await driver.releaseUnreachable();
     driver.endCell(count);
     for (const stop of watchers) stop();
@@ -152,14 +158,16 @@ class TypeScriptLanguage implements Language {
 
   async complete(code: string, position: number): Promise<Completions> {
     const cell = this.#parse(code);
-    return (
-      completeMagic(code, cell, position, this.#notebook.driver) ??
-      this.#notebook.compiler.call("complete", cell.script, position)
-    );
+    if (isInSql(cell, position)) return this.#dataFrames.complete(code, position, true);
+    const magic = completeMagic(code, cell, position, this.#notebook.driver);
+    if (magic) return magic;
+    const { inText, ...found } = await this.#notebook.compiler.call("complete", cell.script, position);
+    return inText && found.matches.length === 0 ? this.#dataFrames.complete(code, position, false) : found;
   }
 
   async inspect(code: string, position: number): Promise<MimeBundle | null> {
     const cell = this.#parse(code);
+    if (isInSql(cell, position)) return null;
     return inspectMagic(cell, position) ?? this.#notebook.compiler.call("inspect", cell.script, position);
   }
 

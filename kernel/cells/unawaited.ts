@@ -1,15 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { DataFrame, RDD } from "../../engine/index.js";
 
+/** Their class is not loaded until SQL is used. */
 const WRITER_METHODS = ["save", "parquet", "csv", "json", "text", "saveAsTable", "insertInto"];
 
 /** A top-level statement that ends in a call to one of these may be an action that lacks its `await`. */
-export const ACTION_METHODS = [...methodsOf(RDD.prototype), ...methodsOf(DataFrame.prototype), ...WRITER_METHODS];
-
-function methodsOf(prototype: object): string[] {
-  if (prototype === Object.prototype) return [];
-  return [...Object.getOwnPropertyNames(prototype), ...methodsOf(Object.getPrototypeOf(prototype))];
-}
+export const ACTION_METHODS = [
+  ...[RDD, DataFrame].flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype)),
+  ...WRITER_METHODS,
+];
 
 /** Code waits at its end for the actions that it dropped, or a notebook could end halfway through a save. */
 export class UnawaitedActions {

@@ -1,12 +1,14 @@
-import { RDD } from "../../engine/index.js";
+import { DataFrame, RDD } from "../../engine/index.js";
 import { chartBundle } from "../charts/bundle.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import { asJson, type Chart, chartOf } from "./chart.js";
+import { dataFrameBundle } from "./dataframe.js";
 import { tableOf } from "./table.js";
 import { textOf } from "./text.js";
 
 /** A value as cell output. */
-export async function bundleOf(value: unknown, output: CellOutput): Promise<MimeBundle> {
+export async function bundleOf(value: unknown, output: CellOutput): Promise<MimeBundle | undefined> {
+  if (value instanceof DataFrame) return dataFrameBundle(value);
   const chart = chartOf(value);
   return chart ? drawChart({ ...chart, spec: asJson(chart.spec) }, output) : plainBundle(value);
 }

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { DataFrame } from "../../engine/index.js";
 import { currentOwner } from "../cells/owner.js";
 import { VEGA_LITE } from "../charts/bundle.js";
+import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import { drawChart, plainBundle } from "./bundle.js";
 import { asJson, type Chart, chartFor, chartOf } from "./chart.js";
+import { dataFrameBundle } from "./dataframe.js";
 
 export interface CellDisplay {
   /** Shows a value as if it ended a cell: rows as a table, a Vega-Lite spec as a chart. */
@@ -37,27 +40,32 @@ export interface CellDisplay {
 
 const drawing = new Set<Promise<void>>();
 
-/** Resolves when every chart shown so far has its image. */
+/** Resolves when every chart shown so far has its image, and every DataFrame its rows. */
 export async function chartsDrawn(): Promise<void> {
   await Promise.allSettled(drawing);
 }
 
-/** The chart takes its place in the output at once, and its image follows as an update. */
-function showChart({ spec: live, text }: Chart): void {
+/** `placeholder` takes the value's place in the output at once, and what `draw` gives follows as an update. */
+function showLater(placeholder: MimeBundle, draw: (output: CellOutput) => Promise<MimeBundle | undefined>): void {
   const output = currentOwner()?.output;
   if (!output) return;
-  const spec = asJson(live);
   const displayId = randomUUID();
-  output.display({ [VEGA_LITE]: spec, "text/plain": text }, { displayId });
-  const drawn = drawChart({ spec, text }, output)
-    .then((bundle) => output.update(displayId, bundle))
-    .finally(() => drawing.delete(drawn));
+  output.display(placeholder, { displayId });
+  const drawn = draw(output).then((bundle) => bundle && output.update(displayId, bundle));
   drawing.add(drawn);
+  // `finally` passes a failure on to a promise that nothing handles, so it is reported like any other.
+  void drawn.finally(() => drawing.delete(drawn));
+}
+
+function showChart({ spec: live, text }: Chart): void {
+  const spec = asJson(live);
+  showLater({ [VEGA_LITE]: spec, "text/plain": text }, (output) => drawChart({ spec, text }, output));
 }
 
 function show(value: unknown): void {
   const chart = chartOf(value);
   if (chart) showChart(chart);
+  else if (value instanceof DataFrame) showLater(plainBundle(value), () => dataFrameBundle(value));
   else currentOwner()?.output.display(plainBundle(value));
 }
 

@@ -4,7 +4,7 @@ import { escapeOutput } from "../html.js";
 import { clip } from "./text.js";
 
 const MAX_ROWS = 50;
-const MAX_COLUMNS = 30;
+export const MAX_COLUMNS = 30;
 const MAX_CELL_CHARACTERS = 200;
 
 type Row = Record<string, unknown>;
@@ -33,15 +33,21 @@ function isRecord(row: unknown): boolean {
 function render(rows: readonly Row[], total: number): string | null {
   const { columns, width } = columnsOf(rows);
   if (width === 0) return null;
-  const head = columns.map((column) => `<th>${asHtml(column)}</th>`).join("");
-  const body = rows.map((row) => `<tr>${columns.map((column) => cell(row, column)).join("")}</tr>`).join("");
+  const head = columns.map((column) => `<th>${asHtml(column)}</th>`);
+  const body = rows.map((row) => columns.map((column) => cell(row, column)));
   const extent = [
     part(rows.length, total, "row"),
     ...(width > columns.length ? [part(columns.length, width, "column")] : []),
   ];
+  return htmlTable(head, body, extent.join(", "));
+}
+
+/** `head` and `body` hold whole cells. `extent` goes below, to say how much is shown. */
+export function htmlTable(head: readonly string[], body: readonly (readonly string[])[], extent: string): string {
+  const rows = body.map((cells) => `<tr>${cells.join("")}</tr>`).join("");
   // The class keeps MathJax from reading two dollar signs in the data as a formula.
-  const table = `<table class="tex2jax_ignore mathjax_ignore"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
-  return `${table}<p>${extent.join(", ")}</p>`;
+  const table = `<table class="tex2jax_ignore mathjax_ignore"><thead><tr>${head.join("")}</tr></thead><tbody>${rows}</tbody></table>`;
+  return `${table}<p>${extent}</p>`;
 }
 
 function columnsOf(rows: readonly Row[]): { columns: string[]; width: number } {
@@ -70,6 +76,6 @@ function cell(row: Row, column: string): string {
   return `<td>${asHtml(typeof value === "string" ? value : inspect(value, options))}</td>`;
 }
 
-function asHtml(text: string): string {
+export function asHtml(text: string): string {
   return escapeOutput(clip(text, MAX_CELL_CHARACTERS));
 }

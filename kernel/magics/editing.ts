@@ -1,10 +1,10 @@
 // Completion and hover help on a magic's line.
 
 import type { Driver } from "../../engine/host.js";
-import { RDD } from "../../engine/index.js";
 import type { Completions, MimeBundle } from "../protocol/language.js";
 import { allSteps, type MagicStep, type ParsedCell } from "./parser.js";
 import { describeMagic, findMagic, isMagic, MAGICS } from "./registry.js";
+import { SQL_MAGIC } from "./sql.js";
 
 function magicAt(cell: ParsedCell, position: number): MagicStep | undefined {
   const magics = allSteps(cell.steps).filter((step) => step.kind === "magic");
@@ -32,8 +32,13 @@ export function completeMagic(code: string, cell: ParsedCell, position: number, 
       "property",
     );
   const usage = isMagic(magic.name) ? findMagic(magic.name).usage : "";
-  const rdds = [...driver.variables()].filter(([, value]) => value instanceof RDD).map(([name]) => name);
+  const rdds = [...driver.variables()].filter(([, value]) => driver.idOf(value) !== null).map(([name]) => name);
   return offer([...(usage.includes("NAME") ? rdds : []), ...(usage.match(/--[\w-]+/g) ?? [])], "instance");
+}
+
+/** Whether the cursor is in the body of `%%sql`. */
+export function isInSql(cell: ParsedCell, position: number): boolean {
+  return allSteps(cell.steps).some((step) => step.kind === "magic" && step.name === SQL_MAGIC && position > step.end);
 }
 
 export function inspectMagic(cell: ParsedCell, position: number): MimeBundle | null {

@@ -1,6 +1,7 @@
 // Tells a magic from a `%` that belongs to the code: in a string, a comment, brackets or an unfinished expression.
 
 import { type Token, tokenizer, tokTypes } from "acorn";
+import { SQL_MAGIC } from "./sql.js";
 
 export interface Vocabulary {
   isMagic(name: string): boolean;
@@ -45,7 +46,7 @@ export function findMagicLines(code: string, vocabulary: Vocabulary): MagicLine[
         previous = magic ? undefined : token;
         if (magic) {
           found.push(magic);
-          return magic.end;
+          return magic.name === SQL_MAGIC ? code.length : magic.end;
         }
         if (token.type === tokTypes.name) mentioned.add(code.slice(offset + token.start, offset + token.end));
         else if (OPENERS.has(token.type)) depth++;

@@ -1,6 +1,7 @@
 // Splits a cell into code and magics. It never throws: a mistake in a magic shows when its turn comes.
 
 import { findMagicLines, type Vocabulary } from "./magic-lines.js";
+import { SQL_MAGIC, sqlAsCode } from "./sql.js";
 
 export interface CodeStep {
   readonly kind: "code";
@@ -26,7 +27,7 @@ export type Step = CodeStep | MagicStep;
 
 export interface ParsedCell {
   readonly steps: readonly Step[];
-  /** The cell as TypeScript: the magics are blanked, and all else is where it was. */
+  /** The cell as TypeScript: the magics are blanked, and all else is where it was, up to any `%%sql`. */
   readonly script: string;
 }
 
@@ -58,15 +59,13 @@ export function parseCell(code: string, vocabulary: Vocabulary): ParsedCell {
     const end = name === TAKES_CODE ? start + name.length : lineEnd;
     const isCellMagic = name.startsWith("%%");
     const body = isCellMagic ? code.slice(lineEnd).replace(/^\r?\n/, "") : code.slice(end, lineEnd).trim();
-    steps.push({
-      kind: "magic",
-      name,
-      args: name === TAKES_CODE ? [] : splitWords(rest),
-      start,
-      end,
-      body,
-      steps: inner,
-    });
+    const args = name === TAKES_CODE ? [] : splitWords(rest);
+    steps.push({ kind: "magic", name, args, start, end, body, steps: inner });
+    if (name === SQL_MAGIC) {
+      const text = sqlAsCode(args, body);
+      if (text) inner.push({ kind: "code", text, line });
+      return { steps: top, script: `${script};${text ?? ""}` };
+    }
     // The semicolon keeps the code on either side from reading as one statement.
     script += (afterCode ? ";" : "").padEnd(end - start);
     addCode(inner, lineEnd, name.length);

@@ -4,6 +4,7 @@ import { everywhereMagic } from "./everywhere.js";
 import { explainCellMagic, explainLineMagic } from "./explain.js";
 import { type Magic, UsageError } from "./magic.js";
 import { didYouMean } from "./nearest.js";
+import { sqlMagic } from "./sql.js";
 import { storageMagic } from "./storage.js";
 import { timeCellMagic, timeLineMagic } from "./time.js";
 import { unpersistMagic } from "./unpersist.js";
@@ -19,6 +20,7 @@ const helpMagic: Magic = {
 };
 
 export const MAGICS: readonly Magic[] = [
+  sqlMagic,
   storageMagic,
   dagMagic,
   explainCellMagic,
@@ -53,7 +55,7 @@ function overview(): string {
   return [
     ...lines,
     "",
-    "%help MAGIC says more. In a cell, sc is the SparkContext, and Shift+Tab explains a name.",
+    "%help MAGIC says more. In a cell, sc is the SparkContext, spark the SparkSession, and Shift+Tab explains a name.",
   ].join("\n");
 }
 

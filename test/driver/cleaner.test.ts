@@ -8,7 +8,7 @@ const cachedIds = async () => (await sc.getRDDStorageInfo()).map(({ id }) => id)
 
 let count = 0;
 async function cell(body) {
-  driver.startCell(++count, "");
+  driver.startCell(++count);
   await body();
   await driver.releaseUnreachable();
   driver.endCell(count);

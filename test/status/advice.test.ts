@@ -17,7 +17,7 @@ const folder = sharedFolder();
 sc.setCheckpointDir(folder);
 let cell = 0;
 
-beforeEach(() => driver.startCell(++cell, ""));
+beforeEach(() => driver.startCell(++cell));
 afterEach(() => {
   for (const rdd of sc.getPersistentRDDs().values()) rdd.unpersist();
   driver.endCell(cell);
@@ -48,7 +48,7 @@ describe("missing-persist", () => {
     const shared = slow().setName("shared");
     await shared.map((row) => row.length).count();
     driver.endCell(cell);
-    driver.startCell(++cell, "");
+    driver.startCell(++cell);
     const started = performance.now();
     await shared.filter((row) => row.length > 0).count();
     const elapsed = performance.now() - started;

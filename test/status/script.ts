@@ -1,4 +1,5 @@
 import type { ComputeMetrics, EngineEvent } from "#engine/plan/events.js";
+import { transpile } from "#kernel/cells/compiler/transpile.js";
 import { Observers } from "../support/status.js";
 
 export const MB = 1024 * 1024;
@@ -40,7 +41,8 @@ export class Script extends Observers {
 
   nextCell(code = "") {
     this.post({ type: "cellEnded", cell: this.cell });
-    this.post({ type: "cellStarted", cell: ++this.cell, code });
+    this.post({ type: "cellStarted", cell: ++this.cell });
+    if (code) this.post({ type: "cellCompiled", cell: this.cell, firstLine: 0, code: transpile(code, true) });
   }
 
   rdd(parents: number[] = [], { partitions = 1, line = this.#rdds + 1, column = 1, ...rest } = {}) {

@@ -21,7 +21,7 @@ describe("labels", () => {
     ["const a = b.map((line) => line.split(',').map(Number))", "a"],
     ["const a = b.map(f).filter(g)", "map (cell 2, line 1)"],
     ["const n = await b.map(f).count()", "map (cell 2, line 1)"],
-    ["const a = ((( b.map(f)", "map (cell 2, line 1)"],
+    ["const a = b.map(f) as RDD<number>", "a"],
   ])("%j names its map %j", (code, label) => {
     expect(labelIn(code)).toBe(label);
   });

@@ -1,6 +1,6 @@
-import type { Node } from "@babel/types";
+import type { AnyNode } from "acorn";
 import type { CallSite } from "../../closure/closure.js";
-import { descendants, type NodePath, parseCode } from "../syntax.js";
+import { type Parents, parentsOf, parse } from "../../closure/syntax.js";
 
 /** Methods that return the RDD that they were called on. */
 const MARKERS = new Set(["cache", "persist", "setName", "localCheckpoint"]);
@@ -15,45 +15,43 @@ interface MethodCall {
   readonly variable: string | null;
 }
 
-function variableFor({ node, parent }: NodePath): string | null {
-  if (!parent) return null;
-  const use = parent.node;
-  if (use.type === "TSAsExpression") return variableFor(parent);
-  if (use.type === "MemberExpression" && use.object === node && use.property.type === "Identifier") {
-    return MARKERS.has(use.property.name) && parent.parent ? variableFor(parent.parent) : null;
+function variableFor(node: AnyNode, parents: Parents): string | null {
+  const use = parents.get(node);
+  if (use?.type === "MemberExpression" && use.object === node && use.property.type === "Identifier") {
+    const call = parents.get(use);
+    return call && MARKERS.has(use.property.name) ? variableFor(call, parents) : null;
   }
-  const target = use.type === "VariableDeclarator" ? use.id : use.type === "AssignmentExpression" ? use.left : null;
+  const target = use?.type === "VariableDeclarator" ? use.id : use?.type === "AssignmentExpression" ? use.left : null;
   return target?.type === "Identifier" ? target.name : null;
 }
 
-function depthOf(path: NodePath): number {
+function depthOf(node: AnyNode, parents: Parents): number {
   let depth = 0;
-  for (let outer = path.parent; outer; outer = outer.parent) depth += Number("params" in outer.node);
+  for (let outer = parents.get(node); outer; outer = parents.get(outer)) if ("params" in outer) depth++;
   return depth;
 }
 
-function methodOf(node: Node): Node | null {
-  return node.type === "CallExpression" && node.callee.type === "MemberExpression" ? node.callee.property : null;
-}
-
-function methodCalls(code: string): MethodCall[] {
-  return descendants(parseCode(code)).flatMap((path) => {
-    const name = methodOf(path.node);
+function methodCalls(code: string, firstLine: number): MethodCall[] {
+  const parents = parentsOf(parse(code, { sourceType: "module", locations: true }));
+  return [...parents.keys()].flatMap((node) => {
+    const name =
+      node.type === "CallExpression" && node.callee.type === "MemberExpression" ? node.callee.property : null;
     if (name?.type !== "Identifier" || !name.loc) return [];
     const { line, column } = name.loc.start;
-    return { method: name.name, line, column, depth: depthOf(path), variable: variableFor(path) };
+    const variable = variableFor(node, parents);
+    return { method: name.name, line: firstLine + line, column, depth: depthOf(node, parents), variable };
   });
 }
 
 /** A cell's code, which may hold secrets. Only the names of variables ever leave it. */
 export class CellSource {
-  readonly #code: string;
-  #calls: MethodCall[] | undefined;
+  readonly #unparsed: { readonly code: string; readonly firstLine: number }[] = [];
+  #calls: MethodCall[] = [];
   /** The columns at which each method has made RDDs on each line. */
   readonly #columns = new Map<string, Set<number>>();
 
-  constructor(code: string) {
-    this.#code = code;
+  add(code: string, firstLine: number): void {
+    this.#unparsed.push({ code, firstLine });
   }
 
   noteCall(method: string, { line, column }: CallSite): void {
@@ -87,7 +85,8 @@ export class CellSource {
 
   /** The code is parsed on first use. */
   #allCalls(): MethodCall[] {
-    this.#calls ??= methodCalls(this.#code);
+    for (const { code, firstLine } of this.#unparsed.splice(0))
+      this.#calls = this.#calls.concat(methodCalls(code, firstLine));
     return this.#calls;
   }
 }

@@ -1,3 +1,4 @@
+import type { EventOf } from "../../plan/events.js";
 import type { CellStatus } from "../snapshot.js";
 import { CellSource } from "./cell-source.js";
 
@@ -18,13 +19,18 @@ export class CellLog {
   lastWithJobs: number | null = null;
   private readonly cells = new Map<number, CellRecord>();
 
-  start(cell: number, code: string, time: number): void {
+  start(cell: number, time: number): void {
     this.current = cell;
     // A silent request repeats the last count, and must not replace that cell.
     if (this.cells.has(cell)) return;
-    this.cells.set(cell, { start: time, end: null, jobs: 0, source: new CellSource(code) });
+    this.cells.set(cell, { start: time, end: null, jobs: 0, source: new CellSource() });
     const [oldest] = this.cells.keys();
     if (this.cells.size > MAX_CELLS) this.cells.delete(oldest);
+  }
+
+  addCode({ cell, code, firstLine }: EventOf<"cellCompiled">): void {
+    const record = this.cells.get(cell);
+    if (record?.end === null) record.source.add(code, firstLine);
   }
 
   end(cell: number, time: number): void {

@@ -70,7 +70,10 @@ export class History implements Folder {
     this.advised = null;
     switch (event.type) {
       case "cellStarted":
-        cells.start(event.cell, event.code, time);
+        cells.start(event.cell, time);
+        return;
+      case "cellCompiled":
+        cells.addCode(event);
         return;
       case "cellEnded":
         cells.end(event.cell, time);

@@ -16,7 +16,7 @@ export interface OpenCell {
 
 /** The types of a notebook. A cell is opened, perhaps checked and summarised, and after it has run, committed. */
 export class Checker {
-  readonly scope = new TypeScope();
+  readonly scope = new TypeScope(`import(${JSON.stringify(GLOBALS)}).DataFrame`);
   readonly project: Project;
   #globals: string[] | undefined;
   #cell = { text: "", offset: 0, end: 0, uses: [] as readonly CellModule[] };

@@ -2,7 +2,7 @@ import type TypeScript from "typescript";
 import type { Completions, MimeBundle } from "../../protocol/language.js";
 import { Checker } from "./checker.js";
 import { type CellDeclarations, declarationsOf } from "./declarations.js";
-import { complete, inspect, isComplete } from "./editing.js";
+import { complete, inspect, isComplete, isInText } from "./editing.js";
 import { type Problem, SyntaxProblems } from "./problem.js";
 import { type CellSurroundings, type CompiledCode, rewriteCell } from "./rewrite-cell.js";
 import { type ModuleParts, rewriteModule } from "./rewrite-module.js";
@@ -83,6 +83,11 @@ export class Compiler {
     this.#running = undefined;
   }
 
+  /** Takes the type of a row for each variable that holds a DataFrame. */
+  setRowTypes(rowTypes: ReadonlyMap<string, string>): void {
+    this.#checker.scope.rowTypes = rowTypes;
+  }
+
   /** Adds a module that a cell, not a file, holds. */
   defineModule(filename: string, source: string): void {
     this.#checker.project.define(filename, source);
@@ -94,8 +99,11 @@ export class Compiler {
     return attempt(() => rewriteModule(filename, source));
   }
 
-  complete(code: string, position: number): Completions {
-    return complete(this.#checker.open(code, declarationsOf(parse(code))), code, position, this.#checker.names());
+  /** `inText` says that the cursor is in a string, where it may be naming a column. */
+  complete(code: string, position: number): Completions & { inText: boolean } {
+    const file = parse(code);
+    const cell = this.#checker.open(code, declarationsOf(file));
+    return { ...complete(cell, code, position, this.#checker.names()), inText: isInText(file, position) };
   }
 
   inspect(code: string, position: number): MimeBundle | null {

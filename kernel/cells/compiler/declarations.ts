@@ -15,6 +15,8 @@ export interface CellDeclarations {
   readonly exported: Set<string>;
   /** Enums and namespaces. */
   readonly containers: Set<string>;
+  /** The variables to which it assigns anything but a literal, after their declaration. */
+  readonly reassigned: Set<string>;
   readonly specifiers: string[];
   /** Whether it adds to the globals or to another module. */
   augments: boolean;
@@ -25,6 +27,7 @@ export function declarationsOf(file: TypeScript.SourceFile): CellDeclarations {
     names: new Map(),
     exported: new Set(),
     containers: new Set(),
+    reassigned: new Set(),
     specifiers: [],
     augments: false,
   };
@@ -43,6 +46,7 @@ export function declarationsOf(file: TypeScript.SourceFile): CellDeclarations {
       if (isExported) found.exported.add(name);
     });
   }
+  findReassigned(file, found.reassigned);
   return found;
 }
 
@@ -74,6 +78,12 @@ function isPrivate(member: TypeScript.ClassElement | TypeScript.ParameterDeclara
 
 function hasModifier(node: TypeScript.Node, kind: TypeScript.SyntaxKind): boolean {
   return (ts.canHaveModifiers(node) && ts.getModifiers(node)?.some((modifier) => modifier.kind === kind)) || false;
+}
+
+function findReassigned(node: TypeScript.Node, names: Set<string>): void {
+  const isAssignment = ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  if (isAssignment && ts.isIdentifier(node.left) && !ts.isLiteralExpression(node.right)) names.add(node.left.text);
+  ts.forEachChild(node, (child) => findReassigned(child, names));
 }
 
 type Declare = (name: string, meaning: Declaration["meaning"], typeParameters?: number) => void;

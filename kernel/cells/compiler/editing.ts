@@ -43,6 +43,16 @@ export function complete(cell: OpenCell, code: string, position: number, names: 
   return { matches: [...matches.values()], start, end: position };
 }
 
+/** Whether `position` is inside a string or a template, which may be unfinished. */
+export function isInText(file: TypeScript.SourceFile, position: number): boolean {
+  const search = (node: TypeScript.Node): boolean => {
+    if (position <= node.getStart(file) || position > node.end) return false;
+    if (ts.isStringLiteralLike(node)) return position < node.end || node.isUnterminated === true;
+    return ts.forEachChild(node, search) ?? false;
+  };
+  return search(file);
+}
+
 /** Describes the name at `position`, or else the call around it. */
 export function inspect({ service, file, offset }: OpenCell, position: number): MimeBundle | null {
   const info = service.getQuickInfoAtPosition(file, offset + position);

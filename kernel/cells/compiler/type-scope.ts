@@ -36,7 +36,12 @@ export function referencedIds(text: string): number[] {
 }
 
 export class TypeScope {
+  /** The types of the rows of the DataFrames that variables hold now. */
+  rowTypes: ReadonlyMap<string, string> = new Map();
   readonly #bindings = new Map<string, Binding>();
+
+  /** `dataFrameType` is how a prelude names that class. */
+  constructor(private readonly dataFrameType: string) {}
 
   has(name: string): boolean {
     return this.#bindings.has(name);
@@ -62,7 +67,11 @@ export class TypeScope {
       if (!binding) continue;
       const standalone = binding.meaning === "both" || binding.twin ? undefined : binding.module.standalone?.get(name);
       if (own) restate(name, twinOf(own, binding));
-      else if (binding.lateBound && this.#readsRedeclared(binding, declared)) {
+      else if (this.rowTypes.has(name) && binding.meaning !== "both" && binding.meaning !== "type") {
+        const rowType = mayChangeColumns(name, declared) ? "any" : this.rowTypes.get(name);
+        text += `declare ${binding.meaning} ${name}: ${this.dataFrameType}<${rowType}>; `;
+        restate(name, binding.twin);
+      } else if (binding.lateBound && this.#readsRedeclared(binding, declared)) {
         // Its code is checked again, among the variables as they now are.
         text += `${binding.lateBound};`;
         restate(name, binding.twin);
@@ -100,6 +109,11 @@ export class TypeScope {
     }
     return false;
   }
+}
+
+/** After `df = df.withColumn(…)`, or the same to a `let` that starts from `df`, its columns are not what they were. */
+function mayChangeColumns(name: string, { reassigned, names }: CellDeclarations): boolean {
+  return reassigned.has(name) || [...reassigned].some((variable) => names.has(variable));
 }
 
 /** Declaring a type leaves a value of the same name in place, and the other way round. */

@@ -22,7 +22,7 @@ const at = (line: number) => ({ cell: 1, file: "cell-1", line, column: 1 });
 class History extends Observers {
   constructor(executors = 2) {
     super();
-    this.post({ type: "cellStarted", cell: 1, code: "" });
+    this.post({ type: "cellStarted", cell: 1 });
     this.post({ type: "backendStarted", master: "spark://cluster:7077", uiUrl: "http://driver:4040" });
     for (let id = 0; id < executors; id++) {
       this.post({
