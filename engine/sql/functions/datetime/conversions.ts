@@ -107,8 +107,8 @@ function fromSeconds([seconds]: string[], call: DuckCall): string {
   return type.scale <= 6 ? exact : cases([[`round(${seconds}, 6) <> ${seconds}`, tooFine]], exact);
 }
 
-function since1970(name: string, micros: bigint): FunctionDefinition {
-  return scalar(`unix_${name}`, `The whole ${name.replace(/(?<=i|o)s$/, "seconds")} since 1970.`, {
+function since1970(name: string, units: string, micros: bigint): FunctionDefinition {
+  return scalar(name, `The whole ${units} since 1970.`, {
     "exact timestamp -> bigint": floorDivide("epoch_us($0)", micros),
   });
 }
@@ -162,9 +162,9 @@ export const CONVERSION_FUNCTIONS: readonly FunctionDefinition[] = [
       columnName: ([time = "current_timestamp()", pattern = USUAL_PATTERN]) => `unix_timestamp(${time}, ${pattern})`,
     },
   ),
-  since1970("seconds", MICROS_PER.second),
-  since1970("millis", 1000n),
-  since1970("micros", 1n),
+  since1970("unix_seconds", "seconds", MICROS_PER.second),
+  since1970("unix_millis", "milliseconds", 1000n),
+  since1970("unix_micros", "microseconds", 1n),
   scalar("unix_date", "The days since 1970.", { "exact date -> int": "CAST($0 - DATE '1970-01-01' AS INTEGER)" }),
   scalar("date_from_unix_date", "The date some days after 1970.", { "int -> date": "(DATE '1970-01-01' + $0)" }),
   scalar("timestamp_seconds", "The timestamp some seconds after 1970.", { "exact numeric -> timestamp": fromSeconds }),

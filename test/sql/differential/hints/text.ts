@@ -22,7 +22,7 @@ const REGEXES = quoted(
   String.raw`a . \d+ \w+ \s+ \S+ \W [a-c]+ [^a-c] (a)(b)? (a)|(b) (an)+ a.*?a ^a c$ ^(.*)$ (\d+)$ \s+$ ^\s+|\s+$ [^b]+$ \.0*$
 (\w+),\s(\w+) (?i)(k|é|abc) (?s)a.b \bw\w* \Bb \p{L}+ \P{L} \p{Lu} \p{Alpha}{2,3} [\p{Punct}\d] [\]\[-] []a] [a[x-z]] \Q.y\E \.
 \x41|\u00e9|\x{1F600} (?<n>\d)\d* (\d+)(?=m) (?<==)(\w+) b* (a*)b \h \v c\z c\Z (^|\.)y(\.|$) (?:a|ab)(c|bc)? , \\ \p{IsLatin}+
-( [a a** \y (?!a)b (a)\1 a++`.split(/\s/),
+^(?!a).*c$ ^(?=.*\d)(?!.*c$)\w ( [a a** \y (?!a)b (a)\1 a++`.split(/\s/),
 );
 
 const URLS = texts([

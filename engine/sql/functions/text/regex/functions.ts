@@ -3,7 +3,7 @@ import { duckString, raise, unsupported } from "../../../types/index.js";
 import { type DuckCall, type DuckText, type FunctionDefinition, scalar } from "../../definition.js";
 import { inUnits } from "../formatting.js";
 import { asInt, cases, characters, mapList, unlessNull, using, usingAll, withConstants } from "../pieces.js";
-import { parseRegex, type Regex, refuseRegex } from "./parse.js";
+import { parseRegex, type Regex, type RegexNode, refuseRegex } from "./parse.js";
 import { canBeEmpty, hasKind, literalText } from "./properties.js";
 import { withRegex } from "./translate.js";
 
@@ -14,6 +14,17 @@ function searching(print: (text: string, regex: Regex, call: DuckCall, args: str
 
 function matches(text: string, regex: Regex): string {
   return withRegex(regex, { finds: "any" }, text, ({ pattern }) => `regexp_matches(${text}, ${pattern})`);
+}
+
+/** A lookahead straight after `^`, as in `^(?!test)(?=.*\d)\w+`, is a search of its own. */
+function rlike(text: string, regex: Regex): string {
+  const [start, look, ...rest] = regex.root.kind === "sequence" ? regex.root.parts : [];
+  if (start?.kind !== "start" || (look?.kind !== "lookahead" && look?.kind !== "negativeLookahead")) {
+    return matches(text, regex);
+  }
+  const fromStart = (parts: RegexNode[]): string =>
+    rlike(text, { ...regex, root: { kind: "sequence", parts: [start, ...parts] } });
+  return `(${look.kind === "lookahead" ? "" : "NOT "}${fromStart([look.body])} AND ${fromStart(rest)})`;
 }
 
 function extract(text: string, regex: Regex, group: number, finds: "first" | "all"): string {
@@ -132,7 +143,7 @@ export const REGEX_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar(
     "rlike|regexp|regexp_like",
     "Whether a [regular expression](#regular-expressions) matches some part of a string.",
-    { "string, const string -> boolean": searching(matches) },
+    { "string, const string -> boolean": searching(rlike) },
     { columnName: (args, { name }) => `${name.toUpperCase()}(${args.join(", ")})` },
   ),
   scalar("regexp_extract", "A group of the first match, or the empty string.", {

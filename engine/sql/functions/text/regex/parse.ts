@@ -14,7 +14,7 @@ export type RegexNode =
   | { readonly kind: "set"; readonly set: CharacterSet }
   | { readonly kind: "sequence" | "choice"; readonly parts: readonly RegexNode[] }
   | { readonly kind: "group"; readonly index: number; readonly body: RegexNode }
-  | { readonly kind: "lookahead" | "lookbehind"; readonly body: RegexNode }
+  | { readonly kind: "lookahead" | "negativeLookahead" | "lookbehind"; readonly body: RegexNode }
   | Repeat
   /** `lineEnd` is `$`, which also holds before a line break that ends the text. `end` is `\z`. */
   | { readonly kind: "start" | "end" | "lineEnd" | "boundary" | "notBoundary" };
@@ -43,6 +43,7 @@ export function refuseRegex(source: string, what: string, remedy?: string): Anal
 }
 
 const ANCHORS = { A: "start", z: "end", Z: "lineEnd", b: "boundary", B: "notBoundary" } as const;
+const LOOKS = { "?=": "lookahead", "?!": "negativeLookahead", "?<=": "lookbehind" } as const;
 const CONTROLS: Readonly<Record<string, string>> = { t: "\t", n: "\n", r: "\r", f: "\f", a: "\x07", e: "\x1b" };
 const CATEGORY = /^(?:Is)?(L[ultmo]?|M[nce]?|N[dlo]?|P[cdseifo]?|S[mcko]?|Z[slp]?|C[cf])$/;
 const SCRIPT = /^Is(Latin|Greek|Cyrillic|Arabic|Hebrew|Han|Hiragana|Katakana|Hangul|Thai|Devanagari)$/;
@@ -107,10 +108,10 @@ class RegexParser {
   }
 
   private group(): RegexNode {
-    if (/^\?<?!/.test(this.rest)) throw this.refuse("A negative lookahead or lookbehind");
+    if (/^\?<!/.test(this.rest)) throw this.refuse("A negative lookbehind");
     if (/^\?>/.test(this.rest)) throw this.refuse("An atomic group");
     const outerFlags = this.flags;
-    const [opening, flags, name] = this.take(/^\?(?:<?=|([a-zA-Z-]*):|<([a-zA-Z][a-zA-Z\d]*)>)/) ?? [""];
+    const [opening, flags, name] = this.take(/^\?(?:<?=|!|([a-zA-Z-]*):|<([a-zA-Z][a-zA-Z\d]*)>)/) ?? [""];
     if (flags !== undefined) this.setFlags(flags);
     if (name !== undefined && this.groups.includes(name)) throw this.invalid(`two groups are named ${name}`);
     const index = opening === "" || name !== undefined ? this.groups.push(name) - 1 : undefined;
@@ -118,7 +119,7 @@ class RegexParser {
     if (!this.take(/^\)/)) throw this.invalid("a group is not closed");
     this.flags = outerFlags;
     if (index !== undefined) return { kind: "group", index, body };
-    return flags !== undefined ? body : { kind: opening === "?=" ? "lookahead" : "lookbehind", body };
+    return flags !== undefined ? body : { kind: LOOKS[opening as keyof typeof LOOKS], body };
   }
 
   private setFlags(written: string): void {

@@ -79,6 +79,9 @@ function markWholeMatch({ source, root }: Regex, use: RegexUse): RegexNode {
   const after = last?.kind === "lineEnd" ? [last] : ahead;
   const body: RegexNode = { kind: "sequence", parts: parts.slice(before.length, parts.length - after.length) };
   const marked: RegexNode = { kind: "sequence", parts: [...before, { kind: "group", index: 0, body }, ...after] };
+  if (hasKind(marked, "negativeLookahead")) {
+    throw refuseRegex(source, "A negative lookahead in this place", "`rlike` takes one straight after `^`.");
+  }
   if (!hasKind(marked, "lookahead", "lookbehind")) return marked;
   const remedy = "A search for the first match may start with a lookbehind of one length, and end with a lookahead.";
   throw refuseRegex(source, "A lookahead or a lookbehind in this place", remedy);
