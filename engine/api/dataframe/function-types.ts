@@ -177,11 +177,11 @@ export interface SqlFunctions {
   factorial(a: Arg): Column;
   /** Which of some equal buckets between two bounds a value falls in, from 1. `double, double, double, bigint -> bigint` */
   width_bucket(a: Arg, b: Arg, c: Arg, d: Arg): Column;
-  /** A random number from 0 up to 1. `-> double` */
+  /** A random number from 0 up to 1. Refuses a seed. `-> double` */
   rand(a?: Arg): Column;
-  /** A random number from 0 up to 1. `-> double` */
+  /** A random number from 0 up to 1. Refuses a seed. `-> double` */
   random(a?: Arg): Column;
-  /** A random number from the standard normal distribution. `-> double` */
+  /** A random number from the standard normal distribution. Refuses a seed. `-> double` */
   randn(a?: Arg): Column;
   /** An integer's bits moved left. `int, int -> int` */
   shiftleft(a: Arg, b: Arg): Column;
@@ -201,7 +201,7 @@ export interface SqlFunctions {
   hex(a: Arg): Column;
   /** The bytes that hexadecimal digits stand for, or NULL. `string -> binary` */
   unhex(a: Arg): Column;
-  /** A number's digits in another base. `string, const int, const int -> string` */
+  /** A number's digits in another base. Refuses a negative base. `string, const int, const int -> string` */
   conv(a: Arg, b: Arg, c: Arg): Column;
   /** A row for each element of an array or entry of a map. `array -> ?` */
   explode(a: Arg): Column;
@@ -229,7 +229,7 @@ export interface SqlFunctions {
   avg(a: Arg): Column;
   /** The mean. `numeric -> ?` */
   mean(a: Arg): Column;
-  /** The mean. `numeric -> ?` */
+  /** The mean, or NULL if it overflows. `numeric -> ?` */
   try_avg(a: Arg): Column;
   /** The least value. `orderable -> $0` */
   min(a: Arg): Column;
@@ -255,9 +255,9 @@ export interface SqlFunctions {
   array_agg(a: Arg): Column;
   /** The distinct values that are not NULL, in no set order. `any -> array<$0>` */
   collect_set(a: Arg): Column;
-  /** The strings that are not NULL, joined with a delimiter. `string, any... -> string` */
+  /** The strings that are not NULL, joined with a delimiter. Refuses binary values. `string, any... -> string` */
   listagg(a: Arg, ...more: Arg[]): Column;
-  /** The strings that are not NULL, joined with a delimiter. `string, any... -> string` */
+  /** The strings that are not NULL, joined with a delimiter. Refuses binary values. `string, any... -> string` */
   string_agg(a: Arg, ...more: Arg[]): Column;
   /** Whether every value is true. `boolean -> boolean` */
   bool_and(a: Arg): Column;
@@ -289,48 +289,48 @@ export interface SqlFunctions {
   var_samp(a: Arg): Column;
   /** The variance of a population. `double -> double` */
   var_pop(a: Arg): Column;
-  /** The skewness of a population. `double -> double` */
+  /** The skewness of a population. Refuses OVER. `double -> double` */
   skewness(a: Arg): Column;
-  /** The excess kurtosis of a population. `double -> double` */
+  /** The excess kurtosis of a population. Refuses OVER. `double -> double` */
   kurtosis(a: Arg): Column;
   /** The covariance of a sample. `double, double -> double` */
   covar_samp(a: Arg, b: Arg): Column;
   /** The covariance of a population. `double, double -> double` */
   covar_pop(a: Arg, b: Arg): Column;
-  /** Pearson's correlation. `double, double -> double` */
+  /** Pearson's correlation. Refuses DISTINCT. `double, double -> double` */
   corr(a: Arg, b: Arg): Column;
   /** The number of rows where neither y nor x is NULL. `numeric, numeric -> bigint` */
   regr_count(a: Arg, b: Arg): Column;
-  /** The mean of y, where neither y nor x is NULL. `numeric, numeric -> ?` */
+  /** The mean of y, where neither y nor x is NULL. Refuses DISTINCT. `numeric, numeric -> ?` */
   regr_avgy(a: Arg, b: Arg): Column;
-  /** The mean of x, where neither y nor x is NULL. `numeric, numeric -> ?` */
+  /** The mean of x, where neither y nor x is NULL. Refuses DISTINCT. `numeric, numeric -> ?` */
   regr_avgx(a: Arg, b: Arg): Column;
-  /** The slope of the least-squares line of y on x. `double, double -> double` */
+  /** The slope of the least-squares line of y on x. Refuses DISTINCT. `double, double -> double` */
   regr_slope(a: Arg, b: Arg): Column;
-  /** The intercept of the least-squares line of y on x. `double, double -> double` */
+  /** The intercept of the least-squares line of y on x. Refuses DISTINCT. `double, double -> double` */
   regr_intercept(a: Arg, b: Arg): Column;
-  /** The coefficient of determination of y on x. `double, double -> double` */
+  /** The coefficient of determination of y on x. Refuses DISTINCT. `double, double -> double` */
   regr_r2(a: Arg, b: Arg): Column;
-  /** The sum of the squares of x about its mean. `double, double -> double` */
+  /** The sum of the squares of x about its mean. Refuses DISTINCT. `double, double -> double` */
   regr_sxx(a: Arg, b: Arg): Column;
-  /** The sum of the squares of y about its mean. `double, double -> double` */
+  /** The sum of the squares of y about its mean. Refuses DISTINCT. `double, double -> double` */
   regr_syy(a: Arg, b: Arg): Column;
-  /** The sum of the products of y and x about their means. `double, double -> double` */
+  /** The sum of the products of y and x about their means. Refuses DISTINCT. `double, double -> double` */
   regr_sxy(a: Arg, b: Arg): Column;
-  /** The middle value, or the mean of the middle two. `double -> double` */
-  median(a: Arg): Column;
-  /** The exact percentile at a fraction, or at each in an array, between the nearest values. `double, const double, const bigint = 1 -> double` */
-  percentile(a: Arg, ...more: Arg[]): Column;
-  /** The least value that a fraction of the values do not exceed. `orderable, const double, const integral = 10000 -> $0` */
-  percentile_approx(a: Arg, b: Arg, c?: Arg): Column;
-  /** The least value that a fraction of the values do not exceed. `orderable, const double, const integral = 10000 -> $0` */
-  approx_percentile(a: Arg, b: Arg, c?: Arg): Column;
-  /** The percentile of the key of WITHIN GROUP, between the nearest values. `const double, double -> double` */
-  percentile_cont(column: Arg, share: Arg): Column;
-  /** The percentile of the key of WITHIN GROUP, as one of its values. `const double, double -> double` */
-  percentile_disc(column: Arg, share: Arg): Column;
   /** The commonest value. With `true`, the least of those that are equally common. `orderable, const exact boolean? -> $0` */
   mode(a: Arg, b?: Arg): Column;
+  /** The middle value, or the mean of the middle two. `double -> double` */
+  median(a: Arg): Column;
+  /** The exact percentile at a fraction, or at each in an array, between the nearest values. Refuses frequencies and intervals. `double, const double, const bigint = 1 -> double` */
+  percentile(a: Arg, ...more: Arg[]): Column;
+  /** The least value that a fraction of the values do not exceed. Without a cluster it is exact, whatever the accuracy. `orderable, const double, const integral = 10000 -> $0` */
+  percentile_approx(a: Arg, b: Arg, c?: Arg): Column;
+  /** The least value that a fraction of the values do not exceed. Without a cluster it is exact, whatever the accuracy. `orderable, const double, const integral = 10000 -> $0` */
+  approx_percentile(a: Arg, b: Arg, c?: Arg): Column;
+  /** The percentile of the key of WITHIN GROUP, between the nearest values. Refuses intervals. `const double, double -> double` */
+  percentile_cont(column: Arg, share: Arg): Column;
+  /** The percentile of the key of WITHIN GROUP, as one of its values. Refuses intervals. `const double, double -> double` */
+  percentile_disc(column: Arg, share: Arg): Column;
   /** The row's position in its partition, from 1. `-> int` */
   row_number(): Column;
   /** The row's rank, with gaps after ties. `-> int` */

@@ -1,8 +1,9 @@
 /** Parses strings as Spark does. DuckDB's own casts accept much more, so each is given only text that Spark accepts. */
 import { bind } from "./bind.js";
+import { withoutExponent } from "./cast-number.js";
 import { type CastFailure, type CastOptions, castError } from "./cast-options.js";
 import { type DataType, isAnsiInterval, isFloating, isIntegral, STRING, typeSql } from "./data-type.js";
-import { DATE_PATTERN, OFFSET_PATTERN, TIMESTAMP_PATTERN } from "./datetime-text.js";
+import { DATE_PATTERN, OFFSET_PATTERN, REGION_PATTERN, TIMESTAMP_PATTERN } from "./datetime-text.js";
 import { duckString, duckType, orElse, raise } from "./duck.js";
 import { NOT_SUPPORTED, unsupported } from "./errors.js";
 import { fromWallClock, fromWallClockIn } from "./time-zone.js";
@@ -13,8 +14,6 @@ const BLANK = String.raw`[\x00-\x20\x7f]`;
 const NUMBER = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
 const ISO_TIMESTAMP = String.raw`${ISO_DATE}(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?)?`;
-/** Names such as "Europe/Oslo", and the short names that both Java and DuckDB know. */
-const REGION = String.raw`[A-Z][A-Za-z]+(?:/[A-Z][\w+-]*)+|[ECMP]ST|[CEMW]ET|[AHIJ]ST`;
 
 export function castFromString(text: string, to: DataType, options: CastOptions): string | undefined {
   if (to.kind === "binary") return `encode(${text})`;
@@ -31,7 +30,7 @@ function parse(text: string, to: DataType, zone: string): string | undefined {
   if (isFloating(to)) return parseFloating(text, to);
   switch (to.kind) {
     case "decimal":
-      return tryCast(extract(text, NUMBER, JAVA_BLANK), to);
+      return tryCast(withoutExponent(extract(text, NUMBER, JAVA_BLANK)), to);
     case "boolean":
       return (
         `CASE WHEN ${matches(text, `${BLANK}*(?i:t|true|y|yes|1)${BLANK}*`)} THEN TRUE ` +
@@ -135,6 +134,6 @@ function toInstant(wallClock: string, zone: string): string {
   });
   return (
     `CASE WHEN ${matches(zone, OFFSET_PATTERN)} THEN make_timestamptz(epoch_us(${wallClock}) - ${offset}) ` +
-    `WHEN ${matches(zone, REGION)} THEN ${fromWallClockIn(wallClock, zone)} END`
+    `WHEN ${matches(zone, REGION_PATTERN)} THEN ${fromWallClockIn(wallClock, zone)} END`
   );
 }

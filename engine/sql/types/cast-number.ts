@@ -33,7 +33,7 @@ export function castNumber(value: string, cast: NumberCast): string {
     if (!isFloating(from)) return `${keyword}(${value} AS ${target})`;
     // Spark rounds the digits that a double prints as, and not its exact value.
     const digits = `CAST(CAST(${value} AS DOUBLE) AS VARCHAR)`;
-    return `CASE WHEN isfinite(${value}) THEN ${keyword}(${digits} AS ${target}) END`;
+    return `CASE WHEN isfinite(${value}) THEN ${keyword}(${withoutExponent(digits)} AS ${target}) END`;
   }
   if (from.kind === "double" && to.kind === "float") {
     return `coalesce(TRY_CAST(${value} AS FLOAT), CAST(sign(${value}) AS FLOAT) * CAST('inf' AS FLOAT))`;
@@ -47,6 +47,22 @@ export function castNumber(value: string, cast: NumberCast): string {
   if (!isFloating(from) || to.kind !== "bigint") return whole;
   // As a double, the greatest bigint is 2^63, which Spark therefore accepts.
   return `CASE WHEN ${value} = CAST(${2n ** 63n} AS DOUBLE) THEN ${2n ** 63n - 1n} ELSE ${whole} END`;
+}
+
+/** The text of a number with its exponent worked in. DuckDB rejects "12345e-4" as a decimal that could not hold 12345. */
+export function withoutExponent(number: string): string {
+  return bind([number], ([text]) => {
+    const part = (pattern: string): string => `regexp_extract(${text}, '${pattern}', 1)`;
+    const allDigits = `regexp_replace(${text}, '[eE].*|[-+.]', '', 'g')`;
+    const wholeCount = `len(${part("([0-9]*)[.eE]")}) + TRY_CAST(${part("[eE](.*)")} AS INTEGER)`;
+    const moved = bind([allDigits, `(${wholeCount})`], ([digits, point]) => {
+      const zeros = (count: string): string => `repeat('0', least(${count}, ${MAX_PRECISION + 1}))`;
+      const small = `'0.' || ${zeros(`- ${point}`)} || ${digits}`;
+      const large = `left(${digits}, ${point}) || ${zeros(`${point} - len(${digits})`)} || '.' || substr(${digits}, ${point} + 1)`;
+      return `CASE WHEN ${point} <= 0 THEN ${small} WHEN ${point} <= len(${digits}) + ${MAX_PRECISION} THEN ${large} END`;
+    });
+    return `CASE WHEN contains(${text}, 'e') OR contains(${text}, 'E') THEN ${part("^(-?)")} || ${moved} ELSE ${text} END`;
+  });
 }
 
 /** Casts a whole number to a type that may be too small for it. */

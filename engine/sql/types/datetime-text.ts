@@ -11,6 +11,14 @@ export const TIMESTAMP_PATTERN =
 /** A zone that is a fixed distance from UTC. The groups are the sign, the hours, the minutes and the seconds. */
 export const OFFSET_PATTERN = String.raw`^(?:Z|UTC?|GMT|(?:UTC?|GMT)?([+-])(\d\d?)(?::?(\d\d?)(?::?(\d\d))?)?)$`;
 
+/** What could be the name of a region to Java: one such as "Europe/Oslo", an older name, or a short one. */
+export const REGION_PATTERN = [
+  String.raw`[A-Z][A-Za-z]+(?:/[A-Z][\w+-]*)+`,
+  "Cuba|Egypt|Eire|GB|GB-Eire|Greenwich|Hongkong|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|NZ|NZ-CHAT",
+  "Navajo|PRC|Poland|Portugal|ROK|Singapore|Turkey|UCT|Universal|W-SU|Zulu|GMT0|EST5EDT|CST6CDT|MST7MDT|PST8PDT",
+  "[ABCEHIJMNPSV]ST|[ABCEIMNW]ET|ACT|AGT|ART|CAT|CNT|CTT|EAT|ECT|MIT|PLT|PNT|PRT",
+].join("|");
+
 /** Words that Spark reads as dates in a literal. All but the first depend on when the query is read. */
 const SPECIAL_WORDS = /^(epoch|now|today|yesterday|tomorrow)$/i;
 
@@ -98,7 +106,7 @@ export function zoneOffset(micros: bigint, zone: string): bigint {
 function isRegion(zone: string): boolean {
   try {
     new Intl.DateTimeFormat("en-US", { timeZone: zone });
-    return /^[A-Z]/.test(zone);
+    return new RegExp(`^(?:${REGION_PATTERN})$`).test(zone);
   } catch {
     return false;
   }

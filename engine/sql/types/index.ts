@@ -7,7 +7,7 @@ export { parseSchema, parseType } from "./ddl.js";
 export { asDecimal, decimalText } from "./decimal.js";
 export * from "./duck.js";
 export * from "./errors.js";
-export { duckLiteral, literalName, sparkLiteral, sparkString } from "./literal.js";
+export { duckDouble, duckLiteral, literalName, sparkLiteral, sparkString } from "./literal.js";
 export { intervalLiteral, numberLiteral, rangeIntervalLiteral, typedLiteral } from "./parse-literal.js";
 export { duckSortKey } from "./sort-key.js";
 export { fromWallClock, fromWallClockIn, shiftTimestamp, toWallClock } from "./time-zone.js";

@@ -52,6 +52,10 @@ export function duckLiteral({ type, value }: Literal): string {
   }
 }
 
+export function duckDouble(value: number): string {
+  return duckLiteral({ type: DOUBLE, value });
+}
+
 const SPARK_SUFFIXES: Partial<Record<DataType["kind"], string>> = { tinyint: "Y", smallint: "S", bigint: "L" };
 
 /** Spark SQL text that has exactly the literal's type, in any time zone. */

@@ -1,27 +1,5 @@
-/** The aggregates that count, add up, pick and collect. */
-import { boundedDecimal } from "../../types/decimal.js";
-import { divideDecimals, unscaled } from "../../types/decimal-arithmetic.js";
+import { AnalysisException, containsType, duckSortKey, duckType, isNested, unsupported } from "../../types/index.js";
 import {
-  AnalysisException,
-  asDecimal,
-  BIGINT,
-  containsType,
-  DAY_TO_SECOND,
-  type DataType,
-  DOUBLE,
-  decimalType,
-  duckCast,
-  duckSortKey,
-  duckType,
-  isAnsiInterval,
-  isIntegral,
-  isNested,
-  MAX_PRECISION,
-  unsupported,
-  YEAR_TO_MONTH,
-} from "../../types/index.js";
-import {
-  type AggregateOptions,
   aggregate,
   type Call,
   type DuckCall,
@@ -30,13 +8,7 @@ import {
   type Implementation,
   type Overloads,
 } from "../definition.js";
-import { narrowProduct } from "./narrow-product.js";
-import { checkedInterval } from "./time-arithmetic.js";
-
-/** The digits that a double is sure to hold. */
-const DOUBLE_DIGITS = 15;
-/** The digits that Spark adds to a decimal for its sum. */
-const SUM_DIGITS = 10;
+import { averages, sums } from "./sums.js";
 
 /** The name of a column, for an aggregate that Spark shows under another name or with only its first arguments. */
 export function shownAs(name: string | undefined, count = Infinity): FunctionOptions {
@@ -54,69 +26,6 @@ function count(args: string[], call: DuckCall): string {
   if (args.length <= 1) return call.aggregate("count", args.length === 0 ? ["*"] : args);
   return call.aggregate("count", [`row(${args.join(", ")})`], { filter: allPresent(args) });
 }
-
-function total(value: string, call: DuckCall): string {
-  const product = call.distinct ? undefined : narrowProduct(call.inner(0));
-  if (product === undefined) return call.aggregate("sum", [value]);
-  const narrow = call.aggregate("sum", [`CASE WHEN ${product.fits} THEN ${product.sql} END`]);
-  const wide = call.aggregate("sum", [`CASE WHEN ${product.fits} THEN NULL ELSE ${value} END`]);
-  return `coalesce(${narrow} + ${wide}, ${narrow}, ${wide})`;
-}
-
-function sum(orNull: boolean): Overloads {
-  const interval: Implementation = {
-    duck: (args, call) => checkedInterval(call.aggregate("sum", args), { ...call, orNull }),
-  };
-  return {
-    "numeric -> ?": {
-      type({ types: [type] }) {
-        if (type.kind === "decimal") return boundedDecimal(type.precision + SUM_DIGITS, type.scale);
-        return isIntegral(type) ? BIGINT : DOUBLE;
-      },
-      duck: ([value], call) => `${orNull ? "TRY_CAST" : "CAST"}(${total(value, call)} AS ${duckType(call.type)})`,
-    },
-    "year_month_interval -> $0": interval,
-    "day_time_interval -> $0": interval,
-  };
-}
-
-export function averageType(type: DataType): DataType {
-  return type.kind === "decimal" ? boundedDecimal(type.precision + 4, type.scale + 4) : DOUBLE;
-}
-
-/** The mean of a number, or of an interval's count, as `result`. */
-export function average(
-  value: string,
-  type: DataType,
-  result: DataType,
-  call: DuckCall,
-  options?: AggregateOptions,
-): string {
-  const [added, rows] = ["sum", "count"].map((name) => call.aggregate(name, [value], options));
-  if (result.kind === "double") return `(CAST(${added} AS DOUBLE) / ${rows})`;
-  const scale = type.kind === "decimal" ? type.scale : 0;
-  const totalType = boundedDecimal(asDecimal(isAnsiInterval(type) ? BIGINT : type).precision + SUM_DIGITS, scale);
-  const dividend = { sql: `CAST(${added} AS ${duckType(totalType)})`, type: totalType };
-  if (result.kind === "decimal" && result.precision <= DOUBLE_DIGITS) {
-    // Spark averages short decimals as doubles, which shows in how a half is rounded.
-    return duckCast(`(CAST(${unscaled(dividend)} AS DOUBLE) / ${rows} / 1e${scale})`, DOUBLE, result, call);
-  }
-  const quotientType = result.kind === "decimal" ? result : decimalType(MAX_PRECISION, 0);
-  const quotient = divideDecimals(
-    dividend,
-    { sql: `CAST(nullif(${rows}, 0) AS DECIMAL(20,0))`, type: decimalType(20, 0) },
-    quotientType,
-  );
-  return `CAST(${quotient} AS ${duckType(result)})`;
-}
-
-const MEAN: Implementation["duck"] = ([value], call) => average(value, call.types[0], call.type, call);
-const AVERAGES: Overloads = {
-  "numeric -> ?": { type: ({ types }) => averageType(types[0]), duck: MEAN },
-  "year_month_interval -> ?": { type: () => YEAR_TO_MONTH, duck: MEAN },
-  "day_time_interval -> ?": { type: () => DAY_TO_SECOND, duck: MEAN },
-  "exact timestamp -> double": { coerce: () => [DOUBLE], duck: MEAN },
-};
 
 function extreme(name: "min" | "max"): Overloads {
   return {
@@ -219,9 +128,10 @@ export const AGGREGATE_FUNCTIONS: readonly FunctionDefinition[] = [
   aggregate("count_if", "The number of rows where a condition is true.", {
     "boolean -> bigint": ([condition], call) => call.aggregate("count", [`nullif(${condition}, FALSE)`]),
   }),
-  aggregate("sum", "The sum.", sum(false)),
-  aggregate("try_sum", "The sum, or NULL if it overflows.", sum(true)),
-  aggregate("avg|mean|try_avg", "The mean.", AVERAGES),
+  aggregate("sum", "The sum.", sums(false)),
+  aggregate("try_sum", "The sum, or NULL if it overflows.", sums(true)),
+  aggregate("avg|mean", "The mean.", averages(false)),
+  aggregate("try_avg", "The mean, or NULL if it overflows.", averages(true)),
   aggregate("min", "The least value.", extreme("min")),
   aggregate("max", "The greatest value.", extreme("max")),
   aggregate("min_by", "The first argument, in the row where the second is least.", extremeBy("min")),
@@ -250,7 +160,7 @@ export const AGGREGATE_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   aggregate(
     "listagg|string_agg",
-    "The strings that are not NULL, joined with a delimiter.",
+    "The strings that are not NULL, joined with a delimiter. Refuses binary values.",
     { "string, any... -> string": LISTAGG },
     { since: "4.0", allows: ["withinGroup"], columnName: listaggName },
   ),

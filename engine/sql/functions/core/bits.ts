@@ -119,5 +119,7 @@ export const BIT_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("unhex", "The bytes that hexadecimal digits stand for, or NULL.", {
     "string -> binary": "unhex(CASE WHEN regexp_full_match($0, '[0-9a-fA-F]*') THEN $0 END)",
   }),
-  scalar("conv", "A number's digits in another base.", { "string, const int, const int -> string": convertBase }),
+  scalar("conv", "A number's digits in another base. Refuses a negative base.", {
+    "string, const int, const int -> string": convertBase,
+  }),
 ];

@@ -6,6 +6,7 @@ import { BIT_FUNCTIONS } from "./bits.js";
 import { COMPARISON_FUNCTIONS } from "./comparison.js";
 import { CONDITIONAL_FUNCTIONS } from "./conditional.js";
 import { MATH_FUNCTIONS } from "./math.js";
+import { PERCENTILE_FUNCTIONS } from "./percentiles.js";
 import { ROUNDING_FUNCTIONS } from "./rounding.js";
 import { STATISTICS_FUNCTIONS } from "./statistics.js";
 import { WINDOW_FUNCTIONS } from "./windows.js";
@@ -20,5 +21,6 @@ export const CORE_FUNCTIONS: readonly FunctionDefinition[] = [
   ...ACCESS_FUNCTIONS,
   ...AGGREGATE_FUNCTIONS,
   ...STATISTICS_FUNCTIONS,
+  ...PERCENTILE_FUNCTIONS,
   ...WINDOW_FUNCTIONS,
 ];

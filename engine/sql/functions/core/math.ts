@@ -1,23 +1,19 @@
-import { DOUBLE, duckLiteral, unsupported } from "../../types/index.js";
+import { duckDouble, unsupported } from "../../types/index.js";
 import { type DuckText, type FunctionDefinition, type FunctionOptions, namedAs, scalar } from "../definition.js";
 
 const UPPER_CASE: FunctionOptions = { columnName: (args, { name }) => `${name.toUpperCase()}(${args.join(", ")})` };
-
-function double(value: number): string {
-  return duckLiteral({ type: DOUBLE, value });
-}
 
 function ofDouble(name: string, doc: string, duck: DuckText = `${name}($0)`): FunctionDefinition {
   return scalar(name, doc, { "double -> double": duck }, UPPER_CASE);
 }
 
 function constant(name: string, doc: string, value: number): FunctionDefinition {
-  return scalar(name, doc, { "-> double": { duck: double(value), fold: () => value } }, UPPER_CASE);
+  return scalar(name, doc, { "-> double": { duck: duckDouble(value), fold: () => value } }, UPPER_CASE);
 }
 
 /** DuckDB has no `log1p`. The last factor makes up for the digits of x that 1 + x loses. */
 function log1p(x: string): string {
-  return `CASE WHEN 1 + ${x} = 1 OR ${x} = ${double(Infinity)} THEN ${x} ELSE ln(1 + ${x}) * (${x} / (1 + ${x} - 1)) END`;
+  return `CASE WHEN 1 + ${x} = 1 OR ${x} = ${duckDouble(Infinity)} THEN ${x} ELSE ln(1 + ${x}) * (${x} / (1 + ${x} - 1)) END`;
 }
 
 const NATURAL_LOGARITHM = "CASE WHEN $0 > 0 THEN ln($0) END";
@@ -25,15 +21,15 @@ const SIGN = "CASE WHEN $0 = 0 OR isnan($0) THEN $0 ELSE CAST(sign($0) AS DOUBLE
 const INTERVAL_SIGN = "CAST(sign($0) AS DOUBLE)";
 
 /** Java's power of 1 or -1 to NaN or an infinity is NaN, where C's is 1. */
-const POWER = `CASE WHEN abs($0) = 1 AND NOT isfinite($1) THEN ${double(NaN)} ELSE pow($0, $1) END`;
+const POWER = `CASE WHEN abs($0) = 1 AND NOT isfinite($1) THEN ${duckDouble(NaN)} ELSE pow($0, $1) END`;
 
 /** Scaling by a power of two is exact, and keeps the squares from overflowing or vanishing. */
 function hypot([a, b]: string[]): string {
   const larger = `greatest(abs(${a}), abs(${b}))`;
   const scaled = (factor: number): string =>
-    `sqrt(pow(${a} * ${double(factor)}, 2) + pow(${b} * ${double(factor)}, 2)) / ${double(factor)}`;
+    `sqrt(pow(${a} * ${duckDouble(factor)}, 2) + pow(${b} * ${duckDouble(factor)}, 2)) / ${duckDouble(factor)}`;
   return (
-    `CASE WHEN ${a} IS NULL OR ${b} IS NULL THEN NULL WHEN isinf(${a}) OR isinf(${b}) THEN ${double(Infinity)} ` +
+    `CASE WHEN ${a} IS NULL OR ${b} IS NULL THEN NULL WHEN isinf(${a}) OR isinf(${b}) THEN ${duckDouble(Infinity)} ` +
     `WHEN ${larger} > 1e150 THEN ${scaled(2 ** -600)} WHEN ${larger} < 1e-150 THEN ${scaled(2 ** 600)} ` +
     `ELSE sqrt(${a} * ${a} + ${b} * ${b}) END`
   );
@@ -118,8 +114,8 @@ export const MATH_FUNCTIONS: readonly FunctionDefinition[] = [
   ofDouble("asinh", "The inverse hyperbolic sine."),
   ofDouble("acosh", "The inverse hyperbolic cosine."),
   ofDouble("atanh", "The inverse hyperbolic tangent."),
-  ofDouble("degrees", "An angle in degrees, from radians.", `($0 * ${double(180 / Math.PI)})`),
-  ofDouble("radians", "An angle in radians, from degrees.", `($0 * ${double(Math.PI / 180)})`),
+  ofDouble("degrees", "An angle in degrees, from radians.", `($0 * ${duckDouble(180 / Math.PI)})`),
+  ofDouble("radians", "An angle in radians, from degrees.", `($0 * ${duckDouble(Math.PI / 180)})`),
   scalar("hypot", "The square root of the sum of two squares.", { "double, double -> double": hypot }, UPPER_CASE),
   scalar("factorial", "The factorial of a number from 0 to 20, or else NULL.", {
     "int -> bigint": "CAST(factorial(CASE WHEN $0 BETWEEN 0 AND 20 THEN $0 END) AS BIGINT)",
@@ -127,10 +123,10 @@ export const MATH_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("width_bucket", "Which of some equal buckets between two bounds a value falls in, from 1.", {
     "double, double, double, bigint -> bigint": widthBucket,
   }),
-  random("rand|random", "A random number from 0 up to 1.", "random()"),
+  random("rand|random", "A random number from 0 up to 1. Refuses a seed.", "random()"),
   random(
     "randn",
-    "A random number from the standard normal distribution.",
+    "A random number from the standard normal distribution. Refuses a seed.",
     "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))",
   ),
 ];

@@ -17,6 +17,16 @@ const casts = (keyword: string) => [
   `${keyword}({struct} AS STRUCT<b: BIGINT, a: STRING>)`,
 ];
 
+const sums = (name: string, mostDigits = 38) => ({
+  args: {
+    1: ["9223372036854775807L", "4611686018427387904L", "1L", "0L", "NULL"],
+    2: [`${"9".repeat(mostDigits)}BD`, `${"3".repeat(34)}BD`, "1BD", "0BD", "NULL"],
+    3: ["1.7e308", "double('NaN')", "double('Infinity')", "1D", "NULL"],
+    4: ["9999999999999.99", "123456789.01", "0.05", "NULL"],
+  },
+  calls: ["{1}", "{2}", "{3}", "{4} * {4}", "{4} * (1 - {decimal(15,2)}) * 1.5"].map((value) => `${name}(${value})`),
+});
+
 export const CORE_HINTS: Hints = {
   cast: {
     onlyCalls: true,
@@ -79,14 +89,13 @@ export const CORE_HINTS: Hints = {
   "inline inline_outer": {
     calls: ["inline({array<struct<a:int,b:string>>})", "inline_outer({array<struct<a:int,b:string>>})"],
   },
-  sum: {
-    calls: [
-      "sum({decimal(15,2)} * (1 - {decimal(15,2)}))",
-      "sum({decimal(18,6)} * {int} * 1.5)",
-      "sum({decimal} * {decimal})",
-    ],
-  },
-  "sum try_sum avg": { approximate: true },
+  // Whether a sum with both signs overflows on the way depends on the order of the rows, so large values have one sign.
+  "sum try_sum avg try_avg": { approximate: true, tame: true },
+  sum: sums("sum"),
+  try_sum: sums("try_sum"),
+  // The class of the error for a total past 38 digits depends on how Spark runs the query.
+  avg: sums("avg", 36),
+  try_avg: sums("try_avg"),
   "stddev stddev_pop variance var_pop skewness kurtosis covar_samp covar_pop corr": { approximate: true, tame: true },
   "regr_avgx regr_avgy regr_slope regr_intercept regr_r2 regr_sxx regr_syy regr_sxy": { approximate: true, tame: true },
   "collect_set collect_list": { unordered: true },
