@@ -4,6 +4,7 @@
 import { localKey } from "../values/value-classes.js";
 import type { Class } from "../values/value-layout.js";
 import type { Named } from "../values/value-path.js";
+import { noteLocation } from "./classes.js";
 import type { Captured, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type Place, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";
@@ -111,6 +112,7 @@ export class CaptureSession implements WriterContext {
   examine(fn: object): Surroundings {
     const surroundings = this.examined.get(fn) ?? examine(fn);
     this.examined.set(fn, surroundings);
+    noteLocation(fn, surroundings);
     return surroundings;
   }
 

@@ -4,7 +4,7 @@ import { useClassFinder } from "../values/class-finder.js";
 import type { Class } from "../values/value-layout.js";
 import { isBuiltIn } from "./built-ins.js";
 import { exportedFunction, exportOf, ownerOfPrototype, readMembers } from "./exports.js";
-import { privateMembers, surroundingsOf } from "./inspector.js";
+import { privateMembers, type Surroundings, surroundingsOf } from "./inspector.js";
 import { packageName } from "./modules.js";
 import { findInPackage } from "./package-internals.js";
 
@@ -22,8 +22,13 @@ export function cellVariables(): [string, unknown][] {
 
 /** The name of the npm package that defines a function. */
 export function packageOf(fn: object): string | null {
-  if (!packages.has(fn)) packages.set(fn, packageName(surroundingsOf(fn).location?.script.file ?? ""));
+  if (!packages.has(fn)) noteLocation(fn, surroundingsOf(fn));
   return packages.get(fn) ?? null;
+}
+
+/** Spares `packageOf` a question to the inspector. */
+export function noteLocation(fn: object, { location }: Surroundings): void {
+  packages.set(fn, packageName(location?.script.file ?? ""));
 }
 
 /** The package that made a function, or that defines an object's class. */

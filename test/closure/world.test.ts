@@ -78,6 +78,11 @@ describe("packages", () => {
     expect(await inTasks(use)).toEqual(expected);
   });
 
+  test("a setting is found through another variable", async () => {
+    await run("let libraries; libraries = { TDigest }; libraries.TDigest.prototype.size = () => 7; 0");
+    expect(await refusalInTasks("new TDigest().size()")).toContain("`libraries.TDigest.prototype.size = () => 7`");
+  });
+
   test("a setting holds for the methods of records too", async () => {
     await run("const thirds = sc.parallelize([new Decimal(1)]); const previous = Decimal.set({ precision: 4 })");
     expect(await refusal("thirds.map((d) => String(d.div(3))).first()")).toContain("Decimal.set({ precision: 4 })");

@@ -64,6 +64,10 @@ function rootsOf(node: AnyNode | null | undefined): AnyNode[] {
       return rootsOf(node.argument);
     case "SequenceExpression":
       return rootsOf(node.expressions.at(-1));
+    case "ObjectExpression":
+      return node.properties.flatMap((member) => rootsOf(member.type === "Property" ? member.value : member.argument));
+    case "ArrayExpression":
+      return node.elements.flatMap(rootsOf);
     case "CallExpression":
     case "NewExpression":
       return /^(getPrototypeOf|__\w+)$/.test(lastName(node.callee)) ? rootsOf(node.arguments[0]) : rootsOf(node.callee);
@@ -104,13 +108,16 @@ export class ChangeFinder {
         this.origins.set(specifier.local.name, new Set([String(node.source.value)]));
         if ("imported" in specifier) this.importedNames.set(specifier.local.name, lastName(specifier.imported));
       }
-    } else if (node.type === "VariableDeclarator" && node.init) {
-      const isAlias = isPath(node.init) && lastName(node.init) === "prototype";
-      const specifiers = this.specifiersOf(rootsOf(node.init), isAlias);
-      if (specifiers.size > 0 && !isPath(node.init)) specifiers.add(DERIVED);
-      for (const name of specifiers.size > 0 ? boundNames(node.id) : []) {
-        this.origins.set(name, new Set([...(this.origins.get(name) ?? []), ...specifiers]));
-      }
+    } else if (node.type === "VariableDeclarator" && node.init) this.bind(node.id, node.init);
+    else if (node.type === "AssignmentExpression") this.bind(node.left, node.right);
+  }
+
+  private bind(pattern: AnyNode, value: AnyNode): void {
+    const specifiers = this.specifiersOf(rootsOf(value), isPath(value) && lastName(value) === "prototype");
+    if (specifiers.size === 0) return;
+    if (!isPath(value)) specifiers.add(DERIVED);
+    for (const name of boundNames(pattern)) {
+      this.origins.set(name, new Set([...(this.origins.get(name) ?? []), ...specifiers]));
     }
   }
 

@@ -88,7 +88,8 @@ export class Reading {
     for (let next = 0; next < this.firm.length; next++) {
       const visit = this.firm[next];
       const text = this.describe(visit, this.firm);
-      if (visit.hidden || !rules.ignoresAdditions) digest.update(`${visit.key ?? ""}=${text}\n`);
+      const counts = visit.hidden || !rules.ignoresAdditions || this.isAssignedByUser(visit.key ?? "", visit.value);
+      if (counts) digest.update(`${visit.key ?? ""}=${text}\n`);
       else if (Object(visit.value) !== visit.value) lazy[shortHash(visit.path)] = shortHash(text);
       if (next === this.firm.length - 1) this.followReads();
     }
@@ -178,7 +179,7 @@ export class Reading {
       if (isPrivate && this.rules.kind === "package" && !hidden) continue;
       // Some packages put methods on a prototype only when its class is first used.
       const isMethod = hasMethods && (typeof descriptor.value === "function" || !("value" in descriptor));
-      const isLazy = isPrivate || (isMethod && !this.rules.setters.includes(key));
+      const isLazy = isPrivate || (isMethod && !this.isAssignedByUser(key, descriptor.get ?? descriptor.value));
       for (const part of ["value", "get", "set"] as const) {
         if (!(part in descriptor)) continue;
         const step = part === "value" ? key : `${part} ${key}`;
@@ -195,6 +196,10 @@ export class Reading {
     }
     if (queue !== this.firm) return "";
     return `${contents.items.length} ${contents.bytes ? shortHash(contents.bytes) : ""}`;
+  }
+
+  private isAssignedByUser(key: string, value: unknown): boolean {
+    return typeof value === "function" && this.rules.setters.includes(key) && packageOf(value) === null;
   }
 
   private followFunction(fn: object, { path, key }: Visit): void {

@@ -150,6 +150,11 @@ export function unrepeated(suspects: readonly Suspect[]): Suspect[] {
 /** The few lines that are likeliest to have made a change on the driver alone, in order. */
 export function linesToBlame(suspects: readonly Suspect[]): string[] {
   const open = unrepeated(suspects);
-  const ranks = [open.filter(({ odds }) => odds !== "possible"), open, suspects.filter(isDriversAlone)];
+  const ranks = [
+    open.filter(({ odds }) => odds === "sure"),
+    open.filter(({ odds }) => odds === "likely"),
+    open,
+    suspects.filter(isDriversAlone),
+  ];
   return [...new Set(ranks.find((rank) => rank.length > 0)?.map(({ line }) => line))].slice(-4);
 }
