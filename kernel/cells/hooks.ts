@@ -19,6 +19,13 @@ export const HOOKS = {
   $import: (specifier: string): Promise<unknown> =>
     (globalThis as Hooked)[Symbol.for("kindling.kernel")]?.import(String(specifier)) ?? import(specifier),
 
+  /** Waits for a DataFrame's columns, or its command. The array keeps a promise of the user's from being awaited. */
+  $withColumns: async (made: unknown): Promise<[unknown]> => {
+    const value = Object(made);
+    if (Symbol.for("kindling.driverOnly") in value) await value.ready?.();
+    return [made];
+  },
+
   /** Guards each step of a `for await`. */
   $each: (items: AsyncIterable<unknown>): unknown => {
     const kernel = (globalThis as Hooked)[Symbol.for("kindling.kernel")];

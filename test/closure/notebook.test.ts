@@ -34,6 +34,11 @@ test("a lambda uses the variables, functions, enums and imports of earlier cells
   expect(await evaluate(`numbers.map(() => ${imported}).first()`)).toEqual([1, "\n"]);
 });
 
+test("top-level code waits for a DataFrame's columns, and for no promise of the user's", async () => {
+  await kernel.run("const { columns } = numbers.map((n) => ({ n })).toDF(), own = { sql: async () => 1 }.sql()");
+  expect(await evaluate("[columns, own instanceof Promise]")).toEqual([["n"], true]);
+});
+
 test("an async lambda may await and import", async () => {
   const body = "async (xs) => { const { sep } = await import('node:path'); return [...xs].map((x) => x + sep) }";
   expect(await evaluate(`numbers.mapPartitions(${body}).collect()`)).toEqual(["1/", "2/", "3/"]);

@@ -41,6 +41,9 @@ export interface CellSurroundings {
   readonly containers: ReadonlySet<string>;
 }
 
+/** In Spark these wait for a job or a command before they give a DataFrame. So does a cell's top-level code. */
+const WAITING_METHODS = ["toDF", "createDataFrame", "pivot", "crosstab", "sql"];
+
 export function rewriteCell(javascript: string, surroundings: CellSurroundings): CompiledCode {
   return new CellRewriter(javascript, surroundings).rewrite();
 }
@@ -174,6 +177,7 @@ class CellRewriter {
         break;
       case "CallExpression":
         if (node.callee.type === "Super" && context.receiver) context.receiver.ready = true;
+        if (!context.inFunction) this.#waitForColumns(node);
         break;
       case "ThisExpression":
         if (!context.arrow) break;
@@ -185,6 +189,13 @@ class CellRewriter {
       case "ClassExpression":
         this.#function(node, parent, context.arrow !== outer.arrow && Boolean(context.arrow?.usesThis));
     }
+  }
+
+  /** A wrapper would cut an optional chain in two. */
+  #waitForColumns(node: Js.CallExpression): void {
+    if (!WAITING_METHODS.includes(calledMethod(node))) return;
+    if (this.#code.original.slice(node.start, node.end).includes("?.")) return;
+    this.#wrap(node, `(await $run.at(${node.loc?.start.line}, $cell.$withColumns(`, ")))[0]");
   }
 
   #identifier(node: Js.Identifier, parent: Js.AnyNode): void {
