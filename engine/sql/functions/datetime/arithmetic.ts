@@ -52,16 +52,23 @@ function unitName(call: Call): string {
   throw unknownUnit(call);
 }
 
+/** No timestamp is this far from another. */
+const MOST_MICROS = 2n ** 63n - 1n;
+const MOST_MONTHS = 600_000 * 12;
+
 /** Days and longer units are added on the session's clocks, and shorter ones as time that passes. */
 function timestampAdd([, count, start]: string[], call: DuckCall): string {
   const { months, micros = 0n } = UNITS[unitName(call)];
-  const zone =
-    call.type.kind === "timestamp" && (months !== undefined || micros >= MICROS_PER.day) ? call.timeZone : "UTC";
-  const step =
-    months === undefined ? `to_microseconds(${count} * ${micros})` : `to_months(${asInt(`${count} * ${months}`)})`;
-  const sum = call.type.kind === "timestamp" ? shiftTimestamp(start, step, zone) : `${start} + ${step}`;
+  const most = months === undefined ? MOST_MICROS / micros : MOST_MONTHS / months;
   const overflow = raise("DATETIME_OVERFLOW", `Adding {} times a ${unitName(call)} leads too far.`, count);
-  return unlessNull([count, start], `coalesce(try(${sum}), ${overflow})`);
+  const checked = cases(
+    [[`${count} NOT BETWEEN -${most} AND ${most}`, cases([[`${start} IS NOT NULL`, overflow]])]],
+    count,
+  );
+  const step =
+    months === undefined ? `to_microseconds(${checked} * ${micros})` : `to_months(${asInt(`${checked} * ${months}`)})`;
+  if (call.type.kind === "timestamp_ntz") return `(${start} + ${step})`;
+  return shiftTimestamp(start, step, months !== undefined || micros >= MICROS_PER.day ? call.timeZone : "UTC");
 }
 
 function calendarMonths(from: string, to: string): string {

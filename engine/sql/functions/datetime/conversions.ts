@@ -10,7 +10,6 @@ import {
   isFloating,
   isNumeric,
   MICROS_PER,
-  orElse,
   raise,
   STRING,
   TIMESTAMP,
@@ -28,7 +27,7 @@ import {
   type Overloads,
   scalar,
 } from "../definition.js";
-import { cases, refused, withConstants } from "../text/pieces.js";
+import { cases, orFail, refused, unlessNull, withConstants } from "../text/pieces.js";
 import { formatTimestamp } from "./format.js";
 import { parseByPattern } from "./parse.js";
 
@@ -52,7 +51,8 @@ function readTimestamp(value: string, call: DuckCall, type: DataType, orNull: bo
   }
   const parsed = parseByPattern(value, pattern, type.kind === "timestamp" ? call.timeZone : undefined);
   const message = "The text '{}' does not fit the pattern '{}'. `try_to_timestamp` gives NULL instead.";
-  return orNull ? parsed : orElse(parsed, value, raise("CANNOT_PARSE_TIMESTAMP", message, value, duckString(pattern)));
+  const failure = unlessNull([value], raise("CANNOT_PARSE_TIMESTAMP", message, value, duckString(pattern)));
+  return orNull ? parsed : orFail(parsed, failure, call);
 }
 
 /** For a function that ignores its pattern, even a NULL one, when it is given a date or a timestamp. */

@@ -2,7 +2,7 @@
 import { fromWallClock, MICROS_PER, raise } from "../../types/index.js";
 import { checkedInterval } from "../core/time-arithmetic.js";
 import { type DuckCall, type FunctionDefinition, type FunctionOptions, type Overloads, scalar } from "../definition.js";
-import { cases, unlessNull, using } from "../text/pieces.js";
+import { cases, orFail, unlessNull, using } from "../text/pieces.js";
 import { zoneOf } from "./zones.js";
 
 const FIELDS = "int, int, int, int, int, decimal(16,6)";
@@ -13,8 +13,8 @@ function outOfBounds(fields: readonly string[]): string {
   return raise("DATETIME_FIELD_OUT_OF_BOUNDS", message, ...fields);
 }
 
-function makeDate(fields: string[]): string {
-  return unlessNull(fields, `coalesce(try(make_date(${fields.join(", ")})), ${outOfBounds(fields)})`);
+function makeDate(fields: string[], call: DuckCall): string {
+  return unlessNull(fields, orFail(`try(make_date(${fields.join(", ")}))`, outOfBounds(fields), call));
 }
 
 function inMicros(seconds: string): string {

@@ -1,6 +1,6 @@
 /** Pieces of DuckDB text that the functions on strings, dates and collections share. */
 import { duckNull, duckString, lambda, unsupported } from "../../types/index.js";
-import type { DuckCall, DuckText } from "../definition.js";
+import type { Call, DuckCall, DuckText } from "../definition.js";
 
 export const INT_MAX = 2 ** 31 - 1;
 
@@ -23,6 +23,15 @@ export function unlessNull(args: readonly string[], result: string): string {
 export function cases(branches: readonly (readonly [condition: string, result: string])[], otherwise = "NULL"): string {
   const whens = branches.map(([condition, result]) => `WHEN ${condition} THEN ${result}`);
   return `CASE ${whens.join(" ")} ELSE ${otherwise} END`;
+}
+
+/**
+ * `attempt`, or `failure` where that is NULL. For constant arguments it is written as a CASE, which DuckDB computes
+ * while it plans the query, so that a filter on the result is pushed down.
+ */
+export function orFail(attempt: string, failure: string, { constants }: Call): string {
+  if (constants.includes(undefined)) return `coalesce(${attempt}, ${failure})`;
+  return cases([[`${attempt} IS NULL`, failure]], attempt);
 }
 
 /** A variable or one of its fields. */
