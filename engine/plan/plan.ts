@@ -35,8 +35,8 @@ export interface Dependency {
 }
 
 export type NodeBody =
-  /** Records from the driver. A backend sends a task only the slices that it reads. */
-  | { readonly kind: "collection"; readonly slices: readonly (readonly Batch[])[] }
+  /** Records from the driver. A backend sends a task only the slices that it reads. Other slices need another `edition`. */
+  | { readonly kind: "collection"; readonly slices: readonly (readonly Batch[])[]; readonly edition?: number }
   /** Each partition reads its splits in order. */
   | { readonly kind: "source"; readonly splits: readonly (readonly Split[])[] }
   /** Batches that only the backend has: the blocks of a local checkpoint, or what it feeds a worker. */

@@ -1,8 +1,9 @@
+import { createRequire } from "node:module";
 import type { BackendFactory, BackendHost, OutputListener, Scheduler } from "../backend.js";
 import { ConsistentBackend } from "../consistency/consistent-backend.js";
 import { Application } from "./application.js";
 import { hadoopFileSystem } from "./hadoop-file-system.js";
-import { SparkSqlBackend } from "./sql/backend.js";
+import type * as Sql from "./sql/backend.js";
 
 /** Runs plans on Apache Spark. Its JVM starts at first use, and again at the next use if it fails or ends. */
 function sparkScheduler(host: BackendHost, outputs: OutputListener): Scheduler {
@@ -16,20 +17,25 @@ function sparkScheduler(host: BackendHost, outputs: OutputListener): Scheduler {
   };
 
   const fileSystem = hadoopFileSystem((request, parts) => application().link.call(request, parts));
-  const sql = new SparkSqlBackend(host.conf, fileSystem, () => application().queries);
+  let sql: Sql.SparkSqlBackend | undefined;
 
   return {
     get defaultParallelism(): number {
       return application().link.call({ type: "parallelism" }).message.value as number;
     },
     fileSystem,
-    sql,
+    // Loaded at first use, so that launch is no slower for those who use no SQL.
+    get sql(): Sql.SparkSqlBackend {
+      const { SparkSqlBackend } = createRequire(import.meta.url)("./sql/backend.js") as typeof Sql;
+      sql ??= new SparkSqlBackend(host.conf, fileSystem, () => application().queries);
+      return sql;
+    },
     warmUp: () => void application(),
     runJob: async (job, listener) => application().runJob(job, listener),
     release: async (resources) => current?.release(resources),
     async stop(): Promise<void> {
       // Removing its files may need the JVM.
-      await sql.stop().catch(() => {});
+      await sql?.stop().catch(() => {});
       stopped = true;
       await current?.stop();
     },

@@ -9,7 +9,8 @@ import type { QueryCommand, QueryEvent } from "./sql/messages.js";
 /** The names under which a worker fetches things. */
 export const keys = {
   closure: (id: number): string => `closure/${id}`,
-  slice: (rdd: number, partition: number): string => `slice/${rdd}/${partition}`,
+  slice: ({ id, edition = 0 }: { id: number; edition?: number }, partition: number): string =>
+    `slice/${id}/${edition}/${partition}`,
   bundle: (index: number): string => `bundle/${index}`,
   /** These two name a fragment's inputs. */
   rdd: (id: number): string => `rdd/${id}`,

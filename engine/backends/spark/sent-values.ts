@@ -8,8 +8,8 @@ export class SentValues {
   /** The broadcasts that have not been released. */
   readonly broadcasts = new Set<number>();
   private readonly sent = new Set<string>();
-  /** The number of slices of each collection. */
-  private readonly collections = new Map<number, number>();
+  /** The keys of each collection's slices. */
+  private readonly collections = new Map<number, { edition?: number; sliceKeys: string[] }>();
   /** What goes at the next sweep, unless a job needs it first. */
   private readonly unwanted = new Set<string>();
 
@@ -17,9 +17,13 @@ export class SentValues {
 
   provide(job: Job): void {
     for (const node of job.plan.values()) {
-      if (node.kind !== "collection" || this.collections.has(node.id)) continue;
-      for (const [index, slice] of node.slices.entries()) this.share("put", keys.slice(node.id, index), () => slice);
-      this.collections.set(node.id, node.slices.length);
+      if (node.kind !== "collection") continue;
+      const known = this.collections.get(node.id);
+      if (known && known.edition === node.edition) continue;
+      this.release({ rdds: [node.id] });
+      const sliceKeys = node.slices.map((_, index) => keys.slice(node, index));
+      for (const [index, key] of sliceKeys.entries()) this.share("put", key, () => node.slices[index]);
+      this.collections.set(node.id, { edition: node.edition, sliceKeys });
     }
     for (const id of job.broadcasts) {
       this.share("broadcast", keys.closure(id), () => [serialize(job.closures.get(id))]);
@@ -33,7 +37,7 @@ export class SentValues {
 
   release({ rdds = [], broadcasts = [] }: Resources): void {
     for (const rdd of rdds) {
-      for (let index = 0; index < (this.collections.get(rdd) ?? 0); index++) this.unwanted.add(keys.slice(rdd, index));
+      for (const key of this.collections.get(rdd)?.sliceKeys ?? []) this.unwanted.add(key);
       this.collections.delete(rdd);
     }
     for (const id of broadcasts) if (this.broadcasts.delete(id)) this.unwanted.add(keys.closure(id));

@@ -1,6 +1,8 @@
 package kindling;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -8,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
@@ -109,8 +112,14 @@ final class SqlQuery extends Daemon {
     }
   }
 
-  private static JavaRDD chunksOf(Dataset rows) {
-    return rows.queryExecution().toRdd().toJavaRDD().mapPartitions(new Chunks.Encode(rows.schema()));
+  private JavaRDD chunksOf(Dataset rows) {
+    Chunks.Encode encode = new Chunks.Encode(rows.schema());
+    if (!order.flag("takesFirst")) return rows.queryExecution().toRdd().toJavaRDD().mapPartitions(encode);
+    // As an RDD, a limit computes every partition and keeps the rows that happen to arrive first.
+    Iterator chunks = encode.call(Arrays.asList(rows.queryExecution().executedPlan().executeCollect()).iterator());
+    List taken = new ArrayList();
+    while (chunks.hasNext()) taken.add(chunks.next());
+    return new JavaSparkContext(rows.sparkSession().sparkContext()).parallelize(taken, 1);
   }
 
   /** In rounds of as many partitions as run at once. */

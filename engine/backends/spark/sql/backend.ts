@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { Conf } from "../../../conf/conf.js";
 import type { FileSystem } from "../../../io/file-system.js";
+import type { Plan } from "../../../sql/index.js";
 import { sparkIdentifier, typeDdl } from "../../../sql/types/index.js";
 import { createContextDirectory } from "../../../util/local-directory.js";
 import type { Chunk } from "../../rows/chunk.js";
@@ -29,6 +30,9 @@ const PLAIN_FILES = {
   "fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
   "fs.file.impl.disable.cache": "true",
 };
+
+/** The driver's JVM holds this many rows at once. A larger limit is left to executors. */
+const MOST_TAKEN = 100_000;
 
 export class SparkSqlBackend implements SqlBackend {
   #exchangeDirectory: string | undefined;
@@ -94,11 +98,17 @@ export class SparkSqlBackend implements SqlBackend {
       text: limit ? `SELECT * FROM (${text}) ${limit}` : text,
       columns,
       views,
+      takesFirst: takesFirst(job.plan),
       settings: { ...job.settings, ...FIXED_SETTINGS },
       output,
     };
     return this.queries().run(job, order, parts);
   }
+}
+
+function takesFirst(plan: Plan): boolean {
+  if (plan.kind === "project") return takesFirst(plan.inputs[0]);
+  return plan.kind === "limit" && plan.count !== undefined && plan.count <= MOST_TAKEN;
 }
 
 /** The result of a query that sends no rows. */

@@ -36,6 +36,8 @@ export interface QueryOrder {
   /** Expressions that give the columns of `text` their final names and types. */
   readonly columns: readonly string[];
   readonly views: readonly View[];
+  /** Whether it asks for a few first rows, which the JVM then fetches as Spark's own `take` does. */
+  readonly takesFirst: boolean;
   readonly settings: Readonly<Record<string, string>>;
   readonly output: QueryOutput;
 }

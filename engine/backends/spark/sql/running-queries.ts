@@ -1,5 +1,4 @@
 import type { Post } from "../../../plan/events.js";
-import { SqlError } from "../../../sql/types/index.js";
 import type { Chunk } from "../../rows/chunk.js";
 import type { ChunkRange } from "../../rows/chunk-file.js";
 import type { SqlJob } from "../../sql-backend.js";
@@ -71,7 +70,7 @@ export class RunningQueries {
       }
       signal.throwIfAborted();
       if (query.failure) throw query.failure;
-      if (query.ending.error !== undefined) throw errorOf(query.ending.error, query.ending.errorClass);
+      if (query.ending.error !== undefined) throw await errorOf(query.ending.error, query.ending.errorClass);
       return query.ending.ranges ?? [];
     } finally {
       signal.removeEventListener("abort", cancel);
@@ -127,7 +126,9 @@ export class RunningQueries {
 }
 
 /** Leaves out where in the query it arose, since the user never wrote that text. */
-function errorOf(message: string, errorClass: string | undefined): Error {
+async function errorOf(message: string, errorClass: string | undefined): Promise<Error> {
+  // Every application has this module, and only one that runs a query should load the engine's SQL.
+  const { SqlError } = await import("../../../sql/types/errors.js");
   const detail = message.replace(/^\[[\w.]+\] /, "").replace(/(?: SQLSTATE: \w+|\n== SQL).*/s, "");
   return errorClass ? new SqlError(errorClass, detail) : new Error(detail);
 }

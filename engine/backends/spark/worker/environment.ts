@@ -66,7 +66,7 @@ export class SparkEnvironment implements TaskEnvironment {
   read(node: PlanNode, partition: number): Iterable<Batch> {
     // Spark asks for a local checkpoint to be computed only when its block is gone.
     if (node.kind === "held") this.doom(node.whenLost);
-    return this.slice(keys.slice(node.id, partition));
+    return this.slice(keys.slice(node, partition));
   }
 
   readShuffle(shuffle: Shuffle, partition: number): Iterable<Batch> {
