@@ -80,6 +80,23 @@ test("the driver merges with the variables as they were at the call", async () =
   expect(await Promise.all(jobs)).toEqual([10, 10, 10, 10, 20, 20, 20, 20, 4]);
 });
 
+test("every Map from an action finds array, object and date keys by value", async () => {
+  const keys = () => [["LAX", "LAS"], { day: 1 }, new Date(0)];
+  const records = sc.parallelize([...keys(), ...keys()], 2);
+  const pairs = records.map((key) => [key, 1]);
+  const counts = [records.countByValue(), pairs.countByKey(), pairs.reduceByKeyLocally((a, b) => a + b)];
+  for (const map of await Promise.all(counts)) expect(keys().map((key) => map.get(key))).toEqual([2, 2, 2]);
+  expect((await pairs.collectAsMap()).has({ day: 1 })).toBe(true);
+  expect((await records.countByValueApprox(Number.POSITIVE_INFINITY)).get(new Date(0)).mean).toBe(2);
+});
+
+test("a merge that gives a promise on the driver is an error", async () => {
+  const later = async (x) => x;
+  const numbers = sc.parallelize([1, 2], 2);
+  await expect(numbers.reduce((a, b) => later(a + b))).rejects.toThrow("promise");
+  await expect(numbers.max((a, b) => later(a - b))).rejects.toThrow("promise");
+});
+
 test("an iterator never mixes two versions of a file", async () => {
   const file = join(folder, "ones.txt");
   writeFileSync(file, "1\n".repeat(2000));

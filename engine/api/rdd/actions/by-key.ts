@@ -1,6 +1,5 @@
 // The actions that give a result for each key.
 
-import { driverCopy } from "../../../closure/driver-copy.js";
 import type { JobRequest } from "../../../lineage/context.js";
 import { asPair } from "../../../task/pairs.js";
 import { KeyIndex } from "../../../values/key-index.js";
@@ -11,6 +10,7 @@ import { RangePartitioner } from "../range-partitioner.js";
 import { encode, pipe } from "../transformations/lowering.js";
 import type { Merge, Pair } from "../types.js";
 import type { ActionRun } from "./action-run.js";
+import { onDriver } from "./on-driver.js";
 
 /** What is counted: the key of each pair, or each whole record. */
 export type Counted = "keys" | "records";
@@ -27,7 +27,7 @@ export async function countEach<K>(run: ActionRun, counted: Counted): Promise<Ma
 
 export async function reduceByKeyLocally<K, V>(run: ActionRun, f: Merge<V>): Promise<Map<K, V>> {
   const merge = captureMerge(f, run.action);
-  const mergeHere = driverCopy(f);
+  const mergeHere = onDriver(f, run.action);
   const action = { kind: "aggregateByKey", aggregator: { kind: "reduce", fn: merge.closure.id } } as const;
   return mergeByKey(await run.byPartition<Pair<K, V>>({ action, shipped: [merge] }), mergeHere);
 }

@@ -1,6 +1,5 @@
 // The actions that bring records to the driver, or visit them.
 
-import { driverCopy } from "../../../closure/driver-copy.js";
 import { range } from "../../../util/collections.js";
 import { concatenate } from "../../../util/concatenate.js";
 import { compareKeys } from "../../../values/key-order.js";
@@ -9,6 +8,7 @@ import { captureComparator, captureFunction, checkCount } from "../checks.js";
 import { sample } from "../transformations/sampling.js";
 import type { Comparator } from "../types.js";
 import type { ActionRun } from "./action-run.js";
+import { onDriver } from "./on-driver.js";
 
 /** How many times more partitions each round of `take` may scan. */
 const TAKE_GROWTH = 4;
@@ -60,7 +60,7 @@ export async function ordered<T>(
 ): Promise<T[]> {
   if (checkCount(`${run.action}'s count`, count) === 0) return [];
   const captured = compare && captureComparator(compare, run.action);
-  const order: Comparator<T> = compare ? driverCopy(compare) : compareKeys;
+  const order: Comparator<T> = compare ? onDriver(compare, run.action) : compareKeys;
   const action = { kind: "ordered", count, ascending, fn: captured?.closure.id } as const;
   const best = await run.gather<T>({ action, shipped: captured ? [captured] : [] });
   const direction = ascending ? 1 : -1;

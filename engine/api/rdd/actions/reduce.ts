@@ -2,7 +2,6 @@
 // The last merge is on the driver, with a copy of the function that sees its variables as the tasks do.
 
 import type { Captured } from "../../../closure/closure.js";
-import { driverCopy } from "../../../closure/driver-copy.js";
 import type { JobRequest } from "../../../lineage/context.js";
 import { HashPartitioner } from "../../../lineage/partitioner.js";
 import type { Action } from "../../../plan/operators.js";
@@ -11,10 +10,11 @@ import { captureMerge, checkCount } from "../checks.js";
 import { aggregateWith, encode, pipe } from "../transformations/lowering.js";
 import type { Merge } from "../types.js";
 import type { ActionRun } from "./action-run.js";
+import { onDriver } from "./on-driver.js";
 
 export async function reduce<T>(run: ActionRun, f: Merge<T>, depth = 1): Promise<T> {
   const merge = captureMerge(f, run.action);
-  const mergeHere = driverCopy(f);
+  const mergeHere = onDriver(f, run.action);
   const partials = await partialResults<T>(run, reduceRequest(merge), merge, depth);
   if (partials.length === 0) throw run.emptyError();
   return partials.reduce((a, b) => mergeHere(a, b));
@@ -29,7 +29,7 @@ export async function aggregate<T, U>(
 ): Promise<U> {
   const request = foldRequest(run, zero, seqOp);
   const merge = captureMerge(combOp, run.action);
-  const mergeHere = driverCopy(combOp);
+  const mergeHere = onDriver(combOp, run.action);
   const start = decodeBatch(request.action.zero)[0] as U;
   const partials = await partialResults<U>(run, request, merge, depth);
   return partials.reduce((a, b) => mergeHere(a, b), start);
