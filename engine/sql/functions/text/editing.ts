@@ -7,6 +7,7 @@ import {
   commonType,
   type DataType,
   duckString,
+  NOT_SUPPORTED,
   raise,
   STRING,
   typeSql,
@@ -80,6 +81,9 @@ function mask([text, ...replacements]: string[], { constants }: Call): string {
   return unlessNull([text], joinList(masked));
 }
 
+/** To Spark, a NUL among the replacements of `translate` drops the character. */
+const NUL_REPLACEMENT = raise(NOT_SUPPORTED, "`translate` to the character NUL is not supported.");
+
 export const EDITING_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("concat", "Strings, binary values or arrays joined, or NULL if one is NULL. Also written `||`.", {
     "any... -> ?": {
@@ -112,7 +116,7 @@ export const EDITING_FUNCTIONS: readonly FunctionDefinition[] = [
     "string, string, string = '' -> string": "replace($0, $1, $2)",
   }),
   scalar("translate", "A string with each of some characters replaced by its counterpart, or dropped.", {
-    "string, string, string -> string": "translate($0, $1, $2)",
+    "string, string, string -> string": `translate($0, $1, ${cases([["contains($2, chr(0))", NUL_REPLACEMENT]], "$2")})`,
   }),
   scalar("repeat", "A string n times over.", { "string, int -> string": "repeat($0, $1)" }),
   scalar("space", "A string of n spaces.", { "int -> string": "repeat(' ', $0)" }),
