@@ -5,7 +5,7 @@ import { CellError } from "../../../io/csv/cell-error.js";
 import { type DateOrder, looksLikeDate, provenOrder, toDate } from "../../../io/csv/dates.js";
 import { looksLikeNumber, toNumber } from "../../../io/csv/numbers.js";
 import * as sql from "../../../sql/types/index.js";
-import { cellProblem, type DateStyle, ISO_DATE, ISO_TIMESTAMP } from "./text-cells.js";
+import { cellProblem, type DateStyle, ISO_DATE, ISO_TIMESTAMP, PLAIN_ISO } from "./text-cells.js";
 
 type Kind = "empty" | "boolean" | "number" | "date" | "string";
 
@@ -78,7 +78,7 @@ export class ColumnGuess {
       return "number";
     }
     if (/^(?:true|false)$/i.test(text)) return "boolean";
-    if (this.#addNumber(text)) return "number";
+    if (this.#kind !== "date" && this.#addNumber(text)) return "number";
     return this.#addDate(text) ? "date" : "string";
   }
 
@@ -109,16 +109,23 @@ export class ColumnGuess {
   }
 
   #addDate(text: string): boolean {
-    if (ISO_DATE.test(text)) return this.#tryOrder(text, null) === undefined;
     this.#hasTime ||= text.includes(":");
-    if (ISO_TIMESTAMP.test(text)) return this.#tryOrder(text, null) === undefined;
+    if (PLAIN_ISO.test(text)) return true;
+    if (ISO_DATE.test(text) || ISO_TIMESTAMP.test(text)) return this.#tryOrder(text, null) === undefined;
     // In a local spelling, a time is read only to the millisecond.
     if (!looksLikeDate(text) || !SHAPED_LIKE_A_DATE.test(text) || /:\d\d[.,]\d{3}0*[1-9]/.test(text)) return false;
     this.isSpelled = true;
     const proven = provenOrder(text);
     if (proven) this.#orders.add(proven);
     const { dateOrder } = this.style;
-    const errors = (dateOrder ? [dateOrder] : ([null, "dmy", "mdy"] as const)).map((order) => {
+    // An error is slow to make, so an order that has failed is tried again only for a date that fits no other.
+    const orders = dateOrder ? [dateOrder] : ([null, "dmy", "mdy"] as const);
+    const open = orders.filter((order) => !this.#failures.has(order));
+    return this.#fitsSome(text, open) || this.#fitsSome(text, orders);
+  }
+
+  #fitsSome(text: string, orders: readonly (DateOrder | null)[]): boolean {
+    const errors = orders.map((order) => {
       const error = this.#tryOrder(text, order);
       if (error && !this.#failures.has(order)) this.#failures.set(order, { text, error });
       return error;
@@ -141,7 +148,7 @@ export class ColumnGuess {
 /** Whether `sc.csv` reads it as a number, which it also does with wide digits, no-break spaces and a true minus. */
 function isLocalNumber(text: string): boolean {
   if (looksLikeNumber(text)) return true;
-  if (/^[+-]?0\d/.test(text.normalize("NFKC"))) return false;
+  if (!/\P{ASCII}/u.test(text) || /^[+-]?0\d/.test(text.normalize("NFKC"))) return false;
   return ([",", "."] as const).some((decimal) => {
     try {
       return Number.isFinite(toNumber(text, { decimal, certain: true }));

@@ -16,6 +16,9 @@ import { valueText, wallClockText } from "../../../sql/types/value-text.js";
 
 export const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 export const ISO_TIMESTAMP = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6}0{0,3})?)?(?:Z|[+-]\d\d(?::?\d\d)?)?$/;
+/** The usual spelling, on the days that every month has, which needs no further check. */
+export const PLAIN_ISO =
+  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?:[T ](?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d{1,3})?Z?)?$/;
 const NAMES_A_ZONE = /\d:\d\d.*(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)$/i;
 
 export interface DateStyle {
@@ -57,6 +60,10 @@ export function plainCellReader(type: DataType, dates?: DateStyle): (text: strin
 }
 
 function timestampOf(text: string, timeZone: string, { dateOrder, firstYear }: DateStyle): unknown {
+  if (text.includes(":") && PLAIN_ISO.test(text)) {
+    if (text.endsWith("Z")) return new Date(text.replace(" ", "T"));
+    if (timeZone === "UTC") return new Date(`${text.replace(" ", "T")}Z`);
+  }
   // The encoder reads this spelling itself, to the microsecond.
   if (ISO_TIMESTAMP.test(text)) return text;
   const date = toDate(text, dateOrder, firstYear);
