@@ -135,6 +135,18 @@ export function filesSuite(session, folder) {
       expect(() => spark.read.option("mode", "DROPMALFORMED").csv(path)).toThrow(/NOT_SUPPORTED/);
     });
 
+    test("files may spell and order their columns differently, and dates show their order anywhere", async () => {
+      const paths = [fileOf("Day,Total\n01/02/2024,1\n"), fileOf("total,day\n2.5,01/31/2024\n")];
+      expect(await session().read.csv(paths).orderBy("day").collect()).toEqual([
+        { Day: new Date("2024-01-02"), Total: 1 },
+        { Day: new Date("2024-01-31"), Total: 2.5 },
+      ]);
+      expect(session().read.csv(fileOf("a,b\n2024-01-05,31/12/2024\n2024-02-30,45/45/2024\n")).dtypes).toEqual([
+        ["a", "string"],
+        ["b", "string"],
+      ]);
+    });
+
     test("a changed file is read again", async () => {
       const path = fileOf("n\n1\n");
       const df = session().read.csv(path);

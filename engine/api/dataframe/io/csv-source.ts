@@ -159,18 +159,25 @@ function matchColumns(fs: FileSystem, paths: Paths, layout: CsvOptions, given: r
 function inferColumns(fs: FileSystem, paths: Paths, layout: CsvOptions, infers: boolean): Found[] {
   const style = { dateOrder: layout.dateOrder ?? null, firstYear: layout.firstYear ?? null };
   const guesses = new Map<string, ColumnGuess>();
-  for (const { split, records } of readInDriver(fs, csvSource(paths, layout), readSplit)) {
-    const own = namesOf(split);
-    for (const name of own) {
-      const known = [...guesses.keys()].filter((other) => other === name || !own.includes(other));
-      const key = guesses.has(name) ? name : (known[matchesOf(name, known)[0]] ?? name);
+  const guessesOf = (split: CsvSplit): [name: string, guess: ColumnGuess][] => {
+    const own = new Set(namesOf(split));
+    // An earlier file may spell a name in another case.
+    const others = [...guesses.keys()].filter((name) => !own.has(name));
+    return [...own].map((name) => {
+      const key = guesses.has(name) ? name : (others[matchesOf(name, others)[0]] ?? name);
       const guess = guesses.get(key) ?? new ColumnGuess(style);
       guesses.set(key, guess);
-      if (!infers) continue;
-      for (const record of records as Records)
-        if (!layout.nullValues?.includes(record[name].trim())) guess.add(record[name]);
+      return [name, guess];
+    });
+  };
+  const { nullValues } = layout;
+  for (const { split, lists } of readInDriver(fs, csvSource(paths, layout), readSplit)) {
+    const columns = guessesOf(split);
+    for (const records of infers ? (lists as Iterable<Records>) : []) {
+      for (const [name, guess] of columns) {
+        for (const record of records) if (!nullValues?.includes(record[name].trim())) guess.add(record[name]);
+      }
     }
-    if (!infers) break;
   }
   const found = [...guesses].map(([name, guess]): Found => {
     const { type } = guess;
@@ -192,11 +199,16 @@ function withWholeNumbers(
   candidates: Found[],
 ): Found[] {
   const largest = new Map(candidates.map(({ key }) => [key, 0]));
-  for (const { records } of readInDriver(fs, csvSource(paths, { ...layout, columns: conversions(found) }), readSplit)) {
-    for (const record of records as Record<string, number | null>[]) {
+  const source = csvSource(paths, { ...layout, columns: conversions(found) });
+  for (const { lists } of readInDriver(fs, source, readSplit)) {
+    for (const records of lists as Iterable<Record<string, number | null>[]>) {
       for (const [key, most] of largest) {
-        const value = record[key] ?? 0;
-        if (Number.isSafeInteger(value)) largest.set(key, Math.max(most, Math.abs(value)));
+        const sizes = records.map((record) => Math.abs(record[key] ?? 0));
+        if (sizes.every(Number.isSafeInteger))
+          largest.set(
+            key,
+            sizes.reduce((a, b) => Math.max(a, b), most),
+          );
         else largest.delete(key);
       }
     }

@@ -74,13 +74,14 @@ function kindOf(value: unknown): "boolean" | "number" | "string" | "array" | "st
 
 function inferFields(session: SessionState, paths: Paths, layout: JsonOptions): sql.StructField[] {
   const shape = new JsonShape();
-  for (const { split, records } of readInDriver(session.driver.fileSystem, jsonLinesSource(paths, layout), readJson)) {
-    for (const record of records) {
-      if (!isStruct(record)) {
-        const problem = `it holds ${inspect(record, { depth: 0 })}, and a row must be an object. Read it with sc.jsonLines.`;
+  for (const { split, lists } of readInDriver(session.driver.fileSystem, jsonLinesSource(paths, layout), readJson)) {
+    for (const records of lists) {
+      const stray = records.findIndex((record) => !isStruct(record));
+      if (stray >= 0) {
+        const problem = `it holds ${inspect(records[stray], { depth: 0 })}, and a row must be an object. Read it with sc.jsonLines.`;
         throw new FileFormatError(split.path, null, problem);
       }
-      shape.add(record);
+      for (const record of records) shape.add(record);
     }
   }
   return shape.fields;

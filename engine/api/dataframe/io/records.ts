@@ -33,15 +33,12 @@ export function* readInDriver<S extends Split & FileVersion>(
   fs: FileSystem,
   source: Source,
   read: (input: InputFile, split: S) => Iterable<unknown[]>,
-): Generator<{ split: S; records: unknown[] }> {
+): Generator<{ split: S; lists: Iterable<unknown[]> }> {
   const recordsOf = (split: Split): Iterable<unknown[]> => reading(fs, split as S, (input) => read(input, split as S));
   const planned = source.plan(fs, source.list(fs), 1);
   const survey = source.survey?.(planned);
   const splits = survey ? survey.resolve(survey.splits.map((split) => [...recordsOf(split)].flat())) : planned;
-  for (const split of splits as S[]) {
-    yield { split, records: [] };
-    for (const records of recordsOf(split)) yield { split, records };
-  }
+  for (const split of splits as S[]) yield { split, lists: recordsOf(split) };
 }
 
 export function checkHasColumns(fields: readonly StructField[], description: string): readonly StructField[] {
