@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { DuckDBInstance } from "@duckdb/node-api";
 import { describe, expect, test } from "vitest";
 import { F } from "#engine/index.js";
 import { EVERY_TYPE, rows, sorted, staff } from "./support.js";
@@ -21,6 +22,19 @@ export function filesSuite(session, folder) {
       const read = session().read.parquet(path);
       expect(read.dtypes).toEqual(df.dtypes);
       expect(await read.orderBy("k").collect()).toEqual(await df.orderBy("k").collect());
+    });
+
+    test("early dates keep their day, in today's calendar and in Spark 2's", async () => {
+      const spark = session();
+      const [ours, legacy] = [newPath(), newPath(".parquet")];
+      await spark.sql("SELECT DATE '1000-01-01' AS day").write.parquet(ours);
+      // Spark 2 wrote the first of January 1000 as the day that today's calendar calls the sixth.
+      const duckdb = await (await DuckDBInstance.create()).connect();
+      const footer = "KV_METADATA {'org.apache.spark.version': '2.4.8'}";
+      await duckdb.run(`COPY (SELECT DATE '1000-01-06' AS day) TO '${legacy}' (${footer})`);
+      for (const path of [ours, legacy]) {
+        expect(await spark.read.parquet(path).collect()).toEqual([{ day: new Date("1000-01-01") }]);
+      }
     });
 
     test("partition folders keep their values and types, in both APIs", async () => {

@@ -23,7 +23,8 @@ type NotedType =
     };
 
 export function footerMetadata(fields: readonly sql.StructField[]): Record<string, string> {
-  return { [SPARK_SCHEMA]: new StructType(fields).json() };
+  // Readers take a file with Spark's schema and no version for Spark 2's, and would shift its early dates.
+  return { [SPARK_SCHEMA]: new StructType(fields).json(), "org.apache.spark.version": "3.5.0" };
 }
 
 /** Without `strict`, a column that no SQL type holds is left out and not refused. */
