@@ -3,7 +3,7 @@
 import { type RowSlice, sliceEvenly } from "../../../backends/rows/chunk-file.js";
 import { decodeRows, propertyNames } from "../../../backends/rows/decode.js";
 import { callSite } from "../../../closure/call-site.js";
-import { Staging, stageRows } from "../../../driver/sql/staging.js";
+import { type StagedRows, Staging, stageRows } from "../../../driver/sql/staging.js";
 import { reviewVersions } from "../../../driver/versions.js";
 import { Lineage, type Recipe } from "../../../lineage/lineage.js";
 import { changedBetween, NO_VERSIONS, type WatchedFiles } from "../../../lineage/versions.js";
@@ -32,6 +32,8 @@ class QueryInput implements Recipe, WatchedFiles {
   readonly #earlierCommands: Promise<void>;
   #versions = NO_VERSIONS;
   #version = 0;
+  #chunks: StagedRows | undefined;
+  #edition = 0;
   #slices: QuerySlice[] = [];
 
   constructor(
@@ -67,12 +69,15 @@ class QueryInput implements Recipe, WatchedFiles {
         stageRows(this.session.driver, backend, (folder) => backend.writeChunks(job, folder)),
       ),
     );
+    if (chunks === this.#chunks) return;
+    this.#chunks = chunks;
+    this.#edition++;
     const fields = plan.output.map(({ name, type }) => ({ name, type }));
     this.#slices = sliceEvenly(chunks, this.numPartitions).map((slice) => ({ ...slice, fields }));
   }
 
   body(): NodeBody {
-    return { kind: "collection", slices: this.#slices.map((slice) => [encodeBatch([slice])]) };
+    return { kind: "collection", edition: this.#edition, slices: this.#slices.map((slice) => [encodeBatch([slice])]) };
   }
 }
 
