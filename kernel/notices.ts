@@ -9,6 +9,7 @@ import {
   formatDuration,
   groups,
   type Losses,
+  SQL_PROCESS,
   sum,
 } from "../engine/host.js";
 import type { CellOutput } from "./protocol/language.js";
@@ -71,8 +72,9 @@ function evictionLine(evictions: readonly Eviction[]): string | null {
 }
 
 function refusalLine(caches: readonly CacheStatus[]): string | null {
-  const parts = caches.flatMap(({ label, partitions }) => {
+  const parts = caches.flatMap(({ label, kind, partitions }) => {
     const count = partitions.filter(({ state }) => state === "refused").length;
+    if (kind === "dataframe" && count === partitions.length) return label;
     return count > 0 ? `${formatCount(count)} of ${formatCount(partitions.length, "partition")} of ${label}` : [];
   });
   if (parts.length === 0) return null;
@@ -84,6 +86,7 @@ function refusalLine(caches: readonly CacheStatus[]): string | null {
 
 function replicaLine(caches: readonly CacheStatus[], executors: number): string | null {
   const parts = caches
+    .filter(({ byExecutor }) => byExecutor.every(({ executor }) => executor !== SQL_PROCESS))
     .filter(({ level, copies }) => copies > 0 && copies < level.replication && executors < level.replication)
     .map(({ label, level, copies }) => `${label} has ${copies} of its ${level.replication} copies`);
   if (parts.length === 0) return null;

@@ -23,6 +23,11 @@ export class BlockLocations implements Size {
     return this.#partitions.size;
   }
 
+  /** Those that have a block anywhere. */
+  partitions(): number[] {
+    return [...this.#partitions.keys()];
+  }
+
   holds(partition: number): boolean {
     return this.#partitions.has(partition);
   }

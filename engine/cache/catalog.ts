@@ -19,6 +19,9 @@ const FOLLOWED = [
 
 const NO_COPIES: ReadonlyMap<string, BlockCopy> = new Map();
 
+/** What events call the process that runs queries on one machine. It has no pool: it uses what the executors leave. */
+export const SQL_PROCESS = "SQL";
+
 /** What an executor has room for. */
 export type Capacity = Pick<EventOf<"executorAdded">, "poolBytes" | "offHeapBytes">;
 

@@ -32,6 +32,11 @@ export class Driver implements LineageContext {
   checkpointDirectory: string | undefined;
   /** @internal */
   readonly names: VariableNames = new VariableNames((event) => this.post(event));
+  /**
+   * For each DataFrame, a function that gives its plan as text.
+   * @internal
+   */
+  readonly planTexts = new WeakMap<Lineage, () => string>();
   readonly #lastIds = { rdd: -1, shuffle: -1, job: -1 };
   readonly #stoppers = new Set<() => Promise<void>>();
   #commands: Promise<unknown>[] = [];
@@ -112,6 +117,17 @@ export class Driver implements LineageContext {
   /** The id of a value that is one of this context's RDDs, or else null. */
   idOf(value: unknown): number | null {
     return this.names.lineageOf(value)?.id ?? null;
+  }
+
+  /** The steps of a DataFrame's query as a tree, a line for each. Null for an RDD. */
+  planOf(id: number): string[] | null {
+    const lineage = this.cleaner.lineage(id);
+    try {
+      return (lineage && this.planTexts.get(lineage)?.().trimEnd().split("\n").slice(1)) ?? null;
+    } catch {
+      // Its columns are not known yet.
+      return null;
+    }
   }
 
   /** Runs `body` up to its first action, which runs no task, and gives that action. */

@@ -53,6 +53,8 @@ export interface Description {
   readonly code?: string;
   /** Made on the way to the RDD that the user's call gives. */
   readonly internal?: true;
+  /** It is a DataFrame, or a part of a query, and no RDD. */
+  readonly isQuery?: true;
   readonly partitioner?: PartitionerLike<never>;
   readonly hashOrder?: HashOrder;
   /** If it is known already, which spares a job the walk to count it. */
@@ -109,6 +111,7 @@ export class Lineage {
       detail: description.detail ?? null,
       code: description.code,
       internal: description.internal,
+      isQuery: description.isQuery,
       site: this.site,
       numPartitions: this.#numPartitions,
       parents: recipe.edges.map(({ parent, shuffle }) => ({ rdd: parent.id, shuffle: shuffle?.id ?? null })),

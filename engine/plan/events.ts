@@ -71,6 +71,17 @@ export interface ClosureSize {
   readonly largestCapture: { readonly path: string; readonly bytes: number } | null;
 }
 
+/** One operator of a SQL engine's own plan. A list of them has each before its inputs. */
+export interface QueryOperator {
+  readonly name: string;
+  /** Such as the type of a join, or the file of a scan. */
+  readonly detail: string | null;
+  /** 0 for the operator that gives the result, and one more for each step towards the inputs. */
+  readonly depth: number;
+  readonly rows: number | null;
+  readonly ms: number | null;
+}
+
 export type Outcome = "succeeded" | "failed" | "cancelled";
 
 /** Posted by the driver. */
@@ -94,6 +105,8 @@ export type DriverEvent =
       code?: string;
       /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
       internal?: boolean;
+      /** It is a DataFrame, or a part of a query, and no RDD. */
+      isQuery?: boolean;
     } & ClosureSize)
   /** For a count that was not known at creation. For files it is known when they are first listed. */
   | { type: "rddPartitioned"; rdd: number; numPartitions: number }
@@ -132,7 +145,7 @@ export type BackendEvent =
   | { type: "stagesPlanned"; job: number; stages: readonly StageInfo[] }
   /** Posted again when a stage is resubmitted, or when a skipped one is needed after all. */
   | { type: "stageStarted"; job: number; stage: StageInfo }
-  | { type: "stageEnded"; job: number; stage: number; outcome: Outcome }
+  | { type: "stageEnded"; job: number; stage: number; outcome: Outcome; operators?: readonly QueryOperator[] }
   | ({ type: "taskStarted" } & TaskRef)
   | ({
       type: "taskEnded";

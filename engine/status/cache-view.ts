@@ -35,7 +35,8 @@ export function cacheView(cache: Cache, record: RddRecord, label: string): Cache
     misses: use.misses,
     recomputed: sum(again, ({ count }) => count),
     evictions: use.evictions,
-    savedMs: use.savedMs,
+    // Without the cache a query computes only the rows and columns that it needs, at a cost that nothing measures.
+    savedMs: cache.kind === "rdd" ? use.savedMs : null,
     lostMs: sum(again, ({ ms }) => ms),
   };
 }

@@ -1,3 +1,4 @@
+export { SQL_PROCESS } from "../cache/catalog.js";
 export { formatSite } from "../closure/call-site.js";
 export type * from "../plan/events.js";
 export { chunks, groupBy, groups, maxBy, sum, sumKnown, takeOut } from "../util/collections.js";

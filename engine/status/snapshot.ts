@@ -3,7 +3,7 @@
 
 import type { CacheKind } from "../cache/cache.js";
 import type { CallSite } from "../closure/closure.js";
-import type { Outcome } from "../plan/events.js";
+import type { Outcome, QueryOperator } from "../plan/events.js";
 import type { Level } from "../plan/plan.js";
 
 /** The cache and the executors. It is cheap to take, since it leaves out lineage and jobs. */
@@ -114,7 +114,7 @@ export interface CacheStatus {
   readonly recomputed: number;
   /** Blocks that left memory, whether or not they went to disk. */
   readonly evictions: number;
-  /** Task time that the hits would have taken to compute, less the time to read them. */
+  /** Task time that the hits would have taken to compute, less the time to read them. Null for a DataFrame. */
   readonly savedMs: number | null;
   /** Task time spent on `recomputed`. */
   readonly lostMs: number | null;
@@ -151,6 +151,7 @@ export interface UsageSample {
 
 export interface RddStatus {
   readonly id: number;
+  readonly kind: CacheKind;
   /** Its `setName`, else its variable, else its operator with cell and line. */
   readonly label: string;
   /** Its `setName` or variable, past or present. Null when `label` is made from the operator. */
@@ -255,6 +256,8 @@ export interface StageStatus extends StageProgress {
   readonly durations: { readonly medianMs: number; readonly maxMs: number; readonly slowestPartition: number } | null;
   /** Finished attempts. There are at most a few hundred spans, however many tasks ran. */
   readonly timeline: readonly TaskSpan[];
+  /** What the SQL engine ran, each operator before its inputs. Null but for a query in an `%%explain` cell. */
+  readonly operators: readonly QueryOperator[] | null;
 }
 
 export interface JobProgress {

@@ -5,6 +5,8 @@ import type { Advice, JobProgress, Losses, RDDStorageInfo, Status, StorageStatus
 
 /** Answers every view, from the catalog, the cost ledger and a history of its own. It changes neither of those. */
 export class StatusStore {
+  /** While it is set, queries are profiled, and their stages list their operators. That makes them a little slower. */
+  wantsOperators = false;
   readonly #history: History;
 
   constructor(

@@ -11,7 +11,16 @@ import {
 import type { Meter, PanelState, Place } from "../panel-messages.js";
 import { currentStages, describeTasks, jobName, sharesOf } from "./progress-bars.js";
 import { byState, describePartitions } from "./storage/partitions.js";
-import { capacityOf, describeEviction, describeExecutor, describeSize, memoryOf, storageView } from "./storage/view.js";
+import {
+  capacityOf,
+  describeEviction,
+  describeExecutor,
+  describeSize,
+  holderName,
+  holdersOf,
+  memoryOf,
+  storageView,
+} from "./storage/view.js";
 
 export interface PanelSources {
   readonly storage: StorageStatus;
@@ -62,8 +71,8 @@ export function panelState({ storage, jobs, advice, cellIds }: PanelSources): Pa
         place: placeOf(cache.site),
         recomputable: !cache.localCheckpoint,
       })),
-    executors: storage.executors.map((executor) => ({
-      label: `executor ${executor.id}`,
+    executors: holdersOf(storage).map((executor) => ({
+      label: holderName(executor.id),
       value: describeExecutor(executor),
       bar: executor.lost ? [] : [{ kind: "memory", share: memoryOf(executor) / Math.max(1, capacityOf(executor)) }],
     })),

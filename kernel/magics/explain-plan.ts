@@ -24,8 +24,10 @@ export interface Step {
   readonly where: string;
   readonly outcome: string;
   readonly tone: "plain" | "saved" | "wasted";
+  /** Its `operator` is a line of a query's tree, which takes the room of all the columns of text. */
+  readonly isTreeLine?: true;
   /** Null when it was not computed. */
-  readonly work: { readonly records: number; readonly ms: number } | null;
+  readonly work: { readonly records: number | null; readonly ms: number | null } | null;
 }
 
 export interface ExplainedStage {
@@ -38,8 +40,12 @@ export interface ExplainedStage {
 export interface ExplainedJob {
   readonly title: string;
   readonly note: string;
+  readonly kind: RddStatus["kind"];
   readonly stages: readonly ExplainedStage[];
 }
+
+const DEEPEST_INDENT = 16;
+const LONGEST_TREE_LINE = 160;
 
 const SKIP_REASONS = {
   shuffle: "its shuffle output is reused",
@@ -64,15 +70,35 @@ function identify(rdds: readonly RddStatus[]): Pick<Step, "name" | "operator" | 
 
 /** The jobs of a view, with what each stage and RDD did. */
 export function explainJobs(view: DagView): ExplainedJob[] {
-  return view.flows.map(({ title, note, stages }) => ({
-    title,
-    note,
-    stages: stages.map((stage) => ({
+  return view.flows.map(({ title, note, jobs, stages }) => {
+    const kind = view.rdds.get(jobs[0].rdd)?.kind ?? "rdd";
+    if (kind === "dataframe") return { title, note, kind, stages: stages.flatMap((stage) => queryRun(view, stage)) };
+    const explained = stages.map((stage) => ({
       title: `${stage.name}: ${stage.label}`,
       note: stageFacts(stage, view.time).join(" · "),
       steps: stepsRun(view, stage),
-    })),
+    }));
+    return { title, note, kind, stages: explained };
+  });
+}
+
+/** The DataFrames of a query, and then the operators that the engine made of them. */
+function queryRun(view: DagView, stage: FoldedStage): ExplainedStage[] {
+  const operators = stage.runs.at(-1)?.operators ?? [];
+  const steps = operators.map(({ name, detail, depth, rows, ms }) => ({
+    ...treeLine(`${"  ".repeat(Math.min(depth, DEEPEST_INDENT))}${name}${detail ? ` (${detail})` : ""}`),
+    work: { records: rows, ms },
   }));
+  const note = `as the engine ran them${stage.runs.length > 1 ? " the last time" : ""}, each above its inputs`;
+  return [
+    { title: "DataFrames", note: "", steps: stepsRun(view, stage) },
+    ...(steps.length > 0 ? [{ title: "Operators", note, steps }] : []),
+  ];
+}
+
+function treeLine(text: string): Step {
+  const operator = text.length > LONGEST_TREE_LINE ? `${text.slice(0, LONGEST_TREE_LINE - 1)}…` : text;
+  return { name: "", operator, where: "", outcome: "", tone: "plain", isTreeLine: true, work: null };
 }
 
 function stageFacts({ instances, runs }: FoldedStage, now: number): string[] {
@@ -106,7 +132,8 @@ function stepsRun(view: DagView, { runs }: FoldedStage): Step[] {
     const rdds = group.flatMap(({ rdd }) => view.rdds.get(rdd) ?? []);
     if (rdds.length === 0) return [];
     const work = { records: sum(group, ({ records }) => records), ms: sum(group, ({ ms }) => ms) };
-    return { ...identify(rdds), ...outcomeOf(group), work: group.some(({ computed }) => computed > 0) ? work : null };
+    const outcome = rdds[0].kind === "rdd" ? outcomeOf(group) : queryOutcomeOf(group);
+    return { ...identify(rdds), ...outcome, work: group.some(({ computed }) => computed > 0) ? work : null };
   });
 }
 
@@ -126,9 +153,46 @@ function outcomeOf(uses: readonly StageRdd[]): Pick<Step, "outcome" | "tone"> {
   };
 }
 
+/** A query computes a DataFrame as a whole only to cache it. */
+function queryOutcomeOf(uses: readonly StageRdd[]): Pick<Step, "outcome" | "tone"> {
+  const { tone } = outcomeOf(uses);
+  const filled = uses.findLast(({ computed }) => computed > 0);
+  if (filled)
+    return { outcome: `computed${tone === "wasted" ? " again" : ""} for the cache (${filled.levelName})`, tone };
+  return { outcome: uses.some(({ hits }) => hits > 0) ? "read from cache" : "", tone };
+}
+
+/** What an action on a DataFrame would do now. `tree` has the steps of its query. */
+function explainQuery(frames: readonly RddStatus[], title: string, tree: readonly string[] | null): ExplainedJob {
+  const cached = frames.filter(({ cachedPartitions }) => cachedPartitions > 0).map(({ label }) => label);
+  const steps = folded(frames, (frame) => `${frame.origin} ${isMaterialized(frame)}`).map((group): Step => {
+    const { levelName, cachedPartitions } = group[group.length - 1];
+    const outcome =
+      levelName === null ? "" : `${cachedPartitions > 0 ? "read from cache" : "to be cached"} (${levelName})`;
+    return { ...identify(group), outcome, tone: cachedPartitions > 0 ? "saved" : "plain", work: null };
+  });
+  const plan = tree ? [{ title: "Operators", note: "each above its inputs", steps: tree.map(treeLine) }] : [];
+  return {
+    title,
+    note: `would run a query${cached.length > 0 ? ` · ${cached.join(", ")} from cache` : ""}`,
+    kind: "dataframe",
+    stages: [{ title: "DataFrames", note: "", steps }, ...plan],
+  };
+}
+
 /** What an action on `rdd` would do now. `action` is its name, where one has been called. */
-export function explainPlan(status: Status, rdd: RddStatus, action: string | null): ExplainedJob {
+export function explainPlan(
+  status: Status,
+  rdd: RddStatus,
+  action: string | null,
+  tree: readonly string[] | null = null,
+): ExplainedJob {
   const planned = plannedStages(status, rdd.id);
+  const title = action ? `${rdd.label} → ${action}` : rdd.label;
+  if (rdd.kind === "dataframe") {
+    const frames = planned.flatMap(({ rdds }) => rdds).sort((a, b) => a.id - b.id);
+    return explainQuery(frames, title, tree);
+  }
   const readers = new Map(
     planned.flatMap(({ rdds }) => rdds.flatMap((one) => one.parents.map(({ shuffle }) => [shuffle, one]))),
   );
@@ -158,7 +222,7 @@ export function explainPlan(status: Status, rdd: RddStatus, action: string | nul
         )} from cache`
       : "nothing from cache",
   ];
-  return { title: action ? `${rdd.label} → ${action}` : rdd.label, note: facts.join(" · "), stages };
+  return { title, note: facts.join(" · "), kind: "rdd", stages };
 }
 
 function stepsPlanned(rdds: readonly RddStatus[]): Step[] {

@@ -1,6 +1,6 @@
 // An explanation as HTML in JupyterLab's theme colours, and as text that says all the same things.
 
-import { type Advice, formatCount, formatDuration, formatSite } from "../../engine/host.js";
+import { type Advice, formatCount, formatDuration, formatSite, sum } from "../../engine/host.js";
 import { escapeOutput, MUTED_STYLE, WARNING_COLOR } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import type { ExplainedJob, Step } from "./explain-plan.js";
@@ -15,10 +15,15 @@ export interface Explanation {
 }
 
 const MAX_STAGES = 16;
-const MAX_STEPS = 24;
+const MAX_STEPS = { rdd: 24, dataframe: 60 };
 const MAX_ADVICE = 12;
 const MAX_UNBROKEN_NAME = 24;
-const HEADINGS = ["RDD", "Operator", "Defined at", "Partitions", "Records", "Task time"];
+/** The columns before the figures. */
+const TEXT_COLUMNS = 4;
+const HEADINGS = {
+  rdd: ["RDD", "Operator", "Defined at", "Partitions", "Records", "Task time"],
+  dataframe: ["DataFrame", "Operator", "Defined at", "Cache", "Rows", "Time"],
+};
 
 const CODE = "font-family:var(--jp-code-font-family,monospace)";
 const BAND = "background:var(--jp-layout-color2,#eee)";
@@ -41,12 +46,19 @@ function abridged<T>(items: readonly T[], most: number, noun: string, rows: (ite
 function rowsOf(job: ExplainedJob): Row[] {
   return abridged(job.stages, MAX_STAGES, "stage", (stage) => [
     stage,
-    ...abridged(stage.steps, MAX_STEPS, "RDD", (step) => [step]),
+    ...abridged(stage.steps, MAX_STEPS[job.kind], job.kind === "rdd" ? "RDD" : "step", (step) => [step]),
   ]);
 }
 
 function cellsOf({ name, operator, where, outcome, work }: Step): string[] {
-  return [name, operator, where, outcome, work ? formatCount(work.records) : "", work ? formatDuration(work.ms) : ""];
+  const { records = null, ms = null } = work ?? {};
+  const figures = [records === null ? "" : formatCount(records), ms === null ? "" : formatDuration(ms)];
+  return [name, operator, where, outcome, ...figures];
+}
+
+/** The cells that decide how wide the columns are. */
+function measuredCells(step: Step): string[] {
+  return cellsOf(step.isTreeLine ? { ...step, operator: "" } : step);
 }
 
 function adviceFacts({ site, label, savingMs }: Advice): string {
@@ -63,20 +75,25 @@ export function explanationBundle(explanation: Explanation): MimeBundle {
   return { "text/html": asHtml(shown, closing || null), "text/plain": asText(shown, closing || null) };
 }
 
-function headingsFor(jobs: readonly ExplainedJob[]): string[] {
+function headingsFor(jobs: readonly ExplainedJob[], kind: ExplainedJob["kind"] = "rdd"): string[] {
   const measured = jobs.some(({ stages }) => stages.some(({ steps }) => steps.some(({ work }) => work)));
-  return measured ? HEADINGS : HEADINGS.slice(0, 4);
+  return measured ? HEADINGS[kind] : HEADINGS[kind].slice(0, TEXT_COLUMNS);
 }
 
 function asText({ title, notes, jobs, advice }: Explanation, closing: string | null): string {
-  const headings = headingsFor(jobs);
   const tables = jobs.map((job) => {
+    const headings = headingsFor(jobs, job.kind);
     const rows = rowsOf(job);
-    const cells = [headings, ...rows.flatMap((row) => ("operator" in row ? [cellsOf(row)] : []))];
+    const cells = [headings, ...rows.flatMap((row) => ("operator" in row ? [measuredCells(row)] : []))];
     const widths = headings.map((_, column) => Math.max(...cells.map((line) => line[column].length)));
     const line = (values: string[]): string =>
-      `    ${widths.map((width, column) => (column < 4 ? values[column].padEnd(width) : values[column].padStart(width))).join("  ")}`;
-    const lines = rows.map((row) => ("operator" in row ? line(cellsOf(row)) : `  ${row.title}  ${row.note}`));
+      `    ${widths.map((width, column) => (column < TEXT_COLUMNS ? values[column].padEnd(width) : values[column].padStart(width))).join("  ")}`;
+    const textWidth = sum(widths.slice(0, TEXT_COLUMNS), (width) => width + 2) + 2;
+    const stepLine = (step: Step): string =>
+      step.isTreeLine
+        ? `    ${step.operator}`.padEnd(textWidth) + line(measuredCells(step)).slice(textWidth)
+        : line(cellsOf(step));
+    const lines = rows.map((row) => ("operator" in row ? stepLine(row) : `  ${row.title}  ${row.note}`));
     return [`${job.title}  ${job.note}`, line(headings), ...lines].map((text) => text.trimEnd()).join("\n");
   });
   const tips = advice.map((one) => `Advice: ${one.rule} · ${adviceFacts(one)}\n  ${one.evidence}\n  ${one.change}`);
@@ -111,17 +128,21 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
     const values = cellsOf(step).map(escapeOutput);
     // A table would otherwise squeeze this column, and break even a short name.
     if (step.name.length <= MAX_UNBROKEN_NAME) values[0] = element("white-space:nowrap", step.name, "span");
-    if (step.work) values[5] = timeBar(step, step.work.ms / longestMs) + values[5];
-    return tr(headings.map((_, column) => cell(column === 3 ? TONES[step.tone] : styles[column], values[column])));
+    if (typeof step.work?.ms === "number") values[5] = timeBar(step, step.work.ms / longestMs) + values[5];
+    const cells = headings.map((_, column) => cell(column === 3 ? TONES[step.tone] : styles[column], values[column]));
+    if (step.isTreeLine)
+      cells.splice(0, TEXT_COLUMNS, cell(`${styles[0]};white-space:pre-wrap`, values[1], TEXT_COLUMNS));
+    return tr(cells);
   };
-  const head = tr(
-    headings.map((text, column) =>
-      cell(`${styles[column]};font-family:inherit;white-space:nowrap;${MUTED_STYLE}`, text),
-    ),
-  );
+  const head = ({ kind }: ExplainedJob): string =>
+    tr(
+      headingsFor(jobs, kind).map((text, column) =>
+        cell(`${styles[column]};font-family:inherit;white-space:nowrap;${MUTED_STYLE}`, text),
+      ),
+    );
   const body = jobs.flatMap((job) => [
     wide("padding:12px 0 2px;font-size:13px", titled(job.title, job.note, 700)),
-    head,
+    head(job),
     ...rowsOf(job).map((row) => ("operator" in row ? stepRow(row) : wide(BAND, titled(row.title, row.note, 600)))),
   ]);
   return [

@@ -29,7 +29,7 @@ export const explainCellMagic: Magic = {
 export const explainLineMagic: Magic = {
   name: "%explain",
   usage: "%explain NAME",
-  help: "Shows an RDD's plan, what an action would read from the cache, and the advice on its lineage.",
+  help: "Shows the plan of an RDD or a DataFrame, what an action would read from the cache, and the advice on its lineage.",
 
   run(call) {
     if (call.args.length !== 1)
@@ -44,7 +44,7 @@ export const explainLineMagic: Magic = {
       explanationBundle({
         title: `Plan of ${rdd.label}`,
         notes: [],
-        jobs: [explainPlan(status, rdd, null)],
+        jobs: [explainPlan(status, rdd, null, call.driver.planOf(rdd.id))],
         advice: status.advice.filter((advice) => lineage.has(advice.rdd)),
       }),
     );
@@ -58,7 +58,13 @@ function lookUp(status: Status, id: number): RddStatus {
 }
 
 async function explainRun({ driver, cell, runBody }: MagicCall): Promise<Explanation> {
-  await runBody();
+  driver.store.wantsOperators = true;
+  try {
+    await runBody();
+    await driver.commandsDone();
+  } finally {
+    driver.store.wantsOperators = false;
+  }
   // Whether a later cell could still read a cache decides some of the advice.
   await driver.releaseUnreachable();
   const status = driver.store.snapshot();
@@ -84,7 +90,7 @@ async function explainDryRun({ driver, cell, body, runBody }: MagicCall): Promis
       "No task ran. That action and all that follows it were left unrun.",
       ...(site.cell === cell ? linesFrom(body, site.line) : []),
     ],
-    jobs: [explainPlan(status, lookUp(status, rdd), action)],
+    jobs: [explainPlan(status, lookUp(status, rdd), action, driver.planOf(rdd))],
     advice,
   };
 }

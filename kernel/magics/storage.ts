@@ -4,19 +4,19 @@ import { storageTable, storageText } from "../charts/storage/text.js";
 import { storageView } from "../charts/storage/view.js";
 import { sparkUiBundle } from "../charts/table.js";
 import { type Magic, UsageError } from "./magic.js";
-import { rddNamed } from "./rdd-named.js";
+import { cacheNamed } from "./rdd-named.js";
 
 export const storageMagic: Magic = {
   name: "%storage",
   usage: "%storage [NAME]",
   help: `Shows what is cached, what was evicted and why, and what that saved or cost.
-NAME is an RDD's variable or its setName, and narrows the chart to that RDD.`,
+NAME is a variable, an RDD's setName or a cached table, and narrows the chart to that cache.`,
 
   async run(call) {
     const { args, driver, output } = call;
     if (args.length > 1 || args[0]?.startsWith("--")) throw new UsageError(`Usage: ${this.usage}`);
     const [name] = args;
-    const view = storageView(driver.store.storage(), name === undefined ? null : rddNamed(call, name));
+    const view = storageView(driver.store.storage(), name === undefined ? null : cacheNamed(call, name));
     if (view.caches.length === 0) {
       const state = name === undefined ? "Nothing is persisted yet." : `${name} is not persisted.`;
       const next = `Call cache() on ${name === undefined ? "an RDD" : "it"}, run an action such as count(), then run %storage again.`;

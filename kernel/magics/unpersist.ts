@@ -1,14 +1,14 @@
 import { callSite, formatBytes } from "../../engine/host.js";
 import { type Magic, UsageError } from "./magic.js";
-import { rddNamed } from "./rdd-named.js";
+import { cacheNamed } from "./rdd-named.js";
 
 export const unpersistMagic: Magic = {
   name: "%unpersist",
   usage: "%unpersist NAME ... | --all",
   help: [
-    "Drops RDDs from the cache.",
-    "NAME is a variable, or a name that %storage shows. The RDD still works, and computes again.",
-    "  --all  drops every RDD but local checkpoints, which could not be computed again",
+    "Drops RDDs and DataFrames from the cache.",
+    "NAME is a variable, or a name that %storage shows. It still works, and computes again.",
+    "  --all  drops every cache but local checkpoints, which could not be computed again",
   ].join("\n"),
 
   async run(call) {
@@ -25,7 +25,7 @@ export const unpersistMagic: Magic = {
     );
 
     for (const id of new Set(
-      all ? catalog.list().map((cache) => cache.id) : args.map((name) => rddNamed(call, name)),
+      all ? catalog.list().map((cache) => cache.id) : args.map((name) => cacheNamed(call, name)),
     )) {
       const label = store.label(id);
       const cache = catalog.get(id);

@@ -1,6 +1,7 @@
 // The DataFrame class: signatures and hover help. What each method does is in the files that lazy.ts loads.
 
 import { inspect } from "node:util";
+import { StorageLevel } from "../../plan/storage-level.js";
 import type { RDD } from "../rdd/rdd.js";
 import { Column } from "./column.js";
 import type { Frame } from "./frame.js";
@@ -29,6 +30,7 @@ export class DataFrame<R extends object = Row> {
   constructor(frame: Frame) {
     this.#frame = frame;
     frame.session.driver.names.register(this, frame.lineage);
+    frame.session.driver.planTexts.set(frame.lineage, () => planText(frame));
   }
 
   // ---- Columns
@@ -68,7 +70,34 @@ export class DataFrame<R extends object = Row> {
 
   /** Prints the steps of the query, the last one first. It runs nothing. */
   explain(_mode?: boolean | "simple" | "extended" | "formatted"): void {
-    console.log(internals().explainPlan(this.#frame.plan));
+    console.log(planText(this.#frame));
+  }
+
+  // ---- The cache
+
+  /**
+   * Keeps its rows from the next action on, for every query that contains it. To change a level, unpersist first.
+   * @example const late = flights.filter("delay > 60").persist(StorageLevel.MEMORY_AND_DISK_SER)
+   */
+  persist(level: StorageLevel = StorageLevel.MEMORY_AND_DISK): this {
+    this.#frame.session.queries.cached.persist(this.#frame, level);
+    return this;
+  }
+
+  /** Persists it as MEMORY_AND_DISK. */
+  cache(): this {
+    return this.persist();
+  }
+
+  /** Drops its cached rows and its level. Later queries see that at once; await it to know that the memory is free. */
+  async unpersist(_blocking?: boolean): Promise<this> {
+    await this.#frame.session.queries.cached.unpersist(this.#frame);
+    return this;
+  }
+
+  /** NONE unless it, or an equal query, is persisted. */
+  get storageLevel(): StorageLevel {
+    return this.#frame.session.queries.cached.levelOf(this.#frame) ?? StorageLevel.NONE;
   }
 
   // ---- Transformations
@@ -454,6 +483,10 @@ export class DataFrame<R extends object = Row> {
   #combine<T extends object>(name: string, other: DataFrame<object>, how: Transformations.Combination): DataFrame<T> {
     return new DataFrame(steps().combine(this.#frame, name, frameOf(other), how));
   }
+}
+
+function planText({ plan, session }: Frame): string {
+  return internals().explainPlan(plan, session.queries.cached);
 }
 
 function frameOf(other: DataFrame<object>): Frame {

@@ -1,16 +1,21 @@
 // A plan as the tree that `explain` prints.
 
+import type { CachedPlans } from "../../driver/sql/cached-plans.js";
+import { coreOf } from "../../driver/sql/plan-facts.js";
 import { sourceOf } from "../../driver/sql/source.js";
 import { childrenOf, type Plan, type SortKey, type Typed } from "../../sql/index.js";
 import { literalName } from "../../sql/types/index.js";
 
-export function explainPlan(root: Plan): string {
+export function explainPlan(root: Plan, cached: CachedPlans): string {
   const lines = ["== Analyzed Logical Plan =="];
   const shown = new Set<Plan>();
   const add = (plan: Plan, lead: string, indent: string): void => {
     // A plan that is used many times would otherwise be printed as often, with all below it.
     const children = shown.has(plan) ? [] : childrenOf(plan);
-    lines.push(lead + stepText(plan) + (shown.has(plan) && plan.depth > 1 ? " (as above)" : ""));
+    // The steps that only rename a cached plan have its key too.
+    const cache = coreOf(plan) === plan ? cached.describe(plan) : undefined;
+    const remarks = [shown.has(plan) && plan.depth > 1 && " (as above)", cache && ` (cached as ${cache})`];
+    lines.push(lead + stepText(plan) + remarks.filter(Boolean).join(""));
     shown.add(plan);
     for (const [i, child] of children.entries()) {
       const isLast = i === children.length - 1;
@@ -34,7 +39,8 @@ export function stepText(plan: Plan): string {
     case "project": {
       const items = plan.expressions.map(expressionText).map((text, i) => {
         const { name } = plan.output[i];
-        return text === name ? name : `${text} AS ${name}`;
+        // The columns of an aggregate have no names until the projection above it gives them some.
+        return text === name || text === "" ? name : `${text} AS ${name}`;
       });
       return `Project [${items.join(", ")}]`;
     }

@@ -1,9 +1,9 @@
 import { callSite } from "../../closure/call-site.js";
-import { plansIn, type RowSource, sourceOf } from "../../driver/sql/source.js";
+import type { RowSource } from "../../driver/sql/source.js";
 import type { ActionCall } from "../../lineage/context.js";
 import { type Edge, Lineage } from "../../lineage/lineage.js";
 import { analyze, bindColumn, type Catalog, type Expression, type Plan, type Query } from "../../sql/index.js";
-import type { Views } from "./catalog/views.js";
+import { Views } from "./catalog/views.js";
 import { literalOf } from "./literals.js";
 import type { SessionState } from "./session-state.js";
 
@@ -40,7 +40,7 @@ export interface FrameDescription {
 export class Frame {
   readonly lineage: Lineage;
   readonly partitioning: Partitioning | undefined;
-  readonly #catalog: Catalog;
+  #catalog: Catalog;
   readonly #edges: Edge[];
   #plan: Plan | undefined;
   #query: ((catalog: Catalog) => Query) | undefined;
@@ -74,6 +74,8 @@ export class Frame {
     if (this.#query) {
       this.#plan = analyze(this.#query(this.#catalog), this.#catalog);
       this.#query = undefined;
+      // Keeping the views of this moment would keep their caches from being released.
+      this.#catalog = { ...this.session.catalogFor(() => {}, new Views()), timeZone: this.#catalog.timeZone };
     }
     return this.#plan as Plan;
   }
@@ -163,15 +165,11 @@ export function queryNode(
     throw new Error("A DataFrame is not the parent of an RDD. df.rdd reads its rows.");
   };
   const recipe = { edges, files, countPartitions: () => 1, body };
-  return new Lineage(session.driver, { ...description, site: callSite(), numPartitions: 1 }, recipe);
+  return new Lineage(session.driver, { ...description, site: callSite(), numPartitions: 1, isQuery: true }, recipe);
 }
 
-/** A node for a part of a query, whose parents are the sources that the part reads. */
+/** A node for a part of a query, whose parents are the sources and the cached DataFrames that the part reads. */
 export function nodeOfPlan(session: SessionState, operator: string, plan: Plan): Lineage {
-  const parents = plansIn(plan).flatMap((inner) => sourceOf(inner)?.parents ?? []);
-  return queryNode(
-    session,
-    { operator, internal: true },
-    [...new Set(parents)].map((parent) => ({ parent })),
-  );
+  const edges = session.queries.cached.parentsOf(plan).map((parent) => ({ parent }));
+  return queryNode(session, { operator, internal: true }, edges);
 }

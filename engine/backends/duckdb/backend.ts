@@ -1,38 +1,49 @@
 // The SQL backend for one machine: DuckDB, in a process of its own so that a crash spares the driver.
 
+import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { Conf } from "../../conf/conf.js";
-import { MIB } from "../../conf/settings.js";
 import { folderName } from "../../io/partitions/names.js";
 import type { Post } from "../../plan/events.js";
 import { DUCKDB_SETUP, duckIdentifier, duckString, fromDuckDbError } from "../../sql/types/index.js";
 import { formatBytes } from "../../util/format.js";
 import { createContextDirectory, discard, discardSync } from "../../util/local-directory.js";
+import type { BackendHost } from "../backend.js";
 import type { Chunk } from "../rows/chunk.js";
 import type { ChunkRange } from "../rows/chunk-file.js";
 import { type ParquetOutput, type SqlBackend, SqlEngineLost, type SqlJob } from "../sql-backend.js";
+import { BlockManager } from "./cache/block-manager.js";
+import { MemoryShare } from "./memory-share.js";
 import type { Page, Statement } from "./messages.js";
 import { DuckDbError, DuckDbProcess, ProcessLost } from "./process.js";
+import { takeProfile } from "./profile.js";
 import { statementOf } from "./scans.js";
 
-/** With less for each thread, DuckDB cannot hold the buffers that it spills through. */
-const LEAST_BYTES_PER_THREAD = 90 * MIB;
+/** A shorter query has not paged a cache out, and looking would cost it a share of its time. */
+const LONG_QUERY_MS = 100;
 
 export class DuckDbBackend implements SqlBackend {
   readonly exchangeDirectory: string;
-  readonly #memoryBytes: number;
+  readonly caches: BlockManager;
+  private readonly conf: Conf;
+  private readonly post: Post;
+  readonly #memory: MemoryShare;
   readonly #removeFiles = (): void => discardSync(this.exchangeDirectory);
   #process: DuckDbProcess | undefined;
   #stopped = false;
 
-  constructor(
-    private readonly conf: Conf,
-    private readonly post: Post,
-  ) {
+  constructor({ conf, post, catalog }: Pick<BackendHost, "conf" | "post" | "catalog">) {
+    this.conf = conf;
+    this.post = post;
     // Spark's setting may list several folders, one for each disk.
     this.exchangeDirectory = createContextDirectory(conf.localDirectory.split(",")[0]);
-    this.#memoryBytes = conf.executors * Math.max(conf.poolBytes, LEAST_BYTES_PER_THREAD);
+    this.#memory = new MemoryShare(conf, catalog);
+    this.caches = new BlockManager(this.#memory, post, {
+      directory: this.exchangeDirectory,
+      process: () => this.#runningProcess(),
+      complete: (job, statement) => this.#complete(job, statement),
+    });
     process.on("exit", this.#removeFiles);
   }
 
@@ -73,6 +84,7 @@ export class DuckDbBackend implements SqlBackend {
 
   async stop(): Promise<void> {
     this.#stopped = true;
+    this.caches.stop();
     await this.#process?.kill();
     await discard(this.exchangeDirectory);
     process.off("exit", this.#removeFiles);
@@ -85,10 +97,18 @@ export class DuckDbBackend implements SqlBackend {
     return last;
   }
 
-  async *#execute({ id, signal }: SqlJob, statement: Statement): AsyncGenerator<Page> {
+  async *#execute({ id, signal, profiled }: SqlJob, statement: Statement): AsyncGenerator<Page> {
     const progress = (fraction: number): void => this.post({ type: "queryProgressed", job: id, fraction });
+    const profileFile = profiled && join(this.exchangeDirectory, `profile-${randomUUID()}.json`);
+    const memoryBytes = this.#memory.engineBytes;
+    const start = performance.now();
     try {
-      yield* this.#runningProcess().execute(statement, { signal, progress });
+      const pages = this.#runningProcess().execute({ ...statement, profileFile, memoryBytes }, { signal, progress });
+      for await (const page of pages) {
+        if (page.done && profileFile) profiled(takeProfile(profileFile));
+        yield page;
+      }
+      if (performance.now() - start > LONG_QUERY_MS) this.caches.evictPagedOut();
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof ProcessLost) throw new SqlEngineLost(`The SQL process ${error.message}`);
@@ -104,7 +124,7 @@ export class DuckDbBackend implements SqlBackend {
     this.#process = new DuckDbProcess({
       directory: this.exchangeDirectory,
       threads: this.conf.executors,
-      memoryBytes: this.#memoryBytes,
+      memoryBytes: this.#memory.engineBytes,
       setup: DUCKDB_SETUP,
     });
     return this.#process;
@@ -113,7 +133,7 @@ export class DuckDbBackend implements SqlBackend {
   #explain(error: DuckDbError): Error {
     if (error.message.startsWith("Out of Memory Error")) {
       return new RangeError(
-        `The query needs more than the ${formatBytes(this.#memoryBytes)} of memory that SQL has, for something that ` +
+        `The query needs more than the ${formatBytes(this.#memory.engineBytes)} of memory that SQL has, for something that ` +
           "cannot be spilled, such as collect_list or a percentile over large groups. Raise spark.executor.memory.",
         { cause: error },
       );

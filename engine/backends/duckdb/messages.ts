@@ -28,6 +28,10 @@ export interface Statement {
   readonly inputs?: readonly ChunkInput[];
   /** If given, the rows go to this file, and the reply tells where they lie. */
   readonly file?: string;
+  /** If given, DuckDB writes a profile of the statement to this file, in JSON, before the last page is sent. */
+  readonly profileFile?: string;
+  /** If given, DuckDB's limit on memory from now on. */
+  readonly memoryBytes?: number;
 }
 
 export type Request =

@@ -3,7 +3,14 @@
 import { type Plan, printPlan } from "../../sql/index.js";
 import { type DataType, duckLiteral, duckNull, duckString, duckType, fromWallClock } from "../../sql/types/index.js";
 import { groups } from "../../util/collections.js";
-import type { ParquetScan, ScannedFile, SqlJob, StoredColumn } from "../sql-backend.js";
+import {
+  numberedPlans,
+  type ParquetScan,
+  type ScannedFile,
+  type SqlJob,
+  type StoredColumn,
+  withoutColumns,
+} from "../sql-backend.js";
 import { CHUNKS_FUNCTION, type ChunkInput, type Statement } from "./messages.js";
 
 /** A name that no file's own column is likely to have. */
@@ -12,18 +19,21 @@ const FILE_COLUMN = "__kindling_file";
 let lastInputId = 0;
 
 /** The job's query, whose columns are named c0, c1 and so on. */
-export function statementOf({ plan, scans }: SqlJob): Statement {
+export function statementOf(job: SqlJob): Statement {
+  const { plan, scans } = job;
   const inputs = new Map<Plan, ChunkInput>();
   const source = (scanned: Plan): string | undefined => {
     const scan = scans.get(scanned);
     if (!scan) return undefined;
+    if (scan.kind === "cache") return scan.lease.table(scan.numbered);
     const types = scanned.output.map(({ type }) => type);
     if (scan.kind === "parquet") return parquetText(scan, types);
+    if (types.length === 0) return withoutColumns(scan);
     const input = inputs.get(scanned) ?? { ...scan, id: ++lastInputId, types: types.map(duckType) };
     inputs.set(scanned, input);
     return `${CHUNKS_FUNCTION}(${input.id})`;
   };
-  const sql = printPlan(plan, { dialect: "duckdb", source });
+  const sql = printPlan(plan, { dialect: "duckdb", source, numbered: numberedPlans(job) });
   return { sql, inputs: [...inputs.values()] };
 }
 
@@ -61,6 +71,6 @@ function storedText({ position, type: stored }: StoredColumn, type: DataType): s
 }
 
 /** DuckDB takes every path for a pattern. */
-function pathText(path: string): string {
+export function pathText(path: string): string {
   return duckString(path.replace(/[*?[]/g, "[$&]"));
 }

@@ -40,6 +40,7 @@ export class Application {
   constructor(
     { conf, post, catalog }: BackendHost,
     private readonly outputs: OutputListener,
+    private readonly cacheOfView: (view: string) => number | undefined,
   ) {
     this.conf = conf;
     this.post = post;
@@ -176,11 +177,11 @@ export class Application {
   }
 
   private blockUpdated(event: EventOf<"block">): void {
-    const rdd = this.fragments.persistedRdd(event.handle);
+    const rdd = event.view === null ? this.fragments.persistedRdd(event.handle) : this.cacheOfView(event.view);
     const storing = (): number[] => [...this.runs.values()].flatMap((run) => run.storingOn(event.executor));
     if (rdd === undefined) return;
     this.cluster.updateBlock(rdd, event, storing);
-    if (event.memoryBytes === null && event.diskBytes === null) return;
+    if (event.view !== null || (event.memoryBytes === null && event.diskBytes === null)) return;
     const block = { rdd, partition: event.partition };
     this.outputs.blockAccumulated(block, this.tasks.claimUpdates(block, event.executor));
   }

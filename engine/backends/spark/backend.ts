@@ -12,7 +12,8 @@ function sparkScheduler(host: BackendHost, outputs: OutputListener): Scheduler {
 
   const application = (): Application => {
     if (stopped) throw new Error("The SparkContext was stopped.");
-    if (current?.link.closedBecause !== null) current = new Application(host, outputs);
+    if (current?.link.closedBecause !== null)
+      current = new Application(host, outputs, (view) => sql?.caches.idOf(view));
     return current as Application;
   };
 
@@ -27,7 +28,7 @@ function sparkScheduler(host: BackendHost, outputs: OutputListener): Scheduler {
     // Loaded at first use, so that launch is no slower for those who use no SQL.
     get sql(): Sql.SparkSqlBackend {
       const { SparkSqlBackend } = createRequire(import.meta.url)("./sql/backend.js") as typeof Sql;
-      sql ??= new SparkSqlBackend(host.conf, fileSystem, () => application().queries);
+      sql ??= new SparkSqlBackend(host, fileSystem, () => application().queries);
       return sql;
     },
     warmUp: () => void application(),

@@ -93,6 +93,8 @@ export type BridgeEvent =
   | {
       type: "block";
       handle: number | null;
+      /** The cached view, if it is a block of a DataFrame. */
+      view: string | null;
       partition: number;
       executor: string;
       memoryBytes: number | null;

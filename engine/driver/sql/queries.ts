@@ -2,17 +2,27 @@
 
 import { DuckDbBackend } from "../../backends/duckdb/backend.js";
 import { type Chunk, rowCountOf } from "../../backends/rows/chunk.js";
-import { type Scan, type SqlBackend, SqlEngineLost, type SqlJob } from "../../backends/sql-backend.js";
+import {
+  type CacheLease,
+  type CacheTarget,
+  type Scan,
+  type SqlBackend,
+  SqlEngineLost,
+  type SqlJob,
+} from "../../backends/sql-backend.js";
 import type { ActionCall } from "../../lineage/context.js";
 import type { Lineage } from "../../lineage/lineage.js";
-import type { Outcome } from "../../plan/events.js";
 import { childrenOf, type Plan, type UdfPlan } from "../../sql/index.js";
 import { formatBytes } from "../../util/format.js";
 import { ResultGuard } from "../../util/heap.js";
 import type { Driver } from "../driver.js";
 import type { RunningJob } from "../jobs.js";
 import { reviewVersions } from "../versions.js";
-import { plansIn, sourceOf } from "./source.js";
+import { CacheChoice, type CacheRead } from "./cache-choice.js";
+import { type CachedPlan, CachedPlans } from "./cached-plans.js";
+import { hasOrder, limitedPlan, onlyPassesOn } from "./plan-facts.js";
+import { asOneStage, type Filling } from "./query-stage.js";
+import { sourceOf } from "./source.js";
 
 export interface QueryRequest {
   /** The node that the job is listed under. The sources of the plan are among its ancestors. */
@@ -31,20 +41,26 @@ export interface QueryHost {
 type QueryBody<T> = (backend: SqlBackend, job: SqlJob, running: RunningJob) => Promise<T>;
 
 export class Queries {
+  readonly cached: CachedPlans;
   #backend: SqlBackend | undefined;
 
   constructor(
     private readonly driver: Driver,
     private readonly host: QueryHost,
-  ) {}
+  ) {
+    this.cached = new CachedPlans(driver);
+  }
 
   /** It is replaced when the executors are, and the files that it held are gone then. */
   get backend(): SqlBackend {
     if (this.#backend) return this.#backend;
     const { driver } = this;
     if (driver.backend.sql) return driver.backend.sql;
-    const backend = new DuckDbBackend(driver.conf, (event, time) => driver.post(event, time));
+    const { conf, catalog } = driver;
+    const backend = new DuckDbBackend({ conf, catalog, post: (event, time) => driver.post(event, time) });
+    const unsubscribe = driver.subscribe(({ rdd }) => backend.caches.giveWayTo(rdd), ["blockStored"]);
     driver.stopWithBackend(() => {
+      unsubscribe();
       this.#backend = undefined;
       return backend.stop();
     });
@@ -53,15 +69,8 @@ export class Queries {
   }
 
   /** Runs `body` as one job. If the engine's process is lost it runs again, so it must start from nothing. */
-  async run<T>(request: QueryRequest, body: QueryBody<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.#runOnce(request, body);
-      } catch (error) {
-        if (!(error instanceof SqlEngineLost) || attempt >= this.driver.conf.maxFailures) throw error;
-        this.driver.notice(`${error.message.split("\n")[0]}, so ${request.call.action} is starting again.`);
-      }
-    }
+  run<T>(request: QueryRequest, body: QueryBody<T>): Promise<T> {
+    return this.#retrying(request.call, () => this.#runOnce(request, body));
   }
 
   /** What `read` makes of each chunk, within the limits on what a job may bring to the driver. */
@@ -112,62 +121,121 @@ export class Queries {
     }
   }
 
-  async #runOnce<T>({ lineage, plan, call }: QueryRequest, body: QueryBody<T>): Promise<T> {
-    const { driver } = this;
-    driver.jobs.stopIfDryRun(lineage, call);
-    const throwIfCancelled = driver.jobs.watchCancellation();
-    reviewVersions(driver, lineage);
-    const scans = await this.#scans(plan, call);
-    throwIfCancelled();
-    return driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, async (running) => {
-      const job = { id: running.id, signal: running.signal, plan, scans, settings: this.host.settings() };
-      const { backend } = this;
-      const run = async (): Promise<T> => {
-        const result = await body(backend, job, running);
-        for (const [scanned, scan] of scans) sourceOf(scanned)?.verify?.(scan);
-        return result;
-      };
-      return driver.conf.isEmbedded ? this.#asOneStage(running, lineage, run) : run();
-    });
+  /** Fills the cache of a DataFrame, unless it is full or has been unpersisted. */
+  async fill(lineage: Lineage, call: ActionCall): Promise<void> {
+    const entry = this.cached.get(lineage);
+    if (!entry) return;
+    reviewVersions(this.driver, lineage);
+    (await this.#open(entry, call))?.lease.close();
   }
 
-  /** DuckDB has no stages, so its query is shown as one, which its progress fills. */
-  async #asOneStage<T>({ id: job, signal }: RunningJob, { id }: Lineage, run: () => Promise<T>): Promise<T> {
-    const stage = { id: 0, rdds: [id], shuffle: null, parents: [], numTasks: 1, skipped: null };
-    let outcome: Outcome = "succeeded";
-    this.driver.post({ type: "stageStarted", job, stage });
+  /** With `filling`, the job computes that cache. */
+  async #runOnce<T>(request: QueryRequest, body: QueryBody<T>, filling?: Filling): Promise<T> {
+    const { driver } = this;
+    const { lineage, plan, call } = request;
+    driver.jobs.stopIfDryRun(lineage, call);
+    const throwIfCancelled = driver.jobs.watchCancellation();
+    const choice = new CacheChoice(driver, this.cached, lineage, filling?.entry);
+    const reads: CacheRead[] = [];
     try {
-      const result = await run();
-      this.driver.post({ type: "queryProgressed", job, fraction: 1 });
-      return result;
-    } catch (error) {
-      outcome = signal.aborted ? "cancelled" : "failed";
-      throw error;
+      const scans = await this.#scans(request, choice, reads, throwIfCancelled);
+      choice.checkSnapshots(reads, scans.keys());
+      return await driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, (running) =>
+        asOneStage(driver, running, { lineage, plan, reads, filling }, async (profiled) => {
+          const { id, signal } = running;
+          const job = { id, signal, plan, scans, settings: this.host.settings(), profiled };
+          const result = await body(this.backend, job, running);
+          for (const [scanned, scan] of scans) if (scan.kind !== "cache") sourceOf(scanned)?.verify?.(scan);
+          return result;
+        }),
+      );
     } finally {
-      this.driver.post({ type: "stageEnded", job, stage: stage.id, outcome });
+      for (const { lease } of reads) lease.close();
     }
   }
 
-  /** Says where the rows come from for each plan that the engine does not compute. */
-  async #scans(root: Plan, call: ActionCall): Promise<Map<Plan, Scan>> {
+  /** Says where the rows come from for each plan that the engine does not compute. Adds the caches to `reads`. */
+  async #scans(
+    { plan: root, call }: QueryRequest,
+    choice: CacheChoice,
+    reads: CacheRead[],
+    throwIfCancelled: () => void,
+  ): Promise<Map<Plan, Scan>> {
     const scans = new Map<Plan, Scan>();
     const limited = limitedPlan(root);
-    for (const plan of plansIn(root, ({ kind }) => kind === "udf")) {
-      const limit = plan === limited?.plan ? limited.rows : undefined;
-      const scan = plan.kind === "udf" ? this.host.callFunctions(plan, call, limit) : sourceOf(plan)?.scan(call);
-      if (scan) scans.set(plan, await scan);
+    const readCache = async (plan: Plan): Promise<Scan | undefined> => {
+      const entry = choice.entryFor(plan);
+      if (!entry) return undefined;
+      const read = reads.find((other) => other.entry === entry) ?? (await this.#open(entry, call));
+      if (read && !reads.includes(read)) reads.push(read);
+      return read && { kind: "cache", lease: read.lease, numbered: hasOrder(plan) && !onlyPassesOn(root, plan) };
+    };
+    const readSource = (plan: Plan): Promise<Scan> | Scan | undefined => {
+      if (plan.kind !== "udf") return sourceOf(plan)?.scan(call);
+      return this.host.callFunctions(plan, call, plan === limited?.plan ? limited.rows : undefined);
+    };
+
+    // The loop also visits what it adds.
+    const plans = new Set([root]);
+    for (const plan of plans) {
+      const scan = (await readCache(plan)) ?? (await readSource(plan));
+      throwIfCancelled();
+      if (scan) scans.set(plan, scan);
+      else for (const child of childrenOf(plan)) plans.add(child);
     }
     return scans;
   }
-}
 
-/** The plan of which a query needs only the first rows, so that `show` calls a function on a few rows and not all. */
-function limitedPlan(root: Plan): { plan: Plan; rows: number } | undefined {
-  let rows = Infinity;
-  let plan = root;
-  while (plan.kind === "limit" || (plan.kind === "project" && childrenOf(plan).length === 1)) {
-    if (plan.kind === "limit") rows = Math.min(rows, plan.count ?? Infinity) + plan.offset;
-    plan = plan.inputs[0];
+  /** Opens a cache, after a job that fills it if need be. Undefined if the query must do without. */
+  async #open(entry: CachedPlan, call: ActionCall): Promise<CacheRead | undefined> {
+    // Another query may be filling it. If that fails, this one tries.
+    while (entry.filling) await entry.filling;
+    const { caches } = this.backend;
+    const target = this.cached.prepare(entry, caches);
+    if (!target) return undefined;
+    const held = caches.open(target.id);
+    if (held) return { entry, lease: held, wasFilled: false };
+    if (!caches.isWorthFilling(target)) return undefined;
+    const filled = this.#fill(entry, target, { action: "cache", site: call.site });
+    const forget = (): void => {
+      entry.filling = undefined;
+    };
+    entry.filling = filled.then(forget, forget);
+    return { entry, lease: await filled, wasFilled: true };
   }
-  return rows < Infinity ? { plan, rows } : undefined;
+
+  #fill(entry: CachedPlan, target: CacheTarget, call: ActionCall): Promise<CacheLease> {
+    const { lineage } = entry;
+    return this.#retrying(call, async () => {
+      const filling: Filling = { entry, rows: 0 };
+      let lease: CacheLease | undefined;
+      const store: QueryBody<CacheLease> = async ({ caches }, job) => {
+        const { versions } = lineage;
+        ({ lease, rows: filling.rows } = await caches.fill(job, target));
+        this.cached.filled(entry, versions);
+        return lease;
+      };
+      try {
+        return await this.#runOnce({ lineage, plan: entry.plan(), call }, store, filling);
+      } catch (error) {
+        // Spark may have stored some partitions, or a file changed while the rows were read.
+        if (lease || this.driver.catalog.heldPartitions(lineage.id) > 0) this.cached.empty(entry);
+        lease?.close();
+        throw error;
+      }
+    });
+  }
+
+  async #retrying<T>({ action }: ActionCall, run: () => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await run();
+      } catch (error) {
+        if (!(error instanceof SqlEngineLost)) throw error;
+        // As another kind of error, it is not tried again by the query that waits for this one.
+        if (attempt >= this.driver.conf.maxFailures) throw new Error(error.message, { cause: error });
+        this.driver.notice(`${error.message.split("\n")[0]}, so ${action} is starting again.`);
+      }
+    }
+  }
 }

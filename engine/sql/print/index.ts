@@ -13,8 +13,12 @@ export interface PrintOptions {
    * other plan, such as one that is cached.
    */
   source(plan: Plan): string | undefined;
+  /** The plans whose source has one more column after their own, which gives the order of their rows. */
+  readonly numbered?: ReadonlySet<Plan>;
 }
 
-export function printPlan(plan: Plan, { dialect, source }: PrintOptions): string {
-  return withinStack(() => new Printer(dialect === "spark" ? SPARK : DUCKDB, survey(plan, source)).print(plan));
+export function printPlan(plan: Plan, { dialect, source, numbered }: PrintOptions): string {
+  return withinStack(() =>
+    new Printer(dialect === "spark" ? SPARK : DUCKDB, survey(plan, source), numbered).print(plan),
+  );
 }

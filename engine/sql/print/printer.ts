@@ -35,6 +35,7 @@ export class Printer {
   constructor(
     private readonly dialect: Dialect,
     private readonly survey: Survey,
+    private readonly numbered: ReadonlySet<Plan> = new Set(),
   ) {}
 
   print(plan: Plan): string {
@@ -44,7 +45,7 @@ export class Printer {
 
   private block(plan: Plan, outer: Names): Block {
     const source = this.survey.sources.get(plan);
-    if (source !== undefined) return this.blocks.readSource(source, plan.output.length);
+    if (source !== undefined) return this.readSource(plan, source);
     if (!this.survey.shared.has(plan)) {
       const block = this.build(plan, outer);
       if (block.from.length > MAX_PRINTED_LENGTH) throw unsupported("A query as large as this");
@@ -58,6 +59,14 @@ export class Printer {
       this.shared.set(plan, { ...table, text: name });
     }
     return this.blocks.read(this.shared.get(plan) as Table);
+  }
+
+  private readSource(plan: Plan, source: string): Block {
+    const width = plan.output.length;
+    if (!this.numbered.has(plan)) return this.blocks.readSource(source, width);
+    const read = this.blocks.readSource(source, width + 1);
+    const order = [{ expression: read.columns[width], descending: false, nullsFirst: true }];
+    return { ...read, columns: read.columns.slice(0, width), order };
   }
 
   private build(plan: Plan, outer: Names): Block {

@@ -36,6 +36,18 @@ const RULES: Record<RuleName, Rule> = {
 };
 
 /**
+ * The rules that hold for DataFrames too. The others go by work that was done twice or by the shape of lineage,
+ * and a SQL engine plans each query anew, for only the rows and columns that it needs.
+ */
+const FOR_DATAFRAMES: ReadonlySet<RuleName> = new Set([
+  "unnecessary-persist",
+  "missing-unpersist",
+  "cache-thrash",
+  "wrong-level",
+  "large-collect",
+]);
+
+/**
  * The RDDs that advice may be about: those that a variable or a cache leads to, and those of the last cell that ran
  * jobs. Waiting for the collector to release the rest would leave advice on code that has since been corrected.
  */
@@ -72,7 +84,7 @@ export function advise({
   const advice = (Object.keys(RULES) as RuleName[]).flatMap((rule) =>
     RULES[rule](history)
       .map((finding) => ({ ...finding, record: lineage.get(finding.rdd) }))
-      .filter(({ record }) => !record.madeByLibrary)
+      .filter(({ record }) => !record.madeByLibrary && (record.kind === "rdd" || FOR_DATAFRAMES.has(rule)))
       .map(({ record, site, evidence, change, level, savingMs = null, cells }) => ({
         rule,
         rdd: record.id,

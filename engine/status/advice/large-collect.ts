@@ -14,13 +14,14 @@ export function largeCollect(history: HistoryView): Finding[] {
   });
   return groups(large, ({ started }) => originKey(started.action, started.site)).map((jobs) => {
     const { started, target, resultBytes } = last(jobs);
+    const save = target.kind === "rdd" ? "saveAsTextFile(path)" : "write.parquet(path)";
     return {
       rdd: target.id,
       site: started.site,
       evidence: `${started.action} brought ${formatBytes(resultBytes)} of ${nameOf(history, target)} into the driver's memory.`,
       change:
         `In place of \`${started.action}\` at ${formatSite(started.site)}, use \`take(20)\` to look at the records, ` +
-        "`toLocalIterator()` to go through them, or `saveAsTextFile(path)` to keep them.",
+        `\`toLocalIterator()\` to go through them, or \`${save}\` to keep them.`,
       cells: jobs.map(({ cell }) => cell),
     };
   });

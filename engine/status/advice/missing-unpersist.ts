@@ -31,7 +31,7 @@ export function missingUnpersist(history: HistoryView): Finding[] {
         `${formatCount(stale.length, "earlier version")} of ${nameOf(history, record)} still hold ${formatBytes(bytes)}. ` +
         "None has been read since the next was cached.",
       change:
-        `Keep the old RDD with \`const previous = ${record.variable ?? lineage.identifier(record) ?? "…"}\` before ` +
+        `Keep the old ${record.kind === "rdd" ? "RDD" : "DataFrame"} with \`const previous = ${record.variable ?? lineage.identifier(record) ?? "…"}\` before ` +
         `${formatSite(record.created.site)}, and call \`previous.unpersist()\` after the action that computes the new one.`,
       cells: [cache.cell, record.lastCell],
     };

@@ -21,11 +21,13 @@ export function unnecessaryPersist(history: HistoryView): Finding[] {
     if (!unread || bytes < TRIVIAL_BYTES) return [];
     const { rdd, cache } = last(group);
     const writeMs = sum(group, (each) => each.cache.use.written.ms);
+    // A query's time cannot be told from that of storing its rows.
+    const cost = cache.kind === "rdd" ? `, in ${formatDuration(writeMs)} of task time,` : "";
     return {
       rdd: rdd.id,
       site: cache.site,
       evidence:
-        `${nameOf(history, rdd)} filled ${formatBytes(bytes)} of cache, in ${formatDuration(writeMs)} of task time, ` +
+        `${nameOf(history, rdd)} filled ${formatBytes(bytes)} of cache${cost} ` +
         `and was ${cache.ended?.site ? "unpersisted" : "out of reach"} before any job read it.`,
       change: `Remove the \`cache()\` or \`persist()\` at ${formatSite(cache.site)}.`,
       cells: [history.lineage.get(rdd.id).lastCell, cache.ended?.cell ?? null],

@@ -94,10 +94,11 @@ export class JobLog {
     this.plan(job, info)?.begin(info, time);
   }
 
-  endStage({ job, stage: id, outcome }: EventOf<"stageEnded">, time: number): void {
+  endStage({ job, stage: id, outcome, operators }: EventOf<"stageEnded">, time: number): void {
     const stage = this.stage(job, id);
     if (!stage) return;
     stage.finish(outcome, time);
+    stage.operators = operators ?? null;
     if (outcome === "succeeded" && stage.info.shuffle !== null) this.lineage.shuffles.add(stage.info.shuffle);
   }
 

@@ -134,10 +134,11 @@ export class RddLog {
 
   /** The RDD that a variable holds, or else the newest one with this name or label. */
   find(name: string): RddRecord | undefined {
-    return (
-      this.variables.get(name) ??
-      this.listed().findLast((record) => this.name(record) === name || this.label(record) === name)
-    );
+    const held = this.variables.get(name);
+    if (held) return held;
+    const named = this.listed().filter((record) => [record.name, this.name(record), this.label(record)].includes(name));
+    // Each `spark.table(name)` has the name of the table that is cached.
+    return named.findLast(({ kind, costs }) => kind === "dataframe" && costs.persisted) ?? named.at(-1);
   }
 
   /** The variable that stands for an RDD in the code that made it. */
@@ -147,11 +148,11 @@ export class RddLog {
   }
 
   name(record: RddRecord): string | null {
-    return record.name ?? record.variable ?? this.identifier(record);
+    return record.givenName ?? this.identifier(record);
   }
 
   label(record: RddRecord): string {
-    const given = record.name ?? record.variable;
+    const given = record.givenName;
     if (given !== null) return given;
     const { operator, site } = record.created;
     if (site === UNKNOWN_SITE) return operator;
@@ -179,6 +180,7 @@ export class RddLog {
       const { operator, detail, site, parents } = record.created;
       return {
         id: record.id,
+        kind: record.kind,
         label: this.label(record),
         name: this.name(record),
         variable: record.variable,

@@ -1,3 +1,4 @@
+import type { CacheKind } from "../../cache/cache.js";
 import type { RddCosts } from "../../cache/costs/rdd-costs.js";
 import type { CallSite } from "../../closure/closure.js";
 import type { EventOf } from "../../plan/events.js";
@@ -34,6 +35,16 @@ export class RddRecord {
   ) {
     this.id = created.rdd;
     this.ordinal = ++origin.made;
+  }
+
+  get kind(): CacheKind {
+    return this.created.isQuery ? "dataframe" : "rdd";
+  }
+
+  /** What the user calls it now. A view's name counts only while no variable holds its DataFrame. */
+  get givenName(): string | null {
+    if (this.kind === "rdd") return this.name ?? this.variable;
+    return this.variable ?? this.name ?? (this.created.operator === "table" ? this.created.detail : null);
   }
 
   /** Whether a library such as KMeans made it, so that the user has no line of it to change. */

@@ -1,5 +1,13 @@
 import type { RddTally } from "../../cache/costs/stage-costs.js";
-import type { BlockRead, ComputeMetrics, EventOf, Outcome, StageInfo, TaskRef } from "../../plan/events.js";
+import type {
+  BlockRead,
+  ComputeMetrics,
+  EventOf,
+  Outcome,
+  QueryOperator,
+  StageInfo,
+  TaskRef,
+} from "../../plan/events.js";
 import { groups, last, sum, takeOut } from "../../util/collections.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
 import { Timeline } from "./timeline.js";
@@ -63,6 +71,7 @@ export class StageRecord {
   end: number | null = null;
   totals: Totals | null = null;
   running: TaskRef[] = [];
+  operators: readonly QueryOperator[] | null = null;
   readonly timeline = new Timeline();
   private numTasks: number;
   private succeeded = 0;
@@ -149,6 +158,7 @@ export class StageRecord {
       [...this.tallies.keys()].flatMap((id) => (kept.has(id) ? [[id, kept.get(id) as StageTally]] : [])),
     );
     this.timeline.compact();
+    this.operators = null;
   }
 
   progress(label: string): StageProgress {
@@ -185,6 +195,7 @@ export class StageRecord {
         slowestPartition: spread.slowest.partition,
       },
       timeline: this.timeline.spans.map((span) => ({ ...span })),
+      operators: this.operators?.map((operator) => ({ ...operator })) ?? null,
     };
   }
 

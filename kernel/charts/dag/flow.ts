@@ -59,7 +59,9 @@ export function timeOf(runs: readonly { start: number | null; end: number | null
 /** `scope` names the jobs, as "Cell 3" does, and `unlisted` is how many more it had than the status still lists. */
 export function jobsView(status: Status, scope: string, jobs: readonly JobStatus[], unlisted = 0): DagView {
   const view = emptyView(status);
-  const loops = groups(jobs, (job) => `${job.cell} ${job.origin}`);
+  // One action may fill the caches of several DataFrames, and those jobs are no loop.
+  const queryOf = ({ rdd }: JobStatus): string => (view.rdds.get(rdd)?.kind === "dataframe" ? view.foldKey(rdd) : "");
+  const loops = groups(jobs, (job) => `${job.cell} ${job.origin} ${queryOf(job)}`);
   const stages = jobs.flatMap((job) => job.stages);
   const skipped = stages.filter((stage) => stage.state === "skipped").length;
   const facts = [

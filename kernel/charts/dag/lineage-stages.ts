@@ -12,6 +12,7 @@ const NOT_STARTED = {
   metrics: null,
   durations: null,
   timeline: [],
+  operators: null,
 };
 
 /** The stages that computing the RDD from its sources takes, as those of a job that has not started. */

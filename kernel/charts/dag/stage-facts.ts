@@ -1,6 +1,14 @@
 // What a stage did, in words: the columns of the stage table, which are also the lines of its tooltip.
 
-import { formatBytes, formatCount, formatDuration, type StageMetrics, sum, sumKnown } from "../../../engine/host.js";
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  SQL_PROCESS,
+  type StageMetrics,
+  sum,
+  sumKnown,
+} from "../../../engine/host.js";
 import type { Tip } from "../drawing.js";
 import type { Column } from "../table.js";
 import { type FoldedStage, timeOf } from "./flow.js";
@@ -50,7 +58,10 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
     value: (stage) => (stage.runs.some((run) => run.start !== null) ? value(stage) : "–"),
     ...more,
   });
-  const bytes = (name: keyof StageMetrics) => (stage: FoldedStage) => formatBytes(metricOf(stage, name));
+  /** A SQL engine tells none of these. */
+  const ofTasks = (value: (stage: FoldedStage) => string) => (stage: FoldedStage) =>
+    stage.runs.some(({ timeline }) => timeline[0]?.executor === SQL_PROCESS) ? "–" : value(stage);
+  const bytes = (name: keyof StageMetrics) => ofTasks((stage) => formatBytes(metricOf(stage, name)));
   const retries = (stage: FoldedStage): number => sum(stage.runs, (run) => run.retries);
   const records = (stage: FoldedStage): string =>
     // Records that come straight from the cache are not counted.
@@ -77,9 +88,13 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
     figure("Shuffle read", bytes("shuffleReadBytes")),
     figure("Shuffle write", bytes("shuffleWriteBytes")),
     figure("Spill", bytes("spillBytes"), { warn: (stage) => (metricOf(stage, "spillBytes") ?? 0) > 0 }),
-    figure("GC", (stage) => formatDuration(metricOf(stage, "gcMs")), { help: "Time in garbage collection" }),
+    figure(
+      "GC",
+      ofTasks((stage) => formatDuration(metricOf(stage, "gcMs"))),
+      { help: "Time in garbage collection" },
+    ),
     figure("Retries", (stage) => formatCount(retries(stage)), { warn: (stage) => retries(stage) > 0 }),
-    figure("Skew", skew, {
+    figure("Skew", ofTasks(skew), {
       help: "The slowest task against the median",
       warn: (stage) => skewOf(stage, now)?.matters === true,
     }),

@@ -14,6 +14,7 @@ import {
 } from "../../../engine/host.js";
 import { Drawing, type Tip, TOOLTIP } from "../drawing.js";
 import { COLORS, type Color, colorOf, GUTTER, inline, type Spec, WIDTH } from "../figure.js";
+import { holderName } from "../storage/view.js";
 import { busyClock, timeAxis } from "../time-axis.js";
 import { type DagView, type Flow, type FoldedStage, timeOf } from "./flow.js";
 
@@ -54,7 +55,7 @@ function byExecutor(tasks: readonly Task[]): [string, Task[]][] {
 export function describeExecutors(view: DagView): string[] {
   return byExecutor(tasksOf(view.flows.flatMap((flow) => flow.stages))).map(([executor, tasks]) => {
     const busy = formatDuration(sum(tasks, (task) => task.end - task.start));
-    return `executor ${executor}: ${formatCount(
+    return `${holderName(executor)}: ${formatCount(
       sum(tasks, (task) => task.tasks),
       "task",
     )} in ${busy}`;
@@ -150,7 +151,7 @@ function executorRows(
   for (const { id, lanes } of rows) {
     const pitch = Math.max(5, Math.floor(ROW_HEIGHT / lanes.length));
     const height = pitch * lanes.length - 1;
-    drawing.label({ x: -GUTTER, y: top + height / 2, text: `executor ${id}`, size: 10, limit: GUTTER - 8 });
+    drawing.label({ x: -GUTTER, y: top + height / 2, text: holderName(id), size: 10, limit: GUTTER - 8 });
     drawing.box({ x: 0, y: top, width: WIDTH, height, fill: "panel" });
     lanes.forEach((lane, index) => {
       bars.push(

@@ -4,7 +4,7 @@ import { figure, type Spec } from "../figure.js";
 import { cacheRows } from "./cache-rows.js";
 import { executorRows } from "./executor-rows.js";
 import { usageChart } from "./usage.js";
-import type { StorageView } from "./view.js";
+import { nounFor, type StorageView } from "./view.js";
 
 export function storageChart(view: StorageView): Spec {
   const [title, ...notes] = storageSummary(view);
@@ -22,7 +22,9 @@ export function storageSummary({ caches, drawn, capacityBytes }: StorageView): s
   const live = caches.filter((cache) => !cache.unpersisted);
   const memory = sum(live, (cache) => cache.memoryBytes);
   const disk = sum(live, (cache) => cache.diskBytes);
-  const subject = live.length === 1 ? `${live[0].label} holds` : `${formatCount(live.length)} persisted RDDs hold`;
+  const noun = nounFor(live);
+  const several = formatCount(live.length, noun === "cache" ? noun : `persisted ${noun}`);
+  const subject = live.length === 1 ? `${live[0].label} holds` : `${several} hold`;
   const capacity = capacityBytes > 0 ? ` of ${formatBytes(capacityBytes)}` : "";
   const held = `${formatBytes(memory)}${capacity} in memory${disk > 0 ? ` and ${formatBytes(disk)} on disk` : ""}`;
 
@@ -30,14 +32,11 @@ export function storageSummary({ caches, drawn, capacityBytes }: StorageView): s
   const evictions = sum(caches, (cache) => cache.evictions);
   const recomputed = sum(caches, (cache) => cache.recomputed);
   const time = (verb: string, ms: number | null): string => (ms === null ? "" : ` ${verb} ${formatDuration(ms)}`);
+  // What the hits on a DataFrame saved is not known, and a sum without that would mislead.
+  const isPriced = caches.every((cache) => cache.kind === "rdd" || cache.hits === 0);
+  const savedMs = isPriced ? sumKnown(caches, (cache) => cache.savedMs) : null;
   const facts = [
-    hits > 0
-      ? formatCount(hits, "hit") +
-        time(
-          "saved",
-          sumKnown(caches, (cache) => cache.savedMs),
-        )
-      : "No hits yet",
+    hits > 0 ? formatCount(hits, "hit") + time("saved", savedMs) : "No hits yet",
     evictions > 0 ? `${formatCount(evictions, "block")} evicted` : "nothing evicted",
   ];
   if (recomputed > 0) {

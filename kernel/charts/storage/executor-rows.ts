@@ -1,9 +1,18 @@
 // A bar for each executor: whose blocks fill its memory.
 
-import { type ExecutorStatus, formatBytes, formatCount, groupBy, sum } from "../../../engine/host.js";
+import { type ExecutorStatus, formatBytes, formatCount, groupBy, SQL_PROCESS, sum } from "../../../engine/host.js";
 import { Drawing } from "../drawing.js";
 import { GUTTER, type Spec } from "../figure.js";
-import { capacityOf, describeExecutor, memoryOf, OTHERS, type StorageView } from "./view.js";
+import {
+  capacityOf,
+  describeExecutor,
+  holderName,
+  holdersOf,
+  memoryOf,
+  nounFor,
+  OTHERS,
+  type StorageView,
+} from "./view.js";
 
 const BAR_WIDTH = 400;
 const BAR_HEIGHT = 12;
@@ -11,19 +20,22 @@ const ROW_HEIGHT = 19;
 const MAX_EXECUTORS = 32;
 
 export function executorRows(view: StorageView): Spec {
-  const { executors } = view.status;
+  const executors = holdersOf(view.status);
   const fullest = new Set(executors.toSorted((a, b) => memoryOf(b) - memoryOf(a)).slice(0, MAX_EXECUTORS));
   const drawing = new Drawing();
   const cut =
     fullest.size < executors.length ? `, the ${fullest.size} fullest of ${formatCount(executors.length)}` : "";
-  drawing.heading("Executors", `memory by RDD, against capacity${cut}`);
-  const scale = BAR_WIDTH / Math.max(1, ...executors.map(capacityOf));
+  drawing.heading("Executors", `memory by ${nounFor(view.status.caches)}, against capacity${cut}`);
+  const scale = BAR_WIDTH / Math.max(1, ...view.status.executors.map(capacityOf));
+  // The SQL process may use the room of all the executors, and would dwarf them.
+  const scaleOf = (holder: ExecutorStatus): number =>
+    holder.id === SQL_PROCESS ? BAR_WIDTH / Math.max(1, capacityOf(holder), memoryOf(holder)) : scale;
   executors
     .filter((executor) => fullest.has(executor))
     .forEach((executor, row) => {
       const y = row * ROW_HEIGHT;
       const line = { y: y + BAR_HEIGHT / 2, limit: GUTTER - 14 };
-      drawing.label({ ...line, x: -GUTTER, text: `executor ${executor.id}`, color: executor.lost ? "muted" : "ink" });
+      drawing.label({ ...line, x: -GUTTER, text: holderName(executor.id), color: executor.lost ? "muted" : "ink" });
       if (executor.lost) {
         drawing.label({
           ...line,
@@ -35,7 +47,7 @@ export function executorRows(view: StorageView): Spec {
         });
       } else {
         drawing.label({ ...line, x: BAR_WIDTH + 24, text: describeExecutor(executor), size: 10 });
-        drawBar(drawing, view, executor, y, scale);
+        drawBar(drawing, view, executor, y, scaleOf(executor));
       }
     });
   return drawing.section(fullest.size * ROW_HEIGHT - 6);
@@ -43,7 +55,7 @@ export function executorRows(view: StorageView): Spec {
 
 function drawBar(drawing: Drawing, view: StorageView, executor: ExecutorStatus, y: number, scale: number): void {
   const tip = {
-    title: `Executor ${executor.id}`,
+    title: executor.id === SQL_PROCESS ? "SQL engine" : `Executor ${executor.id}`,
     Cached: describeExecutor(executor),
     "Safe from shuffles": formatBytes(executor.protectedBytes),
     "Peak of a shuffle": formatBytes(executor.peakExecutionBytes),

@@ -6,7 +6,15 @@ import { type Column, tableBundle } from "../table.js";
 import { storageSummary } from "./chart.js";
 import { describePartitions, rangeOf, runsOf, STATES } from "./partitions.js";
 import { memoryIn } from "./usage.js";
-import { describeEviction, describeExecutor, describeSize, type StorageView } from "./view.js";
+import {
+  describeEviction,
+  describeExecutor,
+  describeSize,
+  holderName,
+  holdersOf,
+  nounFor,
+  type StorageView,
+} from "./view.js";
 
 const MAX_RANGES = 12;
 const MAX_LINES = 30;
@@ -14,7 +22,10 @@ const MAX_LINES = 30;
 export function storageText(view: StorageView): string {
   const sections: [string, string[]][] = [
     ["Partitions", view.drawn.flatMap(cacheLines)],
-    ["Executors", view.status.executors.map((executor) => `executor ${executor.id}: ${describeExecutor(executor)}`)],
+    [
+      "Executors",
+      holdersOf(view.status).map((executor) => `${holderName(executor.id)}: ${describeExecutor(executor)}`),
+    ],
     ["Memory over time", latest(usageLines(view))],
     [
       "Evictions",
@@ -63,7 +74,6 @@ function fractionCached({ cachedPartitions, numPartitions }: CacheStatus): strin
 }
 
 const COLUMNS: readonly Column<CacheStatus>[] = [
-  { name: "RDD", value: (cache) => cache.label },
   { name: "Level asked", value: (cache) => cache.levelName },
   { name: "Level held", value: (cache) => (cache.unpersisted ? "unpersisted" : (cache.held ?? "nothing")) },
   { name: "Cached", help: "Partitions in memory or on disk", numeric: true, value: fractionCached },
@@ -99,5 +109,7 @@ const COLUMNS: readonly Column<CacheStatus>[] = [
 ];
 
 export function storageTable(view: StorageView): MimeBundle {
-  return tableBundle(COLUMNS, view.drawn);
+  const noun = nounFor(view.drawn);
+  const name: Column<CacheStatus> = { name: noun[0].toUpperCase() + noun.slice(1), value: (cache) => cache.label };
+  return tableBundle([name, ...COLUMNS], view.drawn);
 }

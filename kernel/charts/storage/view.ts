@@ -4,6 +4,7 @@ import {
   type ExecutorStatus,
   formatBytes,
   formatCount,
+  SQL_PROCESS,
   type StorageStatus,
   sum,
 } from "../../../engine/host.js";
@@ -53,6 +54,34 @@ export function storageView(status: StorageStatus, rdd: number | null = null): S
   };
 }
 
+/** The executors and, if it holds a block, the SQL process, whose capacity is what cached RDDs leave of theirs. */
+export function holdersOf({ executors, caches }: StorageStatus): ExecutorStatus[] {
+  const shares = caches.flatMap(({ byExecutor }) => byExecutor.filter(({ executor }) => executor === SQL_PROCESS));
+  if (shares.length === 0) return [...executors];
+  const live = executors.filter(({ lost }) => !lost);
+  const process = {
+    id: SQL_PROCESS,
+    poolBytes: sum(live, (executor) => capacityOf(executor) - memoryOf(executor)),
+    protectedBytes: sum(live, ({ protectedBytes }) => protectedBytes),
+    memoryUsed: sum(shares, ({ memoryBytes }) => memoryBytes),
+    diskUsed: sum(shares, ({ diskBytes }) => diskBytes),
+  };
+  return [
+    ...executors,
+    { ...process, offHeapBytes: 0, offHeapUsed: 0, peakExecutionBytes: null, runningTasks: 0, lost: null },
+  ];
+}
+
+export function holderName(id: string): string {
+  return id === SQL_PROCESS ? "SQL engine" : `executor ${id}`;
+}
+
+/** "RDD" or "DataFrame", or "cache" if there are both. */
+export function nounFor(caches: readonly CacheStatus[]): string {
+  if (caches.every(({ kind }) => kind === "rdd")) return "RDD";
+  return caches.every(({ kind }) => kind === "dataframe") ? "DataFrame" : "cache";
+}
+
 export function capacityOf(executor: ExecutorStatus): number {
   return executor.poolBytes + executor.offHeapBytes;
 }
@@ -65,7 +94,8 @@ export function memoryOf(executor: ExecutorStatus): number {
 export function describeExecutor(executor: ExecutorStatus): string {
   if (executor.lost) return `lost: ${executor.lost.reason}`;
   const disk = executor.diskUsed > 0 ? `, ${formatBytes(executor.diskUsed)} on disk` : "";
-  return `${formatBytes(memoryOf(executor))} of ${formatBytes(capacityOf(executor))}${disk}`;
+  const shared = executor.id === SQL_PROCESS ? " left" : "";
+  return `${formatBytes(memoryOf(executor))} of ${formatBytes(capacityOf(executor))}${shared}${disk}`;
 }
 
 /** Such as "12 MB + 3.0 MB on disk". */

@@ -95,7 +95,7 @@ describe("magics", () => {
     expect((await kernel.run("%unpersist one")).stdout).toBe("one is not persisted.\n");
     expect((await kernel.run("%unpersist --all")).stdout).toMatch(/^Unpersisted two: .*\nKept cut: /);
     expect((await kernel.run("(await sc.getRDDStorageInfo()).map(({ id }) => id === cut.id)")).text).toBe("[ true ]");
-    expect((await failure("%unpersist three"))?.message).toContain("There is no RDD called three");
+    expect((await failure("%unpersist three"))?.message).toContain("There is no RDD or DataFrame called three");
   });
 
   test("%config says when it drops the cache, and RDD variables keep working", async () => {

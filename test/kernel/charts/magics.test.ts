@@ -42,8 +42,8 @@ describe("before any job", () => {
   });
 
   test.each([
-    ["%storage nothing", "There is no RDD called nothing. Try one of: marked, plain."],
-    ["%dag five", "five is not an RDD."],
+    ["%storage nothing", "There is no RDD or DataFrame called nothing. Try one of: marked, plain."],
+    ["%dag five", "five is not an RDD or a DataFrame."],
     ["%dag --job", "Usage: %dag [NAME | --job N | --all]"],
     ["%dag --all marked", "Usage: %dag"],
     ["%storage marked plain", "Usage: %storage [NAME]"],

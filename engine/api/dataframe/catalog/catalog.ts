@@ -1,7 +1,9 @@
+import { StorageLevel } from "../../../plan/storage-level.js";
 import { parseTableName } from "../../../sql/index.js";
 import { typeName } from "../../../sql/types/index.js";
 import type { Frame } from "../frame.js";
 import type { SessionState } from "../session-state.js";
+import { cacheTable, clearCache, dropView, refreshTable, uncacheTable } from "./caching.js";
 import { tableNotFound } from "./views.js";
 
 export interface TableInfo {
@@ -66,18 +68,37 @@ export class Catalog {
     return this.#find(name) !== undefined;
   }
 
-  /** Gives whether there was such a view. */
+  /** Drops a view, and its cache. Gives whether there was such a view. */
   dropTempView(name: string): boolean {
     const parts = parseTableName(name);
-    const { views } = this.#session;
-    if (!views.get(parts)) return false;
-    this.#session.views = views.without(parts[0]);
+    if (!this.#session.views.get(parts)) return false;
+    dropView(this.#session, parts);
     return true;
   }
 
-  /** Every query lists its files anew, so this only checks the name. */
+  /** Persists a table or a view, for as long as it has its name. The next query that reads it fills the cache. */
+  cacheTable(name: string, level: StorageLevel = StorageLevel.MEMORY_AND_DISK): void {
+    cacheTable(this.#session, this.#session.views, parseTableName(name), level);
+  }
+
+  /** Drops the cache of a table or a view. */
+  uncacheTable(name: string): void {
+    uncacheTable(this.#session, this.#session.views, parseTableName(name));
+  }
+
+  /** Whether a table or a view is persisted, even if no query has filled its cache yet. */
+  isCached(name: string): boolean {
+    return this.#session.queries.cached.levelOf(this.#frameOf(name)) !== undefined;
+  }
+
+  /** Unpersists every DataFrame, table and view. RDDs keep their caches. */
+  clearCache(): void {
+    clearCache(this.#session);
+  }
+
+  /** Empties the caches that were made from a table's files, so that the next query fills them from what is there now. */
   refreshTable(name: string): void {
-    this.#frameOf(name);
+    refreshTable(this.#session, this.#session.views, parseTableName(name));
   }
 
   #find(name: string): Frame | undefined {

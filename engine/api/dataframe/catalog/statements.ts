@@ -17,9 +17,10 @@ import { formatNamed, readFiles } from "../io/reader.js";
 import { localSource } from "../rdds/from-records.js";
 import type { SessionState } from "../session-state.js";
 import type { SqlParameters } from "../types.js";
+import { cacheTable, clearCache, dropView, levelIn, refreshTable, uncache, uncacheTable } from "./caching.js";
 import { Catalog } from "./catalog.js";
 import { insertRows, saveTable } from "./tables.js";
-import { tableNotFound, type Views } from "./views.js";
+import { findTable, tableNotFound, type Views } from "./views.js";
 
 const LONGEST_DETAIL = 60;
 
@@ -42,7 +43,7 @@ export function runSql(
   const frameOf = (query: Query): Frame => new Frame(session, { operator: "sql", detail, views }, () => query);
   if (statement.kind === "query") return frameOf(statement.query);
 
-  const answer = atPlace(statement.at, () => runCommand(session, statement, frameOf));
+  const answer = atPlace(statement.at, () => runCommand(session, statement, views, frameOf));
   const source = localSource(session, answer?.rows ?? [], answer ? parseSchema(answer.schema) : []);
   return Frame.of(session, "sql", source, detail);
 }
@@ -53,7 +54,12 @@ function parametersOf(session: SessionState, given: SqlParameters): Parameters {
   return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, expressionOf(value)]));
 }
 
-function runCommand(session: SessionState, command: Command, frameOf: (query: Query) => Frame): Answer | undefined {
+function runCommand(
+  session: SessionState,
+  command: Command,
+  views: Views,
+  frameOf: (query: Query) => Frame,
+): Answer | undefined {
   switch (command.kind) {
     case "createView":
       session.views = session.views.with(command.name, frameOf(command.query), command.replace);
@@ -87,8 +93,7 @@ function runCommand(session: SessionState, command: Command, frameOf: (query: Qu
       drop(session, command);
       return undefined;
     case "refresh":
-      // Every query lists its files anew, so this only checks the name.
-      frameOf({ kind: "table", name: command.name });
+      refreshTable(session, views, command.name);
       return undefined;
     case "show": {
       const tables = new Catalog(session).listTables(command.pattern);
@@ -103,27 +108,41 @@ function runCommand(session: SessionState, command: Command, frameOf: (query: Qu
       return { schema: "col_name string, data_type string, comment string", rows };
     }
     case "explain":
-      return { schema: "plan string", rows: [explainPlan(frameOf(command.query).plan)] };
+      return { schema: "plan string", rows: [explainPlan(frameOf(command.query).plan, session.queries.cached)] };
     case "set": {
       const { key, value } = command;
       if (key !== undefined && value !== undefined) session.conf.set(key, value);
       const rows = key === undefined ? [...session.conf.getAll()] : [[key, session.conf.get(key, "<undefined>")]];
       return { schema: "key string, value string", rows };
     }
-    default:
-      throw unsupported("Caching a table");
+    case "cache": {
+      const { name, query, options, lazy } = command;
+      const level = levelIn(options);
+      if (query) session.views = session.views.with(name, frameOf(query), false);
+      const table = cacheTable(session, query ? session.views : views, name, level);
+      if (!lazy) session.command(table.lineage, "CACHE TABLE", (call) => session.queries.fill(table.lineage, call));
+      return undefined;
+    }
+    case "uncache":
+      if (!command.ifExists || findTable(session, views, command.name)) uncacheTable(session, views, command.name);
+      return undefined;
+    case "clearCache":
+      clearCache(session);
+      return undefined;
   }
 }
 
 function drop(session: SessionState, { what, name, ifExists }: Extract<Command, { kind: "drop" }>): void {
   if (session.views.get(name)) {
-    session.views = session.views.without(name[0]);
+    dropView(session, name);
     return;
   }
   const table = session.warehouse.find(name);
   if (table && what === "view") {
     throw new AnalysisException("WRONG_COMMAND_FOR_OBJECT_TYPE", `\`${name.join(".")}\` is a table. Use DROP TABLE.`);
   }
-  if (table) session.warehouse.drop(table);
-  else if (!ifExists) throw tableNotFound(name);
+  if (!table && !ifExists) throw tableNotFound(name);
+  if (!table) return;
+  session.warehouse.drop(table);
+  uncache(table.frame);
 }

@@ -83,9 +83,12 @@ async function save(
   if (typeof path !== "string" || path === "") throw new TypeError("The path must name a directory to create");
   const fs = frame.session.driver.fileSystem;
   const existing = fs.status(fs.resolve(path));
-  if (!existing || mode === "overwrite") await write(path, mode === "overwrite" ? mode : "error");
-  else if (mode === "append") await appendOutput(fs, existing, (staging) => write(staging, "error"));
-  else if (mode === "error") {
+  const { cached } = frame.session.queries;
+  if (!existing || mode === "overwrite") {
+    await cached.refreshingAfter(() => write(path, mode === "overwrite" ? mode : "error"));
+  } else if (mode === "append") {
+    await cached.refreshingAfter(() => appendOutput(fs, existing, (staging) => write(staging, "error")));
+  } else if (mode === "error") {
     const problem = `${existing.path} already exists. Set mode("overwrite") or mode("append"), or choose another path.`;
     throw new sql.AnalysisException("PATH_ALREADY_EXISTS", problem);
   }

@@ -80,7 +80,9 @@ export class FunctionCalls {
   async scan(plan: UdfPlan, call: ActionCall, limit: number | undefined): Promise<Scan> {
     const { session } = this;
     let kept = this.#staged.get(plan);
-    if (!kept) {
+    // A DataFrame below the plan may have been persisted since.
+    const parents = new Set(kept?.node.recipe.edges.map(({ parent }) => parent));
+    if (!kept || session.queries.cached.parentsOf(plan).some((parent) => !parents.has(parent))) {
       const node = nodeOfPlan(session, "udf", plan);
       kept = { node, staging: new Staging(session.queries, node) };
       this.#staged.set(plan, kept);

@@ -1,14 +1,20 @@
 import duckdb from "@duckdb/node-bindings";
 import { localFileSystem } from "../../../io/local-file-system.js";
+import { duckString } from "../../../sql/types/duck.js";
 import { type Chunk, makeChunk } from "../../rows/chunk.js";
 import { ChunkFiles, ChunkFileWriter } from "../../rows/chunk-file.js";
 import type { Report, Statement } from "../messages.js";
 import { closeInput, openInput } from "./chunk-scan.js";
-import type { Database } from "./database.js";
+import { type Database, runSql } from "./database.js";
 import { layoutOf, readVector } from "./vectors.js";
 
 const PAGE_BYTES = 2 ** 20;
 const WATCH_MS = 100;
+const STOP_PROFILING = "RESET enable_profiling; RESET profiling_output";
+
+function startProfiling(file: string): string {
+  return `SET enable_profiling = 'json'; SET profiling_output = ${duckString(file)}`;
+}
 
 /** One statement, from its start until its last page is sent or it is cancelled. */
 export class Execution {
@@ -30,11 +36,13 @@ export class Execution {
     const connection = await database.connect();
     this.#connection = connection;
     const watcher = setInterval(() => this.#watch(connection), WATCH_MS);
-    const { inputs = [], sql } = this.statement;
+    const { inputs = [], sql, profileFile, memoryBytes } = this.statement;
     let prepared: duckdb.PreparedStatement | undefined;
     let result: duckdb.Result | undefined;
     try {
       for (const input of inputs) await openInput(connection, input, this.#files);
+      if (memoryBytes !== undefined) await database.limitMemory(connection, memoryBytes);
+      if (profileFile !== undefined) await runSql(connection, startProfiling(profileFile));
       prepared = await duckdb.prepare(connection, sql);
       result = await duckdb.execute_prepared_streaming(prepared);
       await this.#sendPages(result);
@@ -44,7 +52,8 @@ export class Execution {
     clearInterval(watcher);
     this.#connection = undefined;
     // A new statement ends one that was left unread, and frees its memory.
-    if (!this.#wasReadToEnd) await duckdb.query(connection, "SELECT 1").then(duckdb.destroy_result_sync, () => {});
+    if (!this.#wasReadToEnd) await runSql(connection, "SELECT 1").catch(() => {});
+    if (profileFile !== undefined) await runSql(connection, STOP_PROFILING).catch(() => {});
     // Left to the garbage collector, these would block this thread until the connection's next statement had ended,
     // which may be waiting for this thread to give it a chunk.
     if (result) duckdb.destroy_result_sync(result);

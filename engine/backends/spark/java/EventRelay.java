@@ -22,6 +22,7 @@ import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.apache.spark.scheduler.SparkListenerUnpersistRDD;
 import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.storage.BlockUpdatedInfo;
@@ -34,6 +35,8 @@ import scala.collection.JavaConverters;
 final class EventRelay extends SparkListener {
   /** Node's job id by Spark's. */
   private final Map<Integer, Integer> jobs = new HashMap<Integer, Integer>();
+  /** The cached view whose blocks each of these RDDs holds, by Spark's RDD id. */
+  private final Map<Integer, String> views = new HashMap<Integer, String>();
 
   @Override
   public void onBlockManagerAdded(SparkListenerBlockManagerAdded event) {
@@ -57,10 +60,16 @@ final class EventRelay extends SparkListener {
     // A block that leaves memory is reported with the size that it had there.
     Bridge.node.send(new Frame("block")
         .with("handle", Bridge.FRAGMENTS.handleOf(block.rddId()))
+        .with("view", views.get(block.rddId()))
         .with("partition", block.splitIndex())
         .with("executor", info.blockManagerId().executorId())
         .with("memoryBytes", info.storageLevel().useMemory() ? (Object) info.memSize() : null)
         .with("diskBytes", info.storageLevel().useDisk() ? (Object) info.diskSize() : null));
+  }
+
+  @Override
+  public void onUnpersistRDD(SparkListenerUnpersistRDD event) {
+    views.remove(event.rddId());
   }
 
   @Override
@@ -93,6 +102,11 @@ final class EventRelay extends SparkListener {
   @Override
   public void onStageSubmitted(SparkListenerStageSubmitted event) {
     StageInfo stage = event.stageInfo();
+    for (Iterator infos = stage.rddInfos().iterator(); infos.hasNext(); ) {
+      RDDInfo rdd = (RDDInfo) infos.next();
+      String view = SqlCache.viewOf(rdd.name());
+      if (view != null) views.put(rdd.id(), view);
+    }
     Bridge.node.send(new Frame("stageStarted").with("stage", stage.stageId()).with("numTasks", stage.numTasks()));
   }
 

@@ -81,7 +81,7 @@ final class FragmentTable {
     return inputs;
   }
 
-  private static StorageLevel level(Map level) {
+  static StorageLevel level(Map level) {
     if (level == null) return StorageLevels.NONE;
     return StorageLevels.create(
         Boolean.TRUE.equals(level.get("useDisk")),

@@ -14,6 +14,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
 
 /** Runs one query of Spark SQL on a thread of its own, and tells Node how it ended. sql/messages.ts has its fields. */
 final class SqlQuery extends Daemon {
@@ -62,8 +63,8 @@ final class SqlQuery extends Daemon {
     try {
       SparkSession spark = queries.session();
       views = new SqlViews(spark);
-      label(spark.sparkContext());
-      produce(analyze(spark, views), order.map("output"), ended);
+      if (order.text("dropView") != null) SqlCache.drop(spark, order.text("dropView"));
+      else execute(spark, views, ended);
     } catch (Throwable error) {
       describe(error, ended);
     }
@@ -85,17 +86,29 @@ final class SqlQuery extends Daemon {
     for (Object key : settings.keySet()) sc.setLocalProperty((String) key, (String) settings.get(key));
   }
 
-  /** Queries share the session, and analysis is where its time zone enters a plan. */
-  private Dataset analyze(SparkSession spark, SqlViews views) throws ReflectiveOperationException {
+  private void execute(SparkSession spark, SqlViews views, Frame ended) throws Exception {
+    label(spark.sparkContext());
+    Map output = order.map("output");
+    Dataset rows;
+    SqlCache cache = null;
+    // Queries share the session, and analysis is where its time zone enters a plan.
     synchronized (spark) {
-      Map settings = order.map("settings");
-      for (Object key : settings.keySet()) spark.conf().set((String) key, (String) settings.get(key));
-      views.define(order.list("views"), order.parts);
-      return spark.sql(order.text("text")).selectExpr(texts(order.list("columns")));
+      rows = analyze(spark, views);
+      if ("cache".equals(output.get("kind"))) cache = new SqlCache(spark, rows, output);
     }
+    SparkPlan ran = cache == null ? produce(rows, output, ended) : cache.fill(ended);
+    if (ran != null && order.flag("profile")) ended.with("operators", SqlOperators.of(ran));
   }
 
-  private void produce(Dataset rows, Map output, Frame ended) throws InterruptedException {
+  private Dataset analyze(SparkSession spark, SqlViews views) throws ReflectiveOperationException {
+    Map settings = order.map("settings");
+    for (Object key : settings.keySet()) spark.conf().set((String) key, (String) settings.get(key));
+    views.define(order.list("views"), order.parts);
+    return spark.sql(order.text("text")).selectExpr(texts(order.list("columns")));
+  }
+
+  /** Gives the plan that ran, or null for a write, whose plan Spark keeps to itself. */
+  private SparkPlan produce(Dataset rows, Map output, Frame ended) throws InterruptedException {
     switch ((String) output.get("kind")) {
       case "rows":
         sendRows(chunksOf(rows));
@@ -109,7 +122,9 @@ final class SqlQuery extends Daemon {
         List folders = (List) output.get("partitionBy");
         if (!folders.isEmpty()) writer.partitionBy(texts(folders));
         writer.mode("append").parquet((String) output.get("directory"));
+        return null;
     }
+    return rows.queryExecution().executedPlan();
   }
 
   private JavaRDD chunksOf(Dataset rows) {

@@ -1,15 +1,16 @@
 // The SQL backend for a cluster: Spark SQL, in the JVM that runs the RDDs.
 
 import { randomUUID } from "node:crypto";
-import type { Conf } from "../../../conf/conf.js";
 import type { FileSystem } from "../../../io/file-system.js";
 import type { Plan } from "../../../sql/index.js";
 import { sparkIdentifier, typeDdl } from "../../../sql/types/index.js";
 import { createContextDirectory } from "../../../util/local-directory.js";
+import type { BackendHost } from "../../backend.js";
 import type { Chunk } from "../../rows/chunk.js";
 import type { ChunkRange } from "../../rows/chunk-file.js";
 import type { ParquetOutput, SqlBackend, SqlJob } from "../../sql-backend.js";
-import type { QueryOutput } from "./messages.js";
+import { SparkSqlCaches } from "./caches.js";
+import type { QueryOutput, QueryResult } from "./messages.js";
 import type { RunningQueries } from "./running-queries.js";
 import { statementOf } from "./views.js";
 
@@ -17,6 +18,8 @@ import { statementOf } from "./views.js";
 const FIXED_SETTINGS = {
   "spark.sql.ansi.enabled": "true",
   "spark.sql.caseSensitive": "false",
+  // The bounds by which Spark skips cached batches leave out NaN, which is the greatest value.
+  "spark.sql.inMemoryColumnarStorage.partitionPruning": "false",
   "spark.sql.legacy.timeParserPolicy": "CORRECTED",
   "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
   "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
@@ -35,19 +38,23 @@ const PLAIN_FILES = {
 const MOST_TAKEN = 100_000;
 
 export class SparkSqlBackend implements SqlBackend {
+  readonly caches: SparkSqlCaches;
   #exchangeDirectory: string | undefined;
 
   /** `queries` starts the JVM if need be. */
   constructor(
-    private readonly conf: Conf,
+    private readonly host: BackendHost,
     private readonly fileSystem: FileSystem,
     private readonly queries: () => RunningQueries,
-  ) {}
+  ) {
+    this.caches = new SparkSqlCaches(host, queries, (job, output) => completed(this.#run(job, output)));
+  }
 
   /** Beside the tables, which every executor must reach too. Until that is a shared place, this machine's disk will do. */
   get exchangeDirectory(): string {
     if (this.#exchangeDirectory) return this.#exchangeDirectory;
-    const { conf, fileSystem } = this;
+    const { fileSystem } = this;
+    const { conf } = this.host;
     const warehouse = fileSystem.resolve(conf.get("spark.sql.warehouse.dir") as string);
     const isShared = "spark.sql.warehouse.dir" in conf.explicit() || !warehouse.startsWith("/");
     this.#exchangeDirectory = isShared
@@ -61,8 +68,9 @@ export class SparkSqlBackend implements SqlBackend {
     return this.#run(job, { kind: "rows" });
   }
 
-  writeChunks(job: SqlJob, directory: string): Promise<ChunkRange[]> {
-    return completed(this.#run(job, { kind: "chunks", directory }));
+  async writeChunks(job: SqlJob, directory: string): Promise<ChunkRange[]> {
+    const { ranges = [] } = await completed(this.#run(job, { kind: "chunks", directory }));
+    return ranges;
   }
 
   async writeParquet(job: SqlJob, { directory, folderColumns, compression }: ParquetOutput): Promise<void> {
@@ -87,7 +95,7 @@ export class SparkSqlBackend implements SqlBackend {
     output: QueryOutput,
     names?: readonly string[],
     limit?: string,
-  ): AsyncGenerator<Chunk, ChunkRange[]> {
+  ): AsyncGenerator<Chunk, QueryResult> {
     const { text, views, parts } = statementOf(job);
     // Chunks say nothing of their types, so a version of Spark that chose another must not pass unnoticed.
     const columns = job.plan.output
@@ -112,6 +120,6 @@ function takesFirst(plan: Plan): boolean {
 }
 
 /** The result of a query that sends no rows. */
-async function completed(query: AsyncGenerator<Chunk, ChunkRange[]>): Promise<ChunkRange[]> {
-  return (await query.next()).value as ChunkRange[];
+async function completed(query: AsyncGenerator<Chunk, QueryResult>): Promise<QueryResult> {
+  return (await query.next()).value as QueryResult;
 }

@@ -1,5 +1,7 @@
 // What the driver and its JVM say to each other about queries. SqlQuery.java is the other half.
 
+import type { QueryOperator } from "../../../plan/events.js";
+import type { Level } from "../../../plan/plan.js";
 import type { ChunkRange } from "../../rows/chunk-file.js";
 
 /** A temporary view that one query reads. Its columns are named c0, c1 and so on. */
@@ -22,6 +24,8 @@ export type View = { readonly name: string } & (
 export type QueryOutput =
   | { readonly kind: "rows" }
   | { readonly kind: "chunks"; readonly directory: string }
+  /** A cached view of this name. An ordered one has one more column, `position`. */
+  | { readonly kind: "cache"; readonly name: string; readonly level: Level; readonly isOrdered: boolean }
   | {
       readonly kind: "parquet";
       readonly directory: string;
@@ -42,12 +46,26 @@ export interface QueryOrder {
   readonly output: QueryOutput;
 }
 
+/** What a query gives apart from its rows. */
+export interface QueryResult {
+  /** Of the chunks that it wrote. */
+  readonly ranges?: ChunkRange[];
+  /** Of the cache that it filled. */
+  readonly rows?: number;
+  readonly numPartitions?: number;
+  /** If it was profiled. */
+  readonly operators?: QueryOperator[];
+}
+
 export type QueryCommand =
-  ({ type: "query"; query: number } & QueryOrder) | { type: "moreRows" | "cancelQuery"; query: number };
+  | ({ type: "query"; query: number; profile: boolean } & QueryOrder)
+  /** It ends as a query does. */
+  | { type: "query"; query: number; dropView: string }
+  | { type: "moreRows" | "cancelQuery"; query: number };
 
 export type QueryEvent =
   /** Its parts are chunks. No more come until `moreRows`. */
   | { type: "rows"; query: number }
   /** A listener event, which the other two may overtake. */
   | { type: "queryJobStarted"; query: number; stages: number[] }
-  | { type: "queryEnded"; query: number; ranges?: ChunkRange[]; error?: string; errorClass?: string };
+  | ({ type: "queryEnded"; query: number; error?: string; errorClass?: string } & QueryResult);

@@ -1,10 +1,9 @@
 import type { Post } from "../../../plan/events.js";
 import type { Chunk } from "../../rows/chunk.js";
-import type { ChunkRange } from "../../rows/chunk-file.js";
 import type { SqlJob } from "../../sql-backend.js";
 import type { Frame } from "../frame.js";
 import type { Link } from "../jvm/link.js";
-import type { QueryEvent, QueryOrder } from "./messages.js";
+import type { QueryEvent, QueryOrder, QueryResult } from "./messages.js";
 
 type Ending = Extract<QueryEvent, { type: "queryEnded" }>;
 
@@ -32,7 +31,11 @@ class RunningQuery {
 /** The queries that one JVM is running. */
 export class RunningQueries {
   readonly #queries = new Map<number, RunningQuery>();
+  /** What to call when each view that is being dropped is gone. */
+  readonly #drops = new Map<number, () => void>();
   #lastId = 0;
+  /** Whether Spark is gone, and its views with it. */
+  isAbandoned = false;
 
   /** `countChanged` is called when a query starts or ends. */
   constructor(
@@ -42,20 +45,20 @@ export class RunningQueries {
   ) {}
 
   get size(): number {
-    return this.#queries.size;
+    return this.#queries.size + this.#drops.size;
   }
 
-  /** Gives any rows that the order asks for, and then the ranges of the chunks that it wrote. */
+  /** Gives any rows that the order asks for, and then the rest of its result. */
   async *run(
-    { id: job, signal }: SqlJob,
+    { id: job, signal, profiled }: SqlJob,
     order: QueryOrder,
     parts: readonly Chunk[],
-  ): AsyncGenerator<Chunk, ChunkRange[]> {
+  ): AsyncGenerator<Chunk, QueryResult> {
     signal.throwIfAborted();
     const id = ++this.#lastId;
     const query = new RunningQuery(job);
     const cancel = (): void => this.link.send({ type: "cancelQuery", query: id });
-    this.link.send({ type: "query", query: id, ...order }, parts);
+    this.link.send({ type: "query", query: id, profile: profiled !== undefined, ...order }, parts);
     this.#queries.set(id, query);
     this.countChanged();
     signal.addEventListener("abort", cancel);
@@ -71,7 +74,8 @@ export class RunningQueries {
       signal.throwIfAborted();
       if (query.failure) throw query.failure;
       if (query.ending.error !== undefined) throw await errorOf(query.ending.error, query.ending.errorClass);
-      return query.ending.ranges ?? [];
+      if (query.ending.operators) profiled?.(query.ending.operators);
+      return query.ending;
     } finally {
       signal.removeEventListener("abort", cancel);
       if (!query.ending) cancel();
@@ -80,7 +84,21 @@ export class RunningQueries {
     }
   }
 
+  /** Drops a cached view, and resolves when its blocks are gone. */
+  async dropView(name: string): Promise<void> {
+    if (this.isAbandoned) return;
+    const id = ++this.#lastId;
+    await new Promise<void>((resolve) => {
+      this.#drops.set(id, resolve);
+      this.countChanged();
+      this.link.send({ type: "query", query: id, dropView: name });
+    });
+    this.#drops.delete(id);
+    this.countChanged();
+  }
+
   receive({ message, parts }: Frame<QueryEvent>): void {
+    this.#drops.get(message.query)?.();
     const query = this.#queries.get(message.query);
     if (!query) return;
     if (message.type === "queryEnded") this.#end(query, message);
@@ -111,6 +129,8 @@ export class RunningQueries {
 
   /** Spark is gone, so nothing more will come. */
   abandon(error: Error): void {
+    this.isAbandoned = true;
+    for (const dropped of this.#drops.values()) dropped();
     for (const [id, query] of this.#queries) {
       query.failure ??= error;
       this.#end(query, { type: "queryEnded", query: id });

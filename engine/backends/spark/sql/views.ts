@@ -4,7 +4,14 @@ import { type Plan, printPlan } from "../../../sql/index.js";
 import { type DataType, sparkLiteral, typeDdl } from "../../../sql/types/index.js";
 import { groups } from "../../../util/collections.js";
 import type { Chunk } from "../../rows/chunk.js";
-import type { ChunkScan, ParquetScan, ScannedFile, SqlJob } from "../../sql-backend.js";
+import {
+  type ChunkScan,
+  numberedPlans,
+  type ParquetScan,
+  type ScannedFile,
+  type SqlJob,
+  withoutColumns,
+} from "../../sql-backend.js";
 import type { View } from "./messages.js";
 
 export interface Statement {
@@ -17,7 +24,8 @@ export interface Statement {
 
 let lastView = 0;
 
-export function statementOf({ plan, scans }: SqlJob): Statement {
+export function statementOf(job: SqlJob): Statement {
+  const { plan, scans } = job;
   const views: View[] = [];
   const parts: Chunk[] = [];
 
@@ -45,10 +53,12 @@ export function statementOf({ plan, scans }: SqlJob): Statement {
 
   const source = (scanned: Plan): string | undefined => {
     const scan = scans.get(scanned);
+    if (scan?.kind === "cache") return scan.lease.table(scan.numbered);
     const types = scanned.output.map(({ type }) => type);
+    if (scan?.kind === "chunks" && types.length === 0) return withoutColumns(scan);
     return scan && (scan.kind === "parquet" ? fromFiles(scan, types) : fromChunks(scan, types));
   };
-  return { text: printPlan(plan, { dialect: "spark", source }), views, parts };
+  return { text: printPlan(plan, { dialect: "spark", source, numbered: numberedPlans(job) }), views, parts };
 }
 
 const nullOf = (type: DataType): string => sparkLiteral({ type, value: null });
