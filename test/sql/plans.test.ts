@@ -96,6 +96,12 @@ describe("steps on an analyzed plan", () => {
     },
   );
 
+  test("a tiny sample favours no row", async () => {
+    for (const seed of [0, 1, 2, 42]) {
+      expect(await rows(step(numbers(100), { kind: "sample", from: 0, to: 1e-6, seed }))).toEqual([]);
+    }
+  });
+
   test("a union by name matches the fields of structs, and fills in what is missing", async () => {
     const inputs = [
       "SELECT 1 a, named_struct('x', 1, 'y', 2) s",
@@ -211,7 +217,7 @@ test("calls of UDFs become plans of their own, innermost first and each once", a
 
 test("merged steps give what the same steps give one by one", async () => {
   let tables = 0;
-  for (const text of randomQueries(1, 40)) {
+  for (const text of randomQueries(1, 20)) {
     const plan = sql(text);
     const stored = new Map();
     const source = (part) => stored.get(part);

@@ -27,6 +27,15 @@ describe("errors", () => {
   });
 
   test.each([
+    ["SELECT 1 FROM people WHERE id = 1 && id < 2", "Write AND"],
+    ["SELECT 1 FROM people WHERE id === 1", "SQL has no ==="],
+    ["SELECT 1 FROM people WHERE name = Bob", "put it in quotes: 'Bob'"],
+    ["SELECT * FORM people", "Did you mean FROM?"],
+  ])("help with %s", (text, help) => {
+    expect(() => planOf(text, catalog)).toThrow(help);
+  });
+
+  test.each([
     ["WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r", "WITH RECURSIVE"],
     ["SELECT id FROM people CLUSTER BY id", "CLUSTER BY"],
     ["SELECT name COLLATE UTF8_LCASE FROM people", "COLLATE"],

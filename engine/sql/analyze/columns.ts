@@ -42,7 +42,7 @@ export function findColumn(parts: readonly string[], scope: Scope): Typed | unde
     const { attribute, fields } = match;
     const labels = { lambda: "namedlambdavariable()", lateral: `lateralAliasReference(${attribute.name})` };
     const label = layer.role === "lambda" || layer.role === "lateral" ? labels[layer.role] : undefined;
-    const start: Typed = { ...reference(attribute), label };
+    const start: Typed = { kind: "reference", type: attribute.type, attribute, label };
     return fields.reduce<Typed>((value, field) => fieldOf(value, field, scope.context.catalog), start);
   }
   return undefined;
@@ -55,7 +55,7 @@ export function matchName(parts: readonly string[], { attributes, role }: Layer)
     const candidates = distinctAttributes(
       attributes.filter((attribute) => sameName(attribute.name, name) && isQualifiedBy(attribute, qualifier)),
     );
-    if (candidates.length === 1) return { attribute: { ...candidates[0], name }, fields: parts.slice(position + 1) };
+    if (candidates.length === 1) return { attribute: spelled(candidates[0], name), fields: parts.slice(position + 1) };
     if (candidates.length === 0 || role === "sorted") continue;
     const options = candidates.map((candidate) => quoted(...(candidate.qualifier ?? []), candidate.name)).join(", ");
     const errorClass = role === "lateral" ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE";
@@ -64,10 +64,15 @@ export function matchName(parts: readonly string[], { attributes, role }: Layer)
   return undefined;
 }
 
+/** A result shows a column's name in the letter case in which the query wrote it. */
+function spelled(attribute: Attribute, name: string): Attribute {
+  return attribute.name === name ? attribute : { ...attribute, name };
+}
+
 export function resolveBound(column: BoundColumn, scope: Scope): Typed {
   const { name } = column.attribute;
   const candidates = boundCandidates(column, scope);
-  if (candidates.length === 1) return reference({ ...candidates[0], name });
+  if (candidates.length === 1) return reference(spelled(candidates[0], name));
   if (candidates.length === 0) {
     const detail = `The column ${quoted(name)} belongs to another DataFrame, or was dropped or replaced since.`;
     throw new AnalysisException("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT", detail);
@@ -76,8 +81,14 @@ export function resolveBound(column: BoundColumn, scope: Scope): Typed {
   throw new AnalysisException("AMBIGUOUS_COLUMN_REFERENCE", `${quoted(name)} is on both sides of a join. ${remedy}`);
 }
 
+const outputById = memoize(({ output }: Plan) => new Map(output.map((attribute) => [attribute.id, attribute])));
+
 /** The columns in scope that a frame's column has become. There are two if the frame was joined with itself. */
 export function boundCandidates(column: BoundColumn, scope: Scope): Attribute[] {
+  // `withColumn` names every column of its input in this way, so each must be found at once.
+  const isOnFrame = scope.inputs.length === 1 && scope.inputs[0] === column.plan;
+  const own = isOnFrame ? outputById(column.plan).get(column.attribute.id) : undefined;
+  if (own !== undefined) return [own];
   const ids = new Set(traceColumn(column, scope.inputs) ?? [column.attribute.id]);
   for (const reachable of [scope, scope.context.outer]) {
     for (const { attributes } of reachable?.layers() ?? []) {

@@ -29,7 +29,7 @@ import { resolveWindowCall } from "./windows.js";
 
 /** How deep an expression may be, and how many parts the expressions of one query may have. */
 export const MAX_EXPRESSION_DEPTH = 500;
-export const MAX_EXPRESSIONS = 1_000_000;
+export const MAX_EXPRESSIONS = 500_000;
 
 export function resolve(expression: Expression, scope: Scope): Typed {
   const { work } = scope.context;

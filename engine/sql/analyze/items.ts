@@ -60,6 +60,10 @@ export function resolveItems(written: readonly Expression[], outerScope: Scope):
     }
     const names = expression.kind === "alias" ? expression.names : undefined;
     const typed = resolve(withoutAlias(expression), scope);
+    if (expression.kind === "bound") {
+      items.push(unaliased(typed, catalog));
+      continue;
+    }
     atPlace(at, () =>
       checkAliasUse(
         typed,
@@ -80,7 +84,7 @@ export function resolveItems(written: readonly Expression[], outerScope: Scope):
     });
     const name = names?.[0] ?? nameThroughCasts(expression);
     const column = name === undefined ? unaliased(typed, catalog) : computed(name, typed);
-    items.push({ ...column, at, isAliased: names !== undefined });
+    items.push({ attribute: column.attribute, expression: typed, at, isAliased: names !== undefined });
     if (names !== undefined) aliases.push(column.attribute);
   }
   return { items, generators };
@@ -147,7 +151,7 @@ function projectInOrder(plan: Plan, columns: readonly Computed[]): Plan {
   const final = [...columns];
   const waiting = new Map<number, number>();
   for (const [index, column] of columns.entries()) {
-    const isNeeded = attributesOf([column.expression]).some(({ id }) => waiting.has(id));
+    const isNeeded = waiting.size > 0 && attributesOf([column.expression]).some(({ id }) => waiting.has(id));
     if (isNeeded) {
       input = project(input, [
         ...input.output.map(kept),

@@ -1,7 +1,7 @@
 /** What a name can mean at a place in a query. */
 import { distance } from "fastest-levenshtein";
 import type { Attribute, Expression, Plan, Select, Typed, Udf } from "../tree/index.js";
-import { AnalysisException, type SqlSettings, sparkIdentifier } from "../types/index.js";
+import { AnalysisException, type SqlSettings, sparkIdentifier, sparkString } from "../types/index.js";
 
 /** What the session knows. */
 export interface Catalog extends SqlSettings {
@@ -88,6 +88,10 @@ export function suggest(name: readonly string[], candidates: readonly (readonly 
 export function unresolvedColumn(name: readonly string[], candidates: readonly Attribute[]): AnalysisException {
   const spelled = candidates.map((column) => [...(name.length > 1 ? (column.qualifier ?? []) : []), column.name]);
   const subclass = candidates.length === 0 ? "WITHOUT_SUGGESTION" : "WITH_SUGGESTION";
-  const detail = `A column with name ${quoted(...name)} cannot be resolved.${suggest(name, spelled)}`;
+  const isNear = (column: Attribute): boolean =>
+    2 * distance(column.name.toLowerCase(), name[0].toLowerCase()) <= name[0].length;
+  const mayBeText = name.length === 1 && candidates.length > 0 && !candidates.some(isNear);
+  const asText = mayBeText ? ` If it is text, put it in quotes: ${sparkString(name[0])}.` : "";
+  const detail = `A column with name ${quoted(...name)} cannot be resolved.${suggest(name, spelled)}${asText}`;
   return new AnalysisException(`UNRESOLVED_COLUMN.${subclass}`, detail);
 }

@@ -134,6 +134,9 @@ export function readOperation(tokens: Tokens, lowestLevel = 0): Expression {
     const { key } = tokens.peek();
     const level = LEVEL_OF.get(key);
     if (level === undefined || level < lowestLevel) return left;
+    if (tokens.sees("&", "&")) throw tokens.error("PARSE_SYNTAX_ERROR", "SQL has no &&. Write AND.");
+    if (tokens.sees("==", "=") || tokens.sees("!=", "="))
+      throw tokens.error("PARSE_SYNTAX_ERROR", `SQL has no ${key}=. Write ${key}.`);
     tokens.next();
     const right = readOperation(tokens, level + 1);
     left = callFrom(tokens, first, FUNCTION_OF[key] ?? key.toLowerCase(), left, right);

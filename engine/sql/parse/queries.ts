@@ -1,4 +1,5 @@
 /** WITH, set operations, and SELECT with its clauses. */
+import { distance } from "fastest-levenshtein";
 import type { Expression, GroupBy, GroupingElement, Query, Select, SetOperator } from "../tree/index.js";
 import { readWindow } from "./calls.js";
 import { readDirection, readExpression, readExpressions, readNamedExpression, readSortKeys } from "./expressions.js";
@@ -107,7 +108,13 @@ function readItem(tokens: Tokens): Expression {
     const isColumn = ["AS", "FROM"].includes(tokens.peek(1).key);
     if (!isColumn) throw tokens.error("TRAILING_COMMA_IN_SELECT", "Remove the comma before FROM.", tokens.peek(-1));
   }
-  return readNamedExpression(tokens);
+  const item = readNamedExpression(tokens);
+  // In `SELECT * FORM t`, FORM reads as an alias, and the mistake would only show at `t`.
+  const last = tokens.peek(-1);
+  if (item.kind === "alias" && tokens.seesName() && !seesClause(tokens) && distance(last.key, "FROM") <= 2) {
+    throw tokens.error("PARSE_SYNTAX_ERROR", `Syntax error at or near '${last.value}'. Did you mean FROM?`, last);
+  }
+  return item;
 }
 
 function readWindows(tokens: Tokens): Select["windows"] {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { contains, expressionsOf, type Frame, type FrameBound, memoize, type Plan } from "../tree/index.js";
 import {
   type ArrayType,
@@ -73,7 +74,9 @@ export const DUCKDB: Dialect = {
     const row = keepsOrder(plan)
       ? "hash(row_number() OVER ())"
       : `hash(xor(hash(${values}), CAST(row_number() OVER (PARTITION BY ${values}) AS UBIGINT)))`;
-    const draw = `(CAST(hash(xor(${row}, hash(CAST(${seed} AS BIGINT)))) >> 11 AS DOUBLE) / ${2 ** 53})`;
+    // Hashed as the rows are, a seed would cancel out the row of its own number, which would then always draw 0.
+    const salt = createHash("sha256").update(String(seed)).digest().readBigUInt64LE();
+    const draw = `(CAST(hash(xor(${row}, CAST(${salt} AS UBIGINT))) >> 11 AS DOUBLE) / ${2 ** 53})`;
     return blocks.wrap({ ...input, columns: [...input.columns, draw] });
   },
 };
