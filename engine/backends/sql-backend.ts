@@ -77,14 +77,20 @@ export interface CacheLease {
   close(): void;
 }
 
+export interface Filled {
+  /** It reads the rows even if they did not fit. Undefined if they were so many that the fill was given up. */
+  readonly lease: CacheLease | undefined;
+  readonly rows: number;
+}
+
 /** Holds the rows of cached plans, and reports where they are by block events. */
 export interface SqlCaches {
   /** Undefined if it has to be filled first. */
   open(id: number): CacheLease | undefined;
   /** False if its rows are known not to fit, so that a query had better compute only those that it needs. */
   isWorthFilling(target: CacheTarget): boolean;
-  /** Stores the job's rows. The lease reads them even if they did not fit. */
-  fill(job: SqlJob, target: CacheTarget): Promise<{ readonly lease: CacheLease; readonly rows: number }>;
+  /** Stores the job's rows. */
+  fill(job: SqlJob, target: CacheTarget): Promise<Filled>;
   /** Takes effect at once, also on a fill that is running, and posts nothing. Settles when the memory is free. */
   drop(id: number): Promise<void>;
 }

@@ -19,7 +19,7 @@ NAME is a variable, an RDD's setName or a cached table, and narrows the chart to
     const view = storageView(driver.store.storage(), name === undefined ? null : cacheNamed(call, name));
     if (view.caches.length === 0) {
       const state = name === undefined ? "Nothing is persisted yet." : `${name} is not persisted.`;
-      const next = `Call cache() on ${name === undefined ? "an RDD" : "it"}, run an action such as count(), then run %storage again.`;
+      const next = `Call cache() on ${name === undefined ? "an RDD or a DataFrame" : "it"}, run an action such as count(), then run %storage again.`;
       output.display({ "text/plain": `${state} ${next}` });
       return;
     }

@@ -49,6 +49,16 @@ test("what is larger than memory goes to disk, is compressed, or is refused once
   for (const df of [small, ...large]) expect(await df.count()).toBe(await df.count());
   expect([small, ...large].map(stateOf)).toEqual(["memory", "disk", "memory", "refused", "disk"]);
   expect(cacheOf(spark, large[2]).misses).toBe(1);
+  const endless = spark.range(1e13).persist(StorageLevel.MEMORY_ONLY);
+  expect([await endless.first(), stateOf(endless), stateOf(small)]).toEqual([{ id: 0 }, "refused", "memory"]);
+});
+
+test("one without rows or without columns is cached too", async () => {
+  for (const level of [StorageLevel.MEMORY_ONLY_SER, StorageLevel.DISK_ONLY]) {
+    const all = [spark.range(0).orderBy("id"), spark.range(3).drop("id")].map((df) => df.persist(level));
+    expect([await all[0].groupBy("id").count().collect(), await all[1].collect()]).toEqual([[], [{}, {}, {}]]);
+    expect(all.map((df) => cacheOf(spark, df).cachedPartitions)).toEqual([1, 1]);
+  }
 });
 
 test("DataFrames have the memory that cached RDDs leave", async () => {
@@ -80,7 +90,9 @@ test("a reader keeps its rows through an unpersist, and an interrupted fill leav
   for (const level of [StorageLevel.MEMORY_ONLY, StorageLevel.DISK_ONLY]) {
     const endless = spark.range(1e13).filter("sin(id) > 0.999").persist(level);
     const stop = driver.subscribe(() => sc.cancelAllJobs(), ["queryProgressed"]);
-    await expect(endless.count()).rejects.toThrow(JobCancelled);
+    // The second waits for the first's fill, and must not start another.
+    const queries = [endless.count(), endless.count()];
+    await Promise.all(queries.map((query) => expect(query).rejects.toThrow(JobCancelled)));
     stop();
     expect([stateOf(endless), endless.storageLevel, cacheFiles()]).toEqual(["absent", level, []]);
   }

@@ -188,8 +188,10 @@ export class Queries {
 
   /** Opens a cache, after a job that fills it if need be. Undefined if the query must do without. */
   async #open(entry: CachedPlan, call: ActionCall): Promise<CacheRead | undefined> {
+    const throwIfCancelled = this.driver.jobs.watchCancellation();
     // Another query may be filling it. If that fails, this one tries.
     while (entry.filling) await entry.filling;
+    throwIfCancelled();
     const { caches } = this.backend;
     const target = this.cached.prepare(entry, caches);
     if (!target) return undefined;
@@ -201,15 +203,16 @@ export class Queries {
       entry.filling = undefined;
     };
     entry.filling = filled.then(forget, forget);
-    return { entry, lease: await filled, wasFilled: true };
+    const lease = await filled;
+    return lease && { entry, lease, wasFilled: true };
   }
 
-  #fill(entry: CachedPlan, target: CacheTarget, call: ActionCall): Promise<CacheLease> {
+  #fill(entry: CachedPlan, target: CacheTarget, call: ActionCall): Promise<CacheLease | undefined> {
     const { lineage } = entry;
     return this.#retrying(call, async () => {
       const filling: Filling = { entry, rows: 0 };
       let lease: CacheLease | undefined;
-      const store: QueryBody<CacheLease> = async ({ caches }, job) => {
+      const store: QueryBody<CacheLease | undefined> = async ({ caches }, job) => {
         const { versions } = lineage;
         ({ lease, rows: filling.rows } = await caches.fill(job, target));
         this.cached.filled(entry, versions);

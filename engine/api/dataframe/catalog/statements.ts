@@ -61,9 +61,12 @@ function runCommand(
   frameOf: (query: Query) => Frame,
 ): Answer | undefined {
   switch (command.kind) {
-    case "createView":
-      session.views = session.views.with(command.name, frameOf(command.query), command.replace);
+    case "createView": {
+      const view = frameOf(command.query);
+      session.views = session.views.with(command.name, view, command.replace);
+      session.driver.post({ type: "rddNamed", rdd: view.lineage.id, name: command.name[0] });
       return undefined;
+    }
     case "createViewUsing": {
       const options = new Map(command.options.map(([key, value]) => [key.toLowerCase(), value]));
       const path = options.get("path");

@@ -6,12 +6,19 @@ import { SQL_PROCESS } from "../../../cache/catalog.js";
 import type { EvictionCause, Post } from "../../../plan/events.js";
 import type { DataType } from "../../../sql/types/index.js";
 import { sum } from "../../../util/collections.js";
-import { type CacheLease, type CacheTarget, newCacheName, type SqlCaches, type SqlJob } from "../../sql-backend.js";
+import {
+  type CacheLease,
+  type CacheTarget,
+  type Filled,
+  newCacheName,
+  type SqlCaches,
+  type SqlJob,
+} from "../../sql-backend.js";
 import type { MemoryShare } from "../memory-share.js";
 import type { Page, Statement } from "../messages.js";
 import type { DuckDbProcess } from "../process.js";
 import { statementOf } from "../scans.js";
-import { type Copy, DiskCopy, MemoryCopy, numbersIn, runOn } from "./copies.js";
+import { type Copy, DiskCopy, MemoryCopy, numbersIn, type RunSql, runOn } from "./copies.js";
 import { MemoryTables } from "./memory-tables.js";
 
 /** What the caches have of the backend. */
@@ -62,11 +69,13 @@ export class BlockManager implements SqlCaches {
     return false;
   }
 
-  async fill(job: SqlJob, target: CacheTarget): Promise<{ lease: CacheLease; rows: number }> {
+  async fill(job: SqlJob, target: CacheTarget): Promise<Filled> {
     const { id, level } = target;
     const types = job.plan.output.map(({ type }) => type);
     const block: Block = { ...target, types, copy: undefined, memoryBytes: this.#blocks.get(id)?.memoryBytes ?? 0 };
     this.#touch(block);
+    // It may have had more, on a cluster.
+    this.post({ type: "rddPartitioned", rdd: id, numPartitions: 1 });
     const mayFit = level.useMemory && block.memoryBytes < this.memory.storageBytes(level.useOffHeap);
     if (mayFit || !level.useDisk) return this.#tables.inTurn(() => this.#fillMemory(job, block));
     const { sql, inputs } = statementOf(job);
@@ -103,31 +112,42 @@ export class BlockManager implements SqlCaches {
     this.#blocks.clear();
   }
 
-  async #fillMemory(job: SqlJob, block: Block): Promise<{ lease: CacheLease; rows: number }> {
+  async #fillMemory(job: SqlJob, block: Block): Promise<Filled> {
     const { id, level } = block;
     const { sql, inputs } = statementOf(job);
     const run = (statement: string): Promise<Page> =>
       this.host.complete({ ...job, profiled: undefined }, { sql: statement });
-    const create = (table: string): Promise<Page> =>
-      this.host.complete(job, { sql: `CREATE TABLE ${table} AS ${sql}`, inputs });
-    const options = { id, compressed: !level.deserialized };
-    const { copy, page } = await this.#tables.create(this.#watchedProcess(), options, create, run);
-    const [rows] = numbersIn(page, 1);
-    block.memoryBytes = copy.bytes;
+    const create = (table: string, tooLarge: AbortSignal): Promise<Page> => {
+      const signal = AbortSignal.any([job.signal, tooLarge]);
+      return this.host.complete({ ...job, signal }, { sql: `CREATE TABLE ${table} AS ${sql}`, inputs });
+    };
+    const capacity = this.memory.storageBytes(level.useOffHeap);
+    const options = { id, compressed: !level.deserialized, mostBytes: level.useDisk ? Infinity : capacity };
+    const made = await this.#tables.create(this.#watchedProcess(), options, create, run);
+    block.memoryBytes = made?.copy.bytes ?? capacity + 1;
+    if (made) return { lease: await this.#place(block, made.copy, run, job.signal), rows: numbersIn(made.page, 1)[0] };
+    this.post({ type: "blockRefused", ...placeOf(id), bytes: null });
+    return { lease: undefined, rows: 0 };
+  }
 
+  /** Keeps a new table in memory if evicting others makes room for it, and else on disk or only for its lease. */
+  async #place(block: Block, copy: MemoryCopy, run: RunSql, signal: AbortSignal): Promise<CacheLease> {
+    const { id, level } = block;
     const room = this.memory.storageBytes(level.useOffHeap) - copy.bytes;
     const victims = this.#isWanted(block) ? this.#victims(level.useOffHeap, room, (other) => other.readers === 0) : [];
     if (victims) {
       for (const victim of victims) await this.#evict(victim, { kind: "block", rdd: id });
-      return { lease: this.#keep(block, copy), rows };
+      return this.#keep(block, copy);
     }
-    const file = await this.#toDisk(block, copy, run);
-    if (!file && !job.signal.aborted) this.post({ type: "blockRefused", ...placeOf(id), bytes: copy.bytes });
-    const lease = file ? this.#keep(block, file) : copy.lease();
-    void copy.retire();
-    if (!file && job.signal.aborted) lease.close();
-    if (!file) job.signal.throwIfAborted();
-    return { lease, rows };
+    try {
+      const file = await this.#toDisk(block, copy, run);
+      if (file) return this.#keep(block, file);
+      signal.throwIfAborted();
+      this.post({ type: "blockRefused", ...placeOf(id), bytes: copy.bytes });
+      return copy.lease();
+    } finally {
+      void copy.retire();
+    }
   }
 
   /** Makes a copy the block's own, unless the cache was dropped while it was written. */
@@ -144,7 +164,7 @@ export class BlockManager implements SqlCaches {
   }
 
   /** Undefined if its level has no disk, or the disk is full. */
-  async #toDisk(block: Block, from: MemoryCopy, run: (sql: string) => Promise<Page>): Promise<DiskCopy | undefined> {
+  async #toDisk(block: Block, from: MemoryCopy, run: RunSql): Promise<DiskCopy | undefined> {
     if (!block.level.useDisk) return undefined;
     const file = this.#newFile(block);
     const isStored = await file.store(from.query(false), run).catch(() => false);

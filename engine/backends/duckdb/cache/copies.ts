@@ -9,6 +9,8 @@ import type { Page } from "../messages.js";
 import type { DuckDbProcess } from "../process.js";
 import { pathText } from "../scans.js";
 
+export type RunSql = (sql: string) => Promise<Page>;
+
 /** Runs a statement that takes next to no time, or that no job waits for, and gives its only page. */
 export async function runOn(process: DuckDbProcess, sql: string): Promise<Page> {
   let last!: Page;
@@ -91,8 +93,8 @@ export class DiskCopy extends Copy {
     return !existsSync(this.path) || statSync(this.path).size !== this.bytes;
   }
 
-  /** `write` runs a statement. The columns of `query` are named c0, c1 and so on. */
-  async store(query: string, write: (sql: string) => Promise<Page>): Promise<Page> {
+  /** The columns of `query` are named c0, c1 and so on. */
+  async store(query: string, write: RunSql): Promise<Page> {
     const columns = this.#columns(storedType).join(", ");
     try {
       const page = await write(`COPY (SELECT ${columns} FROM (${query})) TO ${duckString(this.path)} (FORMAT parquet)`);

@@ -2,10 +2,20 @@ import { sum } from "../../../util/collections.js";
 import { newCacheName } from "../../sql-backend.js";
 import type { Page } from "../messages.js";
 import type { DuckDbProcess } from "../process.js";
-import { MemoryCopy, numbersIn, runOn } from "./copies.js";
+import { MemoryCopy, numbersIn, type RunSql, runOn } from "./copies.js";
 
 const MEASURE = `SELECT CAST(memory_usage_bytes AS BIGINT), CAST(temporary_storage_bytes AS BIGINT)
   FROM duckdb_memory() WHERE tag = 'IN_MEMORY_TABLE'`;
+const WATCH_MS = 250;
+/** A table is compressed only when it is whole. Until then it may be this many times as large as it can stay. */
+const BEST_COMPRESSION = 10;
+
+interface TableOptions {
+  readonly id: number;
+  readonly compressed: boolean;
+  /** It is given up when it is found to be larger. */
+  readonly mostBytes: number;
+}
 
 /** The tables that DuckDB holds in memory. It tells only the size of them all, so they change one at a time. */
 export class MemoryTables {
@@ -19,25 +29,34 @@ export class MemoryTables {
     return result;
   }
 
-  /** Call it in a turn. `create` runs the statement that makes the table, and `run` any other. */
+  /**
+   * Call it in a turn. `create` runs the statement that makes the table, until its signal says that the table is too
+   * large, and `run` runs any other. Undefined if it was too large.
+   */
   async create(
     process: DuckDbProcess,
-    { id, compressed }: { readonly id: number; readonly compressed: boolean },
-    create: (table: string) => Promise<Page>,
-    run: (sql: string) => Promise<Page>,
-  ): Promise<{ copy: MemoryCopy; page: Page }> {
+    { id, compressed, mostBytes }: TableOptions,
+    create: (table: string, tooLarge: AbortSignal) => Promise<Page>,
+    run: RunSql,
+  ): Promise<{ copy: MemoryCopy; page: Page } | undefined> {
     const copy = new MemoryCopy(process, newCacheName(id), (own) => this.inTurn(() => this.#detach(own)));
+    const tooLarge = new AbortController();
+    // DuckDB would page a table out for as long as the disk had room.
+    const check = async (): Promise<void> => {
+      if ((await this.#newBytes(run)) > mostBytes * (compressed ? BEST_COMPRESSION : 1)) tooLarge.abort();
+    };
+    const watcher = mostBytes < Infinity ? setInterval(() => check().catch(() => {}), WATCH_MS) : undefined;
     try {
       await run(`ATTACH ':memory:' AS ${copy.database} (COMPRESS ${compressed})`);
-      const page = await create(copy.table);
+      const page = await create(copy.table, tooLarge.signal).finally(() => clearInterval(watcher));
       if (compressed) await run(`CHECKPOINT ${copy.database}`);
-      const [resident, pagedOut] = numbersIn(await run(MEASURE), 2);
-      const others = sum([...this.#attached], (other) => (other.isLost ? 0 : other.bytes));
-      copy.bytes = Math.max(0, resident + pagedOut - others);
+      copy.bytes = await this.#newBytes(run);
       this.#attached.add(copy);
       return { copy, page };
     } catch (error) {
+      clearInterval(watcher);
       await this.#detach(copy);
+      if (tooLarge.signal.aborted && error === tooLarge.signal.reason) return undefined;
       throw error;
     }
   }
@@ -45,6 +64,13 @@ export class MemoryTables {
   /** Whether DuckDB has moved a part of some table to its spill files, which it does without a word. */
   async arePagedOut(process: DuckDbProcess): Promise<boolean> {
     return numbersIn(await runOn(process, MEASURE), 2)[1] > 0;
+  }
+
+  /** The size of the table that is being made. */
+  async #newBytes(run: RunSql): Promise<number> {
+    const [resident, pagedOut] = numbersIn(await run(MEASURE), 2);
+    const others = sum([...this.#attached], (other) => (other.isLost ? 0 : other.bytes));
+    return Math.max(0, resident + pagedOut - others);
   }
 
   async #detach(copy: MemoryCopy): Promise<void> {

@@ -6,6 +6,7 @@ import {
   type CacheLease,
   type CacheTarget,
   cacheNamedIn,
+  type Filled,
   newCacheName,
   type Scan,
   type SqlCaches,
@@ -45,7 +46,7 @@ export class SparkSqlCaches implements SqlCaches {
     return true;
   }
 
-  async fill(job: SqlJob, { id, level, isOrdered }: CacheTarget): Promise<{ lease: CacheLease; rows: number }> {
+  async fill(job: SqlJob, { id, level, isOrdered }: CacheTarget): Promise<Filled> {
     const name = newCacheName(id);
     const queries = this.queries();
     const view = { name, width: job.plan.output.length, queries, scans: [...job.scans.values()], readers: 0 };
