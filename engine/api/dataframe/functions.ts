@@ -67,6 +67,11 @@ const BUILDERS = {
   },
 };
 
+type Builders = typeof BUILDERS;
+
+/** An interface, so that a type error names it and does not list its members. */
+export interface SparkFunctions extends Builders, Omit<SqlFunctions, keyof Builders> {}
+
 function member(name: string | symbol): unknown {
   if (name in BUILDERS) return Reflect.get(BUILDERS, name);
   // A promise and JSON ask for these of any object.
@@ -85,4 +90,4 @@ export const F = new Proxy(BUILDERS, {
   ownKeys: () => [...new Set([...Object.keys(BUILDERS), ...internals().functionNames()])],
   getOwnPropertyDescriptor: (_, name) =>
     name in F ? { value: member(name), enumerable: true, configurable: true, writable: true } : undefined,
-}) as typeof BUILDERS & Omit<SqlFunctions, keyof typeof BUILDERS>;
+}) as SparkFunctions;

@@ -1,4 +1,5 @@
 import type TypeScript from "typescript";
+import { columnTests } from "./column-tests.js";
 import type { CellDeclarations } from "./declarations.js";
 import { isForgiven, reword } from "./diagnostics.js";
 import type { Problem } from "./problem.js";
@@ -52,8 +53,7 @@ export class Checker {
     const { offset, end } = this.#cell;
     const file = program.getSourceFile(current) as TypeScript.SourceFile;
     const preludeLines = file.getLineAndCharacterOfPosition(offset).line;
-    return program
-      .getSemanticDiagnostics(file, cancellation)
+    return [...program.getSemanticDiagnostics(file, cancellation), ...columnTests(file, program.getTypeChecker())]
       .filter(({ start = 0 }) => start >= offset && start <= end)
       .filter((diagnostic) => !isForgiven(diagnostic))
       .map((diagnostic) => {

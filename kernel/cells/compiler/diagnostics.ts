@@ -14,7 +14,7 @@ const FORGOT_AWAIT = 2773;
 /** An aggregation's overload for `[]` and `null` has nothing to say about any other zero. */
 const OVERLOAD_FOR_OTHER_ZEROS = /\n {2}Overload \d of \d, '\((this: .*, )?zero: never,.*(\n {4}.*)*/g;
 
-/** What to change, for the mistakes with RDDs that TypeScript words in its own terms. */
+/** What to change, for the mistakes with RDDs and DataFrames that TypeScript words in its own terms. */
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
   [/'this' of type 'RDD<PairLike</, "This operator needs [key, value] pairs. Make them with map or keyBy."],
   [
@@ -29,6 +29,12 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
     /^Type 'RDD<.*\[Symbol\.iterator\]/,
     "Bring the records to the notebook first, with await and collect() or take(n).",
   ],
+  [
+    /^(Operator '.*' cannot be applied to types|This comparison .* types) .*'Column'/,
+    'JavaScript has no operators for columns. Write F.col("a").gt(1), or SQL in a string: "a > 1".',
+  ],
+  [/does not exist on type 'DataFrame<.*>'\.$/, 'If this is a column, write df.col("name").'],
+  [/^Cannot find name '(col|lit|when|expr|avg|sum|count|desc)'/, "Spark's functions are members of F, as in F.col."],
 ];
 
 export function isForgiven({ code }: TypeScript.Diagnostic): boolean {
