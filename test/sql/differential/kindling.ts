@@ -1,16 +1,14 @@
-import { DuckDBInstance } from "@duckdb/node-api";
-import { analyze, parseStatement, printPlan } from "#engine/sql/index.js";
-import { type DataType, DUCKDB_SETUP, duckNull, fromDuckDbError, SqlError, typeName } from "#engine/sql/types/index.js";
+import { type DataType, duckNull, fromDuckDbError, SqlError, typeName } from "#engine/sql/types/index.js";
+import { catalogOf, connect, planOf, textOf } from "../translate.js";
 import type { Answer, Cell, Question } from "./answer.js";
 
-function planOf({ sql, timeZone }: Question) {
-  const catalog = { timeZone, table: () => undefined, tableNames: () => [] };
-  return analyze(parseStatement(sql, catalog).query, catalog);
+function planFor({ sql, timeZone }: Question) {
+  return planOf(sql, catalogOf({}, timeZone));
 }
 
 /** The text that Kindling would send to a cluster. */
 export function sparkText(question: Question) {
-  return printPlan(planOf(question), { dialect: "spark", source: () => undefined });
+  return textOf(planFor(question), "spark");
 }
 
 function encode(value, type: DataType): Cell {
@@ -33,9 +31,7 @@ function encode(value, type: DataType): Cell {
 
 /** Answers with Kindling's translation, on a DuckDB in this process. A failure that is not Spark's is BROKEN. */
 export async function startKindling() {
-  const instance = await DuckDBInstance.create(":memory:", { threads: "1", autoinstall_known_extensions: "false" });
-  const connection = await instance.connect();
-  for (const statement of DUCKDB_SETUP) await connection.run(statement);
+  const connection = await connect({ threads: "1" });
 
   async function run(sql: string, types: DataType[]) {
     const result = await connection.runAndReadAll(sql);
@@ -49,8 +45,8 @@ export async function startKindling() {
     async ask(question: Question): Promise<Answer> {
       const answer: Answer = {};
       try {
-        const plan = planOf(question);
-        const sql = printPlan(plan, { dialect: "duckdb", source: () => undefined });
+        const plan = planFor(question);
+        const sql = textOf(plan);
         answer.columns = plan.output.map(({ name, type }) => [name, typeName(type)]);
         answer.rows = await run(
           sql,
@@ -63,6 +59,6 @@ export async function startKindling() {
       }
       return answer;
     },
-    stop: () => instance.closeSync(),
+    stop: () => connection.closeSync(),
   };
 }
