@@ -192,10 +192,13 @@ function tryOverload(
   if (written.some((argument, index) => isLambda(argument) !== wantsLambda(index))) return "UNEXPECTED_INPUT_TYPE";
   const defaults = signature.parameters.slice(written.length).flatMap((parameter) => parameter.default ?? []);
   const args = [...written, ...defaults.map(({ type, value }) => ({ type, constant: value }))];
-  const call = describe(name, args, options);
-  const match = matchSignature(signature, call.types);
+  const match = matchSignature(
+    signature,
+    args.map((argument) => asValue(argument).type),
+  );
   if (typeof match === "string") return match;
-  const types = overload.coerce === undefined ? match.types : overload.coerce({ ...call, types: match.types });
+  if (overload.coerce === undefined) return { overload, args, match };
+  const types = overload.coerce({ ...describe(name, args, options), types: match.types });
   return types === undefined ? "UNEXPECTED_INPUT_TYPE" : { overload, args, match: { ...match, types } };
 }
 

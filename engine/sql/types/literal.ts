@@ -1,7 +1,8 @@
 /** Literals in DuckDB's dialect, in Spark's, and in the names of columns. */
-import { type DataType, DOUBLE, isAnsiInterval, typeDdl } from "./data-type.js";
+import { type DataType, DOUBLE, isAnsiInterval, sameType, typeDdl } from "./data-type.js";
 import { decimalText } from "./decimal.js";
 import { duckNull, duckString, duckStruct, duckType } from "./duck.js";
+import { numberLiteral } from "./parse-literal.js";
 import type { Literal, SqlSettings, Value } from "./value.js";
 import { dateText, valueText, wallClockText } from "./value-text.js";
 
@@ -65,9 +66,16 @@ export function sparkLiteral({ type, value }: Literal): string {
   const items = value as readonly Value[];
   switch (type.kind) {
     case "float":
-    case "double":
-    case "decimal":
       return typed(`'${valueText(value, type, "UTC")}'`);
+    case "double": {
+      const text = valueText(value, type, "UTC");
+      return /^[1-9]|^0\./.test(text) ? `${text}D` : typed(`'${text}'`);
+    }
+    case "decimal": {
+      // A cast could give NULL as far as Spark knows, and `percentile` takes no array that may hold one.
+      const text = `${valueText(value, type, "UTC")}BD`;
+      return text.startsWith("-") || !sameType(numberLiteral(text).type, type) ? typed(text) : text;
+    }
     case "string":
       return sparkString(value as string);
     case "binary":
@@ -81,7 +89,7 @@ export function sparkLiteral({ type, value }: Literal): string {
     case "interval":
       return `make_interval(0, ${items[0]}, 0, ${items[1]}, 0, 0, ${decimalText(items[2] as bigint, 6)})`;
     case "array":
-      return typed(`array(${printAll(items, type.element, sparkLiteral).join(", ")})`);
+      return items.length === 0 ? typed("array()") : `array(${printAll(items, type.element, sparkLiteral).join(", ")})`;
     case "struct": {
       const fields = type.fields.map(
         (field, index) => `${sparkString(field.name)}, ${sparkLiteral({ type: field.type, value: items[index] })}`,

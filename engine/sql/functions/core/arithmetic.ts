@@ -38,11 +38,11 @@ function operator(symbol: string): FunctionOptions {
   return { ...infix(symbol), columnName: operatorName(symbol) };
 }
 
-/** The overloads of an operator, with NULL for the failures that DuckDB finds by itself. */
+/** The overloads of an operator, with NULL for its failures. Those in plain text fail only where Kindling refuses. */
 function orNull(overloads: Overloads): Overloads {
   const guard = (duck: DuckText): DuckText =>
     typeof duck === "string"
-      ? `try(${duck})`
+      ? duck
       : (args, call) => {
           const text = duck(args, { ...call, orNull: true });
           // Parsing a string can refuse it, and DuckDB allows no `error` inside a TRY.

@@ -20,6 +20,13 @@ const NATURAL_LOGARITHM = "CASE WHEN $0 > 0 THEN ln($0) END";
 const SIGN = "CASE WHEN $0 = 0 OR isnan($0) THEN $0 ELSE CAST(sign($0) AS DOUBLE) END";
 const INTERVAL_SIGN = "CAST(sign($0) AS DOUBLE)";
 
+/** Spark's own formula, which loses some digits, wherever the square does not overflow. */
+function inverseHyperbolic(name: "asinh" | "acosh"): string {
+  const formula = `ln($0 + sqrt($0 * $0 ${name === "asinh" ? "+" : "-"} 1))`;
+  const isOutside = name === "asinh" ? "" : " OR $0 < 1";
+  return `CASE WHEN abs($0) >= ${duckDouble(Math.sqrt(Number.MAX_VALUE))}${isOutside} THEN ${name}($0) ELSE ${formula} END`;
+}
+
 /** Java's power of 1 or -1 to NaN or an infinity is NaN, where C's is 1. */
 const POWER = `CASE WHEN abs($0) = 1 AND NOT isfinite($1) THEN ${duckDouble(NaN)} ELSE pow($0, $1) END`;
 
@@ -111,8 +118,8 @@ export const MATH_FUNCTIONS: readonly FunctionDefinition[] = [
   ofDouble("sinh", "The hyperbolic sine."),
   ofDouble("cosh", "The hyperbolic cosine."),
   ofDouble("tanh", "The hyperbolic tangent."),
-  ofDouble("asinh", "The inverse hyperbolic sine."),
-  ofDouble("acosh", "The inverse hyperbolic cosine."),
+  ofDouble("asinh", "The inverse hyperbolic sine.", inverseHyperbolic("asinh")),
+  ofDouble("acosh", "The inverse hyperbolic cosine.", inverseHyperbolic("acosh")),
   ofDouble("atanh", "The inverse hyperbolic tangent."),
   ofDouble("degrees", "An angle in degrees, from radians.", `($0 * ${duckDouble(180 / Math.PI)})`),
   ofDouble("radians", "An angle in radians, from degrees.", `($0 * ${duckDouble(Math.PI / 180)})`),

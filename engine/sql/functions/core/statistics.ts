@@ -1,5 +1,5 @@
 /** The aggregates of statistics: moments, regression and the mode. */
-import { duckSortKey, lambda, raise, unsupported } from "../../types/index.js";
+import { duckSortKey, isNested, lambda, raise, unsupported } from "../../types/index.js";
 import {
   aggregate,
   type Call,
@@ -86,8 +86,11 @@ function prefersGreatest({ withinGroup = [], constants }: Call): boolean | undef
 /** Among equally common values, DuckDB gives the one that it saw first. */
 function mode([value]: string[], call: DuckCall): string {
   const greatest = prefersGreatest(call);
-  const orderBy = greatest === undefined ? undefined : `${duckSortKey(value, call.type)} ${greatest ? "DESC" : "ASC"}`;
-  return call.aggregate("mode", [value], { orderBy });
+  if (greatest === undefined) return call.aggregate("mode", [value]);
+  const orderBy = `coalesce(${duckSortKey(value, call.type)}) ${greatest ? "DESC" : "ASC"}`;
+  // Beside an order, DuckDB takes a constant argument for a percentage. Without an argument, it takes the key.
+  const isOwnKey = !isNested(call.type) && !call.distinct && !call.windowed;
+  return call.aggregate("mode", isOwnKey ? [] : [value], { orderBy });
 }
 
 function modeName([value]: string[], call: Call): string {

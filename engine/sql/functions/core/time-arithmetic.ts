@@ -35,13 +35,15 @@ import { failure, unlessByZero } from "./operands.js";
 type Sign = "+" | "-";
 
 /** The same implementation, for the operands in the other order. */
-function swapped({ duck, type }: Implementation): Implementation {
+function swapped({ coerce, duck, type }: Implementation): Implementation {
   const swap = <C extends Call>(call: C): C => ({
     ...call,
     types: call.types.toReversed(),
+    givenTypes: call.givenTypes.toReversed(),
     constants: call.constants.toReversed(),
   });
   return {
+    coerce: coerce && ((call) => coerce(swap(call))?.toReversed()),
     type: type && ((call) => type(swap(call))),
     duck: (args, call) => (duck as Exclude<typeof duck, string>)(args.toReversed(), swap(call)),
   };
@@ -72,6 +74,8 @@ function staysDate([start, step]: readonly DataType[]): boolean {
 
 function addInterval(sign: Sign): Implementation {
   return {
+    coerce: ({ types, givenTypes }) =>
+      types[0].kind === "string" && givenTypes.some(({ kind }) => kind === "void") ? undefined : types,
     type: ({ types }) => (types[0].kind === "date" && !staysDate(types) ? TIMESTAMP : types[0]),
     duck([start, interval], call) {
       const [from, stepType] = call.types;
@@ -153,9 +157,14 @@ export const TIME_SUBTRACTIONS: Overloads = {
   "exact date, integral -> date": { coerce: days(1), duck: "($0 - $1)" },
 };
 
+/** NULL times or over a number is a number. */
+const notOfNull: Implementation["coerce"] = ({ types, givenTypes }) =>
+  givenTypes[0].kind === "void" ? undefined : types;
+
 /** An interval times or over a number, rounded half up to whole months or microseconds. */
 function scaleInterval(operator: "*" | "/"): Implementation {
   return {
+    coerce: notOfNull,
     type: ({ types }) => (types[0].kind === "year_month_interval" ? YEAR_TO_MONTH : DAY_TO_SECOND),
     duck([interval, factor], call) {
       const asOperand = (sql: string, type: DataType) => {
@@ -180,8 +189,14 @@ function scalings(operator: "*" | "/"): Overloads {
   return {
     "year_month_interval, numeric -> ?": scaleInterval(operator),
     "day_time_interval, numeric -> ?": scaleInterval(operator),
-    "exact interval, numeric -> interval": () => {
-      throw unsupported(`\`${operator}\` on the result of make_interval`, "Use make_dt_interval or make_ym_interval.");
+    "exact interval, numeric -> interval": {
+      coerce: notOfNull,
+      duck() {
+        throw unsupported(
+          `\`${operator}\` on the result of make_interval`,
+          "Use make_dt_interval or make_ym_interval.",
+        );
+      },
     },
   };
 }
