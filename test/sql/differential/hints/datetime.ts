@@ -75,6 +75,14 @@ export const DATETIME_HINTS: Hints = {
   },
   from_unixtime: { args: { 0: list("0 -1 1704067200 1730611800 253402300800 -62198755200"), 1: WRITTEN } },
   trunc: { args: { 1: TRUNCATED } },
+  window: {
+    onlyCalls: true,
+    args: { 0: quoted(["1 hour", "1 week", "1 day 30 Minutes", "250 milliseconds", "0 seconds"]) },
+    calls: [
+      ...list("timestamp timestamp_ntz date").map((type) => `window({${type}}, {const 0})`),
+      "window({timestamp}, '1 day', '24 hours', '-5 hours')",
+    ],
+  },
   date_trunc: { args: { 0: TRUNCATED } },
   next_day: { args: { 1: texts(list("MO tue Wednesday TH Fri SA sunday x")) } },
   extract: {

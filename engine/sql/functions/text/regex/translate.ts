@@ -50,7 +50,7 @@ export function withRegex(regex: Regex, use: RegexUse, text: string, apply: (fou
   checkRepetitions(regex, use);
   const root = markWholeMatch(regex, use);
   checkLineEnds(regex, root, use);
-  const translated = (lineBreak: string): string => apply(new Printer(regex, use, lineBreak).translate(root));
+  const translated = (lineBreak: string): string => apply(new PatternPrinter(regex, use, lineBreak).translate(root));
   // `$` does not hold between the two characters of a last "\r\n".
   const splitsBreak = hasKind(root, "lineEnd") && setsOf(root).some((set) => setHas(set, "\r"));
   const result = splitsBreak
@@ -121,7 +121,7 @@ const OTHER_LETTER = String.raw`[^\x00-\x7f\p{P}\p{S}\p{Z}\p{Cc}\p{Cf}]`;
 
 /** To `\b`, "é" is part of a word on Java 17 but not on Java 21. A text for which that could matter fails the query. */
 function guardBoundaries(regex: Regex, root: RegexNode, text: string, result: string): string {
-  const loose = new Printer(regex, { finds: "any" }, LINE_BREAK, false).print(root);
+  const loose = new PatternPrinter(regex, { finds: "any" }, LINE_BREAK, false).print(root);
   const mayMatter = setsOf(root).every(isAsciiSet)
     ? hasMatch(text, `${OTHER_LETTER}${loose}|${loose}${OTHER_LETTER}`)
     : `${hasMatch(text, OTHER_LETTER)} AND ${hasMatch(text, loose)}`;
@@ -132,7 +132,7 @@ function guardBoundaries(regex: Regex, root: RegexNode, text: string, result: st
 }
 
 /** Prints RE2's syntax, in which only the groups that are read capture. */
-class Printer {
+class PatternPrinter {
   private readonly groups = new Map<number, number>();
   private readonly lineEnds: number[] = [];
   private captures = 0;
