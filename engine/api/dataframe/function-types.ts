@@ -577,6 +577,8 @@ export interface SqlFunctions {
   trunc(a: Arg, b: Arg): Column;
   /** A timestamp rounded down to a unit from 'YEAR' to 'MICROSECOND', which comes first. `string, timestamp -> timestamp` */
   date_trunc(a: Arg, b: Arg): Column;
+  /** The `start` and `end` of the window, of a length such as '1 hour', that holds a timestamp. A slide and an offset may follow. Refuses a slide other than the length. In SQL, give it an alias to read its fields. `timestamp, const exact string, const exact string?, const exact string? -> struct<start:timestamp,end:timestamp>` */
+  window(a: Arg, b: Arg, c?: Arg, d?: Arg): Column;
   /** A timestamp written by a [pattern](#datetime-patterns). `timestamp, const string -> string` */
   date_format(a: Arg, b: Arg): Column;
   /** As `date_format`. Refuses numbers and binary values. `timestamp, const string -> string` */

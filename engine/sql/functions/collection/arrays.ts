@@ -195,7 +195,7 @@ export const ARRAY_FUNCTIONS: readonly FunctionDefinition[] = [
     "array_join",
     "The strings of an array joined by a separator. NULLs are left out, or replaced by a third string.",
     {
-      "array<string>, string, string? -> string": join,
+      "array<string>, exact string, exact string? -> string": join,
     },
   ),
   scalar(

@@ -29,8 +29,8 @@ const withKey: Implementation["coerce"] = ({ givenTypes: [map, key] }) => {
   if (map.kind !== "map") return undefined;
   const { key: stored, value } = map;
   const common = commonType([stored, key]);
-  const isMixed = (stored.kind === "string") !== (key.kind === "string") && stored.kind !== "void";
-  return common === undefined || key.kind === "void" || isMixed ? undefined : [mapType(common, value), common];
+  const isMixed = (stored.kind === "string") !== (key.kind === "string") && ![stored.kind, key.kind].includes("void");
+  return common === undefined || isMixed ? undefined : [mapType(common, value), common];
 };
 
 function elementAt(orNull: boolean): Overloads {
@@ -105,7 +105,10 @@ export const MAP_FUNCTIONS: readonly FunctionDefinition[] = [
     "map -> ?": { type: (call) => arrayType(entryType(call)), duck: "map_entries($0)" },
   }),
   scalar("map_contains_key", "Whether a map has a key.", {
-    "map, any -> boolean": { coerce: withKey, duck: unlessNull(["$1"], "map_contains($0, $1)") },
+    "map, any -> boolean": {
+      coerce: (call) => (call.givenTypes[1].kind === "void" ? undefined : withKey?.(call)),
+      duck: unlessNull(["$1"], "map_contains($0, $1)"),
+    },
   }),
   scalar("map_from_arrays", "A map of an array of keys and an array of values.", {
     "array, array -> ?": {
