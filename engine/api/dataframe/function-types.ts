@@ -695,7 +695,7 @@ export interface SqlFunctions {
   slice(a: Arg, b: Arg, c: Arg): Column;
   /** The arrays of an array joined, or NULL if one is NULL. `array -> ?` */
   flatten(a: Arg): Column;
-  /** The strings of an array joined by a separator. NULLs are left out, or replaced by a third string. `array<string>, string, string? -> string` */
+  /** The strings of an array joined by a separator. NULLs are left out, or replaced by a third string. `array<string>, exact string, exact string? -> string` */
   array_join(a: Arg, b: Arg, c?: Arg): Column;
   /** An array of structs, each with the elements that the arrays have at one position. `array, array... -> ?` */
   arrays_zip(a: Arg, ...more: Arg[]): Column;
