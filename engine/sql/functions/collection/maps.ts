@@ -36,7 +36,8 @@ const withKey: Implementation["coerce"] = ({ givenTypes: [map, key] }) => {
 function elementAt(orNull: boolean): Overloads {
   return {
     "array<T>, int -> T": {
-      coerce: ({ givenTypes: [array, index] }) => (array.kind === "array" && isIndex(index) ? [array, INT] : undefined),
+      coerce: ({ givenTypes: [array, index] }) =>
+        array.kind === "array" && index.kind !== "void" && isIndex(index) ? [array, INT] : undefined,
       duck([array, index]) {
         const message = "The index {} is out of bounds for {} elements. `try_element_at` gives NULL instead.";
         const outside = orNull ? "NULL" : raise("INVALID_ARRAY_INDEX_IN_ELEMENT_AT", message, index, `len(${array})`);
