@@ -25,13 +25,14 @@ async function rowsOf(frame, item = (name) => name) {
   return rows.map((row) => names.map((name) => row[name]));
 }
 
-/** `session` gives the SparkSession. With `every`, only each so-manyth of the relational queries runs. */
+/** `session` gives the SparkSession. With `every`, only one query in so many runs. */
 export function sqlConformanceTests(session, every = 1) {
+  const chosen = (cases) => cases.filter((_, index) => index % every === 0);
   const expectError = (sql, errorClass) =>
     expect(async () => rowsOf(session().sql(sql))).rejects.toThrow(`[${errorClass}`);
 
   describe("values, types and errors", () => {
-    test.each(read("sql"))("$name", async ({ sql, columns, rows, error }) => {
+    test.each(chosen(read("sql")))("$name", async ({ sql, columns, rows, error }) => {
       if (error !== undefined) return expectError(sql, error);
       const frame = session().sql(sql);
       expect(frame.dtypes).toEqual(columns);
@@ -46,15 +47,12 @@ export function sqlConformanceTests(session, every = 1) {
       for (const [name, sql] of Object.entries(views)) session().sql(sql).createOrReplaceTempView(name);
     });
 
-    test.each(cases.filter((_, index) => index % every === 0))(
-      "$sql",
-      async ({ sql, columns, rows, ordered, error }) => {
-        if (error !== undefined) return expectError(sql, error);
-        const frame = session().sql(sql);
-        expect(frame.dtypes).toEqual(columns);
-        const arrange = (list) => (ordered ? list : list.map((row) => JSON.stringify(row)).sort());
-        expect(arrange(await rowsOf(frame, (name) => `CAST(${name} AS STRING)`))).toEqual(arrange(rows));
-      },
-    );
+    test.each(chosen(cases))("$sql", async ({ sql, columns, rows, ordered, error }) => {
+      if (error !== undefined) return expectError(sql, error);
+      const frame = session().sql(sql);
+      expect(frame.dtypes).toEqual(columns);
+      const arrange = (list) => (ordered ? list : list.map((row) => JSON.stringify(row)).sort());
+      expect(arrange(await rowsOf(frame, (name) => `CAST(${name} AS STRING)`))).toEqual(arrange(rows));
+    });
   });
 }

@@ -23,6 +23,7 @@ import { checkBoolean, checkRowWise, resolve } from "./expressions.js";
 import { analyzeQuery } from "./queries.js";
 import { hiddenColumns, provide, scopeOver } from "./reach.js";
 import { type Context, quoted, type Scope, suggest } from "./scope.js";
+import { checkNoCorrelatedScalar } from "./subqueries.js";
 import { joined, typedCall } from "./typed.js";
 
 export function analyzeJoin(join: Join, context: Context): Plan {
@@ -38,12 +39,27 @@ export function analyzeJoin(join: Join, context: Context): Plan {
   if (on === undefined) return joinOn(join, left, right, undefined, context);
   const scope = scopeOver([left, right], context);
   const condition = resolve(on, { ...scope, override: (expression) => resolveSelfEquality(expression, scope) });
+  checkCondition(condition, on, [left, right]);
+  return joinOn(join, left, right, condition, context);
+}
+
+function checkCondition(condition: Typed, on: Expression, inputs: readonly Plan[]): void {
   checkBoolean(checkRowWise(condition, "ON", on), on, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE");
+  checkNoCorrelatedScalar(condition, "ON", on);
+  const sides = inputs.map((side) => idsOf(side.output));
+  const usesBoth = (node: Typed): boolean =>
+    node.kind === "subquery" && sides.every((ids) => node.outer.some(({ id }) => ids.has(id)));
+  if (contains(condition, usesBoth)) {
+    const errorClass = "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION";
+    throw pointAt(
+      new AnalysisException(errorClass, "A subquery in ON cannot use both sides. Move it to WHERE."),
+      on.at,
+    );
+  }
   if (variesByRow(condition)) {
     const detail = "The condition of a join cannot be random. Make it a column first.";
     throw pointAt(new AnalysisException("INVALID_NON_DETERMINISTIC_EXPRESSIONS", detail), on.at);
   }
-  return joinOn(join, left, right, condition, context);
 }
 
 /** The right side, with new ids for the columns that the left side has too. */

@@ -28,6 +28,7 @@ import { computeItems, type Item, type Items, inlineItems, resolveItems, without
 import { scopeOver } from "./reach.js";
 import { type Context, quoted, type Scope, sameName, withLayers } from "./scope.js";
 import { distinct } from "./steps.js";
+import { checkNoCorrelatedScalar } from "./subqueries.js";
 import { coerce } from "./typed.js";
 
 /** How each plan of aggregates was written. A filter or a sort on top of one may need further aggregates from it. */
@@ -206,6 +207,7 @@ function resolveOrder(
       return checkSortKey({ ...written, expression: reference(shown.attributes[position]) }, written.expression);
     }
     const key = resolveSortKey(written, scope);
+    checkNoCorrelatedScalar(key.expression, "ORDER BY", written.expression);
     if (distinct || contains(key.expression, needsOwnItem))
       checkRowWise(key.expression, "ORDER BY", written.expression);
     return key;

@@ -1,5 +1,13 @@
 /** Scalar, EXISTS and IN subqueries. */
-import { outerAttributes, type Plan, type Subquery, type Typed } from "../tree/index.js";
+import {
+  contains,
+  type Expression,
+  outerAttributes,
+  type Plan,
+  pointAt,
+  type Subquery,
+  type Typed,
+} from "../tree/index.js";
 import { AnalysisException, BOOLEAN, commonType, type DataType, isOrderable, typeSql } from "../types/index.js";
 import { castColumns } from "./build.js";
 import { resolveAll } from "./expressions.js";
@@ -19,6 +27,15 @@ export function resolveSubquery({ form, query, values }: Subquery, scope: Scope)
     errorClass,
     `A scalar subquery must give one column, and this gives ${plan.output.length}.`,
   );
+}
+
+/** Spark allows a correlated scalar subquery only in filters, aggregates and items. */
+export function checkNoCorrelatedScalar(node: Typed, clause: string, written: Expression): void {
+  if (!contains(node, (inner) => inner.kind === "subquery" && inner.form === "scalar" && inner.outer.length > 0))
+    return;
+  const errorClass = "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY";
+  const detail = `${clause} cannot hold a correlated scalar subquery. Make it a column first.`;
+  throw pointAt(new AnalysisException(errorClass, detail), written.at);
 }
 
 /** A subquery sees the columns around it, but not the aliases or the parameters of lambdas. */

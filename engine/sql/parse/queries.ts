@@ -8,12 +8,14 @@ import { readQualifiedName } from "./literals.js";
 import { readFrom, readLateralViews, readValues } from "./relations.js";
 import type { Tokens } from "./tokens.js";
 
-const QUERY_STARTS = new Set(["SELECT", "WITH", "VALUES", "TABLE", "FROM"]);
+/** Besides TABLE and WITH, which start a query only before a name. */
+const QUERY_STARTS = new Set(["SELECT", "VALUES", "FROM"]);
 const AFTER_QUERY = new Set(["UNION", "EXCEPT", "MINUS", "INTERSECT", "ORDER", "SORT", "LIMIT", "OFFSET"]);
 
 /** Whether a query starts `ahead`. `(SELECT 1) UNION ...` is one, and `(SELECT 1) + 1` is not. */
 export function seesQuery(tokens: Tokens, ahead = 0, mayClose = false): boolean {
   const { key } = tokens.peek(ahead);
+  if (["TABLE", "WITH"].includes(key)) return tokens.seesName(ahead + 1);
   if (key !== "(") return QUERY_STARTS.has(key) && ![",", ")", ".", "[", "="].includes(tokens.peek(ahead + 1).key);
   const after = tokens.peek(tokens.pastParentheses(ahead)).key;
   return (AFTER_QUERY.has(after) || (mayClose && after === ")")) && seesQuery(tokens, ahead + 1, true);
