@@ -25,7 +25,7 @@ import { isObject } from "./encode.js";
 /** Each holds those before it. A bigint that a double would round is refused when it is encoded. */
 const NUMBER_KINDS: readonly DataType["kind"][] = ["bigint", "decimal", "double"];
 
-class TypeConflict extends TypeError {}
+class MixedValues extends TypeError {}
 
 /** An object's columns are its fields, an array's are _1, _2 and so on, and a lone value's is "value". */
 export function inferFields(records: Iterable<unknown>, known: readonly StructField[] = []): StructField[] {
@@ -134,7 +134,7 @@ function sequenceType(elements: Iterable<unknown>, path: string): DataType {
   try {
     return arrayType(inferType(elements, `${path}.element`));
   } catch (error) {
-    if (!(error instanceof TypeConflict)) throw error;
+    if (!(error instanceof MixedValues)) throw error;
     return structType(new FieldTypes(path).addTuple(elements).list);
   }
 }
@@ -157,7 +157,7 @@ function mergeTypes(a: DataType, b: DataType, path: string): DataType {
   if (isTuple(b) && a.kind === "array") return b;
   const ranks = [a, b].map(({ kind }) => NUMBER_KINDS.indexOf(kind));
   if (!ranks.includes(-1)) return ranks[0] > ranks[1] ? a : b;
-  throw new TypeConflict(
+  throw new MixedValues(
     `Column "${path}" holds both ${typeName(a)} and ${typeName(b)} values, and a column has one type. ` +
       "Map the records so that they agree.",
   );
