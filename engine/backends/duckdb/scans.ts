@@ -1,7 +1,15 @@
 // The DuckDB text that reads each kind of scan.
 
 import { type Plan, printPlan } from "../../sql/index.js";
-import { type DataType, duckLiteral, duckNull, duckString, duckType, fromWallClock } from "../../sql/types/index.js";
+import {
+  type DataType,
+  duckLiteral,
+  duckNull,
+  duckString,
+  duckType,
+  fromWallClock,
+  raise,
+} from "../../sql/types/index.js";
 import { groups } from "../../util/collections.js";
 import {
   numberedPlans,
@@ -15,6 +23,9 @@ import { CHUNKS_FUNCTION, type ChunkInput, type Statement } from "./messages.js"
 
 /** A name that no file's own column is likely to have. */
 const FILE_COLUMN = "__kindling_file";
+
+/** In microseconds. DuckDB misreads an INT96 whose day is negative, as Spark's is for the most distant years too. */
+const JULIAN_DAY_ZERO = -2_440_588n * 86_400_000_000n;
 
 let lastInputId = 0;
 
@@ -65,7 +76,13 @@ function storedText({ position, type: stored }: StoredColumn, type: DataType): s
   const column = `__stored${position}`;
   // DuckDB takes Spark's old INT96 form for a time on a clock, and its own cast from that is slow.
   const isNanos = stored.kind === "timestamp" && stored.unit === "NANOS";
-  if (isNanos && type.kind === "timestamp") return fromWallClock(column, "UTC");
+  if (isNanos && type.kind === "timestamp") {
+    const refusal = raise(
+      "DATETIME_OVERFLOW",
+      "An INT96 timestamp is outside the years that can be read. Use sc.parquet.",
+    );
+    return `CASE WHEN epoch_us(${column}) < ${JULIAN_DAY_ZERO} THEN ${refusal} ELSE ${fromWallClock(column, "UTC")} END`;
+  }
   if (stored.kind === "variant") return `CAST(CAST(${column} AS JSON) AS VARCHAR)`;
   return `CAST(${column} AS ${duckType(type)})`;
 }

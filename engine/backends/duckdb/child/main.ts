@@ -3,11 +3,11 @@
 import { discardSync } from "../../../util/local-directory.js";
 import type { ProcessOptions, Report, Request } from "../messages.js";
 import { Database } from "./database.js";
-import { Execution } from "./execution.js";
+import { QueryExecution } from "./query-execution.js";
 
 const options: ProcessOptions = JSON.parse(process.argv[2]);
 const database = Database.open(options);
-const executions = new Map<number, Execution>();
+const executions = new Map<number, QueryExecution>();
 
 function report(message: Report): void {
   // Sending fails only if the driver is gone, which ends this process too.
@@ -26,7 +26,7 @@ process.on("message", async (request: Request) => {
     executions.get(id)?.[request.type]();
     return;
   }
-  const execution = new Execution(id, request.statement, report);
+  const execution = new QueryExecution(id, request.statement, report);
   executions.set(id, execution);
   await execution.run(await database);
   executions.delete(id);

@@ -17,7 +17,7 @@ function startProfiling(file: string): string {
 }
 
 /** One statement, from its start until its last page is sent or it is cancelled. */
-export class Execution {
+export class QueryExecution {
   readonly #files = new ChunkFiles(localFileSystem);
   #connection: duckdb.Connection | undefined;
   #cancelled = false;
