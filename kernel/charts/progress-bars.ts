@@ -46,7 +46,10 @@ export function jobName(job: JobProgress): string {
 export function currentStages({ stages }: JobProgress): StageProgress[] {
   const current = stages.findIndex((stage) => stage.state === "running" || stage.state === "pending");
   const from = Math.max(0, Math.min(current - 1, stages.length - MAX_STAGES));
-  return stages.slice(from, from + MAX_STAGES);
+  // A query's only stage would repeat the name of its job.
+  return stages
+    .slice(from, from + MAX_STAGES)
+    .map((stage) => (stage.fraction === null ? stage : { ...stage, label: "query" }));
 }
 
 /** Such as "12/16 tasks, 1 failed". */
@@ -61,7 +64,7 @@ export function sharesOf({ succeededTasks, runningTasks, numTasks, fraction }: S
   done: number;
   running: number;
 } {
-  if (fraction !== null) return { done: fraction, running: 1 - fraction };
+  if (fraction !== null) return { done: fraction, running: 0 };
   return { done: succeededTasks / Math.max(1, numTasks), running: runningTasks / Math.max(1, numTasks) };
 }
 

@@ -25,7 +25,7 @@ const stored = async () => rowsOf((await kernel.run("%storage")).displays[1]);
 test("%storage has DataFrames by their variables, and tables by their names", async () => {
   const [chart, table] = (await kernel.run("%storage")).displays;
   expectChart(chart);
-  expect(chart["text/plain"]).toMatch(/^2 persisted DataFrames hold.*SQL engine: .* of .* left/s);
+  expect(chart["text/plain"]).toMatch(/^2 persisted DataFrames hold.*SQL engine: .* of .* shared/s);
   expect(rowsOf(table)).toMatchObject([
     { DataFrame: "clean", "Level asked": "MEMORY_AND_DISK_SER", "Level held": "memory", Hits: "1", Misses: "1" },
     { DataFrame: "late", "Level asked": "MEMORY_ONLY_SER", "Level held": "memory", Hits: "0", Misses: "1" },

@@ -1,3 +1,4 @@
+import { SQL_PROCESS } from "../../cache/catalog.js";
 import type { RddTally } from "../../cache/costs/stage-costs.js";
 import type {
   BlockRead,
@@ -113,6 +114,7 @@ export class StageRecord {
 
   taskStarted(task: TaskRef): void {
     this.running.push(task);
+    if (task.executor === SQL_PROCESS) this.fraction = 0;
   }
 
   taskEnded(task: EventOf<"taskEnded">, time: number): void {

@@ -19,6 +19,8 @@ import { lineageStages } from "./lineage-stages.js";
 /** A stage, with its repeats in a loop. */
 export interface FoldedStage {
   readonly name: string;
+  /** A SQL engine ran it, and so it has no figures of tasks. */
+  readonly isQuery: boolean;
   readonly label: string;
   readonly color: Color;
   readonly instances: readonly StageStatus[];
@@ -174,8 +176,11 @@ function foldStages(
       instances.map(({ rdds }) => rdds[0]?.rdd),
     );
     const sink = shuffle === null ? action : (view.readers.get(shuffle)?.operator ?? "shuffle");
+    const isQuery = action !== null && view.rdds.get(instances[0].rdds[0]?.rdd)?.kind === "dataframe";
+    const name = action === null ? `Step ${index + 1}` : `Stage ${id}`;
     return {
-      name: (action === null ? `Step ${index + 1}` : `Stage ${id}`) + times(instances),
+      name: (isQuery ? "Query" : name) + times(instances),
+      isQuery,
       // An operator such as sortBy runs stages on RDDs of its own, and the store knows which RDD they came from.
       label: source === sink ? label : `${source} → ${sink}`,
       color: action === null ? "line" : seriesColor(firstColor + index),

@@ -1,14 +1,6 @@
 // What a stage did, in words: the columns of the stage table, which are also the lines of its tooltip.
 
-import {
-  formatBytes,
-  formatCount,
-  formatDuration,
-  SQL_PROCESS,
-  type StageMetrics,
-  sum,
-  sumKnown,
-} from "../../../engine/host.js";
+import { formatBytes, formatCount, formatDuration, type StageMetrics, sum, sumKnown } from "../../../engine/host.js";
 import type { Tip } from "../drawing.js";
 import type { Column } from "../table.js";
 import { type FoldedStage, timeOf } from "./flow.js";
@@ -60,7 +52,7 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
   });
   /** A SQL engine tells none of these. */
   const ofTasks = (value: (stage: FoldedStage) => string) => (stage: FoldedStage) =>
-    stage.runs.some(({ timeline }) => timeline[0]?.executor === SQL_PROCESS) ? "–" : value(stage);
+    stage.isQuery ? "–" : value(stage);
   const bytes = (name: keyof StageMetrics) => ofTasks((stage) => formatBytes(metricOf(stage, name)));
   const retries = (stage: FoldedStage): number => sum(stage.runs, (run) => run.retries);
   const records = (stage: FoldedStage): string =>
@@ -82,7 +74,7 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
     },
     figure("Tasks", (stage) => formatCount(sum(stage.runs, (run) => run.succeededTasks))),
     figure("Time", (stage) => formatDuration(timeOf(stage.runs, now))),
-    figure("Records", records, {
+    figure("Records", (stage) => (stage.isQuery && metricOf(stage, "records") === null ? "–" : records(stage)), {
       help: "Records computed for the last RDD of the stage, without those read from the cache",
     }),
     figure("Shuffle read", bytes("shuffleReadBytes")),
@@ -103,5 +95,8 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
 
 export function stageTip(stage: FoldedStage, now: number): Tip {
   const lines = stageColumns(now).map((column) => [column.numeric ? column.name : "title", column.value(stage)]);
-  return { ...Object.fromEntries(lines.filter(([, value]) => value !== "–")), title: `Stage ${lines[0][1]}` };
+  return {
+    ...Object.fromEntries(lines.filter(([, value]) => value !== "–")),
+    title: stage.isQuery ? lines[0][1] : `Stage ${lines[0][1]}`,
+  };
 }

@@ -94,7 +94,7 @@ export function memoryOf(executor: ExecutorStatus): number {
 export function describeExecutor(executor: ExecutorStatus): string {
   if (executor.lost) return `lost: ${executor.lost.reason}`;
   const disk = executor.diskUsed > 0 ? `, ${formatBytes(executor.diskUsed)} on disk` : "";
-  const shared = executor.id === SQL_PROCESS ? " left" : "";
+  const shared = executor.id === SQL_PROCESS ? " shared" : "";
   return `${formatBytes(memoryOf(executor))} of ${formatBytes(capacityOf(executor))}${shared}${disk}`;
 }
 
