@@ -1,4 +1,4 @@
-import { RDD } from "../../engine/index.js";
+import { DataFrame, RDD } from "../../engine/index.js";
 
 export interface Chart {
   readonly spec: object;
@@ -26,8 +26,11 @@ export function asJson(spec: object): object {
   return JSON.parse(JSON.stringify(spec, chartValue));
 }
 
-/** JSON would turn a promise or an RDD into `{}`, and the chart would be empty. */
-function chartValue(key: string, value: unknown): unknown {
+/** JSON would turn a promise, an RDD or a DataFrame into `{}`, and the chart would be empty. */
+function chartValue(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  // `value` has been through any toJSON method.
+  if (this[key] instanceof DataFrame)
+    throw new TypeError(`The chart's "${key || "spec"}" is a DataFrame. Give its rows, as with await df.collect().`);
   if (value instanceof Promise)
     throw new TypeError(`The chart's "${key || "spec"}" is a promise. Put await before it.`);
   if (value instanceof RDD)

@@ -10,11 +10,14 @@ import { clip } from "./text.js";
 const ROWS = 20;
 const MAX_TEXT_CHARACTERS = 40;
 const MAX_TYPE_CHARACTERS = 40;
+const MAX_LONE_CHARACTERS = 20_000;
 
 /** Runs a query for those rows. The result of a command shows nothing. */
 export async function dataFrameBundle(df: DataFrame): Promise<MimeBundle | undefined> {
   const whole = await (await dataFrameTools()).previewOf(df, ROWS);
   if (whole.columns.length === 0) return undefined;
+  const text = loneText(whole);
+  if (text !== undefined) return { "text/plain": text };
   const preview = {
     ...whole,
     columns: whole.columns
@@ -30,14 +33,28 @@ export async function dataFrameBundle(df: DataFrame): Promise<MimeBundle | undef
   return { "text/plain": `${asText(preview)}\n${rows}${columns}`, "text/html": asTable(preview, rows + columns) };
 }
 
+/** A result that is one text of several lines, such as that of EXPLAIN, is unreadable in a table. */
+function loneText({ columns, cells }: Preview): string | undefined {
+  const text = columns.length === 1 && cells.length === 1 ? cells[0][0] : null;
+  return text?.includes("\n") ? clip(text, MAX_LONE_CHARACTERS) : undefined;
+}
+
 function asTable({ columns, cells }: Preview, extent: string): string {
-  const aligned = columns.map(({ isNumeric }) => `style="text-align:${isNumeric ? "right" : "left"}"`);
-  const muted = (text: string): string => `<span style="font-weight:normal;${MUTED_STYLE}">${asHtml(text)}</span>`;
-  const head = columns.map(({ name, type }, i) => `<th ${aligned[i]}>${asHtml(name)}<br>${muted(type)}</th>`);
-  const body = cells.map((row) =>
-    row.map((cell, i) => `<td ${aligned[i]}>${cell === null ? `<i>${muted("NULL")}</i>` : asHtml(cell)}</td>`),
-  );
+  const aligned = columns.map(({ isNumeric }) => `text-align:${isNumeric ? "right" : "left"}`);
+  const head = columns.map(({ name, type }, i) => `<th style="${aligned[i]}">${asHtml(name)}<br>${muted(type)}</th>`);
+  const body = cells.map((row) => row.map((cell, i) => tableCell(cell, aligned[i])));
   return htmlTable(head, body, extent);
+}
+
+/** Spaces and line breaks show as they are. Only a long text wraps, so a wide table scrolls and does not squeeze. */
+function tableCell(text: string | null, aligned: string): string {
+  if (text === null) return `<td style="${aligned}"><i>${muted("NULL")}</i></td>`;
+  const wrapping = text.length > MAX_TEXT_CHARACTERS ? "white-space:pre-wrap;min-width:20em" : "white-space:pre";
+  return `<td style="${aligned};${wrapping}">${asHtml(text)}</td>`;
+}
+
+function muted(text: string): string {
+  return `<span style="font-weight:normal;${MUTED_STYLE}">${asHtml(text)}</span>`;
 }
 
 function asText({ columns, cells }: Preview): string {

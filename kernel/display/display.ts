@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { DataFrame } from "../../engine/index.js";
 import { currentOwner } from "../cells/owner.js";
 import { VEGA_LITE } from "../charts/bundle.js";
@@ -42,7 +43,10 @@ const drawing = new Set<Promise<void>>();
 
 /** Resolves when every chart shown so far has its image, and every DataFrame its rows. */
 export async function chartsDrawn(): Promise<void> {
+  if (drawing.size === 0) return;
   await Promise.allSettled(drawing);
+  // Node reports a failure that nothing handles only after the microtasks have run, and it belongs to this cell.
+  await nextTurn();
 }
 
 /** `placeholder` takes the value's place in the output at once, and what `draw` gives follows as an update. */
