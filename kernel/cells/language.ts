@@ -67,7 +67,8 @@ class TypeScriptLanguage implements Language {
       ...HOOKS,
       sc,
       spark,
-      $sql: (text: string) => sqlOverVariables(spark, text),
+      // Bound, since a function of this file would be taken for the place where the query was made.
+      $sql: sqlOverVariables.bind(null, spark),
       display: driverOnly(display, "A task has no cell to show it in; collect the data and display that"),
       prompt: driverOnly(prompt, "A task cannot ask the user; ask first and use the answer"),
       require: modules.require,
@@ -75,7 +76,7 @@ class TypeScriptLanguage implements Language {
     registerCellScope(scope.members);
     driver.variables = () => scope.variables();
     this.#notebook = { directory, sc, driver, scope, modules, compiler };
-    this.#dataFrames = new DataFrameVariables(compiler);
+    this.#dataFrames = new DataFrameVariables(compiler, spark);
     this.#secrets = new Secrets(driver);
     this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
 
@@ -158,11 +159,11 @@ class TypeScriptLanguage implements Language {
 
   async complete(code: string, position: number): Promise<Completions> {
     const cell = this.#parse(code);
-    if (isInSql(cell, position)) return this.#dataFrames.complete(code, position, true);
+    if (isInSql(cell, position)) return this.#dataFrames.completeSql(code, position);
     const magic = completeMagic(code, cell, position, this.#notebook.driver);
     if (magic) return magic;
     const { inText, ...found } = await this.#notebook.compiler.call("complete", cell.script, position);
-    return inText && found.matches.length === 0 ? this.#dataFrames.complete(code, position, false) : found;
+    return inText && found.matches.length === 0 ? this.#dataFrames.completeColumn(code, position) : found;
   }
 
   async inspect(code: string, position: number): Promise<MimeBundle | null> {

@@ -1,3 +1,4 @@
+import { DataFrame } from "../../engine/index.js";
 import { type Magic, UsageError } from "./magic.js";
 
 export const SQL_MAGIC = "%%sql";
@@ -23,12 +24,22 @@ export const sqlMagic: Magic = {
   name: SQL_MAGIC,
   usage: "%%sql [NAME]",
   help:
-    "Runs the rest of the cell as Spark SQL, and shows the first rows.\n" +
+    "Runs the rest of the cell as Spark SQL, and shows the first rows of its last statement.\n" +
     "A variable that holds a DataFrame can be named as a table. NAME becomes a variable that holds the result.",
-  run({ args, body, evaluateBody }) {
+  async run({ args, body, variables, evaluateBody }) {
     if (sqlAsCode(args, body) === null) {
       throw new UsageError("Put the SQL on the lines below %%sql, and at most a variable's name after it.");
     }
-    return evaluateBody();
+    const [name] = args;
+    try {
+      return await evaluateBody();
+    } catch (error) {
+      // As in `const df = df.limit(1)`, the old value is out of reach while the name is being declared.
+      const missing = `[TABLE_OR_VIEW_NOT_FOUND] The table or view \`${name}\``;
+      if (variables.get(name) instanceof DataFrame && error instanceof Error && error.message.startsWith(missing)) {
+        throw new UsageError(`This cell would replace ${name}, which its query reads. Put another name after %%sql.`);
+      }
+      throw error;
+    }
   },
 };

@@ -4,6 +4,7 @@ export { parseColumnName, parseExpression } from "../../sql/index.js";
 export { parseType, unsupported } from "../../sql/types/index.js";
 export * as actions from "./actions.js";
 export { Catalog } from "./catalog/catalog.js";
+export { statementsOf } from "./catalog/script.js";
 export { runSql } from "./catalog/statements.js";
 export { explainPlan } from "./explain.js";
 export { functionNamed, functionNames } from "./function-calls.js";

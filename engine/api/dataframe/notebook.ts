@@ -5,6 +5,8 @@ import { type DataType, isNumeric, type StructField, typeName } from "../../sql/
 import type { DataFrame } from "./dataframe.js";
 import { type FirstRows, firstRows } from "./show.js";
 
+export { functionNames } from "./function-calls.js";
+
 export interface Preview extends FirstRows {
   readonly columns: readonly { readonly name: string; readonly type: string; readonly isNumeric: boolean }[];
 }
@@ -12,8 +14,10 @@ export interface Preview extends FirstRows {
 /** Its first rows. The result of a command has no columns, and costs no query. */
 export async function previewOf(df: DataFrame, rows: number): Promise<Preview> {
   const { frame } = df;
+  // No line of the user's asks for these rows, so the job is said to be where the DataFrame was made.
+  const call = { ...(await frame.begin("show")), site: frame.lineage.site };
   const isCommand = !frame.isPending && frame.plan.output.length === 0;
-  const first = isCommand ? { cells: [], hasMore: false } : await firstRows(frame, "show", rows);
+  const first = isCommand ? { cells: [], hasMore: false } : await firstRows(frame, call, rows);
   const columns = frame.plan.output.map(({ name, type }) => ({
     name,
     type: typeName(type),
@@ -52,7 +56,7 @@ function valueType(type: DataType): string {
     case "timestamp_ntz":
       return "Date";
     case "interval":
-      return "{ months: number; days: number; milliseconds: number }";
+      return "{ months: number; days: number; micros: number }";
     case "array":
       return `${valueType(type.element)}[]`;
     case "map":

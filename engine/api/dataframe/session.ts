@@ -101,11 +101,16 @@ export class SparkSession {
   }
 }
 
-/** Like `spark.sql`, but a variable of the host's that holds a DataFrame can be named as a table. */
+/**
+ * Like `spark.sql`, but a variable of the host's that holds a DataFrame can be named as a table, and there may be
+ * several statements. It gives the result of the last.
+ */
 export function sqlOverVariables(spark: SparkSession, text: string): DataFrame {
   const state = internals().SessionState.of(spark.sparkContext);
   const frames = [...state.driver.variables()].flatMap(([name, value]) =>
     value instanceof DataFrame ? [[name, value.frame] as const] : [],
   );
-  return new DataFrame(internals().runSql(state, text, undefined, state.views.withVariables(frames)));
+  const { runSql, statementsOf } = internals();
+  const results = statementsOf(text).map((sql) => runSql(state, sql, undefined, state.views.withVariables(frames)));
+  return new DataFrame(results[results.length - 1]);
 }

@@ -1,5 +1,6 @@
 // The table that `show` prints, laid out as Spark does.
 
+import type { ActionCall } from "../../lineage/context.js";
 import { type DataType, type Value, valueText } from "../../sql/types/index.js";
 import { exactRowsOfPlan, limited } from "./actions.js";
 import type { Frame } from "./frame.js";
@@ -16,8 +17,7 @@ export interface FirstRows {
   readonly hasMore: boolean;
 }
 
-export async function firstRows(frame: Frame, action: string, count: number): Promise<FirstRows> {
-  const call = await frame.begin(action);
+export async function firstRows(frame: Frame, call: ActionCall, count: number): Promise<FirstRows> {
   const plan = frame.planOf((input) => limited(input, count + 1));
   const rows = await exactRowsOfPlan(frame, plan, call);
   const { timeZone } = frame.session.conf;
@@ -50,7 +50,7 @@ function cellText(value: Value, type: DataType, zone: string): string {
 
 /** `truncate` is the most characters in a cell, or 0 for no limit. */
 export async function showString(frame: Frame, count: number, truncate: number, vertical: boolean): Promise<string> {
-  const { cells, hasMore } = await firstRows(frame, "show", Math.max(0, count));
+  const { cells, hasMore } = await firstRows(frame, await frame.begin("show"), Math.max(0, count));
   const names = frame.plan.output.map(({ name }) => escaped(name));
   const rows = cells.map((row) => row.map((cell) => shortened(escaped(cell ?? "NULL"), truncate)));
   const lines = vertical ? records(names, rows) : table(names, rows, truncate > 0);

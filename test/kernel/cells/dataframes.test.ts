@@ -33,6 +33,19 @@ describe("%%sql", () => {
     expect((await kernel.run('require("node:fs").readdirSync("spark-warehouse")')).text).toContain("kept");
   });
 
+  test("runs several statements, and gives the result of the last", async () => {
+    const { text } = await kernel.run(`%%sql
+      CREATE TABLE marks AS SELECT ';' AS mark; -- not the end;
+      INSERT INTO marks VALUES ('!');;
+      CREATE TEMP VIEW marked AS SELECT * FROM marks; SELECT max(mark) AS top, count(*) AS n FROM marked; -- done`);
+    expect(text).toMatch(/; +2\n1 row$/);
+  });
+
+  test("its DataFrame and its job are placed in its cell", async () => {
+    const { count } = await kernel.run("%%sql\nSELECT 1");
+    expect((await kernel.run("sc.status().jobs.at(-1)!.site.cell")).text).toBe(String(count));
+  });
+
   test("works under another cell magic", async () => {
     const { stdout, text } = await kernel.run("%%time\n%%sql\nSELECT 1 AS one");
     expect([stdout, text]).toEqual([expect.stringContaining("1 job"), "one\nint\n  1\n1 row"]);
@@ -40,6 +53,8 @@ describe("%%sql", () => {
 
   test.each([
     ["%%sql\nSELECT\n  cty FROM trips", /`city`.*line 2/s],
+    ["%%sql\nSELECT 1;\nSELECT 2; SELECT 3; SELECT cty FROM trips", /line 2, position 28/],
+    ["%%sql trips\nSELECT * FROM trips", /would replace trips, which its query reads/],
     ["%%sql a b\nSELECT 1", /at most a variable's name/],
     ["%%sql", /Put the SQL on the lines below/],
   ])("%j is refused", async (code, message) => {
@@ -53,6 +68,20 @@ test("a DataFrame shows as a table of its first rows, with types", async () => {
   expect((await kernel.run("spark.range(1e12)")).text).toMatch(/19\nfirst 20 rows$/);
   const { displays } = await kernel.run("display(spark.range(3)); 0");
   expect(displays.at(-1)["text/plain"]).toMatch(/3 rows$/);
+});
+
+test("a displayed DataFrame whose query fails says so in its own cell", async () => {
+  expect((await kernel.execute('display(spark.sql("SELECT 1 / 0"))')).stderr).toContain("DIVIDE_BY_ZERO");
+});
+
+test("a plan shows whole, with its lines", async () => {
+  const { result } = await kernel.run("%%sql\nEXPLAIN SELECT city FROM trips WHERE city > 'a'");
+  expect(result).toEqual({ "text/plain": expect.stringMatching(/^== .*\n.*\n.*Filter/) });
+});
+
+test("a chart refuses a DataFrame for its data, and says what to give", async () => {
+  const { error } = await kernel.execute('display.vegaLite({ data: { values: trips }, mark: "bar", encoding: {} })');
+  expect(error?.message).toContain("await df.collect()");
 });
 
 describe("later cells", () => {
@@ -76,6 +105,9 @@ describe("later cells", () => {
     ["trips.rdd.map((row) => row.c|", ["city"]],
     ["%%sql\nSELECT f| FROM trips", ["`fare paid`"]],
     ["%%sql\nSELECT * FROM tr|", ["trips"]],
+    ["%%sql\nSELECT * FROM trips JOIN mark|", ["marks", "marked"]],
+    ["%%sql\nSELECT mar| FROM MARKED", ["mark"]],
+    ["%%sql\nSELECT date_fo|", ["date_format"]],
   ])("complete %j", async (marked, expected) => {
     expect(await completions(marked)).toEqual(expected);
   });
