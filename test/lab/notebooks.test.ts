@@ -1,4 +1,4 @@
-// The longer notebooks, each against values computed here with plain arrays, and the first one in JupyterLab.
+// The longer notebooks, each against values computed here with plain arrays, and two others in JupyterLab.
 
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
@@ -132,23 +132,37 @@ test("pagerank.ipynb ranks as a plain loop does, before and after it loses an ex
   expect(recoveries[2].partitionsMadeAgain).toBeGreaterThan(0);
 });
 
-test("kmeans.ipynb runs in JupyterLab, which draws its DAG, its cache, its cost and its clusters", async () => {
-  const lab = await startLab({
-    prepare: (root) => copyFileSync(join(NOTEBOOKS, "kmeans.ipynb"), join(root, "kmeans.ipynb")),
-  });
+/** Clears a notebook's saved outputs and runs it, with nothing written to stderr. */
+async function runInLab(file: string) {
+  const lab = await startLab({ prepare: (root) => copyFileSync(join(NOTEBOOKS, file), join(root, file)) });
   onTestFinished(() => lab.stop());
-  const page = await lab.open("kmeans.ipynb");
-  const charts = page.locator(".jp-RenderedVegaLite .marks");
+  const page = await lab.open(file);
   await runLabCommand(page, "notebook:clear-all-cell-outputs");
   await expect.poll(() => page.locator(".jp-OutputArea-child").count()).toBe(0);
   await runAll(page);
-
   expect(await page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').allInnerTexts()).toEqual([]);
+  return page;
+}
+
+test("kmeans.ipynb runs in JupyterLab, which draws its DAG, its cache, its cost and its clusters", async () => {
+  const page = await runInLab("kmeans.ipynb");
+  const charts = page.locator(".jp-RenderedVegaLite .marks");
   await charts.nth(0).getByText("10 jobs").first().waitFor();
   await charts.nth(1).getByText("points holds").first().waitFor();
   // JupyterLab draws the other two on a canvas: one line, and eight clusters.
   await expect.poll(() => strongColors(charts.nth(2)), { timeout: 30_000 }).toBe(1);
   await expect.poll(() => strongColors(charts.nth(3)), { timeout: 30_000 }).toBe(8);
+});
+
+test("flights.ipynb runs in JupyterLab, which draws its tables and its charts", async () => {
+  const page = await runInLab("flights.ipynb");
+  const charts = page.locator(".jp-RenderedVegaLite .marks");
+  const worst = page.locator("table", { hasText: "median" }).locator("tbody tr").first();
+  expect(await worst.locator("td").allInnerTexts()).toEqual(["St Louis", "2001-06-04", "93.7", "14.8"]);
+  await charts.nth(0).getByText("daily", { exact: true }).first().waitFor();
+  // One colour for each length of a spell.
+  await expect.poll(() => strongColors(charts.nth(1)), { timeout: 30_000 }).toBe(4);
+  await charts.nth(2).getByText("daily holds").first().waitFor();
 });
 
 /** How many colours other than greys fill a fair part of a canvas. */

@@ -1,4 +1,4 @@
-// The other notebooks take longer, and are run by test/lab/notebooks.test.ts.
+// The notebooks that take longer are run by test/lab/notebooks.test.ts.
 
 import { expect, test } from "vitest";
 import { VEGA_LITE } from "#kernel/charts/bundle.js";

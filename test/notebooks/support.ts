@@ -13,6 +13,8 @@ export function readCsv(file: string) {
   return csvParse(readFileSync(join(DATA, file), "utf8"));
 }
 
+export type NotebookRun = Awaited<ReturnType<typeof runNotebook>>;
+
 /** Runs a notebook in a kernel that lasts until the test ends. */
 export async function runNotebook(name: string, settings: Record<string, string> = {}) {
   const kernel = await startKernel({ cwd: NOTEBOOKS, settings });
