@@ -190,7 +190,10 @@ export function explainPlan(
   const planned = plannedStages(status, rdd.id);
   const title = action ? `${rdd.label} → ${action}` : rdd.label;
   if (rdd.kind === "dataframe") {
-    const frames = planned.flatMap(({ rdds }) => rdds).sort((a, b) => a.id - b.id);
+    // The files of a Parquet source have a node of their own, which says no more than the DataFrame that reads them.
+    const isFiles = (one: RddStatus): boolean =>
+      one.kind === "dataframe" && one.operator === "parquet" && one.parents.length === 0;
+    const frames = planned.flatMap(({ rdds }) => rdds.filter((one) => !isFiles(one))).sort((a, b) => a.id - b.id);
     return explainQuery(frames, title, tree);
   }
   const readers = new Map(

@@ -38,6 +38,8 @@ test("%%explain has the operators with their rows, and %dag the DataFrames", asy
   expect(text).toMatch(/Aggregate by key +39 +\S+ m?s\n.*Scan cache \(clean\) +117,000/s);
   expect(text).toContain("No advice");
   expect(await textOf("%dag")).toMatch(/clean \(withColumn.*\[cache: 1 hit\]\n.*byDelay .* ← clean/);
+  const ofFiles = await textOf('const files = spark.read.parquet("flights");\n%explain files');
+  expect(ofFiles.match(/ {2}parquet flights/g)).toHaveLength(1);
   for (const code of ["%explain byDelay", "%%explain --dry-run\nawait byDelay.count();"]) {
     expect(await textOf(code)).toMatch(/would run a query · clean from cache.*Aggregate \[delay\].*Filter/s);
   }

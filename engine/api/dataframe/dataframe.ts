@@ -89,10 +89,12 @@ export class DataFrame<R extends object = Row> {
     return this.persist();
   }
 
-  /** Drops its cached rows and its level. Later queries see that at once; await it to know that the memory is free. */
-  async unpersist(_blocking?: boolean): Promise<this> {
+  /**
+   * Drops its cached rows and its level. Later queries see that at once; await it to know that the memory is free.
+   * It gives no DataFrame, which a cell would run again in order to display it.
+   */
+  async unpersist(_blocking?: boolean): Promise<void> {
     await this.#frame.session.queries.cached.unpersist(this.#frame);
-    return this;
   }
 
   /** NONE unless it, or an equal query, is persisted. */
