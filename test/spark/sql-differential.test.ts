@@ -37,7 +37,8 @@ test(
     console.log(`${cases.length} cases, ${summarise(comparisons)}`);
 
     expect(having("differs").map(describeDifference)).toEqual([]);
-    expect(having("refused").length).toBeLessThan(comparisons.length / 10);
+    // A single function may well be refused more often than that.
+    if (SQL_FUNCTIONS === undefined) expect(having("refused").length).toBeLessThan(comparisons.length / 10);
     if (SQL_RECORD) record(comparisons);
   },
   120_000 + Number(SQL_CASES) * MILLIS_PER_CASE,

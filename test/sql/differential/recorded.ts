@@ -13,7 +13,10 @@ export function readRecorded(): Recorded[] {
     .map((line) => JSON.parse(line));
 }
 
-/** Keeps, for each function, the query with the most distinct rows, and one for each way that it fails as it runs. */
+/**
+ * Replaces the answers of the functions that were asked. For each it keeps the query with the most distinct rows, and
+ * one for each way that it fails as it runs.
+ */
 export function record(comparisons: readonly Comparison[]) {
   const variety = ({ expected }: Recorded) => new Set(expected.rows?.map((row) => JSON.stringify(row.at(-1)))).size;
   const kept = new Map<string, Recorded>();
@@ -26,6 +29,8 @@ export function record(comparisons: readonly Comparison[]) {
     const best = kept.get(key);
     if (best === undefined || variety(entry) > variety(best)) kept.set(key, entry);
   }
-  const lines = [...kept.keys()].sort().map((key) => JSON.stringify(kept.get(key)));
+  const asked = new Set(comparisons.map(({ name }) => name));
+  const others = readRecorded().filter(({ name }) => !asked.has(name));
+  const lines = [...others, ...kept.values()].map((entry) => JSON.stringify(entry)).sort();
   writeFileSync(FILE, `${lines.join("\n")}\n`);
 }
