@@ -6,5 +6,6 @@ import { useCluster } from "./support.js";
 const cluster = useCluster();
 
 test("flights.ipynb finds the same bad days on Spark SQL", async () => {
-  await checkFlights(await runNotebook("flights", cluster.settings));
+  const settings = { ...cluster.settings, "spark.sql.shuffle.partitions": "2" };
+  await checkFlights(await runNotebook("flights", settings));
 });
