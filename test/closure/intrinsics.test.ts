@@ -35,10 +35,39 @@ test.each([
   "x.map(Number)",
   "Number(...x)",
   "Number()",
+  "Number.isNaN(x)",
+  "Number(x) + Number.prototype",
+  "Number(x) + Number.name",
+  "Number(x) + Number[x]",
+  "Number(x) + Number.hasOwnProperty('NaN')",
+  "Number.isNaN = Number(x)",
+  "parseFloat(x) + parseFloat.isNaN",
+  "x.split(',').map(Number, x)",
+  "x.split(',').includes(Number)",
+  "x.split(',')[map](Number)",
+  "x.split(',').pop().map(Number)",
+  "x.slice(1).map(Number)",
+  "x.split(',').map(Number).concat(Number)",
 ])("%s keeps the original", (code) => expect(standInsFor(code)).toEqual([]));
 
 test("direct calls get stand-ins", () => {
   expect(standInsFor("Number(x) + parseFloat(x)")).toEqual(["Number", "parseFloat"]);
+});
+
+const CONVERTERS = [
+  (line) => line.split(",").map(Number),
+  (line) => line.split(",").map(parseFloat),
+  (line) => line?.split(/,/).slice(1).filter(Boolean).map(Number),
+  (line) => line.split(",").map((field) => (Number.isNaN(Number(field)) ? Number.MAX_VALUE : Number(field))),
+  (line) => line.split(",").map(Number).filter(Number.isInteger),
+];
+
+test.each(CONVERTERS)("%s gets a stand-in, and gives in a task what it gives here", async (convert) => {
+  const field = fc.oneof(fc.stringMatching(/^-?\d{0,9}\.?\d{0,9}$/), fc.stringMatching(/^[-+. \dex_]{0,6}$/));
+  const lines = fc.sample(fc.array(field), { seed: 5, numRuns: 300 }).map((fields) => fields.join());
+  lines.push("-0,,Infinity,0x1f,1e3, 7 ,7px,9007199254740993");
+  expect(sourceOf(convert).standIns).toHaveLength(1);
+  expect(await sc.parallelize(lines).map(convert).collect()).toEqual(lines.map(convert));
 });
 
 test("a task parses with them, and a variable of the same name still wins", async () => {
