@@ -11,6 +11,8 @@ export const GLOBALS = "node:globalThis";
 
 const ENGINE_URL = new URL("../", import.meta.url).href;
 const ENGINE = "kindling:";
+/** The build's folder, which holds the kernel beside the engine. */
+const BUILD_FOLDER = fileURLToPath(new URL("../", ENGINE_URL));
 
 let relocate = (path: string): string => path;
 
@@ -60,6 +62,10 @@ export function packageName(file: string): string | null {
 
 export function isEngineModule(name: string): boolean {
   return name.startsWith(ENGINE);
+}
+
+export function isKindlingFile(file: string): boolean {
+  return file.startsWith(BUILD_FOLDER);
 }
 
 export function isNodeModule(name: string): boolean {

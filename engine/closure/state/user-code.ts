@@ -10,7 +10,7 @@ import { formatSite, siteOf } from "../call-site.js";
 import { closureCount } from "../format.js";
 import { specifierOf } from "../imports.js";
 import { loadedScript, textOf } from "../inspector.js";
-import { isEngineModule, moduleName, packageRoot } from "../modules.js";
+import { isKindlingFile, moduleName, packageRoot } from "../modules.js";
 import { type Parents, parentsOf, parseScript } from "../syntax.js";
 import { BUILT_INS, type Change, ChangeFinder, lastName, type Origins } from "./changes.js";
 
@@ -77,7 +77,7 @@ export function noteCell(source: UserSource, javascript: string): void {
 export function noteFile(file: string): void {
   if (notedFiles.has(file)) return;
   notedFiles.add(file);
-  if (!isAbsolute(file) || packageRoot(file) || isEngineModule(moduleName(file)) || file.endsWith(".json")) return;
+  if (!isAbsolute(file) || packageRoot(file) || isKindlingFile(file) || file.endsWith(".json")) return;
   if (siteOf(file, 0, 0).cell === null) unread.push(() => readFile(file));
 }
 
