@@ -19,22 +19,24 @@ import { Lookahead, needsLookahead } from "./lookahead.js";
 /** So few combiners fit in the heap whatever they are made from, unless they keep their values. */
 const FEW_KEYS = 64;
 
-/** Numbers, which the hot loops meet most, are neither copied nor measured. */
+/**
+ * Numbers, which the hot loops meet most, are neither copied nor measured. V8 inlines only a short function, and
+ * must allocate every pair if it does not, so what is done once for each key is left to `addEntry`.
+ */
 function combineInto(pair: Pair, table: CombineTable): void {
   const key = pair[0];
   let value = pair[1];
   if (table.lookahead?.takes(key, value)) return;
   const { combiners } = table;
-  const { create, merge } = table.combine;
   const at = table.index.add(key);
-  const isNew = at === combiners.length;
-  if (typeof value !== "number" && (isNew || table.admitsEach)) value = table.admitValue(value, isNew);
-  const combiner = isNew ? create(value) : merge(combiners.items[at], value);
-  if (combiner instanceof Promise) table.refuse(combiner);
-  if (isNew) {
-    combiners.push(combiner);
-    table.admitEntry(at, key, combiner);
-  } else combiners.set(at, combiner);
+  if (at === combiners.length) table.addEntry(key, value);
+  else {
+    if (typeof value !== "number" && table.admitsEach) value = table.admitValue(value);
+    const { merge } = table.combine;
+    const combiner = merge(combiners.items[at], value);
+    if (combiner instanceof Promise) table.refuse(combiner);
+    combiners.set(at, combiner);
+  }
   // What a list would grow by if it kept a number.
   table.intake += 16;
   if (table.intake >= table.due) table.check();
@@ -82,17 +84,25 @@ export class CombineTable implements KeyedTable {
     flow.run({ key: this.combine.key, meter: this.meter, takesPairs: true, accept: combineInto, state: this });
   }
 
-  /** A key's first value may become its combiner, so that one is always the table's own. */
-  admitValue(value: unknown, isFirst: boolean): unknown {
+  /** For a value that is to be merged. */
+  admitValue(value: unknown): unknown {
     this.intake += heapSize(value);
-    return isFirst || this.#copiesEveryValue ? this.#copyValue(value) : value;
+    return this.#copiesEveryValue ? this.#copyValue(value) : value;
   }
 
   refuse(promise: Promise<unknown>): void {
     refusePromise(promise, "an aggregation");
   }
 
-  admitEntry(at: number, key: unknown, combiner: unknown): void {
+  /** Gives a combiner to the key that the index has just taken in. */
+  addEntry(key: unknown, first: unknown): void {
+    const { create } = this.combine;
+    const isNumber = typeof first === "number";
+    if (!isNumber) this.intake += heapSize(first);
+    // A key's first value may become its combiner, so that one is always the table's own.
+    const combiner = create(isNumber ? first : this.#copyValue(first));
+    if (combiner instanceof Promise) this.refuse(combiner);
+    const at = this.combiners.push(combiner) - 1;
     if (at >= FEW_KEYS) this.admitsEach = true;
     if (typeof combiner !== "number") this.intake += heapSize(combiner);
     const bytes = heapSize(key);
