@@ -177,19 +177,18 @@ export class ConsistentBackend implements Backend, OutputListener {
   /** Gives the output whose change spoiled the submission, if one did. Then its results and its error are void. */
   private async submit(submission: Submission, listener: JobListener): Promise<StoredOutput | null> {
     const { job, controller, filling } = submission;
-    const cancel = (): void => controller.abort(job.signal.reason);
-    job.signal.addEventListener("abort", cancel);
+    const cancel = (): void => controller?.abort(job.signal.reason);
+    if (controller) job.signal.addEventListener("abort", cancel);
     this.submissions.add(submission);
     const running = this.scheduler.runJob(
       scheduledJob(submission),
       filling ? { result: () => {}, accumulated: (...report) => listener.accumulated(...report) } : listener,
     );
-    submission.ended = running
-      .catch(() => {})
-      .then(() => {
-        this.submissions.delete(submission);
-        job.signal.removeEventListener("abort", cancel);
-      });
+    const end = (): void => {
+      this.submissions.delete(submission);
+      if (controller) job.signal.removeEventListener("abort", cancel);
+    };
+    submission.ended = running.then(end, end);
     await submission.ended;
     if (submission.spoiledBy) listener.discardResults(job.rdd);
     else await running;
@@ -213,8 +212,10 @@ function unpersist(plan: Plan, rdds: ReadonlySet<number>): Plan {
   return new Map([...plan].map(([id, node]) => [id, rdds.has(id) ? { ...node, level: null } : node]));
 }
 
-function scheduledJob({ job, outputs, filling, controller: { signal } }: Submission): Job {
+function scheduledJob({ job, outputs, filling, controller }: Submission): Job {
   const onDisk = outputs.filter(({ keptOnDisk }) => keptOnDisk).map(({ id }) => nodeOf(job.plan, id));
+  if (!controller && !filling && onDisk.length === 0) return job;
+  const { signal } = controller ?? job;
   const withDisk = (node: PlanNode): [number, PlanNode] => [
     node.id,
     { ...node, level: node.level && { ...node.level, useDisk: true } },

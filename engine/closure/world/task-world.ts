@@ -31,16 +31,16 @@ export class TaskWorld {
     const worldId = ids.find((id) => worldIn(lookup(id)) !== null);
     if (worldId === undefined) return [...ids];
     const world = worldIn(lookup(worldId)) as World;
-    await runNewSetups(world.setups, (order) => runSetup(world, order, lookup, restore));
+    if (world.setups.length > 0) await runNewSetups(world.setups, (order) => runSetup(world, order, lookup, restore));
     this.world = world;
     this.process = new TaskProcess(world);
-    const own = new Set([worldId, ...world.setups.flatMap(({ parts }) => Object.values(parts))]);
-    return ids.filter((id) => !own.has(id));
+    const isSetup = (id: number): boolean => world.setups.some(({ parts }) => Object.values(parts).includes(id));
+    return ids.filter((id) => id !== worldId && !isSetup(id));
   }
 
   /** Takes in a closure, before its modules are imported. */
   admit(id: number, header: Header): void {
-    const { environment, subjects } = header.needs;
+    const { environment, subjects, checks } = header.needs;
     if (environment) this.process.provide(environment, siteIn(header));
     if (
       !header.modules.every(isEngineModule) ||
@@ -49,20 +49,21 @@ export class TaskWorld {
       this.process.mayChange();
     }
     this.guard.use(subjects);
-    if (!header.onlyImports) this.unchecked.push([id, header]);
+    if (!header.onlyImports && subjects.length + checks.length > 0) this.unchecked.push([id, header]);
   }
 
   /** Throws unless the modules of the job's classes are as the driver's. */
   async checkClasses(): Promise<void> {
-    this.guard.expect(this.world?.checks ?? []);
-    await this.checkAdmitted();
-    await this.guard.checkJob();
+    const checks = this.world?.checks ?? [];
+    this.guard.expect(checks);
+    if (this.unchecked.length > 0) await this.checkAdmitted();
+    if (checks.length > 0) await this.guard.checkJob();
   }
 
   /** Throws unless the modules are as they were on the driver when a closure was made. */
   async checkClosure(codeKey: string): Promise<void> {
     this.guard.willRun(codeKey);
-    await this.checkAdmitted();
+    if (this.unchecked.length > 0) await this.checkAdmitted();
   }
 
   private async checkAdmitted(): Promise<void> {
