@@ -27,6 +27,9 @@ const FIXED_SETTINGS = {
   "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
 };
 
+/** Spark 4 would otherwise keep even a small cached aggregate in as many partitions as its shuffle had. */
+const DEFAULT_SETTINGS = { "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true" };
+
 /** The driver's commit marks a save as whole, and Hadoop's checksum files would outlast an edit. */
 const PLAIN_FILES = {
   "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
@@ -107,7 +110,7 @@ export class SparkSqlBackend implements SqlBackend {
       columns,
       views,
       takesFirst: takesFirst(job.plan),
-      settings: { ...job.settings, ...FIXED_SETTINGS },
+      settings: { ...DEFAULT_SETTINGS, ...job.settings, ...FIXED_SETTINGS },
       output,
     };
     return this.queries().run(job, order, parts);
