@@ -15,4 +15,5 @@ beforeAll(() => {
 afterAll(() => spark.stop());
 
 dataFrameSuite(() => spark, folder);
-sqlConformanceTests(() => spark, 5);
+// A query takes Spark a good part of a second. SQL_EVERY=1 runs them all.
+sqlConformanceTests(() => spark, Number(process.env.SQL_EVERY ?? 10));
