@@ -69,3 +69,11 @@ test("the text of nested calls grows in step with their depth", () => {
   const nested = (depth: number) => translate(`${"initcap(lower(".repeat(depth)}s${"))".repeat(depth)}`).length;
   expect(nested(8)).toBeLessThan(2.2 * nested(4));
 });
+
+test.each([0, 0.07, 0.28, 0.5, 1])("a percentile at %d picks the same value in a window as in a group", async (at) => {
+  const ordered = `percentile_disc(${at}) WITHIN GROUP (ORDER BY id DESC)`;
+  for (const call of [`percentile_approx(id, ${at})`, ordered]) {
+    const grouped = await answer(`SELECT ${call} FROM range(100)`);
+    expect((await answer(`SELECT DISTINCT ${call} OVER () FROM range(100)`)).rows).toEqual([grouped.rows[0]]);
+  }
+});

@@ -57,8 +57,19 @@ function fromSorted(
   return `invoke(${lambda(1, ([list]) => percentile(list))}, ${sorted})`;
 }
 
+/** Far less than one rank, and far more than a rounding error. */
+const NUDGE = 1e-12;
+
+/** Where the rank is nearly whole, as 0.07 of 100 is, DuckDB rounds it otherwise than Spark. A nudge picks the side. */
+function discreteInWindow(value: string, fraction: number, call: DuckCall, descending: boolean): string {
+  const rank = `(${call.aggregate("count", [value])} * ${duckDouble(fraction)})`;
+  const below = quantile("disc", value, Math.max(0, fraction - NUDGE), call, descending);
+  const above = quantile("disc", value, Math.min(1, fraction + NUDGE), call, descending);
+  return `CASE WHEN ${rank} > round(${rank}) THEN ${above} ELSE ${below} END`;
+}
+
 function discrete(value: string, fractions: Value | undefined, call: DuckCall, descending = false): string {
-  if (call.windowed) return atFractions(fractions, call, (at) => quantile("disc", value, at, call, descending));
+  if (call.windowed) return atFractions(fractions, call, (at) => discreteInWindow(value, at, call, descending));
   return fromSorted(value, call, descending, (sorted) =>
     atFractions(
       fractions,
