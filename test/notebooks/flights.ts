@@ -79,5 +79,7 @@ export async function checkFlights({ cells, shown, value }: NotebookRun) {
 
   expect(shown("worst")).toMatch(/daily.*cache/);
   expect(shown("dag")).toMatch(/daily.*cache/);
+  // Every step is placed in a cell.
+  expect(shown("dag")).not.toMatch(/\.js, line/);
   expect(shown("storage")).toMatch(/daily \(MEMORY_AND_DISK.* in memory/);
 }

@@ -19,5 +19,7 @@ export function mapToLists<T, U>(
     borrows: true,
     givesLists: true,
   } as const;
-  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, { shipped: [captured] }));
+  // An action may add this step when none of the user's code is on the stack.
+  const { site } = rdd.lineage;
+  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, { shipped: [captured], site }));
 }

@@ -107,7 +107,8 @@ export class FunctionCalls {
     for (const { udf } of plan.calls) {
       const { captured } = udf as CapturedUdf;
       const operator = { kind: "mapPartitions", fn: captured.closure.id, withIndex: false } as const;
-      works = RDD.of(session.context, pipe("udf", [{ parent: works.lineage }], operator, { shipped: [captured] }));
+      const extras = { shipped: [captured], site: action.site };
+      works = RDD.of(session.context, pipe("udf", [{ parent: works.lineage }], operator, extras));
     }
     const chunks = works.map((work) => work.chunk);
     return stageChunks(session, chunks, action);

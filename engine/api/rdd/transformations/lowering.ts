@@ -20,7 +20,7 @@ import { captureFunction } from "../checks.js";
 import { RangePartitioner } from "../range-partitioner.js";
 
 export type Extras = Partial<
-  Pick<Description, "partitioner" | "code" | "internal"> & Pick<Recipe, "shipped" | "prepare">
+  Pick<Description, "partitioner" | "code" | "internal" | "site"> & Pick<Recipe, "shipped" | "prepare">
 >;
 
 /** Values copied at the call, with the classes that they need. */
@@ -37,7 +37,7 @@ export function pipe(
   operator: Operator | (() => Operator),
   extras: Extras = {},
 ): Lineage {
-  const { partitioner, code, internal, shipped, prepare } = extras;
+  const { partitioner, code, internal, shipped, prepare, site = callSite() } = extras;
   const countPartitions = (): number => {
     const counts = edges.map(({ parent, shuffle }) => (shuffle ?? parent).numPartitions);
     if (counts.every((count) => count === counts[0])) return counts[0];
@@ -52,7 +52,7 @@ export function pipe(
   const numPartitions = edges.length === 1 && !shuffle ? parent.knownPartitions : undefined;
   return new Lineage(
     parent.context,
-    { operator: name, site: callSite(), partitioner, code, internal, hashOrder, numPartitions },
+    { operator: name, site, partitioner, code, internal, hashOrder, numPartitions },
     {
       edges,
       shipped,
