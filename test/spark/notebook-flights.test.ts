@@ -6,6 +6,5 @@ import { useCluster } from "./support.js";
 const cluster = useCluster();
 
 test("flights.ipynb finds the same bad days on Spark SQL", async () => {
-  const settings = { ...cluster.settings, "spark.sql.shuffle.partitions": "2" };
-  await checkFlights(await runNotebook("flights", settings));
+  await checkFlights(await runNotebook("flights", cluster.settings));
 });
