@@ -67,8 +67,9 @@ function textOf(column: Expression, type: sql.DataType): Expression {
   if (type.kind !== "timestamp" && type.kind !== "timestamp_ntz")
     return { kind: "cast", child: column, type: sql.STRING };
   const epoch: Expression = { kind: "literal", type: sql.TIMESTAMP_NTZ, value: 0n };
-  const utcClock = (): Expression =>
-    callOf("timestampadd", literalOf("MICROSECOND"), callOf("unix_micros", column), epoch);
+  // Spark 3.5's timestampadd takes only an int.
+  const microsecond: Expression = { kind: "literal", type: sql.intervalType("second"), value: 1n };
+  const utcClock = (): Expression => callOf("+", epoch, callOf("*", microsecond, callOf("unix_micros", column)));
   const clock: Expression = { kind: "cast", child: type.kind === "timestamp" ? utcClock() : column, type: sql.STRING };
   const iso = callOf("replace", clock, literalOf(" "), literalOf("T"));
   return type.kind === "timestamp" ? callOf("concat", iso, literalOf("Z")) : iso;
