@@ -85,7 +85,8 @@ export function rddsSuite(session) {
       });
       const df = spark.range(100).select(check("id").alias("text"));
       expect(await df.take(2)).toEqual([{ text: "0" }, { text: "1" }]);
-      await expect(df.collect()).rejects.toThrow(/too many, in UDF\(50\)/);
+      const failure = await df.collect().catch((error) => error);
+      expect([failure.message, failure.record]).toEqual(["RangeError: too many, in UDF(50)", null]);
       await expect(
         spark
           .range(1)

@@ -16,7 +16,7 @@ import { decodeRows, decodeVector } from "../../../backends/rows/decode.js";
 import { encodeRows, encodeVector, inChunkLengths } from "../../../backends/rows/encode.js";
 import { inferFields } from "../../../backends/rows/infer.js";
 import { type DataType, type StructField, sameType, structType } from "../../../sql/types/data-type.js";
-import { runningTask } from "../../../task/task-context.js";
+import { NO_RECORD, runningTask } from "../../../task/task-context.js";
 
 /** Chunks in a file, with the schema that they were written in. */
 export interface WrittenRows {
@@ -122,6 +122,8 @@ export function* callFunction(
     } catch (error) {
       const shown = args.map((arg) => inspect(arg, { depth: 1, maxStringLength: 60, breakLength: Infinity }));
       if (error instanceof Error) error.message += `, in ${call.name}(${shown.join(", ")})`;
+      // The task's own record is a chunk, which means nothing to the user.
+      runningTask().blame(error, NO_RECORD);
       throw error;
     }
     try {
