@@ -24,6 +24,11 @@ export class Driver implements LineageContext {
   readonly store = new StatusStore(this.#bus, new CostLedger(this.#bus, this.catalog));
   /** A host sets this to its variables, so that RDDs are called by their names. */
   variables: () => Iterable<readonly [string, unknown]> = () => [];
+  /**
+   * SQL sets this to its views and tables, which are reachable with no variable.
+   * @internal
+   */
+  tables: () => readonly Lineage[] = () => [];
   /** @internal */
   readonly jobs: Jobs = new Jobs(this);
   /** @internal */
@@ -102,7 +107,7 @@ export class Driver implements LineageContext {
   /** Releases every cache, shuffle and broadcast that no variable can reach. */
   async releaseUnreachable(): Promise<void> {
     const { rdds, broadcasts } = this.names.update(this.variables());
-    await this.cleaner.releaseUnreachable(rdds, broadcasts);
+    await this.cleaner.releaseUnreachable([...rdds, ...this.tables()], broadcasts);
   }
 
   cancelJob(id: number): void {

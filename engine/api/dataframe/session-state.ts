@@ -29,6 +29,7 @@ export class SessionState {
     this.driver = context.driver;
     this.conf = new RuntimeConfig(this.driver);
     this.commands = new Commands(this.driver);
+    this.driver.tables = () => [...this.views.all(), ...this.warehouse.opened()].map(({ lineage }) => lineage);
     const calls = new FunctionCalls(this);
     this.queries = new Queries(this.driver, {
       settings: () => this.conf.sqlSettings(),

@@ -13,6 +13,10 @@ export class Views {
     return name.length === 1 ? this.frames.get(name[0].toLowerCase()) : undefined;
   }
 
+  all(): Frame[] {
+    return [...this.frames.values()];
+  }
+
   names(): string[] {
     return [...this.frames.keys()].sort();
   }

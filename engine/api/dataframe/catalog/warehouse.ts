@@ -78,6 +78,11 @@ export class Warehouse {
     return table;
   }
 
+  /** The tables that this session has used. */
+  opened(): Frame[] {
+    return [...this.#opened.values()].map(({ table }) => table.frame);
+  }
+
   names(): string[] {
     const { fileSystem } = this.session.driver;
     const directory = this.#directory;
