@@ -5,7 +5,10 @@ import { internals } from "./lazy.js";
 import type { ColumnOrName, LiteralValue } from "./types.js";
 import type { WindowSpec } from "./window.js";
 
-/** Text such as a timestamp is read in the session's time zone, so an expression is built when a DataFrame takes it. */
+/**
+ * Text such as a timestamp is read in the session's time zone, so an expression is built when a DataFrame takes it.
+ * @internal
+ */
 export type Build = (settings: SqlSettings) => Expression;
 
 type Operand = Column | LiteralValue;
@@ -290,14 +293,20 @@ export class Column {
   }
 }
 
-/** A column, or a value that stands for itself. */
+/**
+ * A column, or a value that stands for itself.
+ * @internal
+ */
 export function operandOf(value: unknown): Column {
   if (value instanceof Column) return value;
   const literal = internals().literalOf(value);
   return new Column(() => literal);
 }
 
-/** A column, or the name of one. */
+/**
+ * A column, or the name of one.
+ * @internal
+ */
 export function columnOf(column: ColumnOrName): Column {
   if (column instanceof Column) return column;
   if (typeof column === "string") return new Column(() => internals().parseColumnName(column));
@@ -305,25 +314,32 @@ export function columnOf(column: ColumnOrName): Column {
   throw new TypeError(`A Column or a column's name is needed, not ${inspect(column, { depth: 0 })}. ${remedy}.`);
 }
 
-/** A column, or an expression in SQL. */
+/**
+ * A column, or an expression in SQL.
+ * @internal
+ */
 export function conditionOf(condition: Column | string): Column {
   if (typeof condition !== "string") return columnOf(condition);
   return new Column((settings) => internals().parseExpression(condition, settings));
 }
 
+/** @internal */
 export function callOf(name: string, ...operands: unknown[]): Column {
   return callWith(name, operands);
 }
 
+/** @internal */
 export function callWith(name: string, operands: readonly unknown[], modifiers: Modifiers = {}): Column {
   const args = operands.map(operandOf);
   return new Column((settings) => ({ kind: "call", name, args: args.map((arg) => arg.build(settings)), ...modifiers }));
 }
 
+/** @internal */
 export function caseOf(branches: readonly Column[]): Column {
   return new Column(callWith("case", branches).build, undefined, branches);
 }
 
+/** @internal */
 export function sortKeyOf(column: Column, settings: SqlSettings): SortKey {
   return { expression: column.build(settings), descending: false, nullsFirst: true, ...column.order };
 }

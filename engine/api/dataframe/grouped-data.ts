@@ -129,6 +129,7 @@ export class GroupedData<R extends object = Row> {
   }
 }
 
+/** @internal */
 export function numericColumn(frame: Frame, name: string): Expression {
   const column = frame.column(name);
   const [{ type }] = frame.planOf((input) => ({ kind: "select", input, items: [column] })).output;
@@ -139,7 +140,10 @@ export function numericColumn(frame: Frame, name: string): Expression {
   );
 }
 
-/** The different values of a column, in order, once the job that finds them has ended. */
+/**
+ * The different values of a column, in order, once the job that finds them has ended.
+ * @internal
+ */
 export function findPivotValues(frame: Frame, column: Column): () => Expression[] {
   const query = (input: Query, catalog: Catalog): Query => {
     const items = [alias(column.build(catalog), "value")];

@@ -104,6 +104,7 @@ export class DataFrameNaFunctions<R extends object = Row> {
   }
 }
 
+/** @internal */
 export function withoutNaN(column: Expression, type: DataType): Expression {
   return isFloating(type) ? call("case", call("isnan", column), literal({ type, value: null }), column) : column;
 }

@@ -69,10 +69,12 @@ export class StructType {
   }
 }
 
+/** @internal */
 export function schemaDdl(fields: readonly StructField[]): string {
   return fields.map(({ name, type }) => `${sparkIdentifier(name)} ${typeDdl(type)}`).join(", ");
 }
 
+/** @internal */
 export function parseFields(schema: Exclude<SchemaLike, readonly string[]>): readonly StructField[] {
   // A type alone is that of a column of single values.
   if (typeof schema === "string") return parseSchema(/^\w+$/.test(schema) ? `value ${schema}` : schema);
@@ -80,7 +82,10 @@ export function parseFields(schema: Exclude<SchemaLike, readonly string[]>): rea
   throw new TypeError(`A schema is text such as "id INT, name STRING", or df.schema, not ${inspect(schema)}`);
 }
 
-/** The arguments of `rdd.toDF` are names, unless the only one reads as a schema. */
+/**
+ * The arguments of `rdd.toDF` are names, unless the only one reads as a schema.
+ * @internal
+ */
 export function schemaOfArguments(args: readonly SchemaLike[]): SchemaLike {
   if (args.length !== 1) return args as readonly string[];
   const [only] = args;

@@ -18,6 +18,7 @@ export type Format = (typeof FORMATS)[number];
 
 type MoreOptions = Readonly<Record<string, OptionValue>>;
 
+/** @internal */
 export function formatNamed(name: string): Format {
   const format = FORMATS.find((known) => known === String(name).toLowerCase());
   if (!format) throw unsupported(`The format ${name}`, `The formats are ${FORMATS.join(", ")}.`);
@@ -93,6 +94,7 @@ export class DataFrameReader {
   }
 }
 
+/** @internal */
 export function readFiles(
   session: SessionState,
   format: Format,

@@ -32,7 +32,10 @@ export type TextFormat =
 
 export const COMPRESSIONS = ["snappy", "gzip", "zstd", "lz4_raw", "uncompressed", "none"] as const;
 
-/** The columns of a save, with those that name folders last. `positions` are their places in the plan. */
+/**
+ * The columns of a save, with those that name folders last. `positions` are their places in the plan.
+ * @internal
+ */
 export function arrangeColumns(
   { output }: Plan,
   wanted: readonly string[],
@@ -95,7 +98,10 @@ async function save(
   }
 }
 
-/** `otherFiles` are committed with the data, by their names. */
+/**
+ * `otherFiles` are committed with the data, by their names.
+ * @internal
+ */
 export async function saveParquet(
   frame: Frame,
   call: ActionCall,
@@ -145,7 +151,10 @@ export async function saveParquet(
   );
 }
 
-/** For CSV, `nullText` stands for NULL. */
+/**
+ * For CSV, `nullText` stands for NULL.
+ * @internal
+ */
 export async function saveText(
   frame: Frame,
   call: ActionCall,

@@ -29,7 +29,10 @@ interface CapturedUdf extends Udf {
 
 const definitions = new WeakMap<object, CapturedUdf>();
 
-/** Captures the function now, as an RDD's operator would. */
+/**
+ * Captures the function now, as an RDD's operator would.
+ * @internal
+ */
 export function defineUdf(given: unknown, returnType: string, name?: string): { udf: Udf; call: UserDefinedFunction } {
   if (typeof given !== "function") throw new TypeError(`udf needs a function, not ${inspect(given, { depth: 0 })}`);
   if (types.isAsyncFunction(given)) {
@@ -71,7 +74,10 @@ export class UdfRegistration {
   }
 }
 
-/** Supplies the rows of the plans that call the user's functions. */
+/**
+ * Supplies the rows of the plans that call the user's functions.
+ * @internal
+ */
 export class FunctionCalls {
   readonly #staged = new WeakMap<UdfPlan, { node: Lineage; staging: Staging }>();
 
