@@ -74,6 +74,11 @@ test("a displayed DataFrame whose query fails says so in its own cell", async ()
   expect((await kernel.execute('display(spark.sql("SELECT 1 / 0"))')).stderr).toContain("DIVIDE_BY_ZERO");
 });
 
+test("a function that fails while its DataFrame is shown is placed in the cell", async () => {
+  const { count, error } = await kernel.execute('trips.select(F.udf((tags: any) => tags.a.b)("tags"))');
+  expect(error?.traceback).toMatch(new RegExp(`of udf.* \\(cell ${count}, line 1\\)`));
+});
+
 test("a plan shows whole, with its lines", async () => {
   const { result } = await kernel.run("%%sql\nEXPLAIN SELECT city FROM trips WHERE city > 'a'");
   expect(result).toEqual({ "text/plain": expect.stringMatching(/^== .*\n.*\n.*Filter/) });
