@@ -3,6 +3,7 @@ import { Recent } from "../values/recent.js";
 import { SUPERCLASS, type Unit } from "./format.js";
 import { STAND_INS } from "./optimise/intrinsics.js";
 import { registerMarks } from "./optimise/line-marks.js";
+import { SEPARATOR_FOR, separatorFor } from "./optimise/split.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {
@@ -25,13 +26,13 @@ function compile({ kind, expression, strict, names, standIns, file, line }: Unit
     names.map((name) => `var ${name};`).join("") +
     `return [($values) => { [${names.join()}] = $values; }, (${SUPERCLASS}) => ${expression}];`;
   registerMarks(expression, file, line);
-  const instantiate = compileFunction(body, [...standIns], {
+  const instantiate = compileFunction(body, [SEPARATOR_FOR, ...standIns], {
     filename: file,
     lineOffset: line,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
   return () => {
-    const [bind, evaluate] = instantiate(...standIns.map((name) => STAND_INS[name]));
+    const [bind, evaluate] = instantiate(separatorFor, ...standIns.map((name) => STAND_INS[name]));
     return { bind, create: kind === "method" ? () => onlyMember(evaluate()) : evaluate };
   };
 }

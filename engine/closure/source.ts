@@ -6,8 +6,9 @@ import { ANY_EFFECTS, type Effects } from "./effects.js";
 import { EVERYWHERE, SUPERCLASS } from "./format.js";
 import { effectsOf } from "./mutation.js";
 import { standInsFor } from "./optimise/intrinsics.js";
+import { splitInPlace } from "./optimise/split.js";
 import { unrollLoops } from "./optimise/unroll.js";
-import { parentsOf, parse } from "./syntax.js";
+import { parentsOf, parse, withInsertions } from "./syntax.js";
 import { type FreeVariable, freeVariables } from "./usage.js";
 
 export interface Source {
@@ -88,7 +89,7 @@ function isolate(original: string, node: Expression): Source {
   const owned = [...parents.keys()].filter((inner) => (receiverScope(inner, parents) ?? self) === self);
   return {
     kind,
-    expression: unrollLoops(expression, parents),
+    expression: withInsertions(expression, [...unrollLoops(expression, parents), ...splitInPlace(parents)]),
     standIns: standInsFor(parents),
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,

@@ -2,7 +2,7 @@
 // and V8 does not, so that on short vectors a third of the time goes on the loop and not on its body.
 
 import type { AnyNode } from "acorn";
-import { type Insertion, oneLine, type Parents, parentsOf, withInsertions } from "../syntax.js";
+import { type Insertion, oneLine, type Parents, parentsOf } from "../syntax.js";
 import { lineMark } from "./line-marks.js";
 
 const MOST_COPIES = 16;
@@ -13,12 +13,9 @@ const MOST_NODES = 640;
 const ARITHMETIC =
   /^((Assignment|Binary|Call|Member|Sequence|This|Unary|Update)Expression|(Block|Expression)Statement|Identifier|Literal|VariableDeclarat(ion|or))$/;
 
-/** Gives code that does the same as `code`, with everything on the line where it was. */
-export function unrollLoops(code: string, parents: Parents): string {
-  return withInsertions(
-    code,
-    [...parents.keys()].flatMap((node) => copiesOf(node, code)),
-  );
+/** With these, `code` does the same, and has everything on the line where it was. */
+export function unrollLoops(code: string, parents: Parents): Insertion[] {
+  return [...parents.keys()].flatMap((node) => copiesOf(node, code));
 }
 
 function copiesOf(node: AnyNode, code: string): Insertion[] {
