@@ -50,6 +50,9 @@ function cellText(value: Value, type: DataType, zone: string): string {
 
 /** `truncate` is the most characters in a cell, or 0 for no limit. */
 export async function showString(frame: Frame, count: number, truncate: number, vertical: boolean): Promise<string> {
+  if (Number.isNaN(Number(count)) || Number.isNaN(truncate)) {
+    throw new TypeError("show takes its arguments in order and not by name, as in show(5, false).");
+  }
   const { cells, hasMore } = await firstRows(frame, await frame.begin("show"), Math.max(0, count));
   const names = frame.plan.output.map(({ name }) => escaped(name));
   const rows = cells.map((row) => row.map((cell) => shortened(escaped(cell ?? "NULL"), truncate)));

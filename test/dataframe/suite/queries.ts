@@ -275,6 +275,7 @@ export function queriesSuite(session) {
           "only showing top 1 row",
         ].join("\n"),
       );
+      await expect(df.show(1, { truncate: false })).rejects.toThrow("in order");
       expect(await printed(() => df.select("id").show(false))).toBe("+---+\n|id |\n+---+\n|0  |\n|1  |\n+---+\n");
       expect(await printed(() => df.drop("text").printSchema())).toBe(
         "root\n |-- id: long (nullable = true)\n |-- list: array (nullable = true)\n |    |-- element: double (containsNull = true)\n",
