@@ -4,10 +4,24 @@
 import { availableParallelism, cpus } from "node:os";
 import { advice, events, levels, partialCache } from "./cache.js";
 import { cluster, kmeansLibrary, scale, workloads } from "./compare.js";
+import { crossing } from "./crossing.js";
 import { cells, launch } from "./kernel.js";
 import { sql } from "./sql.js";
 
-const SECTIONS = { workloads, kmeansLibrary, launch, cells, levels, partialCache, advice, events, scale, cluster, sql };
+const SECTIONS = {
+  workloads,
+  kmeansLibrary,
+  launch,
+  cells,
+  levels,
+  partialCache,
+  advice,
+  events,
+  scale,
+  cluster,
+  sql,
+  crossing,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in SECTIONS));
