@@ -1,4 +1,5 @@
 /** Makes typed expressions from typed parts. */
+import { randomInt } from "node:crypto";
 import { type Argument, type Modifiers, type ResolvedCall, resolveCall, resolveCast } from "../functions/index.js";
 import { constantOf, type Typed, type TypedCall } from "../tree/index.js";
 import {
@@ -12,8 +13,6 @@ import {
   sameType,
   typeSql,
 } from "../types/index.js";
-
-let randomCalls = 0;
 
 /** The name that the expression has by itself, as a column, a field or an alias does. */
 export function ownName(node: Typed): string | undefined {
@@ -41,9 +40,9 @@ export function callOf(
   { distinct, ignoreNulls, withinGroup }: Modifiers,
 ): TypedCall {
   // Two calls of `rand()` are never the same expression.
-  const draw = resolved.definition.varies === "by row" ? randomCalls++ : undefined;
-  const identity = JSON.stringify([name.toLowerCase(), timeZone, distinct || false, ignoreNulls, withinGroup, draw]);
-  return { kind: "call", type: resolved.type, resolved, identity, args };
+  const seed = resolved.definition.varies === "by row" ? randomInt(2 ** 47) : undefined;
+  const identity = JSON.stringify([name.toLowerCase(), timeZone, distinct || false, ignoreNulls, withinGroup, seed]);
+  return { kind: "call", type: resolved.type, resolved, identity, seed, args };
 }
 
 /** A cast that the user wrote. */

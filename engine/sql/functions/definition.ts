@@ -100,6 +100,12 @@ export interface Overload extends Implementation {
   readonly signature: Signature;
 }
 
+/** The text of a random function in both dialects, from `count` independent numbers of [0, 1). */
+export interface FromDraws {
+  readonly count: number;
+  text(draws: string[]): string;
+}
+
 export interface FunctionOptions {
   /** The name that Spark gives the column, from the names of the arguments, if not `name(a, b)`. */
   readonly columnName?: (args: string[], call: TypedCall) => string;
@@ -109,6 +115,8 @@ export interface FunctionOptions {
   readonly since?: "4.0" | "4.1";
   /** Set if two calls with equal arguments may differ, within a query (`rand`) or between queries (`now`). */
   readonly varies?: "by row" | "by query";
+  /** Set if it varies by row. */
+  readonly fromDraws?: FromDraws;
   /** The modifiers that it takes, besides the DISTINCT of an aggregate. */
   readonly allows?: readonly ("ignoreNulls" | "withinGroup")[];
   /** Set for what SQL writes as syntax and not as a call, such as `+` or CASE. */

@@ -20,8 +20,8 @@ export interface Dialect {
   generate(input: Block, generator: string, plan: PlanOf<"generate">, blocks: Blocks): Block;
   /** Keeps one row for each value of the keys, which are plain columns: the first, if the block has an order. */
   firstOfEach(input: Block, keys: readonly string[], blocks: Blocks): Block;
-  /** Adds a column with a number from [0, 1), which is the same for a row each time that the seed is. */
-  withDraw(input: Block, seed: number, plan: Plan, blocks: Blocks): Block;
+  /** Adds a column for each seed, with a number from [0, 1) that is the same for a row each time that the seed is. */
+  withDraws(input: Block, seeds: readonly number[], plan: Plan, blocks: Blocks): Block;
 }
 
 export type Order = readonly SortKey<string>[];

@@ -68,15 +68,17 @@ export const DUCKDB: Dialect = {
     return blocks.wrap(input, { modifier: `DISTINCT ON (${keys.join(", ")})`, sorted: true });
   },
 
-  withDraw(input, seed, plan, blocks) {
+  withDraws(input, seeds, plan, blocks) {
     // Where a row's position may change between runs, the row is known by its values and its rank among its equals.
     const values = `hash(${["1", ...input.columns].join(", ")})`;
     const row = keepsOrder(plan)
       ? "hash(row_number() OVER ())"
       : `hash(xor(hash(${values}), CAST(row_number() OVER (PARTITION BY ${values}) AS UBIGINT)))`;
-    // Hashed as the rows are, a seed would cancel out the row of its own number, which would then always draw 0.
-    const salt = createHash("sha256").update(String(seed)).digest().readBigUInt64LE();
-    const draw = `(CAST(hash(xor(${row}, CAST(${salt} AS UBIGINT))) >> 11 AS DOUBLE) / ${2 ** 53})`;
-    return blocks.wrap({ ...input, columns: [...input.columns, draw] });
+    const draws = seeds.map((seed) => {
+      // Hashed as the rows are, a seed would cancel out the row of its own number, which would then always draw 0.
+      const salt = createHash("sha256").update(String(seed)).digest().readBigUInt64LE();
+      return `(CAST(hash(xor(${row}, CAST(${salt} AS UBIGINT))) >> 11 AS DOUBLE) / ${2 ** 53})`;
+    });
+    return blocks.wrap({ ...input, columns: [...input.columns, ...draws] });
   },
 };

@@ -26,6 +26,8 @@ export interface Setting {
   readonly order?: Order;
   /** Expressions that have been made columns of their own. */
   readonly known?: ReadonlyMap<Typed, string>;
+  /** The text of each random call that draws from columns, by its seed. */
+  readonly drawn?: ReadonlyMap<number, string>;
   subquery(plan: Plan, outer: Names): string;
   /** A name for a lambda's parameter that no other has. */
   newName(): string;
@@ -52,7 +54,7 @@ export function printExpression(node: Typed, setting: Setting, use: Use = {}): s
     case "reference":
       return setting.names(node.attribute);
     case "call":
-      return printCall(node, setting, use);
+      return (node.seed !== undefined && setting.drawn?.get(node.seed)) || printCall(node, setting, use);
     case "subquery": {
       const query = `(${setting.subquery(node.plan, setting.names)})`;
       if (node.form !== "in") return node.form === "exists" ? `(EXISTS ${query})` : query;

@@ -14,6 +14,7 @@ import {
 import { BIGINT, DOUBLE, unsupported } from "../types/index.js";
 import { type Block, Blocks, finish, isPlainColumn, selectText, type Table } from "./block.js";
 import type { Dialect } from "./dialect.js";
+import { withDraws } from "./draws.js";
 import { type Names, printExpression, type Setting, type Use, withNames } from "./expressions.js";
 import type { Survey } from "./survey.js";
 
@@ -94,15 +95,19 @@ export class Printer {
     const [below] = plan.inputs;
     const over = (expressions: readonly Typed[], from = input): [Block, string[]] => {
       const use = { isCondition: plan.kind === "filter" };
-      const block = this.readyFor(expressions, from, below);
-      return [block, this.texts(expressions, withNames(outer, below.output, block.columns), {}, use)];
+      const { block, drawn } = withDraws(expressions, this.readyFor(expressions, from, below), below, {
+        dialect,
+        blocks,
+      });
+      return [block, this.texts(expressions, withNames(outer, below.output, block.columns), { drawn }, use)];
     };
     switch (plan.kind) {
       case "project": {
         // Columns that only pass through need nothing of the block, unless a random one would be drawn twice.
         const computing = plan.expressions.filter(({ kind }) => kind !== "reference");
-        const block = computing.length === 0 && !input.isRandom ? input : this.readyFor(computing, input, below);
-        const columns = this.texts(plan.expressions, withNames(outer, below.output, block.columns));
+        const ready = computing.length === 0 && !input.isRandom ? input : this.readyFor(computing, input, below);
+        const { block, drawn } = withDraws(computing, ready, below, { dialect, blocks });
+        const columns = this.texts(plan.expressions, withNames(outer, below.output, block.columns), { drawn });
         return { ...block, columns, isRandom: computing.some(variesByRow) };
       }
       case "filter": {
@@ -147,7 +152,7 @@ export class Printer {
         return this.asGrouped(dialect.firstOfEach(block, keys, blocks), plan, attributesOf(plan.keys));
       }
       case "sample": {
-        const block = dialect.withDraw(blocks.open(input), plan.seed, below, blocks);
+        const block = dialect.withDraws(blocks.open(input), [plan.seed], below, blocks);
         const [draw, from, to] = [block.columns.at(-1), this.double(plan.from), this.double(plan.to)];
         return { ...block, columns: block.columns.slice(0, -1), where: [`(${draw} >= ${from} AND ${draw} < ${to})`] };
       }
@@ -172,7 +177,7 @@ export class Printer {
   private texts(
     expressions: readonly Typed[],
     names: Names,
-    more?: Pick<Setting, "order" | "known">,
+    more?: Pick<Setting, "order" | "known" | "drawn">,
     use?: Use,
   ): string[] {
     const setting = {

@@ -41,7 +41,7 @@ export const SPARK: Dialect = {
     return { ...block, columns: block.columns.slice(0, -1), where: [`(${block.columns.at(-1)} = 1)`] };
   },
 
-  withDraw(input, seed, _plan, blocks) {
-    return blocks.wrap({ ...input, columns: [...input.columns, `rand(${seed}L)`] });
+  withDraws(input, seeds, _plan, blocks) {
+    return blocks.wrap({ ...input, columns: [...input.columns, ...seeds.map((seed) => `rand(${seed}L)`)] });
   },
 };

@@ -39,6 +39,8 @@ export interface TypedCall extends Labelled {
   readonly resolved: ResolvedCall;
   /** All that tells the call from another with equal arguments: its name, its modifiers and the time zone. */
   readonly identity: string;
+  /** Of a random function. It is chosen in analysis, as in Spark, so that each run of the query draws the same. */
+  readonly seed?: number;
   readonly args: readonly Typed[];
   readonly filter?: Typed;
   readonly over?: TypedWindow;

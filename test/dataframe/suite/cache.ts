@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { driverOf } from "#engine/host.js";
 import { F, StorageLevel, Window } from "#engine/index.js";
-import { EVERY_TYPE, printed, rows, sorted, staff } from "./support.js";
+import { ANEW_EACH_RUN, EVERY_TYPE, printed, rows, sorted, staff } from "./support.js";
 
 export const cacheOf = (spark, df) =>
   spark.sparkContext.status().caches.findLast(({ rdd }) => rdd === driverOf(spark.sparkContext).idOf(df));
@@ -20,7 +20,7 @@ export function cacheSuite(session, folder) {
 
     test("every query that contains a cached plan reads it, until it is unpersisted", async () => {
       const spark = session();
-      const df = spark.range(100).selectExpr("id", "uuid() AS drawn").cache();
+      const df = spark.range(100).selectExpr("id", `${ANEW_EACH_RUN} AS drawn`).cache();
       expect([df.storageLevel, cacheOf(spark, df).cachedPartitions]).toEqual([StorageLevel.MEMORY_AND_DISK, 0]);
       const first = await rows(df);
       df.createOrReplaceTempView("drawn");

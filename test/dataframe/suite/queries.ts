@@ -194,6 +194,25 @@ export function queriesSuite(session) {
       expect(seen).toEqual(Array.from({ length: 10_000 }, (_, i) => 9999 - i));
     });
 
+    test("a random column has the same values in every action", async () => {
+      const keys = session().range(6000).selectExpr("id % 1500 AS id");
+      for (const source of [keys.filter("id < 375"), keys.groupBy("id").count()]) {
+        const df = source.selectExpr("id", "rand() AS r", "rand() AS other", "randn() AS n", "uuid() AS u");
+        const [all, low, high] = await Promise.all(
+          ["true", "r < 0.8", "r >= 0.8"].map((is) => df.filter(is).collect()),
+        );
+        const texts = (list) => list.map((row) => JSON.stringify(row)).sort();
+        expect(texts([...low, ...high])).toEqual(texts(all));
+        expect(Math.abs(low.length - 1200)).toBeLessThan(100);
+        expect(new Set(all.flatMap(({ r, other, n, u }) => [r, other, n, u])).size).toBe(6000);
+        for (const { u } of all) expect(u).toMatch(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
+        const moments = await df.selectExpr("corr(r, other) AS c", "avg(n) AS mean", "stddev(n) - 1 AS off").first();
+        expect(Math.max(...Object.values(moments).map(Math.abs))).toBeLessThan(0.17);
+      }
+      const picked = keys.orderBy(F.rand()).limit(5);
+      expect(await picked.collect()).toEqual(await picked.collect());
+    });
+
     test("a random split puts each row in one part", async () => {
       const [small, large] = session().range(2000).randomSplit([1, 3], 7);
       expect(await small.count()).toBeGreaterThan(400);

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { F } from "#engine/index.js";
-import { EVERY_TYPE, rows, sorted, staff } from "./support.js";
+import { ANEW_EACH_RUN, EVERY_TYPE, rows, sorted, staff } from "./support.js";
 
 export function rddsSuite(session) {
   describe("with RDDs", () => {
     test("df.rdd has the rows in order, in partitions that come back the same", async () => {
-      const df = session().range(5000).selectExpr("id", "rand() AS r").orderBy(F.desc("id")).repartition(3);
+      const df = session().range(5000).selectExpr("id", `${ANEW_EACH_RUN} AS r`).orderBy(F.desc("id")).repartition(3);
       const parts = await df.rdd.glom().collect();
       expect(parts.map((part) => part.length)).toEqual([1666, 1667, 1667]);
       expect(parts.flat().map((row) => row.id)).toEqual(Array.from({ length: 5000 }, (_, i) => 4999 - i));

@@ -35,3 +35,6 @@ export const EVERY_TYPE = `
     DATE '1969-12-31' AS day, TIMESTAMP '1969-12-31 23:59:59.999' AS at, TIMESTAMP_NTZ '2024-02-29 01:02:03' AS clock,
     INTERVAL '2' DAY AS span, array(1, NULL) AS list, map('x', array(1.5D)) AS dict, named_struct('a', 1, 'b c', 'z') AS rec
   UNION ALL SELECT 2${", NULL".repeat(17)}`;
+
+/** A value that shows whether a row was computed again. Outside a lambda, `uuid()` would repeat. */
+export const ANEW_EACH_RUN = "transform(array(id), x -> uuid())[0]";

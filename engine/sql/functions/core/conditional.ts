@@ -87,6 +87,26 @@ function castFunction(name: string): FunctionDefinition {
 
 const CAST_NAMES = "boolean tinyint smallint int bigint float double decimal string binary date timestamp".split(" ");
 
+/** A version 4 UUID. One draw has too few bits for it. */
+function uuidFromDraws(draws: string[]): string {
+  const bits = `md5(concat_ws(' ', ${draws.map((draw) => `CAST(${draw} AS STRING)`).join(", ")}))`;
+  const digits = (from: number, count: number): string => `substring(${bits}, ${from}, ${count})`;
+  const variant = `translate(${digits(17, 1)}, '01234567cdef', '89ab89ab89ab')`;
+  const parts = [
+    digits(1, 8),
+    "'-'",
+    digits(9, 4),
+    "'-4'",
+    digits(14, 3),
+    "'-'",
+    variant,
+    digits(18, 3),
+    "'-'",
+    digits(21, 12),
+  ];
+  return `concat(${parts.join(", ")})`;
+}
+
 export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar(
     "case",
@@ -135,7 +155,12 @@ export const CONDITIONAL_FUNCTIONS: readonly FunctionDefinition[] = [
   }),
   scalar("greatest", "The greatest of the values that are not NULL.", { "T, T, T... -> T": extreme("greatest") }),
   scalar("least", "The least of the values that are not NULL.", { "T, T, T... -> T": extreme("least") }),
-  scalar("uuid", "A random UUID.", { "-> string": "CAST(uuid() AS VARCHAR)" }, { varies: "by row" }),
+  scalar(
+    "uuid",
+    "A random UUID.",
+    { "-> string": "CAST(uuid() AS VARCHAR)" },
+    { varies: "by row", fromDraws: { count: 3, text: uuidFromDraws } },
+  ),
   scalar("typeof", "The name of a value's type.", {
     "any -> string": (_, { types }) => duckString(typeName(types[0])),
   }),

@@ -1,5 +1,12 @@
 import { duckDouble, unsupported } from "../../types/index.js";
-import { type DuckText, type FunctionDefinition, type FunctionOptions, namedAs, scalar } from "../definition.js";
+import {
+  type DuckText,
+  type FromDraws,
+  type FunctionDefinition,
+  type FunctionOptions,
+  namedAs,
+  scalar,
+} from "../definition.js";
 
 const UPPER_CASE: FunctionOptions = { columnName: (args, { name }) => `${name.toUpperCase()}(${args.join(", ")})` };
 
@@ -53,13 +60,16 @@ function widthBucket([value, start, end, count]: string[]): string {
   );
 }
 
-function random(names: string, doc: string, duck: string): FunctionDefinition {
+function random(names: string, doc: string, fromDraws: FromDraws): FunctionDefinition {
   const seeded = (): never => {
     const remedy = "Spark's numbers depend on its partitions. Leave the seed out, or use a hash of the row's key.";
     throw unsupported("A seed for random numbers", remedy);
   };
-  const overloads = { "-> double": duck, "integral -> double": seeded };
-  return scalar(names, doc, overloads, { ...namedAs(names.split("|")[0]), varies: "by row" });
+  const overloads = {
+    "-> double": fromDraws.text(Array(fromDraws.count).fill("random()")),
+    "integral -> double": seeded,
+  };
+  return scalar(names, doc, overloads, { ...namedAs(names.split("|")[0]), varies: "by row", fromDraws });
 }
 
 export const MATH_FUNCTIONS: readonly FunctionDefinition[] = [
@@ -130,10 +140,9 @@ export const MATH_FUNCTIONS: readonly FunctionDefinition[] = [
   scalar("width_bucket", "Which of some equal buckets between two bounds a value falls in, from 1.", {
     "double, double, double, bigint -> bigint": widthBucket,
   }),
-  random("rand|random", "A random number from 0 up to 1. Refuses a seed.", "random()"),
-  random(
-    "randn",
-    "A random number from the standard normal distribution. Refuses a seed.",
-    "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))",
-  ),
+  random("rand|random", "A random number from 0 up to 1. Refuses a seed.", { count: 1, text: ([draw]) => draw }),
+  random("randn", "A random number from the standard normal distribution. Refuses a seed.", {
+    count: 2,
+    text: ([radius, angle]) => `(sqrt(-2 * ln(1 - ${radius})) * cos(2 * pi() * ${angle}))`,
+  }),
 ];
