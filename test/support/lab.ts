@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
+import { vi } from "vitest";
 import { type Command, KINDLING, startCommand } from "./command.js";
 import { type CellSpec, writeNotebook } from "./notebook.js";
 
@@ -77,6 +78,8 @@ export async function startLab({
     });
     server.ended.then(() => reject(new Error(`kindling lab ended:\n${server.output}`)), reject);
   });
+  // Jupyter prints its address a moment before it listens there.
+  await vi.waitFor(() => fetch(new URL("/api", url)), { timeout: TIMEOUT_MS });
   return new TestLab(root, url, server, home);
 }
 
