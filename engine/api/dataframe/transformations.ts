@@ -4,6 +4,7 @@ import type { Expression, JoinType as JoinKind, SetOperation } from "../../sql/i
 import { unsupported } from "../../sql/types/index.js";
 import { randomSeed } from "../../values/random.js";
 import { checkCount, checkFraction } from "../rdd/checks.js";
+import { splitRanges } from "../rdd/transformations/sampling.js";
 import { Column, columnOf, conditionOf, sortKeyOf } from "./column.js";
 import type { Frame } from "./frame.js";
 import { literalOf } from "./literals.js";
@@ -102,16 +103,8 @@ export function sample(frame: Frame, withReplacement: boolean, fraction: number,
 }
 
 export function randomSplit(frame: Frame, weights: readonly number[], seed = randomSeed()): Frame[] {
-  const bounds = [0];
-  for (const weight of weights) bounds.push(bounds[bounds.length - 1] + weight);
-  const total = bounds[weights.length];
-  if (weights.some((weight) => !(weight >= 0)) || !(total > 0 && total < Infinity)) {
-    throw new RangeError(`The weights must be 0 or more, and not all 0, but they are ${weights.join(", ")}`);
-  }
-  return weights.map((_, i) =>
-    frame.deriveInPlace("randomSplit", (input) => {
-      return { kind: "sample", input, from: bounds[i] / total, to: bounds[i + 1] / total, seed };
-    }),
+  return splitRanges(weights).map((range) =>
+    frame.deriveInPlace("randomSplit", (input) => ({ kind: "sample", input, ...range, seed })),
   );
 }
 

@@ -21,15 +21,18 @@ export function sample(parent: Lineage, withReplacement: boolean, fraction: numb
 
 /** Every split draws the same number for a record, and keeps it if that is in its own range. */
 export function randomSplit(parent: Lineage, weights: readonly number[], seed: number): Lineage[] {
+  return splitRanges(weights).map((range) => sampled("randomSplit", parent, { kind: "range", ...range }, seed));
+}
+
+/** Divides [0, 1) in proportion to the weights. */
+export function splitRanges(weights: readonly number[]): { from: number; to: number }[] {
   const ends: number[] = [];
   for (const weight of weights) ends.push((ends.at(-1) ?? 0) + weight);
   const total = ends.at(-1) ?? 0;
   if (!(Number.isFinite(total) && total > 0) || weights.some((weight) => weight < 0)) {
     throw new RangeError(`randomSplit needs weights of 0 or more with a positive sum, not [${weights.join(", ")}]`);
   }
-  return ends.map((end, i) =>
-    sampled("randomSplit", parent, { kind: "range", from: (ends[i - 1] ?? 0) / total, to: end / total }, seed),
-  );
+  return ends.map((end, i) => ({ from: (ends[i - 1] ?? 0) / total, to: end / total }));
 }
 
 export function sampleByKey(
