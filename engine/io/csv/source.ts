@@ -10,7 +10,6 @@ import {
   STRINGS,
 } from "../check-options.js";
 import { FileFormatError, listed } from "../errors.js";
-import type { FileStatus, FileSystem } from "../file-system.js";
 import { HEAD_BYTES } from "../limits.js";
 import { Listing, type Paths } from "../listing.js";
 import type { CsvOptions } from "../options.js";
@@ -22,7 +21,7 @@ import type { TextInput } from "../text/input.js";
 import { lineRanges, probeText, textFileOf } from "../text/splits.js";
 import { COLUMN_TYPES } from "./cells.js";
 import { layoutWithFolders } from "./folder-cells.js";
-import { type CsvLayout, isSparkPart, layoutOf, NO_HEADER_ADVICE } from "./layout.js";
+import { isSparkPart, layoutOf, NO_HEADER_ADVICE } from "./layout.js";
 import { type QuoteSurvey, surveyQuotes } from "./reader.js";
 
 const RULES: Record<keyof CsvOptions, Rule> = {
@@ -100,17 +99,6 @@ function checkSparkHeaders(splits: readonly CsvSplit[]): void {
     }
     headers.set(job, header);
   }
-}
-
-/** The layout of one file, as `sc.csv` finds it. Null if the file is empty. */
-export function findCsvLayout(
-  fs: FileSystem,
-  status: FileStatus,
-  options: CsvOptions = {},
-  manifests: Manifests = new Manifests(fs),
-): CsvLayout | null {
-  const head = probeText(fs, textFileOf(status, options.encoding), (text) => text.headLines());
-  return layoutOf(status.path, head, options, manifests.csvOf(status));
 }
 
 export function csvSource(paths: Paths, options: CsvOptions = {}): Source {

@@ -71,7 +71,6 @@ export const BINARY: DataType = { kind: "binary" };
 export const DATE: DataType = { kind: "date" };
 export const TIMESTAMP: DataType = { kind: "timestamp" };
 export const TIMESTAMP_NTZ: DataType = { kind: "timestamp_ntz" };
-export const CALENDAR_INTERVAL: DataType = { kind: "interval" };
 export const YEAR_TO_MONTH = intervalType("year", "month");
 export const DAY_TO_SECOND = intervalType("day", "second");
 
