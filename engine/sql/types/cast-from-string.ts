@@ -4,7 +4,7 @@ import { withoutExponent } from "./cast-number.js";
 import { type CastFailure, type CastOptions, castError } from "./cast-options.js";
 import { type DataType, isAnsiInterval, isFloating, isIntegral, STRING, typeSql } from "./data-type.js";
 import { DATE_PATTERN, OFFSET_PATTERN, REGION_PATTERN, TIMESTAMP_PATTERN } from "./datetime-text.js";
-import { duckString, duckType, orElse, raise } from "./duck.js";
+import { duckString, duckType, isMatch, orElse, raise } from "./duck.js";
 import { NOT_SUPPORTED, unsupported } from "./errors.js";
 import { fromWallClock, fromWallClockIn } from "./time-zone.js";
 
@@ -33,21 +33,17 @@ function parse(text: string, to: DataType, zone: string): string | undefined {
       return tryCast(withoutExponent(extract(text, NUMBER, JAVA_BLANK)), to);
     case "boolean":
       return (
-        `CASE WHEN ${matches(text, `${BLANK}*(?i:t|true|y|yes|1)${BLANK}*`)} THEN TRUE ` +
-        `WHEN ${matches(text, `${BLANK}*(?i:f|false|n|no|0)${BLANK}*`)} THEN FALSE END`
+        `CASE WHEN ${isMatch(text, `${BLANK}*(?i:t|true|y|yes|1)${BLANK}*`)} THEN TRUE ` +
+        `WHEN ${isMatch(text, `${BLANK}*(?i:f|false|n|no|0)${BLANK}*`)} THEN FALSE END`
       );
     case "date":
-      return `CASE WHEN ${matches(text, ISO_DATE)} THEN ${tryCast(text, to)} ELSE ${parseDate(text)} END`;
+      return `CASE WHEN ${isMatch(text, ISO_DATE)} THEN ${tryCast(text, to)} ELSE ${parseDate(text)} END`;
     case "timestamp":
     case "timestamp_ntz":
       return parseTimestamp(text, to.kind === "timestamp" ? zone : undefined);
     default:
       return undefined;
   }
-}
-
-function matches(text: string, pattern: string): string {
-  return `regexp_full_match(${text}, ${duckString(pattern)})`;
 }
 
 function tryCast(text: string, to: DataType): string {
@@ -57,7 +53,7 @@ function tryCast(text: string, to: DataType): string {
 /** The text without the blanks around `pattern`, or '' if it does not match. Finding a group is the slow part. */
 function extract(text: string, pattern: string, blank: string, suffix = ""): string {
   const padded = duckString(`^${blank}*(${pattern})${suffix}${blank}*$`);
-  return `CASE WHEN ${matches(text, pattern)} THEN ${text} ELSE regexp_extract(${text}, ${padded}, 1) END`;
+  return `CASE WHEN ${isMatch(text, pattern)} THEN ${text} ELSE regexp_extract(${text}, ${padded}, 1) END`;
 }
 
 function notSupported(what: string, text: string): string {
@@ -67,13 +63,13 @@ function notSupported(what: string, text: string): string {
 function parseFloating(text: string, to: DataType): string {
   const number = tryCast(extract(text, NUMBER, JAVA_BLANK, "[dDfF]?"), to);
   const word = tryCast(extract(text, "(?i:[+-]?inf(?:inity)?|nan)|[+-]NaN", JAVA_BLANK), to);
-  const isHexadecimal = matches(text, String.raw`(?i)\s*[+-]?0x[\da-f.]+p[+-]?\d+[df]?\s*`);
+  const isHexadecimal = isMatch(text, String.raw`(?i)\s*[+-]?0x[\da-f.]+p[+-]?\d+[df]?\s*`);
   return `coalesce(${number}, ${word}, CASE WHEN ${isHexadecimal} THEN ${notSupported("The hexadecimal number", text)} END)`;
 }
 
 function decimalFailure(text: string, fail: CastFailure): string {
   return (
-    `CASE WHEN NOT ${matches(text, `${JAVA_BLANK}*${NUMBER}${JAVA_BLANK}*`)} THEN ${fail("CAST_INVALID_INPUT")} ` +
+    `CASE WHEN NOT ${isMatch(text, `${JAVA_BLANK}*${NUMBER}${JAVA_BLANK}*`)} THEN ${fail("CAST_INVALID_INPUT")} ` +
     `WHEN abs(TRY_CAST(${text} AS DOUBLE)) >= 1e38 THEN ${fail("NUMERIC_OUT_OF_SUPPORTED_RANGE")} ` +
     `ELSE ${fail("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION")} END`
   );
@@ -117,10 +113,10 @@ function parseTimestamp(text: string, sessionZone: string | undefined): string {
     });
   });
   // Spark puts a time alone on today's date, so that the same query gives another answer tomorrow.
-  const isTimeAlone = matches(text, String.raw`\s*(?:T\d\d?|T?\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?)\s*`);
+  const isTimeAlone = isMatch(text, String.raw`\s*(?:T\d\d?|T?\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?)\s*`);
   const timeAlone = sessionZone === undefined ? "NULL" : notSupported("The time without a date", text);
   return (
-    `CASE WHEN ${matches(text, ISO_TIMESTAMP)} THEN ${inSession(`TRY_CAST(${text} AS TIMESTAMP)`)} ` +
+    `CASE WHEN ${isMatch(text, ISO_TIMESTAMP)} THEN ${inSession(`TRY_CAST(${text} AS TIMESTAMP)`)} ` +
     `WHEN ${isTimeAlone} THEN ${timeAlone} ELSE ${general} END`
   );
 }
@@ -133,7 +129,7 @@ function toInstant(wallClock: string, zone: string): string {
     return `CASE WHEN ${isValid} THEN ${total} * CASE ${sign} WHEN '-' THEN -1000000 ELSE 1000000 END END`;
   });
   return (
-    `CASE WHEN ${matches(zone, OFFSET_PATTERN)} THEN make_timestamptz(epoch_us(${wallClock}) - ${offset}) ` +
-    `WHEN ${matches(zone, REGION_PATTERN)} THEN ${fromWallClockIn(wallClock, zone)} END`
+    `CASE WHEN ${isMatch(zone, OFFSET_PATTERN)} THEN make_timestamptz(epoch_us(${wallClock}) - ${offset}) ` +
+    `WHEN ${isMatch(zone, REGION_PATTERN)} THEN ${fromWallClockIn(wallClock, zone)} END`
   );
 }

@@ -97,3 +97,8 @@ export function toDuckInterval(interval: string, type: DataType): string {
   if (type.kind === "year_month_interval") return `to_months(${interval})`;
   return type.kind === "day_time_interval" ? `to_microseconds(${interval})` : interval;
 }
+
+/** Whether an RE2 pattern matches all of the text. */
+export function isMatch(text: string, pattern: string): string {
+  return `regexp_full_match(${text}, ${duckString(pattern)})`;
+}

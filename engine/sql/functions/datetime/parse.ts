@@ -2,8 +2,8 @@
  * Reads a timestamp by a Java pattern. DuckDB's `strptime` is far more lenient than Java, so the pattern becomes a
  * regular expression with a group for each field, and the fields are checked one by one.
  */
-import { duckString, fromWallClock, MICROS_PER } from "../../types/index.js";
-import { cases, isMatch, using } from "../text/pieces.js";
+import { duckString, fromWallClock, isMatch, MICROS_PER } from "../../types/index.js";
+import { cases, using } from "../text/pieces.js";
 import { printCharacter } from "../text/regex/character-set.js";
 import { type PatternPart, readPattern, refusePattern } from "./pattern.js";
 

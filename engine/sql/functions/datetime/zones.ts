@@ -4,13 +4,14 @@ import {
   duckString,
   fromWallClock,
   fromWallClockIn,
+  isMatch,
   MICROS_PER,
   raise,
   toWallClock,
   type Value,
 } from "../../types/index.js";
 import { type DuckCall, type FunctionDefinition, scalar } from "../definition.js";
-import { cases, isMatch, unlessNull, using } from "../text/pieces.js";
+import { cases, unlessNull, using } from "../text/pieces.js";
 
 /** A zone that an argument names. */
 export interface Zone {

@@ -7,13 +7,14 @@ import {
   commonType,
   type DataType,
   duckString,
+  isMatch,
   NOT_SUPPORTED,
   raise,
   STRING,
   typeSql,
 } from "../../types/index.js";
 import { type Call, type FunctionDefinition, type Overloads, scalar } from "../definition.js";
-import { atLeast, cases, characters, isAscii, isMatch, joinList, mapList, refused, unlessNull } from "./pieces.js";
+import { atLeast, cases, characters, isAscii, joinList, mapList, refused, unlessNull } from "./pieces.js";
 
 /** Values are joined as strings, unless all are binary or all are arrays. */
 function concatenatedType(types: readonly DataType[]): DataType {

@@ -1,7 +1,7 @@
 /** Strings to and from bytes, code points and Base64. */
-import { orElse, raise, unsupported } from "../../types/index.js";
+import { isMatch, orElse, raise, unsupported } from "../../types/index.js";
 import { type Call, type FunctionDefinition, scalar } from "../definition.js";
-import { cases, isMatch, refused, replaceMatches, unlessNull, using, withConstants } from "./pieces.js";
+import { cases, refused, replaceMatches, unlessNull, using, withConstants } from "./pieces.js";
 
 const LINE_BREAK = "chr(13) || chr(10)";
 

@@ -101,11 +101,6 @@ export function hasMatch(text: string, pattern: string): string {
   return `regexp_matches(${text}, ${duckString(pattern)})`;
 }
 
-/** Whether an RE2 pattern matches all of the text. */
-export function isMatch(text: string, pattern: string): string {
-  return `regexp_full_match(${text}, ${duckString(pattern)})`;
-}
-
 export function replaceMatches(text: string, pattern: string, replacement: string): string {
   return `regexp_replace(${text}, ${duckString(pattern)}, ${duckString(replacement)}, 'g')`;
 }

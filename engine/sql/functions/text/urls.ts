@@ -1,7 +1,7 @@
 /** URLs, by the rules of Java's `URI`, `URLEncoder` and `URLDecoder`. */
-import { duckNull, duckString, NOT_SUPPORTED, raise, STRING, unsupported } from "../../types/index.js";
+import { duckNull, duckString, isMatch, NOT_SUPPORTED, raise, STRING, unsupported } from "../../types/index.js";
 import { type DuckText, type FunctionDefinition, scalar } from "../definition.js";
-import { cases, hasMatch, isMatch, unlessNull, using, withConstants } from "./pieces.js";
+import { cases, hasMatch, unlessNull, using, withConstants } from "./pieces.js";
 
 /** A character that RFC 2396 allows everywhere, or one of `others`. Java allows visible ones outside ASCII too. */
 const allowing = (others: string): string => String.raw`(?:[\w!.~'()*${others}-]|%[[:xdigit:]]{2}|[^\x00-\x9f\p{Z}])`;

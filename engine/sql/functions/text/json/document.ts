@@ -2,13 +2,12 @@
  * Makes DuckDB read and write JSON as Spark's Jackson does. Jackson takes single quotes and ignores what follows the
  * first value, while DuckDB takes a comma before a closing bracket, and NaN. They also write numbers differently.
  */
-import { DOUBLE, duckCast, duckString, NOT_SUPPORTED, raise, STRING } from "../../../types/index.js";
+import { DOUBLE, duckCast, duckString, isMatch, NOT_SUPPORTED, raise, STRING } from "../../../types/index.js";
 import {
   cases,
   filterList,
   foldList,
   hasMatch,
-  isMatch,
   joinList,
   mapList,
   replaceMatches,

@@ -6,6 +6,7 @@ import {
   duckStruct,
   duckType,
   innerTypes,
+  isMatch,
   isNested,
   MICROS_PER,
   parseSchema,
@@ -18,7 +19,7 @@ import {
   typeSql,
   unsupported,
 } from "../../../types/index.js";
-import { cases, filterList, hasMatch, isMatch, mapList, using, usingAll } from "../pieces.js";
+import { cases, filterList, hasMatch, mapList, using, usingAll } from "../pieces.js";
 import { asText, isObject, members, NON_FINITE, strictJson } from "./document.js";
 
 /** Each level of a schema is a lambda in DuckDB, and doubles the time that planning takes. */
