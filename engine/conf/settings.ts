@@ -1,4 +1,5 @@
-import { availableParallelism, tmpdir, totalmem } from "node:os";
+import { availableParallelism, homedir, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
 import { MAX_PARTITIONS } from "../plan/plan.js";
 import type { Conf } from "./conf.js";
 import { parseChoice, parseCount, parseFraction, parseSize } from "./values.js";
@@ -130,6 +131,24 @@ export const SETTINGS = {
     help: "Where saveAsTable and CREATE TABLE keep tables",
     fallback: () => "spark-warehouse",
     parse: String,
+    live: true,
+  },
+  "kindling.cache": {
+    help: "auto reuses and caches repeated work unasked, and evicts by cost; manual follows Spark's rules exactly",
+    fallback: () => "auto",
+    parse: (text: string) => parseChoice(text, ["auto", "manual"]),
+    live: true,
+  },
+  "kindling.cache.dir": {
+    help: "Where DURABLE caches are kept; on a cluster, any Hadoop path",
+    fallback: () => join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kindling", "durable"),
+    parse: String,
+    live: true,
+  },
+  "kindling.cache.size": {
+    help: "The most that DURABLE caches may take there together",
+    fallback: () => "10g",
+    parse: parseSize,
     live: true,
   },
   "kindling.typecheck": {
