@@ -5,10 +5,15 @@ import { type Absence, CacheUse } from "./costs/cache-use.js";
 
 export type CacheKind = "rdd" | "dataframe";
 
+/** Kindling's own caches are called automatic. They take only spare memory, and no answer depends on them. */
+export type CacheOwner = "user" | "kindling";
+
 export interface CacheRequest {
   /** The id of what is cached, which block events call `rdd`. RDDs and DataFrames are numbered together. */
   readonly id: number;
   readonly kind: CacheKind;
+  /** The user, if not given. */
+  readonly owner?: CacheOwner;
   readonly level: StorageLevel;
   /** Where it was persisted. */
   readonly site: CallSite;
@@ -27,11 +32,12 @@ export interface CacheEnd {
 export class Cache {
   readonly id: number;
   readonly kind: CacheKind;
-  readonly site: CallSite;
-  readonly dropBlocks: () => Promise<void>;
   readonly blocks = new BlockLocations();
   readonly use = new CacheUse();
+  owner: CacheOwner;
   level: StorageLevel;
+  site: CallSite;
+  dropBlocks: () => Promise<void>;
   ended: CacheEnd | null = null;
 
   /** `cell` is the one that was running. */
@@ -41,6 +47,7 @@ export class Cache {
   ) {
     this.id = request.id;
     this.kind = request.kind;
+    this.owner = request.owner ?? "user";
     this.level = request.level;
     this.site = request.site;
     this.dropBlocks = request.dropBlocks;

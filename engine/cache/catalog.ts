@@ -59,6 +59,12 @@ export class CacheCatalog {
     return this.#caches.get(id);
   }
 
+  /** Its cache, if the user asked for that. */
+  persisted(id: number): Cache | undefined {
+    const cache = this.get(id);
+    return cache?.owner === "user" ? cache : undefined;
+  }
+
   /** In the order in which they were persisted. */
   list(): Cache[] {
     return [...this.#caches.values()];

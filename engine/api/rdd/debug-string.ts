@@ -26,7 +26,7 @@ function classOf({ operator, recipe }: Lineage): string {
 
 /** Spark's layout: `(n)` starts a stage of n partitions, and `+-` crosses a shuffle. */
 export function debugString({ catalog }: Driver, root: Lineage): string {
-  const level = `[${catalog.get(root.id)?.level.description ?? ""}]`;
+  const level = `[${catalog.persisted(root.id)?.level.description ?? ""}]`;
   const lines: string[] = [];
   const pending = [{ node: root, indent: "", starts: "" as string | null }];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -39,7 +39,7 @@ export function debugString({ catalog }: Driver, root: Lineage): string {
     const at = `at ${node.operator} at ${formatSite(node.site)} ${level}`;
     lines.push(`${head}${node.name ? `${node.name} ` : ""}${classOf(node)}[${node.id}] ${at}`);
 
-    const blocks = catalog.get(node.id)?.blocks;
+    const blocks = catalog.persisted(node.id)?.blocks;
     if (blocks?.heldPartitions) {
       const sizes = `MemorySize: ${formatBytes(blocks.memoryBytes)}; DiskSize: ${formatBytes(blocks.diskBytes)}`;
       lines.push(`${indent}    CachedPartitions: ${blocks.heldPartitions}; ${sizes}`);
@@ -61,7 +61,7 @@ export function debugString({ catalog }: Driver, root: Lineage): string {
 export function summary(driver: Driver, { id, operator, knownPartitions, checkpoint }: Lineage): string {
   driver.nameVariables();
   const label = driver.store.label(id);
-  const cache = driver.catalog.get(id);
+  const cache = driver.catalog.persisted(id);
   const facts = [
     !label.startsWith(operator) && operator,
     knownPartitions !== undefined && formatCount(knownPartitions, "partition"),
