@@ -1,7 +1,24 @@
 import { inspect } from "node:util";
+import { checkOptions } from "../io/check-options.js";
 import type { Level } from "./plan.js";
 
 const MOST_REPLICAS = 39;
+const LONGEST_KEY = 200;
+
+/** The name of a level, such as `"MEMORY_AND_DISK"`. */
+export type StorageLevelName = {
+  [Name in keyof typeof StorageLevel]: (typeof StorageLevel)[Name] extends StorageLevel
+    ? Exclude<Name, "prototype">
+    : never;
+}[keyof typeof StorageLevel];
+
+export interface PersistOptions {
+  /**
+   * For DURABLE: the name to keep the data under, in place of its lineage. Any later kernel that gives this key reads
+   * the data, whatever its code says, so change the key to compute it again.
+   */
+  readonly key?: string;
+}
 
 /** Where and in what form a persisted RDD keeps its partitions. */
 export class StorageLevel implements Level {
@@ -31,6 +48,8 @@ export class StorageLevel implements Level {
   static readonly MEMORY_AND_DISK_SER_2 = new StorageLevel(true, true, false, false, 2);
   /** Compressed, under the separate budget `spark.memory.offHeap.size`, and on disk beyond it. */
   static readonly OFF_HEAP = new StorageLevel(true, true, true, false, 1);
+  /** MEMORY_AND_DISK, with a copy under `kindling.cache.dir` that any later kernel reads in place of computing it. */
+  static readonly DURABLE = new StorageLevel(true, true, false, true, 1);
 
   private constructor(
     readonly useDisk: boolean,
@@ -79,8 +98,9 @@ export class StorageLevel implements Level {
     return this.useDisk || this.useMemory;
   }
 
-  /** Whether the five fields are the same. */
+  /** Whether the five fields are the same. DURABLE equals only itself. */
   equals(other: Level): boolean {
+    if (this === StorageLevel.DURABLE || other === StorageLevel.DURABLE) return this === other;
     return Object.entries(this).every(([field, value]) => other[field as keyof Level] === value);
   }
 
@@ -99,6 +119,24 @@ function named(): [string, StorageLevel][] {
   return Object.entries(StorageLevel);
 }
 
+/** @internal */
 export function storageLevelOf({ useDisk, useMemory, useOffHeap, deserialized, replication }: Level): StorageLevel {
   return StorageLevel.apply(useDisk, useMemory, useOffHeap, deserialized, replication);
+}
+
+/**
+ * Checks the arguments of `persist`, and gives the level.
+ * @internal
+ */
+export function requestedLevel(given: StorageLevel | StorageLevelName, options: PersistOptions = {}): StorageLevel {
+  const level = typeof given === "string" ? StorageLevel.fromString(given.toUpperCase()) : given;
+  if (!(level instanceof StorageLevel)) {
+    throw new TypeError(`persist needs a StorageLevel or the name of one, and was given ${inspect(level)}`);
+  }
+  const isKey = (key: unknown): boolean => typeof key === "string" && key.length > 0 && key.length <= LONGEST_KEY;
+  checkOptions("persist", options, { key: [isKey, `a string of 1 to ${LONGEST_KEY} characters`] });
+  if (options.key !== undefined && level !== StorageLevel.DURABLE) {
+    throw new TypeError(`persist takes a key only with StorageLevel.DURABLE, and was given ${level}`);
+  }
+  return level;
 }

@@ -1,15 +1,23 @@
 // Marks an RDD to be cached or checkpointed. Nothing here runs a job.
 
-import { inspect } from "node:util";
 import { callSite } from "../../closure/call-site.js";
 import type { Driver } from "../../driver/driver.js";
 import type { CheckpointMark, Lineage } from "../../lineage/lineage.js";
-import { StorageLevel, storageLevelOf } from "../../plan/storage-level.js";
+import {
+  type PersistOptions,
+  requestedLevel,
+  StorageLevel,
+  type StorageLevelName,
+  storageLevelOf,
+} from "../../plan/storage-level.js";
 
-export function persist(driver: Driver, lineage: Lineage, level: StorageLevel): void {
-  if (!(level instanceof StorageLevel)) {
-    throw new TypeError(`persist needs a StorageLevel, and was given ${inspect(level)}`);
-  }
+export function persist(
+  driver: Driver,
+  lineage: Lineage,
+  given: StorageLevel | StorageLevelName,
+  options?: PersistOptions,
+): void {
+  const level = requestedLevel(given, options);
   const old = driver.catalog.get(lineage.id)?.level;
   if (lineage.isLocalCheckpoint) {
     setLevel(driver, lineage, withDisk(level));
@@ -33,7 +41,8 @@ export function localCheckpoint(driver: Driver, lineage: Lineage): void {
   mark(driver, lineage, { done: false });
 }
 
-const withDisk = (level: StorageLevel): StorageLevel => storageLevelOf({ ...level, useDisk: true });
+const withDisk = (level: StorageLevel): StorageLevel =>
+  level.useDisk ? level : storageLevelOf({ ...level, useDisk: true });
 
 function setLevel(driver: Driver, lineage: Lineage, level: StorageLevel): void {
   const { id } = lineage;

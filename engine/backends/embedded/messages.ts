@@ -38,6 +38,7 @@ export interface StageDefinition {
   readonly output: Output;
   readonly classes: readonly number[];
   readonly jobSeed: number;
+  readonly evictsByCost?: boolean;
 }
 
 /** Data that a task gets through the driver. `id` is a shuffle's or an RDD's. */
