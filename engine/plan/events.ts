@@ -120,6 +120,19 @@ export type DriverEvent =
   | { type: "rddCheckpointed"; rdd: number; local: boolean }
   /** A source file changed, so the shuffle that `rdd` reads has a new id and no map output. */
   | { type: "shuffleRenewed"; rdd: number; from: number; to: number }
+  /** The shuffle that `rdd` reads as `from` is `to` from now on, which `written` says has its map output. */
+  | { type: "shuffleSwapped"; rdd: number; from: number; to: number; written: boolean }
+  /** The cache of `to` now has the blocks that the cache of `from` had. Backends post nothing for them. */
+  | { type: "blocksMoved"; from: number; to: number }
+  /**
+   * An equal lineage, `from`, had done this work, so `rdd` need not. For a shuffle, `rdd` is the RDD that reads it.
+   * It is posted just before the job starts. `savedMs` is task time.
+   */
+  | { type: "workReused"; rdd: number; from: number; what: "blocks" | "shuffle" | "result"; savedMs: number | null }
+  /** The work of `rdd` could have been reused or cached, were it repeatable. */
+  | { type: "reusePrevented"; rdd: number; reason: string; site: CallSite }
+  /** RDDs with equal fingerprints have equal records. */
+  | { type: "rddFingerprinted"; rdd: number; fingerprint: string }
   /** No later job can use these. */
   | { type: "released"; rdds: readonly number[]; shuffles: readonly number[] }
   | ({

@@ -111,6 +111,15 @@ export class CacheUse {
     return reason;
   }
 
+  /** Takes over what is known of the partitions of an equal cache, whose blocks this one has been given. */
+  adopt(from: CacheUse): void {
+    for (const [partition, { cost, absence }] of from.#partitions) {
+      const use = this.#partition(partition);
+      use.cost ??= cost;
+      use.absence ??= absence;
+    }
+  }
+
   /** Keeps the totals. A cache that has not ended will be filled, and so measured, again. */
   forgetPartitions(ended: boolean): void {
     if (this.#balanceMs !== null) this.#balanceMs += this.#avoidedMs();

@@ -93,7 +93,13 @@ export class History implements Folder {
       case "rddUnpersisted":
         storage.unpersist(event.rdd, time);
         return;
+      case "blocksMoved":
+        storage.store(event.to, time);
+        return;
       case "rddPartitioned":
+      case "rddFingerprinted":
+      case "workReused":
+      case "reusePrevented":
         return;
       case "backendStarted":
         this.backend = { master: withoutCredentials(event.master), uiUrl: event.uiUrl };

@@ -14,7 +14,14 @@ const MAX_RDDS = 20_000;
 const UNKNOWN_SITE: CallSite = { cell: null, file: "unknown", line: 0, column: 0 };
 
 type RddEvent = EventOf<
-  "rddCreated" | "rddBound" | "rddNamed" | "rddCheckpointMarked" | "rddCheckpointed" | "shuffleRenewed" | "released"
+  | "rddCreated"
+  | "rddBound"
+  | "rddNamed"
+  | "rddCheckpointMarked"
+  | "rddCheckpointed"
+  | "shuffleRenewed"
+  | "shuffleSwapped"
+  | "released"
 >;
 
 /** Whether it is in use, or a listed job or cache refers to it. */
@@ -60,6 +67,11 @@ export class RddLog {
       case "shuffleRenewed":
         this.renew(event);
         break;
+      case "shuffleSwapped":
+        this.renew(event);
+        if (event.written) this.shuffles.add(event.to);
+        else this.shuffles.delete(event.to);
+        break;
       case "released":
         for (const record of event.rdds.flatMap((rdd) => this.records.get(rdd) ?? [])) {
           this.bind(record, null);
@@ -83,7 +95,7 @@ export class RddLog {
     return found;
   }
 
-  private renew({ rdd, from, to }: EventOf<"shuffleRenewed">): void {
+  private renew({ rdd, from, to }: EventOf<"shuffleRenewed" | "shuffleSwapped">): void {
     const owner = this.get(rdd);
     const parents = owner.created.parents.map((edge) => (edge.shuffle === from ? { ...edge, shuffle: to } : edge));
     owner.created = { ...owner.created, parents };
