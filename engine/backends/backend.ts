@@ -26,6 +26,8 @@ export interface Job {
   readonly closures: ReadonlyMap<number, Closure>;
   /** The ids among `closures` that are broadcast values, which workers keep until they are released. */
   readonly broadcasts: ReadonlySet<number>;
+  /** Whether eviction weighs what blocks cost. Otherwise it is Spark's, by last use alone. */
+  readonly evictsByCost?: boolean;
   readonly signal: AbortSignal;
 }
 

@@ -26,6 +26,8 @@ const LONGEST_TIMER_MS = 2 ** 31;
 
 /** Runs jobs, and can cancel them. */
 export class Jobs {
+  /** What the jobs that start from now on are called, in place of their action. */
+  description: string | undefined;
   readonly #running = new Map<number, { controller: AbortController; job: RunningJob }>();
   /** The last call of `cancelAll`, which also stops the jobs that were still being prepared. */
   #cancellation: { reason: unknown } | undefined;
@@ -42,6 +44,7 @@ export class Jobs {
   /** Like `run`, but it sets off no checkpoint. */
   async runOnly(lineage: Lineage, call: ActionCall, request: JobRequest): Promise<unknown[][]> {
     const { driver } = this;
+    const { description = this.description } = call;
     const partitions = request.partitions ?? range(0, lineage.numPartitions);
     this.stopIfDryRun(lineage, call);
     if (partitions.length === 0) return [];
@@ -52,7 +55,7 @@ export class Jobs {
     const { retained, ...planned } = planJob(driver, lineage, stale, request.shipped ?? []);
 
     const results = new JobResults(driver.conf.maxResultSize, call.action);
-    const details = { numPartitions: partitions.length, ...closureSize(request.shipped ?? []) };
+    const details = { numPartitions: partitions.length, description, ...closureSize(request.shipped ?? []) };
     const timeUp = Symbol("time up");
     const { action, timeoutMs = Infinity } = request;
     try {
@@ -80,7 +83,7 @@ export class Jobs {
   async runAsJob<T>(
     lineage: Lineage,
     call: ActionCall,
-    details: { readonly numPartitions: number } & Partial<ClosureSize>,
+    details: { readonly numPartitions: number; readonly description?: string } & Partial<ClosureSize>,
     body: (job: RunningJob) => Promise<T>,
   ): Promise<T> {
     const { driver } = this;
@@ -90,7 +93,9 @@ export class Jobs {
     let outcome: Outcome = "succeeded";
     this.#running.set(job.id, { controller, job });
     driver.nameVariables();
-    driver.post({ type: "jobStarted", job: job.id, action: call.action, site: call.site, rdd: lineage.id, ...details });
+    const { action, site, description = this.description } = call;
+    const started = { job: job.id, action, site, description, rdd: lineage.id, ...details };
+    driver.post({ type: "jobStarted", ...started });
     try {
       return await body(job);
     } catch (error) {

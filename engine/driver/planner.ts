@@ -9,7 +9,7 @@ import type { NodeBody, PlanNode } from "../plan/plan.js";
 import type { Driver } from "./driver.js";
 import { reviewVersions, type StaleCaches } from "./versions.js";
 
-export type PlannedJob = Pick<Job, "plan" | "closures" | "broadcasts" | "classes" | "actionClosures"> & {
+export type PlannedJob = Omit<Job, "id" | "rdd" | "partitions" | "action" | "signal"> & {
   /** Held while the job runs, so that nothing it needs is taken for unreachable. */
   readonly retained: readonly unknown[];
 };
@@ -82,6 +82,7 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
     broadcasts,
     classes: [...classes],
     actionClosures,
+    evictsByCost: driver.conf.get("kindling.cache") === "auto",
     retained: [forAction, nodes, nodes.map(({ recipe }) => recipe)],
   };
 }

@@ -21,6 +21,8 @@ export interface LineageContext {
 export interface ActionCall {
   readonly action: string;
   readonly site: CallSite;
+  /** What `sc.setJobDescription` had set, for an action that waits before it starts a job. */
+  readonly description?: string;
 }
 
 export interface JobRequest {

@@ -121,7 +121,7 @@ export class Frame {
 
   /** Starts an action: notes where the user called it, and waits for the commands before it. */
   async begin(action: string): Promise<ActionCall> {
-    const call = { action, site: callSite() };
+    const call = { action, site: callSite(), description: this.session.driver.jobs.description };
     this.session.driver.jobs.stopIfDryRun(this.lineage, call);
     await this.session.commands.done();
     return call;
