@@ -65,6 +65,15 @@ export interface EvictionCause {
   readonly rdd: number | null;
 }
 
+/** Why a block was evicted rather than another. */
+export type EvictionReason =
+  /** Nobody asked for its cache. */
+  | { readonly kind: "automatic" }
+  /** It had gone unused the longest, and no block was much cheaper to get back. */
+  | { readonly kind: "leastRecent" }
+  /** Getting it back takes `restoreMs`: far less, for its size and use, than a block of `spared`, which is older. */
+  | { readonly kind: "cheapest"; readonly restoreMs: number; readonly spared: number };
+
 /** The size of the functions that one call ships, and the largest value that they capture. */
 export interface ClosureSize {
   readonly closureBytes: number;
@@ -139,6 +148,8 @@ export type DriverEvent =
       type: "jobStarted";
       job: number;
       action: string;
+      /** From `sc.setJobDescription`. */
+      description?: string;
       site: CallSite;
       rdd: number;
       numPartitions: number;
@@ -177,9 +188,16 @@ export type BackendEvent =
   /** The copy on one executor as it now stands: new, replicated or promoted. */
   | ({ type: "blockStored"; executor: string; memoryBytes: number; diskBytes: number } & BlockRef)
   /** It left memory. With `diskBytes` 0, this copy is gone. */
-  | ({ type: "blockEvicted"; executor: string; diskBytes: number; cause: EvictionCause | null } & BlockRef)
-  /** It did not fit and was not stored. `bytes` is as much as was measured. */
-  | ({ type: "blockRefused"; executor: string; bytes: number | null } & BlockRef)
+  | ({
+      type: "blockEvicted";
+      executor: string;
+      diskBytes: number;
+      cause: EvictionCause | null;
+      /** Absent under Spark's rules. */
+      reason?: EvictionReason;
+    } & BlockRef)
+  /** It was not stored. `bytes` is as much as was measured. LRU would have made room by evicting from `spared`. */
+  | ({ type: "blockRefused"; executor: string; bytes: number | null; spared?: number } & BlockRef)
   /** Its file is missing or corrupt. */
   | ({ type: "blockLost"; executor: string; reason: string } & BlockRef);
 

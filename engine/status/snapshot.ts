@@ -263,6 +263,8 @@ export interface StageStatus extends StageProgress {
 export interface JobProgress {
   readonly id: number;
   readonly action: string;
+  /** From `sc.setJobDescription`. */
+  readonly description: string | null;
   /** The RDD that the action was called on, and what the user calls it. */
   readonly rdd: number;
   readonly label: string;

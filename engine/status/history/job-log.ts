@@ -139,7 +139,7 @@ export class JobLog {
     job: JobRecord,
     view: (stage: StageRecord, label: string) => Stage,
   ): JobProgress & { stages: Stage[] } {
-    const { job: id, action, rdd, site } = job.started;
+    const { job: id, action, description, rdd, site } = job.started;
     const { cell, state, start, end } = job;
     // An RDD is always younger than its parents.
     const ordered = [...job.stages.values()].sort((a, b) => a.info.rdds[0] - b.info.rdds[0]);
@@ -157,6 +157,7 @@ export class JobLog {
     return {
       id,
       action,
+      description: description ?? null,
       rdd,
       label: this.lineage.outerLabel(job.target),
       site: { ...site },

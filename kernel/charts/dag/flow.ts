@@ -150,8 +150,9 @@ function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number):
     view,
     jobs.map((job) => job.rdd),
   );
+  const work = `${subject === last.action ? last.label : subject} → ${last.action}`;
   return {
-    title: `${subject === last.action ? last.label : subject} → ${last.action}${times(jobs)}`,
+    title: `${last.description ?? work}${times(jobs)}`,
     note: facts.join(" · "),
     jobs,
     stages: foldStages(view, stages, last.action, firstColor),
