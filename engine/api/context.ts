@@ -156,7 +156,8 @@ export class SparkContext extends FileReaders {
   /** The RDDs that are marked as persisted, by id, whether or not they hold a block yet. */
   getPersistentRDDs(): Map<number, RDD<unknown>> {
     const { catalog, cleaner } = this.#driver;
-    const lineages = catalog.list().flatMap(({ id, kind }) => (kind === "rdd" && cleaner.lineage(id)) || []);
+    const persisted = catalog.list().filter(({ kind, owner }) => kind === "rdd" && owner === "user");
+    const lineages = persisted.flatMap(({ id }) => cleaner.lineage(id) ?? []);
     return new Map(lineages.map((lineage) => [lineage.id, RDD.of(this, lineage)]));
   }
 

@@ -133,7 +133,7 @@ export class RDD<out T> {
 
   /** NONE unless it is persisted. */
   getStorageLevel(): StorageLevel {
-    return this.#driver.catalog.get(this.id)?.level ?? StorageLevel.NONE;
+    return this.#driver.catalog.persisted(this.id)?.level ?? StorageLevel.NONE;
   }
 
   /**
