@@ -11,10 +11,19 @@ const external = (name) => ({
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: ["test/support/cache-home.ts"],
     projects: [
-      { test: { ...common, name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{lab,spark,package}/**"] } },
+      {
+        test: {
+          ...common,
+          name: "node",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{lab,spark,hadoop,package}/**"],
+        },
+      },
       external("lab"),
       external("spark"),
+      external("hadoop"),
       external("package"),
     ],
   },

@@ -144,6 +144,19 @@ export class Conf {
     return this.#value("kindling.cluster.timeout") * 1000;
   }
 
+  /** Whether Kindling caches and reuses work that it was not asked to. */
+  get reusesWork(): boolean {
+    return this.#value("kindling.cache") === "auto";
+  }
+
+  get durableDirectory(): string {
+    return this.#value("kindling.cache.dir");
+  }
+
+  get durableBytes(): number {
+    return this.#value("kindling.cache.size");
+  }
+
   get typecheck(): "error" | "warn" | "off" {
     return this.#value("kindling.typecheck");
   }

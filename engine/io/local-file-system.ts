@@ -19,6 +19,7 @@ import { globSync } from "tinyglobby";
 import type { FileStatus, FileSystem } from "./file-system.js";
 
 const HOST = hostname();
+const PRIVATE = 0o700;
 
 function status(path: string): FileStatus | null {
   try {
@@ -102,11 +103,23 @@ export const localFileSystem: FileSystem = {
     };
   },
   makeDirectories: (path) => void mkdirSync(path, { recursive: true }),
+  makePrivateDirectory(path) {
+    mkdirSync(path, { recursive: true, mode: PRIVATE });
+    const stats = lstatSync(path);
+    if (stats.isSymbolicLink()) throw new Error(`${path} is a link. Name the folder that it leads to.`);
+    if (stats.uid !== (process.getuid?.() ?? stats.uid)) throw new Error(`${path} belongs to another user.`);
+    if ((stats.mode & 0o777) !== PRIVATE) chmodSync(path, PRIVATE);
+  },
   copyPermissions(from, to) {
     const stats = statSync(from);
     // The owner must still be able to finish a folder.
     chmodSync(to, stats.isDirectory() ? stats.mode | 0o700 : stats.mode);
   },
   rename: (from, to) => renameSync(from, to),
+  renameAll(moves) {
+    for (const folder of new Set(moves.map(([, to]) => dirname(to)))) mkdirSync(folder, { recursive: true });
+    for (const [from, to] of moves) renameSync(from, to);
+  },
+  renamesAtomically: () => true,
   remove: (path) => rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
 };

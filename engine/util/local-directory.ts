@@ -25,11 +25,22 @@ function isAlive(pid: number): boolean {
   }
 }
 
+/** Names this process among all that may share a folder. */
+export function processTag(): string {
+  return `${ownerPrefix()}${process.pid}`;
+}
+
+/** Whether the tag is that of a process on this machine which has ended. */
+export function hasEnded(tag: string): boolean {
+  const pid = new RegExp(`^${ownerPrefix()}(\\d+)$`).exec(tag)?.[1];
+  return pid !== undefined && !isAlive(Number(pid));
+}
+
 /** Makes a folder under `parent` that only this user can enter. */
 export function createContextDirectory(parent: string): string {
   try {
     mkdirSync(parent, { recursive: true });
-    return mkdtempSync(join(resolve(parent), `${ownerPrefix()}${process.pid}-`));
+    return mkdtempSync(join(resolve(parent), `${processTag()}-`));
   } catch (error) {
     throw new Error(`Cannot make a temporary folder (${(error as Error).message}). Set spark.local.dir to another.`);
   }
@@ -37,10 +48,9 @@ export function createContextDirectory(parent: string): string {
 
 /** Removes the folders under `parent` that this user's dead processes left. */
 export async function sweepAbandoned(parent: string): Promise<void> {
-  const pattern = new RegExp(`^${ownerPrefix()}(\\d+)-\\w{6}$`);
   for (const name of await readdir(parent).catch(() => [])) {
-    const pid = pattern.exec(name)?.[1];
-    if (!pid || isAlive(Number(pid))) continue;
+    const tag = /^(kindling-.+)-\w{6}$/.exec(name)?.[1];
+    if (!tag || !hasEnded(tag)) continue;
     const path = join(parent, name);
     const status = await lstat(path).catch(() => null);
     if (status && status.uid === (process.getuid?.() ?? status.uid)) await discard(path);

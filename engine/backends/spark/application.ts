@@ -20,7 +20,7 @@ import { TaskReports } from "./task-reports.js";
 export class Application {
   readonly link: Link;
   readonly queries: RunningQueries;
-  private readonly fragments: FragmentRegistry;
+  readonly fragments: FragmentRegistry;
   private readonly values: SentValues;
   private readonly shipping: Shipping;
   private readonly conf: Conf;
@@ -34,7 +34,7 @@ export class Application {
   private readonly tasks = new TaskReports();
   /** Released shuffles. Spark's scheduler fails if one is dropped while a job still has it as a stage. */
   private unwantedShuffles: number[] = [];
-  private ready = false;
+  private hasAskedForExecutors = false;
   private stopping = false;
 
   constructor(
@@ -44,7 +44,8 @@ export class Application {
   ) {
     this.conf = conf;
     this.post = post;
-    this.link = new Link(sparkProperties(conf), conf.clusterTimeoutMs, (frame) => this.receive(frame));
+    const timeouts = { clusterMs: conf.clusterTimeoutMs, queueMs: conf.executorTimeoutMs };
+    this.link = new Link(sparkProperties(conf), timeouts, (frame) => this.receive(frame));
     this.queries = new RunningQueries(this.link, post, () => this.reconsider());
     this.fragments = new FragmentRegistry(this.link);
     this.values = new SentValues(this.link);
@@ -111,7 +112,7 @@ export class Application {
   private reconsider(): void {
     const isBusy = this.runs.size + this.queries.size > 0;
     this.link.hold(isBusy);
-    this.watch.set(this.ready && isBusy && this.cluster.executors.size === 0);
+    this.watch.set(this.hasAskedForExecutors && isBusy && this.cluster.executors.size === 0);
     if (this.runs.size > 0 || this.submitted.size > 0) return;
     for (const handle of this.unwantedShuffles.splice(0)) this.link.send({ type: "drop", handle });
     this.values.sweep();
@@ -121,8 +122,12 @@ export class Application {
 
   private receive({ message: event, parts }: Frame<BridgeEvent>): void {
     switch (event.type) {
+      case "queued":
+        this.hasAskedForExecutors = true;
+        this.reconsider();
+        break;
       case "ready":
-        this.ready = true;
+        this.hasAskedForExecutors = true;
         this.post({ type: "backendStarted", master: this.conf.master, uiUrl: event.uiUrl });
         this.reconsider();
         break;

@@ -8,6 +8,9 @@ export type FileCall = (request: FileRequest, parts?: readonly Uint8Array[]) => 
 
 /** The most that one request carries, since the JVM holds it in its heap. */
 const CHUNK_BYTES = 4 * 1024 * 1024;
+/** An interrupted save cannot be undone until the request that is under way has ended. */
+const MOVES_AT_ONCE = 128;
+const HDFS = /^(hdfs|s?webhdfs):/i;
 const SCHEME = /^[a-z][a-z\d+.-]+:\//i;
 
 /** Hadoop's file systems, as HadoopFiles.java serves them. */
@@ -68,8 +71,15 @@ function servedByJvm(call: FileCall): FileSystem {
       };
     },
     makeDirectories: (path) => ask({ type: "makeDirectories", path }),
+    makePrivateDirectory: (path) => ask({ type: "makePrivateDirectory", path }),
     copyPermissions: () => {},
-    rename: (path, to) => ask({ type: "rename", path, to }),
+    rename: (from, to) => ask({ type: "rename", moves: [[from, to]] }),
+    renameAll(moves) {
+      for (let start = 0; start < moves.length; start += MOVES_AT_ONCE) {
+        ask({ type: "rename", moves: moves.slice(start, start + MOVES_AT_ONCE) });
+      }
+    },
+    renamesAtomically: (path) => HDFS.test(path),
     remove: (path) => ask({ type: "removeFile", path }),
   };
 }
@@ -105,8 +115,13 @@ export function hadoopFileSystem(call: FileCall): FileSystem {
     open: (path) => owner(path).open(bare(path)),
     create: (path) => owner(path).create(bare(path)),
     makeDirectories: (path) => owner(path).makeDirectories(bare(path)),
+    makePrivateDirectory: (path) => owner(path).makePrivateDirectory(bare(path)),
     copyPermissions: (from, to) => owner(from).copyPermissions(bare(from), bare(to)),
     rename: (from, to) => owner(from).rename(bare(from), bare(to)),
+    renameAll(moves) {
+      if (moves.length > 0) owner(moves[0][0]).renameAll(moves.map(([from, to]) => [bare(from), bare(to)]));
+    },
+    renamesAtomically: (path) => owner(path).renamesAtomically(bare(path)),
     remove: (path) => owner(path).remove(bare(path)),
   };
 }

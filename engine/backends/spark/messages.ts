@@ -1,5 +1,6 @@
 // What the driver, the JVMs and the workers say to each other. The JVMs read the JSON and never the binary parts.
 
+import type { Move } from "../../io/file-system.js";
 import type { BlockRead, ComputeMetrics, Outcome } from "../../plan/events.js";
 import type { Level, Output, Plan } from "../../plan/plan.js";
 import type { ComputedOutput } from "../../task/checksum.js";
@@ -66,10 +67,20 @@ export type Command =
 /** From the driver or a worker to its JVM. */
 export type FileRequest =
   | {
-      type: "qualify" | "status" | "list" | "glob" | "openFile" | "createFile" | "makeDirectories" | "removeFile";
+      type:
+        | "qualify"
+        | "status"
+        | "list"
+        | "glob"
+        | "openFile"
+        | "createFile"
+        | "makeDirectories"
+        | "makePrivateDirectory"
+        | "removeFile";
       path: string;
     }
-  | { type: "rename"; path: string; to: string }
+  /** It has no deadline, since an object store copies the data. Nor has `removeFile`. */
+  | { type: "rename"; moves: readonly Move[] }
   | { type: "readFile"; stream: number; position: number; length: number }
   | { type: "writeFile" | "closeFile"; stream: number };
 
@@ -84,11 +95,14 @@ export interface Reply {
 /** From the driver's JVM. A handle is null once it has been dropped. */
 export type BridgeEvent =
   | QueryEvent
+  /** The application is on its way to YARN, where it is not ready until it has left the queue. */
+  | { type: "queued" }
   | { type: "ready"; uiUrl: string | null }
   /** The last event. */
   | { type: "closed"; reason: string }
   | { type: "executorAdded"; executor: string; poolBytes: number; offHeapBytes: number }
-  | { type: "executorRemoved"; executor: string; reason: string }
+  /** `released` is whether dynamic allocation gave it back for being idle. */
+  | { type: "executorRemoved"; executor: string; reason: string; released: boolean }
   /** A size is null where the block is not. */
   | {
       type: "block";
@@ -119,6 +133,8 @@ export interface TaskOrder {
   readonly fragment: string;
   readonly partition: number;
   readonly attempt: number;
+  readonly attemptNumber: number;
+  readonly stageId: number;
   /** A `JobScope` as JSON. */
   readonly scope: string;
 }
@@ -130,7 +146,19 @@ export type WorkerNotice =
   | { type: "log"; job: number; stream: "stdout" | "stderr"; text: string }
   | { type: "report"; error: string | null };
 
-export type WorkerRequest = FileRequest | { type: "fetch"; key: string } | { type: "read"; cursor: number };
+/** A version of a file on a host's own disk. A JVM opens a `file:` URL whatever its locale. */
+export interface LocalVersion {
+  readonly url: string;
+  readonly size: number;
+  readonly inode: number;
+  readonly changedMs: number;
+}
+
+export type WorkerRequest =
+  | FileRequest
+  | { type: "isCopy"; listed: LocalVersion; found: LocalVersion }
+  | { type: "fetch"; key: string }
+  | { type: "read"; cursor: number };
 
 export interface ReadReply {
   readonly more: boolean;

@@ -13,6 +13,9 @@ export interface SparkProperties {
 /** What a worker is started with. */
 export interface WorkerLimits {
   readonly heapBytes: number;
+  /** A worker that takes more than this is killed. */
+  readonly residentLimit: number;
+  readonly encryptsSpills: boolean;
   /** 0 is no limit. */
   readonly maxResultSize: number;
 }
@@ -26,6 +29,8 @@ export function sparkProperties(conf: Conf): SparkProperties {
   const cores = Number(conf.get("spark.executor.cores") ?? 1);
   const limits: WorkerLimits = {
     heapBytes: conf.workerMemory,
+    residentLimit: 256 * MIB + 2 * conf.workerMemory,
+    encryptsSpills: conf.get("spark.io.encryption.enabled")?.toLowerCase() === "true",
     maxResultSize: Number.isFinite(conf.maxResultSize) ? conf.maxResultSize : 0,
   };
   return {

@@ -45,6 +45,7 @@ public final class Bridge {
     String plugins = conf.get("spark.plugins", "");
     conf.set("spark.plugins", Plugin.class.getName() + (plugins.isEmpty() ? "" : "," + plugins));
     SparkContext sc = new SparkContext(conf);
+    YarnQueue.leave();
     SHARED.broadcast(new JavaSparkContext(sc), "hadoop", new SerializableConfiguration(sc.hadoopConfiguration()));
     node.send(new Frame("ready").with("uiUrl", sc.uiWebUrl().isDefined() ? sc.uiWebUrl().get() : null));
     return sc;
@@ -118,6 +119,7 @@ public final class Bridge {
         Runtime.getRuntime().halt(1);
       }
     }.start();
+    YarnQueue.withdraw();
     System.exit(0);
   }
 }

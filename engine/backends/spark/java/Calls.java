@@ -1,30 +1,51 @@
 package kindling;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.spark.SparkContext;
+import org.apache.spark.util.Utils;
 
 /** Answers what Node blocks on. It does so off the command thread, since a file system may hang. */
 final class Calls {
   private static final long QUIET_MS = 1000;
   private static final long REGISTRATION_MS = 15000;
+  private static final List CHANGES =
+      Arrays.asList(new String[] {"createFile", "writeFile", "closeFile", "makeDirectories", "rename", "removeFile"});
 
   private final SparkContext sc;
   private final HadoopFiles files;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private volatile boolean executorsAwaited;
+  /** Node may stop waiting for a change, and then undo it. So later calls wait until that change has ended. */
+  private CountDownLatch lastChange = new CountDownLatch(0);
 
   Calls(SparkContext sc) {
     this.sc = sc;
     files = new HadoopFiles(sc.hadoopConfiguration());
+    // Dynamic allocation may ask for no executor until there is a task.
+    executorsAwaited = Utils.isDynamicAllocationEnabled(sc.getConf())
+        && Utils.getDynamicAllocationInitialExecutors(sc.getConf()) == 0;
   }
 
   void answer(final Frame call) {
-    threads.execute(new Runnable() {
+    final CountDownLatch earlier = lastChange;
+    final CountDownLatch done = new CountDownLatch(1);
+    if (CHANGES.contains(call.type())) lastChange = done;
+    threads.submit(new Callable() {
       @Override
-      public void run() {
-        Bridge.node.send(reply(call).with("call", call.number("call")));
+      public Object call() throws InterruptedException {
+        try {
+          earlier.await();
+          Bridge.node.send(reply(call).with("call", call.number("call")));
+          return null;
+        } finally {
+          done.countDown();
+        }
       }
     });
   }

@@ -49,7 +49,13 @@ final class EventRelay extends SparkListener {
 
   @Override
   public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
-    Bridge.node.send(new Frame("executorRemoved").with("executor", event.executorId()).with("reason", event.reason()));
+    String reason = event.reason();
+    // Spark gives only its words for the cause. An executor that it replaces for its silence has others.
+    boolean released = reason.startsWith("Executor killed by driver") || reason.contains("spark scale down");
+    Bridge.node.send(new Frame("executorRemoved")
+        .with("executor", event.executorId())
+        .with("reason", reason)
+        .with("released", released));
   }
 
   @Override

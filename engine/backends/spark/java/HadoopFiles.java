@@ -13,11 +13,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** Serves Node's file requests from Hadoop's file systems, on the driver and on executors. */
 final class HadoopFiles {
@@ -35,6 +39,10 @@ final class HadoopFiles {
     Frame reply = new Frame("reply");
     try {
       if (request.type().equals("readFile")) return reply.carrying(new byte[][] {read(request)});
+      if (request.type().equals("rename")) {
+        Renames.run(conf, request.list("moves"));
+        return reply;
+      }
       return reply.with("value", request.text("path") == null ? onStream(request) : onPath(request));
     } catch (Throwable error) {
       // An Error is caught too: a file system whose jars are missing fails to link.
@@ -64,8 +72,8 @@ final class HadoopFiles {
         return register(fs.create(path, true));
       case "makeDirectories":
         return check(fs.mkdirs(path), "create " + path);
-      case "rename":
-        return check(rename(fs, path, new Path(request.text("to"))), "rename " + path + " to " + request.text("to"));
+      case "makePrivateDirectory":
+        return makePrivate(fs, path);
       case "removeFile":
         return check(fs.delete(path, true) || !fs.exists(path), "remove " + path);
       default:
@@ -98,10 +106,17 @@ final class HadoopFiles {
     return bytes;
   }
 
-  /** Replaces a file as POSIX does. HDFS and object stores refuse to, which would fail a retried task. */
-  private static boolean rename(FileSystem fs, Path from, Path to) throws IOException {
-    boolean replaces = fs.isFile(to) && fs.isFile(from);
-    return (!replaces || fs.delete(to, false)) && fs.rename(from, to);
+  /** Of Hadoop's file systems, only HDFS is sure to name owners as the user is named. An object store has no modes. */
+  private static Object makePrivate(FileSystem fs, Path path) throws IOException {
+    FsPermission ownerOnly = new FsPermission("700");
+    check(fs.mkdirs(path, ownerOnly), "create " + path);
+    FileStatus folder = fs.getFileStatus(path);
+    if (!(folder instanceof HdfsFileStatus)) return null;
+    if (!folder.getOwner().equals(UserGroupInformation.getCurrentUser().getShortUserName())) {
+      throw new IOException(path + " belongs to another user.");
+    }
+    if (!folder.getPermission().equals(ownerOnly)) fs.setPermission(path, ownerOnly);
+    return null;
   }
 
   private static Object check(boolean done, String action) throws IOException {
@@ -123,9 +138,19 @@ final class HadoopFiles {
       description.put("isDirectory", file.isDirectory());
       description.put("size", file.getLen());
       description.put("modifiedMs", file.getModificationTime());
+      String etag = etagOf(file);
+      if (etag != null) description.put("etag", etag);
       descriptions.add(description);
     }
     return descriptions;
+  }
+
+  /** A listing may quote an ETag where a request for one file does not. HDFS has an id, which an append keeps. */
+  private static String etagOf(FileStatus file) {
+    if (file.isDirectory()) return null;
+    if (file instanceof HdfsFileStatus) return ((HdfsFileStatus) file).getFileId() + "@" + file.getModificationTime();
+    String etag = file instanceof EtagSource ? ((EtagSource) file).getEtag() : null;
+    return etag == null ? null : etag.replace("\"", "");
   }
 
   /** A local file has the name that it has on the embedded backend, where that cannot be mistaken. */

@@ -26,7 +26,7 @@ public final class Plugin implements SparkPlugin {
     return value instanceof Broadcast ? ((Broadcast) value).value() : value;
   }
 
-  private static Object ask(Object message) {
+  static Object ask(Object message) {
     try {
       // Spark's RPC cannot load this package's classes, so a frame travels as its bytes.
       return executor.ask(message instanceof Frame ? (Object) ((Frame) message).encode() : message);
@@ -43,12 +43,14 @@ public final class Plugin implements SparkPlugin {
         // This is before the first executor can register.
         sc.addSparkListener(new EventRelay());
         ExecutorWatch.start(sc);
+        if (sc.master().equals("yarn")) YarnQueue.enter(sc);
         return Collections.emptyMap();
       }
 
       @Override
       public Object receive(Object message) throws IOException {
         if (message instanceof String) return new Object[] {Bridge.SHARED.get((String) message)};
+        if (message instanceof Map) return FileCopies.digestSoFar((Map) message);
         Bridge.node.send(new Frame((byte[][]) message));
         return Boolean.TRUE;
       }

@@ -38,6 +38,8 @@ final class WorkerTask implements Iterator, TaskCompletionListener {
         .with("fragment", fragment.key)
         .with("partition", partition)
         .with("attempt", context.taskAttemptId())
+        .with("attemptNumber", context.attemptNumber())
+        .with("stageId", context.stageId())
         .with("scope", context.getLocalProperty(JobSubmitter.SCOPE)));
   }
 
@@ -84,6 +86,9 @@ final class WorkerTask implements Iterator, TaskCompletionListener {
         break;
       case "read":
         worker.send(read(request.integer("cursor")));
+        break;
+      case "isCopy":
+        worker.send(new Frame("reply").with("value", FileCopies.match(request.map("listed"), request.map("found"))));
         break;
       case "log":
         Plugin.tell(request.with("stage", context.stageId()).with("partition", context.partitionId()));

@@ -7,6 +7,8 @@ export interface Installation {
   readonly home: string;
   /** Such as `spark-core_2.13-4.1.2.jar`. */
   readonly coreJar: string;
+  /** Such as "4.1.2". */
+  readonly version: string;
   readonly scalaVersion: string;
   readonly java: string;
 }
@@ -72,5 +74,5 @@ export function findInstallation(env: NodeJS.ProcessEnv = process.env): Installa
       `Kindling needs Apache Spark 3.5 or later, and ${home} has ${version}. Set SPARK_HOME to a newer one.`,
     );
   }
-  return { home, coreJar, scalaVersion, java: findJava(env) };
+  return { home, coreJar, version, scalaVersion, java: findJava(env) };
 }

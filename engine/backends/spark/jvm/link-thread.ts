@@ -12,9 +12,16 @@ import { findInstallation } from "./installation.js";
 import { type Jvm, launch } from "./launch.js";
 import { checkMaster } from "./master.js";
 
+export interface Timeouts {
+  /** For Spark to start, and for a call. */
+  readonly clusterMs: number;
+  /** For YARN to take the application out of its queue. */
+  readonly queueMs: number;
+}
+
 export interface LinkData {
   readonly properties: SparkProperties;
-  readonly timeoutMs: number;
+  readonly timeouts: Timeouts;
   /** Carries what a blocked caller waits for. `doorbell` counts those messages. */
   readonly replies: MessagePort;
   readonly doorbell: Int32Array;
@@ -23,7 +30,7 @@ export interface LinkData {
 /** Longer than the bridge gives itself to shut down. */
 const EXIT_MS = 15_000;
 
-const { properties, timeoutMs, replies, doorbell } = workerData as LinkData;
+const { properties, timeouts, replies, doorbell } = workerData as LinkData;
 const main = parentPort as MessagePort;
 const master = properties.settings["spark.master"];
 /** Holds commands until the socket is there. */
@@ -32,10 +39,11 @@ const closing = new AbortController();
 let jvm: Jvm | null = null;
 let ready = false;
 
-const startTimer = setTimeout(() => {
-  const advice = "Check spark.master and the cluster's queue, or raise kindling.cluster.timeout.";
-  close(`Apache Spark did not start on ${master} in ${timeoutMs / 1000} s. ${advice}`);
-}, timeoutMs);
+let startTimer = giveUpAfter(timeouts.clusterMs, "Check spark.master, or raise kindling.cluster.timeout.");
+
+function giveUpAfter(ms: number, advice: string): NodeJS.Timeout {
+  return setTimeout(() => close(`Apache Spark did not start on ${master} in ${ms / 1000} s. ${advice}`), ms);
+}
 
 function wakeCaller(frame: Frame<Reply | BridgeEvent>, transfer: ArrayBuffer[] = []): void {
   replies.postMessage(frame, transfer);
@@ -70,6 +78,13 @@ function receive(body: Buffer<ArrayBuffer>): void {
   if (message.type === "ready") {
     ready = true;
     clearTimeout(startTimer);
+    wakeCaller({ message, parts: [] });
+  } else if (message.type === "queued" && !closing.signal.aborted) {
+    clearTimeout(startTimer);
+    startTimer = giveUpAfter(
+      timeouts.queueMs,
+      "Check that YARN is up and that its queue has room, or raise kindling.cluster.executorTimeout to wait longer.",
+    );
   }
   // When the cluster ends the application, only the log says why.
   if (message.type === "closed") fail(message.reason || jvm?.lastError() || "the cluster ended the application");

@@ -2,10 +2,9 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "
 import { encodeFrame, type Frame } from "../frame.js";
 import type { BridgeEvent, Command, EventOf, FileRequest, Reply } from "../messages.js";
 import type { SparkProperties } from "../properties.js";
-import type { LinkData } from "./link-thread.js";
+import type { LinkData, Timeouts } from "./link-thread.js";
 
-/** Lets a start that has timed out be reported as that, and not as a call without an answer. */
-const CALL_MARGIN_MS = 5000;
+type CallerFrame = Frame<(Reply & { call: number }) | EventOf<"ready" | "closed">>;
 
 /** The main thread's end of the line to the driver's JVM. Commands keep their order, and wait for it to start. */
 export class Link {
@@ -16,15 +15,16 @@ export class Link {
   private readonly replies: MessagePort;
   private readonly doorbell = new Int32Array(new SharedArrayBuffer(4));
   private calls = 0;
+  private hasStarted = false;
 
   constructor(
     properties: SparkProperties,
-    private readonly timeoutMs: number,
+    private readonly timeouts: Timeouts,
     receive: (frame: Frame<BridgeEvent>) => void,
   ) {
     const { port1, port2 } = new MessageChannel();
     this.replies = port1;
-    const workerData: LinkData = { properties, timeoutMs, replies: port2, doorbell: this.doorbell };
+    const workerData: LinkData = { properties, timeouts, replies: port2, doorbell: this.doorbell };
     const deliver = (frame: Frame<BridgeEvent>): void => {
       if (frame.message.type === "closed") this.closedBecause = frame.message.reason;
       receive(frame);
@@ -44,25 +44,22 @@ export class Link {
     this.post(command, parts);
   }
 
-  /** Blocks until the JVM replies, for a bounded time. */
+  /** Blocks until the JVM replies. The start of Spark has its own deadline, so this call's begins after that. */
   call(request: FileRequest | { type: "parallelism" }, parts?: readonly Uint8Array[]): Frame<Reply> {
     const call = ++this.calls;
     this.post({ ...request, call }, parts);
-    const deadline = performance.now() + this.timeoutMs + CALL_MARGIN_MS;
+    // These take as long as their data does. Hadoop's clients give up on a store that does not answer.
+    const patienceMs = request.type === "rename" || request.type === "removeFile" ? Infinity : this.timeouts.clusterMs;
     while (this.closedBecause === null) {
       const rings = Atomics.load(this.doorbell, 0);
-      const frame: Frame<(Reply & { call: number }) | EventOf<"closed">> | undefined = receiveMessageOnPort(
-        this.replies,
-      )?.message;
-      if (frame?.message.type === "closed") this.closedBecause = frame.message.reason;
+      const frame: CallerFrame | undefined = receiveMessageOnPort(this.replies)?.message;
+      if (!frame) {
+        const waited = Atomics.wait(this.doorbell, 0, rings, this.hasStarted ? patienceMs : Infinity);
+        if (waited === "timed-out") throw this.noAnswer(request);
+      } else if (frame.message.type === "closed") this.closedBecause = frame.message.reason;
+      else if (frame.message.type === "ready") this.hasStarted = true;
       // A reply to an earlier call is one that was interrupted or timed out.
-      else if (frame?.message.call === call) return frame as Frame<Reply>;
-      else if (!frame && Atomics.wait(this.doorbell, 0, rings, deadline - performance.now()) === "timed-out") {
-        throw new Error(
-          `Apache Spark gave no answer${"path" in request ? ` about ${request.path}` : ""} in ${this.timeoutMs / 1000} s. ` +
-            "Check that the file system is up, or raise kindling.cluster.timeout.",
-        );
-      }
+      else if (frame.message.call === call) return frame as Frame<Reply>;
     }
     throw new Error(this.closedBecause);
   }
@@ -80,6 +77,14 @@ export class Link {
     const waiting = setInterval(() => {}, 1000);
     await this.exited;
     clearInterval(waiting);
+  }
+
+  private noAnswer(request: object): Error {
+    const subject = "path" in request ? ` about ${request.path}` : "";
+    return new Error(
+      `Apache Spark gave no answer${subject} in ${this.timeouts.clusterMs / 1000} s. ` +
+        "Check that the file system is up, or raise kindling.cluster.timeout.",
+    );
   }
 
   private post(message: object, parts?: readonly Uint8Array[]): void {

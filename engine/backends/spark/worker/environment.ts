@@ -1,4 +1,6 @@
+import { pathToFileURL } from "node:url";
 import type { Closure } from "../../../closure/closure.js";
+import type { FileSystem, FileVersion } from "../../../io/file-system.js";
 import type { BlockRead } from "../../../plan/events.js";
 import type { PlanNode, Shuffle } from "../../../plan/plan.js";
 import { Checksum } from "../../../task/checksum.js";
@@ -7,7 +9,15 @@ import { formatBytes } from "../../../util/format.js";
 import type { Batch } from "../../../values/batch.js";
 import type { Frame } from "../frame.js";
 import { hadoopFileSystem } from "../hadoop-file-system.js";
-import { type FragmentPlan, type FragmentReport, keys, type ReadReply, type WorkerRequest } from "../messages.js";
+import {
+  type FragmentPlan,
+  type FragmentReport,
+  keys,
+  type LocalVersion,
+  type ReadReply,
+  type Reply,
+  type WorkerRequest,
+} from "../messages.js";
 import type { WorkerLimits } from "../properties.js";
 import { notify, request } from "./channel.js";
 import type { CodeStore } from "./code-store.js";
@@ -21,10 +31,19 @@ export interface WorkerState extends WorkerLimits {
   readonly code: CodeStore;
 }
 
+function localVersionOf({ path, size, stamp }: FileVersion): LocalVersion | undefined {
+  if (!stamp) return undefined;
+  return { url: pathToFileURL(path.replace(/^file:/, "")).href, size, inode: stamp.inode, changedMs: stamp.changedMs };
+}
+
 /** Serves one partition of one fragment from the executor's JVM. */
 export class SparkEnvironment implements TaskEnvironment {
   readonly spillDirectory: string;
-  readonly fileSystem = hadoopFileSystem((message, parts) => this.request(message, parts));
+  readonly encryptsSpills: boolean;
+  readonly fileSystem: FileSystem = {
+    ...hadoopFileSystem((message, parts) => this.request(message, parts)),
+    isCopy: (listed, found) => this.isCopy(listed, found),
+  };
   private readonly reads: BlockRead[] = [];
   private readonly checksum = new Checksum();
   private memoryRefused = false;
@@ -56,6 +75,7 @@ export class SparkEnvironment implements TaskEnvironment {
     private readonly job: number,
   ) {
     this.spillDirectory = worker.spillDirectory;
+    this.encryptsSpills = worker.encryptsSpills;
   }
 
   closure(id: number): Closure {
@@ -108,6 +128,12 @@ export class SparkEnvironment implements TaskEnvironment {
     return { ...outcome, reads: this.reads, block, computed, peakExecutionBytes: this.peakExecutionBytes };
   }
 
+  private isCopy(listedFile: FileVersion, foundFile: FileVersion): boolean {
+    const [listed, found] = [localVersionOf(listedFile), localVersionOf(foundFile)];
+    if (!listed || listed.size !== found?.size) return false;
+    return this.request<Reply>({ type: "isCopy", listed, found }).message.value === true;
+  }
+
   private *slice(key: string): Generator<Batch> {
     yield* this.request({ type: "fetch", key }).parts;
   }
@@ -125,7 +151,7 @@ export class SparkEnvironment implements TaskEnvironment {
     }
   }
 
-  private request<Reply>(message: WorkerRequest, parts?: readonly Uint8Array[]): Frame<Reply> {
+  private request<Answer>(message: WorkerRequest, parts?: readonly Uint8Array[]): Frame<Answer> {
     this.checkRunning();
     return request(message, parts);
   }
