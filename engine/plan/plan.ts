@@ -13,6 +13,13 @@ export interface Level {
   readonly useOffHeap: boolean;
   readonly deserialized: boolean;
   readonly replication: number;
+  /** Nobody asked for the cache, so it takes only spare memory and gives way first. */
+  readonly automatic?: true;
+}
+
+/** Whether a block that leaves memory, or finds no room there, is written to disk. */
+export function spillsToDisk({ useDisk, automatic }: Pick<Level, "useDisk" | "automatic">): boolean {
+  return useDisk && !automatic;
 }
 
 /** How the records of a parent are dealt out to the partitions of its child. */

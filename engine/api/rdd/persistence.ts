@@ -18,7 +18,7 @@ export function persist(
   options?: PersistOptions,
 ): void {
   const level = requestedLevel(given, options);
-  const old = driver.catalog.get(lineage.id)?.level;
+  const old = driver.catalog.persisted(lineage.id)?.level;
   if (lineage.isLocalCheckpoint) {
     setLevel(driver, lineage, withDisk(level));
   } else if (old && !old.equals(level)) {
@@ -37,7 +37,7 @@ export function checkpoint(driver: Driver, lineage: Lineage): void {
 
 export function localCheckpoint(driver: Driver, lineage: Lineage): void {
   if (lineage.checkpoint?.done) return;
-  setLevel(driver, lineage, withDisk(driver.catalog.get(lineage.id)?.level ?? StorageLevel.MEMORY_ONLY));
+  setLevel(driver, lineage, withDisk(driver.catalog.persisted(lineage.id)?.level ?? StorageLevel.MEMORY_ONLY));
   mark(driver, lineage, { done: false });
 }
 

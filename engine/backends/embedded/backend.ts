@@ -2,6 +2,7 @@
 
 import { localFileSystem } from "../../io/local-file-system.js";
 import type { Post } from "../../plan/events.js";
+import type { Level } from "../../plan/plan.js";
 import type {
   BackendFactory,
   BackendHost,
@@ -90,8 +91,13 @@ class EmbeddedScheduler implements Scheduler {
     if (this.stopping) return;
     this.dag.unpersisted(rdds);
     this.exchange.release(rdds);
-    const dropped = this.pool.executors.map((executor) => executor.release(rdds, broadcasts));
+    const removals = rdds.map((rdd) => ({ kind: "remove", rdd }) as const);
+    const dropped = this.pool.executors.map((executor) => executor.change(removals, broadcasts));
     await Promise.all([this.dag.releaseShuffles(shuffles), withDeadline(Promise.all(dropped), RELEASE_WAIT_MS)]);
+  }
+
+  moveBlocks(from: number, to: number, level: Level): void {
+    if (!this.stopping) this.exchange.move(from, to, level);
   }
 
   stop(): Promise<void> {
@@ -105,7 +111,8 @@ class EmbeddedScheduler implements Scheduler {
   private blockChanged(executor: ExecutorHandle, event: BlockEvent): void {
     if (this.stopping) return;
     const block = { rdd: event.rdd, partition: event.partition };
-    if (!executor.isReleasing(event.rdd)) this.post({ ...event, executor: executor.id });
+    const rdd = executor.presentId(event.rdd);
+    if (rdd !== null) this.post({ ...event, rdd, executor: executor.id });
     if (!this.exchange.settle(block, executor) || event.type !== "blockStored") return;
     const replicas = this.tasks.runOn(executor)?.replicas;
     const copying: Promise<void> = this.exchange.replicate(block).then(() => void replicas?.delete(copying));

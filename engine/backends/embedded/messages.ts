@@ -56,6 +56,8 @@ export interface RunOrder {
   readonly type: "run";
   /** Rises with each attempt of any task. */
   readonly task: number;
+  /** How many attempts at this partition came before, in this stage. */
+  readonly attemptNumber?: number;
   readonly partition: number;
   /** Null if it is the stage of the executor's previous task. */
   readonly stage: StageDefinition | null;
@@ -64,15 +66,24 @@ export interface RunOrder {
   readonly forget: readonly number[];
   /** RDDs that were unpersisted after the job was planned. */
   readonly unpersisted: readonly number[];
-  /** RDDs whose level has gained disk since the executor's last task. */
-  readonly allowDisk: readonly number[];
   /** What the driver expects the task to read, by `inputKey`. The task asks for anything else. */
   readonly inputs: ReadonlyMap<string, readonly Piece[]>;
 }
 
-export type Order =
-  | RunOrder
-  | { readonly type: "release"; readonly request: number; readonly rdds: number[]; readonly closures: number[] };
+/** Drops the blocks of an RDD, or files them under another id or level. */
+export type StoreChange =
+  | { readonly kind: "remove"; readonly rdd: number }
+  | { readonly kind: "move"; readonly rdd: number; readonly to: number; readonly level: Level };
+
+/** Makes the changes in order, and forgets the closures. */
+export interface TidyOrder {
+  readonly type: "tidy";
+  readonly request: number;
+  readonly changes: readonly StoreChange[];
+  readonly closures: readonly number[];
+}
+
+export type Order = RunOrder | TidyOrder;
 
 /** A signal that the main thread handles, when idle or between two batches of a task. */
 export type Mail =

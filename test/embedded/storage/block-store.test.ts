@@ -42,7 +42,7 @@ function storeOf({ poolBytes = 1000, offHeapBytes = 0, folder = scratchFolder() 
       const batches = content(name, bytes);
       const builder = store.begin(ref(name), level);
       while (batches.length > 0 && !builder.refused) builder.add(batches.shift());
-      const lease = store.commit(ref(name), level, builder);
+      const lease = store.commit(ref(name), builder);
       return lease ? drain(lease) : [...builder.drain(), ...batches];
     },
     read(name) {
@@ -170,7 +170,7 @@ describe("levels", () => {
     const { store } = storeOf();
     const builder = store.begin(ref("a0"), MEMORY);
     builder.add(new Uint8Array(100_000).subarray(10, 20));
-    expect(drain(store.commit(ref("a0"), MEMORY, builder))[0].buffer.byteLength).toBe(10);
+    expect(drain(store.commit(ref("a0"), builder))[0].buffer.byteLength).toBe(10);
   });
 });
 

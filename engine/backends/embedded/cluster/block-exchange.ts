@@ -48,10 +48,14 @@ export class BlockExchange {
   adoptLevels(plan: Plan): void {
     for (const [rdd, stored] of this.levels) {
       const level = plan.get(rdd)?.level;
-      if (stored.useDisk || !level?.useDisk) continue;
-      this.levels.set(rdd, level);
-      for (const executor of this.executors) executor.allowDisk(rdd);
+      if (!stored.useDisk && level?.useDisk) this.move(rdd, rdd, level);
     }
+  }
+
+  move(from: number, to: number, level: Level): void {
+    if (from !== to) this.levels.delete(from);
+    this.levels.set(to, level);
+    for (const executor of this.executors) void executor.change([{ kind: "move", rdd: from, to, level }]);
   }
 
   release(rdds: readonly number[]): void {

@@ -1,7 +1,7 @@
 import type { BlockRef } from "../../../plan/events.js";
 import type { Level } from "../../../plan/plan.js";
 import type { Job, OutputListener } from "../../backend.js";
-import type { Pieces, Report, RunOrder, StageDefinition, TaskReport } from "../messages.js";
+import type { Pieces, Report, RunOrder, StageDefinition, StoreChange, TaskReport } from "../messages.js";
 import type { BlockEvent } from "../storage/block-store.js";
 import type { Piece } from "../storage/pieces.js";
 import { ClosureLedger } from "./closure-ledger.js";
@@ -12,7 +12,7 @@ export interface ExecutorListener {
   taskReported(executor: ExecutorHandle, report: TaskReport): void;
   blockChanged(executor: ExecutorHandle, event: BlockEvent): void;
   uncaught(error: string): void;
-  /** It can take a task, after a release kept it from doing so. */
+  /** It can take a task, after a change to its store kept it from doing so. */
   freed(): void;
 }
 
@@ -33,16 +33,18 @@ export class ExecutorHandle {
   private readonly process: ExecutorProcess;
   private readonly ledger = new ClosureLedger();
   private readonly replies = new Map<number, (pieces: Pieces) => void>();
-  private gainedDisk: number[] = [];
   private requests = 0;
   private transfers = 0;
   private running = false;
   private lastStage: number | null = null;
   private deadline: NodeJS.Timeout | undefined;
   private unresponsive = false;
-  private queuedRelease: { rdds: number[]; broadcasts: number[] } | null = null;
-  /** How many unfinished releases name each RDD. Until they finish, news of its blocks is out of date. */
-  private readonly releasing = new Map<number, number>();
+  /** What it has yet to be told, since it is busy. */
+  private queued: { changes: StoreChange[]; broadcasts: number[] } | null = null;
+  /** The changes that it has not confirmed, queued or sent. News of its blocks does not reflect them yet. */
+  private readonly unconfirmed: StoreChange[] = [];
+  /** Resolves when it has made the changes that were sent. */
+  private tidied: Promise<void> = Promise.resolve();
 
   constructor(
     readonly id: string,
@@ -61,16 +63,15 @@ export class ExecutorHandle {
   }
 
   get available(): boolean {
-    return this.alive && !this.running && !this.queuedRelease && !this.unresponsive;
+    return this.alive && !this.running && !this.queued && !this.unresponsive;
   }
 
   run({ job, stage, ...task }: Assignment, closureInUse: (closure: number) => boolean): void {
     const known = this.lastStage === stage.id;
     this.ledger.supply(job, closureInUse, (supply) => {
-      this.process.order({ type: "run", ...task, ...supply, allowDisk: this.gainedDisk, stage: known ? null : stage });
+      this.process.order({ type: "run", ...task, ...supply, stage: known ? null : stage });
     });
     this.lastStage = stage.id;
-    this.gainedDisk = [];
     this.running = true;
   }
 
@@ -83,7 +84,12 @@ export class ExecutorHandle {
     this.process.signal({ type: "answer", task, question, pieces });
   }
 
-  exportBlock(block: BlockRef): Promise<Pieces> {
+  async exportBlock(block: BlockRef): Promise<Pieces> {
+    // The request travels on another pipe, and could overtake the move that gives the block its id.
+    const isMoving = (): boolean =>
+      this.unconfirmed.some((change) => change.kind === "move" && change.to === block.rdd && change.rdd !== block.rdd);
+    if (isMoving()) await this.tidied;
+    if (isMoving()) return null;
     return this.transfer((request) => this.process.signal({ type: "export", request, block }));
   }
 
@@ -92,23 +98,25 @@ export class ExecutorHandle {
   }
 
   /** Takes effect before its next task. Resolves once done, or at once if it must wait for other work. */
-  release(rdds: readonly number[], broadcasts: readonly number[]): Promise<void> {
-    this.queuedRelease = {
-      rdds: [...(this.queuedRelease?.rdds ?? []), ...rdds],
-      broadcasts: [...(this.queuedRelease?.broadcasts ?? []), ...broadcasts],
-    };
-    for (const rdd of rdds) this.releasing.set(rdd, (this.releasing.get(rdd) ?? 0) + 1);
-    this.gainedDisk = this.gainedDisk.filter((rdd) => !rdds.includes(rdd));
-    return this.flushRelease();
+  change(changes: readonly StoreChange[], releasedBroadcasts: readonly number[] = []): Promise<void> {
+    this.queued ??= { changes: [], broadcasts: [] };
+    for (const broadcast of releasedBroadcasts) this.queued.broadcasts.push(broadcast);
+    for (const change of changes) {
+      this.queued.changes.push(change);
+      this.unconfirmed.push(change);
+    }
+    return this.flush();
   }
 
-  /** From its next task on, the RDD's blocks go to disk when they are evicted. */
-  allowDisk(rdd: number): void {
-    this.gainedDisk.push(rdd);
-  }
-
-  isReleasing(rdd: number): boolean {
-    return this.releasing.has(rdd);
+  /** The id that blocks which it reports under `rdd` are about to have. Null if they are about to be dropped. */
+  presentId(rdd: number): number | null {
+    let id = rdd;
+    for (const change of this.unconfirmed) {
+      if (change.rdd !== id) continue;
+      if (change.kind === "remove") return null;
+      id = change.to;
+    }
+    return id;
   }
 
   kill(): void {
@@ -124,16 +132,18 @@ export class ExecutorHandle {
       case "reply":
         this.replies.get(report.request)?.(report.pieces);
         this.replies.delete(report.request);
-        if (!this.queuedRelease) break;
-        void this.flushRelease();
+        if (!this.queued) break;
+        void this.flush();
         this.listener.freed();
         break;
       case "block":
         this.listener.blockChanged(this, report.event);
         break;
-      case "computed":
-        if (!this.isReleasing(report.output.id)) this.listener.outputs.outputComputed(report.output);
+      case "computed": {
+        const id = this.presentId(report.output.id);
+        if (id !== null) this.listener.outputs.outputComputed({ ...report.output, id });
         break;
+      }
       case "blockAccumulated":
         this.listener.outputs.blockAccumulated(report.block, report.updates);
         break;
@@ -144,7 +154,7 @@ export class ExecutorHandle {
         this.running = false;
         clearTimeout(this.deadline);
         this.deadline = undefined;
-        if (this.queuedRelease) void this.flushRelease();
+        void this.flush();
         this.listener.taskReported(this, report);
         break;
       default:
@@ -152,26 +162,23 @@ export class ExecutorHandle {
     }
   }
 
-  /** A release waits for replicas on their way, which travel on another pipe and would outlive it. */
-  private flushRelease(): Promise<void> {
-    if (!this.queuedRelease || !this.alive || this.running || this.transfers > 0) return Promise.resolve();
-    const { rdds, broadcasts } = this.queuedRelease;
-    this.queuedRelease = null;
+  /** Changes wait for replicas on their way, which travel on another pipe and would miss them. */
+  private flush(): Promise<void> {
+    if (!this.queued || !this.alive || this.running || this.transfers > 0) return Promise.resolve();
+    const { changes, broadcasts } = this.queued;
+    this.queued = null;
     const closures = this.ledger.release(broadcasts);
-    if (rdds.length + closures.length === 0) return Promise.resolve();
+    if (changes.length + closures.length === 0) return Promise.resolve();
     const request = this.requests++;
-    this.process.order({ type: "release", request, rdds, closures });
-    return new Promise((resolve) => {
+    this.process.order({ type: "tidy", request, changes, closures });
+    this.tidied = new Promise((resolve) => {
       // Not in a later microtask: the next task's first block may be in the same chunk as this reply.
       this.replies.set(request, () => {
-        for (const rdd of rdds) {
-          const count = (this.releasing.get(rdd) ?? 0) - 1;
-          if (count > 0) this.releasing.set(rdd, count);
-          else this.releasing.delete(rdd);
-        }
+        this.unconfirmed.splice(0, changes.length);
         resolve();
       });
     });
+    return this.tidied;
   }
 
   private transfer(send: (request: number) => void): Promise<Pieces> {

@@ -41,7 +41,10 @@ export class Executor implements TaskHost {
       return;
     }
     this.forget(order.closures);
-    for (const rdd of order.rdds) this.releasedBytes += this.store.removeRdd(rdd);
+    for (const change of order.changes) {
+      if (change.kind === "move") this.store.moveRdd(change.rdd, change.to, change.level);
+      else this.releasedBytes += this.store.removeRdd(change.rdd);
+    }
     this.report({ type: "reply", request: order.request, pieces: null });
     if (this.releasedBytes < COLLECT_AFTER_BYTES) return;
     this.releasedBytes = 0;
@@ -81,7 +84,7 @@ export class Executor implements TaskHost {
     this.stage = stage;
     this.forget(order.forget);
     for (const closure of order.closures) this.closures.set(closure.id, { ...closure, bytes: ownCopy(closure.bytes) });
-    for (const rdd of order.allowDisk) this.store.allowDisk(rdd);
+    this.store.enterJob(stage.jobSeed, stage.evictsByCost ?? false);
     this.uncaughtReports = 0;
     const task = new HostedTask(order, stage, this);
     this.task = task;
@@ -90,9 +93,11 @@ export class Executor implements TaskHost {
       this.finish(task, null);
       return;
     }
+    const { partition, attemptNumber } = order;
+    const description = { ...stage, partition, attempt: task.id, attemptNumber, stageId: stage.id };
     // On a stack of its own, so that a termination does not unwind the pipe's reader.
     void Promise.resolve()
-      .then(() => runTask({ ...stage, partition: order.partition, attempt: task.id }, task))
+      .then(() => runTask(description, task))
       .then((outcome) => this.handshake.shield(() => this.finish(task, outcome)));
   }
 

@@ -97,6 +97,11 @@ export class HostedTask implements TaskEnvironment {
     return this.inputs.readBlock(node, partition, compute);
   }
 
+  declinesBlock({ id, level }: PlanNode, partition: number): boolean {
+    if (!level?.automatic) return false;
+    return this.enter(() => this.host.store.declines({ rdd: id, partition }, level));
+  }
+
   write(bucket: number, batch: Batch): void {
     if (this.mapOutput) this.checksum.add(batch, bucket);
     this.enter(() => (this.mapOutput ? this.mapOutput.add(bucket, batch) : this.writeResult(batch)));

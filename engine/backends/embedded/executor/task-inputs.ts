@@ -6,6 +6,7 @@ import type { Batch } from "../../../values/batch.js";
 import { type InputRef, inputKey, type Pieces, type RunOrder } from "../messages.js";
 import type { BlockLease } from "../storage/block-store.js";
 import { DamagedFile, type Piece, readExtent, readPieces } from "../storage/pieces.js";
+import { BlockTimer } from "./block-timer.js";
 import type { HostedTask, TaskHost } from "./hosted-task.js";
 
 type Compute = () => Promise<NewBlock>;
@@ -17,6 +18,8 @@ export class TaskInputs {
   private readonly opened: { pieces: readonly Piece[]; block: BlockRef | null }[] = [];
   private readonly closers: (() => void)[] = [];
   private readonly questions: ((pieces: Pieces) => void)[] = [];
+  /** For the innermost block whose inputs are being opened. */
+  private timer: BlockTimer | undefined;
 
   constructor(
     private readonly order: RunOrder,
@@ -51,6 +54,7 @@ export class TaskInputs {
       const lease = this.host.store.open(block);
       if (!lease) return null;
       this.blockReads.push({ ...block, from: lease.from });
+      this.timer?.addInput(lease.history, 0);
       return this.readLease(block, lease);
     });
   }
@@ -65,15 +69,24 @@ export class TaskInputs {
     const replica = this.readLocal(block);
     if (replica) return replica;
     if (node.kind === "held") this.task.doom({ kind: "fatal", reason: node.whenLost });
+    if (!node.level || this.order.unpersisted.includes(node.id)) return (await compute()).batches;
+    const outer = this.timer;
+    const timer = new BlockTimer();
+    this.timer = timer;
     const computing = await compute();
-    if (!node.level || this.order.unpersisted.includes(node.id)) return computing.batches;
-    return this.store(block, node.level, computing);
+    this.timer = outer;
+    return this.store(block, node.level, computing, timer);
   }
 
-  private store(block: BlockRef, level: Level, { batches, claimUpdates }: NewBlock): Iterable<Batch> {
+  private store(
+    block: BlockRef,
+    level: Level,
+    { batches, claimUpdates }: NewBlock,
+    timer: BlockTimer,
+  ): Iterable<Batch> {
     const { store } = this.host;
     const builder = this.task.enter(() => {
-      const begun = store.begin(block, level);
+      const begun = store.begin(block, level, timer);
       this.closers.push(() => begun.abort());
       return begun;
     });
@@ -83,9 +96,11 @@ export class TaskInputs {
       if (done) break;
       this.task.enter(() => builder.add(value));
     }
+    this.task.enter(() => builder.reserveAll());
     const updates = builder.refused ? [] : claimUpdates();
     return this.task.enter(() => {
-      const lease = store.commit(block, level, builder);
+      const lease = store.commit(block, builder);
+      if (lease) this.timer?.addInput(lease.history, timer.totalMs);
       if (updates.length > 0) this.host.report({ type: "blockAccumulated", block, updates });
       return lease ? this.readLease(block, lease) : this.resume(builder.drain(), source);
     });

@@ -1,4 +1,4 @@
-import type { Level } from "../../../plan/plan.js";
+import { type Level, spillsToDisk } from "../../../plan/plan.js";
 import type { Batch } from "../../../values/batch.js";
 import { type Extent, SequenceWriter } from "./pieces.js";
 
@@ -7,7 +7,9 @@ export const BLOCK_OVERHEAD = 8;
 
 /** The storage memory that a block may take. */
 export interface Allowance {
-  acquire(bytes: number): boolean;
+  /** How much the block may hold before it asks, so that its cost is known by the time that it evicts others. */
+  readonly trialBytes: number;
+  acquire(bytes: number, measuredBytes: number): boolean;
   release(bytes: number): void;
 }
 
@@ -33,23 +35,30 @@ export class BlockBuilder {
   refused = false;
 
   constructor(
-    private readonly level: Level,
+    readonly level: Level,
     private readonly allowance: Allowance,
     private readonly newPath: () => string,
   ) {
-    if (!level.useMemory || !this.reserve(BLOCK_OVERHEAD)) this.overflow();
+    if (!level.useMemory) this.overflow();
+    else if (allowance.trialBytes === 0) this.reserveAll();
   }
 
   add(batch: Batch): void {
     this.measuredBytes += batch.length;
     if (this.writer) {
       this.writer.add(batch);
-    } else if (this.reserve(batch.length)) {
-      this.batches.push(ownCopy(batch));
-    } else {
-      this.batches.push(batch);
-      this.overflow();
+      return;
     }
+    this.batches.push(ownCopy(batch));
+    if (this.measuredBytes > this.allowance.trialBytes) this.reserveAll();
+  }
+
+  /** Asks for the memory that it holds on trial. After the last batch, this settles `refused`. */
+  reserveAll(): void {
+    const bytes = this.measuredBytes - this.reserved;
+    if (this.writer || this.refused || bytes === 0) return;
+    if (this.allowance.acquire(bytes, this.measuredBytes)) this.reserved += bytes;
+    else this.overflow();
   }
 
   /** Hands over the content, along with the memory reserved for it. */
@@ -77,16 +86,10 @@ export class BlockBuilder {
   }
 
   private overflow(): void {
-    this.refused = !this.level.useDisk;
+    this.refused = !spillsToDisk(this.level);
     if (this.refused) return;
     this.writer = new SequenceWriter(this.newPath());
     for (const batch of this.drain()) this.writer.add(batch);
-  }
-
-  private reserve(bytes: number): boolean {
-    if (!this.allowance.acquire(bytes)) return false;
-    this.reserved += bytes;
-    return true;
   }
 
   private unreserve(bytes: number): void {

@@ -2,13 +2,18 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { BackendEvent, BlockRef, EvictionCause } from "../../../plan/events.js";
-import type { Level } from "../../../plan/plan.js";
+import { BlockHistory } from "../../../cache/eviction/block-history.js";
+import { EvictionPolicy } from "../../../cache/eviction/policy.js";
+import type { BackendEvent, BlockRef, EvictionCause, EvictionReason } from "../../../plan/events.js";
+import { type Level, spillsToDisk } from "../../../plan/plan.js";
 import { discardSync } from "../../../util/local-directory.js";
 import type { Batch } from "../../../values/batch.js";
 import { BLOCK_OVERHEAD, BlockBuilder, type BlockContent, ownCopy } from "./block-builder.js";
 import { MemoryPool } from "./memory-pool.js";
 import { DamagedFile, type Extent, fileOf, INLINE_BYTES, type Piece, readPieces, writeSequence } from "./pieces.js";
+
+/** What a new block may hold outside the pool while its cost is measured. A task fills one block at a time. */
+const TRIAL_BYTES = 32 * 1024 * 1024;
 
 export interface MemoryBudget {
   readonly poolBytes: number;
@@ -25,10 +30,30 @@ export interface BlockLease {
   readonly batches: Iterator<Batch, void>;
   /** What it reads from disk. */
   readonly extents: readonly Extent[];
+  readonly history: BlockHistory;
   close(): void;
 }
 
-interface Block extends BlockRef, BlockContent {
+/** What computing a block has taken so far, and the blocks that it is made from. */
+export interface Computation {
+  readonly ms: number;
+  readonly inputs: readonly BlockHistory[];
+}
+
+/** One RDD's part of the store, by partition. */
+class StoredRdd {
+  readonly blocks = new Map<number, Block>();
+  readonly histories = new Map<number, BlockHistory>();
+  /** Set by a move. It holds even for a job that was planned before that. */
+  level: Level | undefined;
+  /** The latest job in which a block found no room, and the RDD that was worth more, if that was why. */
+  refusal: { readonly job: number; readonly spared: number | undefined } | undefined;
+}
+
+interface Block extends BlockContent {
+  rdd: number;
+  readonly partition: number;
+  readonly history: BlockHistory;
   level: Level;
   /** What it takes while it is in memory. */
   readonly memoryBytes: number;
@@ -39,11 +64,20 @@ function diskBytes({ extents }: Block): number {
   return extents ? extents.reduce((sum, { length }) => sum + length, BLOCK_OVERHEAD) : 0;
 }
 
+/** Takes each batch out of the array as it gives it. */
+function* emptying(batches: Batch[], done: () => void): Generator<Batch, void> {
+  batches.reverse();
+  for (let batch = batches.pop(); batch; batch = batches.pop()) yield batch;
+  done();
+}
+
 export class BlockStore {
   /** The pool that tasks share with the blocks. */
   readonly pool: MemoryPool<Block>;
   private readonly offHeapPool: MemoryPool<Block>;
-  private readonly rdds = new Map<number, Map<number, Block>>();
+  private readonly rdds = new Map<number, StoredRdd>();
+  private readonly policy = new EvictionPolicy();
+  private job = 0;
   private files = 0;
 
   constructor(
@@ -51,9 +85,15 @@ export class BlockStore {
     private readonly directory: string,
     private readonly report: (event: BlockEvent) => void,
   ) {
-    const evict = (block: Block, cause: EvictionCause): void => this.evict(block, cause);
-    this.pool = new MemoryPool(budget.poolBytes, budget.protectedBytes, evict);
-    this.offHeapPool = new MemoryPool(budget.offHeapBytes, budget.offHeapBytes, evict);
+    const evict = this.evict.bind(this);
+    this.pool = new MemoryPool(budget.poolBytes, budget.protectedBytes, this.policy, evict);
+    this.offHeapPool = new MemoryPool(budget.offHeapBytes, budget.offHeapBytes, this.policy, evict);
+  }
+
+  /** `job` is any number that differs from one job to the next. */
+  enterJob(job: number, evictsByCost: boolean): void {
+    this.job = job;
+    this.policy.enterJob(job, evictsByCost);
   }
 
   /** Null if the block is not here, or if its file is gone. */
@@ -65,33 +105,60 @@ export class BlockStore {
       this.lose(block, `${file} is missing`);
       return null;
     }
+    this.policy.use(block.history, block.batches !== null);
     return this.lease(block, block.level.useMemory);
   }
 
-  /** Starts a block, which `commit` ends. */
-  begin({ rdd, partition }: BlockRef, level: Level): BlockBuilder {
+  /** Whether a block of an automatic cache is absent, and would be refused to judge by its own or its RDD's past. */
+  declines(ref: BlockRef, planned: Level): boolean {
+    const stored = this.rdds.get(ref.rdd);
+    const level = stored?.level ?? planned;
+    if (!level.automatic || !stored?.refusal || this.find(ref)) return false;
+    const history = stored.histories.get(ref.partition);
+    if (!history) return stored.refusal.job === this.job;
+    this.policy.use(history, false);
+    return !this.poolOf(level).chooseFor(history.bytes, { rdd: ref.rdd, level, history }).victims;
+  }
+
+  /** Starts a block, which `commit` ends. A replica has no `computation`. */
+  begin({ rdd, partition }: BlockRef, planned: Level, computation?: Computation): BlockBuilder {
+    const stored = this.rddOf(rdd);
+    const level = stored.level ?? planned;
+    const history = this.historyOf({ rdd, partition });
     const pool = this.poolOf(level);
+    this.policy.use(history, false);
     const allowance = {
-      acquire: (bytes: number) => pool.acquireStorage(bytes, rdd),
+      trialBytes: this.policy.byCost ? TRIAL_BYTES : 0,
+      acquire: (bytes: number, measuredBytes: number) => {
+        if (computation) history.measure(measuredBytes, computation.ms, computation.inputs);
+        const choice = pool.acquireStorage(bytes, { rdd, level, history });
+        if (!choice.victims) stored.refusal = { job: this.job, spared: choice.spared };
+        return choice.victims !== null;
+      },
       release: (bytes: number) => pool.releaseStorage(bytes),
     };
     return new BlockBuilder(level, allowance, () => this.newPath(`rdd-${rdd}-${partition}`));
   }
 
   /** Stores a block and opens it, or gives null if it did not fit. */
-  commit({ rdd, partition }: BlockRef, level: Level, builder: BlockBuilder): BlockLease | null {
+  commit({ rdd, partition }: BlockRef, builder: BlockBuilder): BlockLease | null {
+    builder.reserveAll();
+    const { level, measuredBytes: bytes } = builder;
+    const { blocks, refusal } = this.rddOf(rdd);
     // A replica may have arrived while a task computed the same block.
-    const existing = this.find({ rdd, partition });
+    const existing = blocks.get(partition);
     if (existing && !builder.refused) {
       builder.abort();
       return this.lease(existing, false);
     }
     if (builder.refused) {
-      this.report({ type: "blockRefused", rdd, partition, bytes: builder.measuredBytes });
+      this.report({ type: "blockRefused", rdd, partition, bytes, spared: refusal?.spared });
       return null;
     }
-    const block: Block = { rdd, partition, level, ...builder.finish(), memoryBytes: builder.measuredBytes, readers: 0 };
-    this.rdds.set(rdd, (this.rdds.get(rdd) ?? new Map()).set(partition, block));
+    const history = this.historyOf({ rdd, partition });
+    const block: Block = { rdd, partition, level, history, ...builder.finish(), memoryBytes: bytes, readers: 0 };
+    blocks.set(partition, block);
+    history.isHeld = true;
     const lease = this.lease(block, false);
     this.reportStored(block);
     return lease;
@@ -106,7 +173,7 @@ export class BlockStore {
         if (builder.refused) break;
         builder.add(batch);
       }
-      this.commit(ref, level, builder)?.close();
+      this.commit(ref, builder)?.close();
     } catch {
       // The block has one copy fewer, as the events show.
     } finally {
@@ -136,17 +203,26 @@ export class BlockStore {
     if (block) this.lose(block, reason);
   }
 
-  allowDisk(rdd: number): void {
-    for (const block of this.rdds.get(rdd)?.values() ?? []) block.level = { ...block.level, useDisk: true };
+  /** Files the blocks of `from` under `to`, which is the same RDD or has none, and gives them `level`. */
+  moveRdd(from: number, to: number, level: Level): void {
+    const stored = this.rddOf(from);
+    this.rdds.delete(from);
+    if (from !== to) this.removeRdd(to);
+    this.rdds.set(to, stored);
+    stored.level = level;
+    for (const block of stored.blocks.values()) Object.assign(block, { rdd: to, level });
   }
 
   /** Gives the bytes of memory that this freed. */
   removeRdd(rdd: number): number {
+    const stored = this.rddOf(rdd);
     let freed = 0;
-    for (const block of this.rdds.get(rdd)?.values() ?? []) {
+    for (const block of stored.blocks.values()) {
       if (block.batches) freed += block.memoryBytes;
       this.remove(block);
     }
+    for (const history of stored.histories.values()) history.end();
+    this.rdds.delete(rdd);
     return freed;
   }
 
@@ -159,10 +235,12 @@ export class BlockStore {
     block.readers++;
     if (block.batches) this.poolOf(block.level).touch(block);
     const extents = block.batches ? [] : (block.extents ?? []);
-    return { from: block.batches ? "memory" : "disk", batches: this.read(block, promote, close), extents, close };
+    // An automatic block may be evicted while it is read, and its memory is then freed as the reader goes on.
+    const batches = block.batches ? emptying([...block.batches], close) : this.readDisk(block, promote, close);
+    return { from: block.batches ? "memory" : "disk", batches, extents, history: block.history, close };
   }
 
-  private *read(block: Block, promote: boolean, close: () => void): Generator<Batch, void> {
+  private *readDisk(block: Block, promote: boolean, close: () => void): Generator<Batch, void> {
     if (promote && !block.batches) this.promote(block);
     yield* block.batches ?? readPieces(block.extents ?? []);
     close();
@@ -171,7 +249,7 @@ export class BlockStore {
   /** The disk copy stays, so evicting the block again costs no write. */
   private promote(block: Block): void {
     const pool = this.poolOf(block.level);
-    if (this.find(block) !== block || !pool.acquireStorage(block.memoryBytes, block.rdd)) return;
+    if (this.find(block) !== block || !pool.acquireStorage(block.memoryBytes, block).victims) return;
     try {
       block.batches = Array.from(readPieces(block.extents ?? []), ownCopy);
     } catch (error) {
@@ -182,10 +260,10 @@ export class BlockStore {
     this.reportStored(block);
   }
 
-  private evict(block: Block, cause: EvictionCause): void {
+  private evict(block: Block, cause: EvictionCause, reason: EvictionReason | undefined): void {
     const { rdd, partition } = block;
     try {
-      if (block.level.useDisk) {
+      if (spillsToDisk(block.level)) {
         block.extents ??= writeSequence(this.newPath(`rdd-${rdd}-${partition}`), block.batches ?? []);
       }
     } catch {
@@ -193,7 +271,7 @@ export class BlockStore {
     }
     block.batches = null;
     if (!block.extents) this.remove(block);
-    this.report({ type: "blockEvicted", rdd, partition, diskBytes: diskBytes(block), cause });
+    this.report({ type: "blockEvicted", rdd, partition, diskBytes: diskBytes(block), cause, reason });
   }
 
   private lose(block: Block, reason: string): void {
@@ -202,9 +280,8 @@ export class BlockStore {
   }
 
   private remove(block: Block): void {
-    const partitions = this.rdds.get(block.rdd);
-    partitions?.delete(block.partition);
-    if (partitions?.size === 0) this.rdds.delete(block.rdd);
+    this.rdds.get(block.rdd)?.blocks.delete(block.partition);
+    block.history.isHeld = false;
     this.poolOf(block.level).remove(block);
     const file = fileOf(block.extents ?? []);
     if (file) discardSync(file);
@@ -217,7 +294,20 @@ export class BlockStore {
   }
 
   private find({ rdd, partition }: BlockRef): Block | undefined {
-    return this.rdds.get(rdd)?.get(partition);
+    return this.rdds.get(rdd)?.blocks.get(partition);
+  }
+
+  private rddOf(rdd: number): StoredRdd {
+    const stored = this.rdds.get(rdd) ?? new StoredRdd();
+    this.rdds.set(rdd, stored);
+    return stored;
+  }
+
+  private historyOf({ rdd, partition }: BlockRef): BlockHistory {
+    const { histories } = this.rddOf(rdd);
+    const history = histories.get(partition) ?? new BlockHistory();
+    histories.set(partition, history);
+    return history;
   }
 
   private poolOf(level: Level): MemoryPool<Block> {

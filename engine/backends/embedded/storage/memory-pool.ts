@@ -1,15 +1,16 @@
-import type { EvictionCause } from "../../../plan/events.js";
-
-/** A block that occupies a pool. */
-export interface Resident {
-  readonly rdd: number;
-  readonly memoryBytes: number;
-  readonly readers: number;
-}
+import {
+  type Candidate,
+  type Choice,
+  type EvictionPolicy,
+  isAutomatic,
+  type Resident,
+} from "../../../cache/eviction/policy.js";
+import type { EvictionCause, EvictionReason } from "../../../plan/events.js";
+import { sum } from "../../../util/collections.js";
 
 /**
  * Spark's unified memory: execution and storage each borrow what the other leaves free. Storage evicts only
- * blocks, and execution evicts them only while storage holds more than `protectedBytes`.
+ * blocks, and execution evicts the user's only while they hold more than `protectedBytes`.
  */
 export class MemoryPool<Block extends Resident> {
   /** Least recently used first. */
@@ -21,14 +22,21 @@ export class MemoryPool<Block extends Resident> {
   constructor(
     private readonly capacity: number,
     private readonly protectedBytes: number,
-    private readonly evict: (block: Block, cause: EvictionCause) => void,
+    private readonly policy: EvictionPolicy,
+    private readonly evict: (block: Block, cause: EvictionCause, reason: EvictionReason | undefined) => void,
   ) {}
 
-  /** Reserves room for part of a block of `rdd`, at the cost of other RDDs only. */
-  acquireStorage(bytes: number, rdd: number): boolean {
-    if (!this.makeRoom(this.shortfall(bytes), { kind: "block", rdd })) return false;
-    this.storageBytes += bytes;
-    return true;
+  /** What reserving `bytes` for a block would evict, which is never a block of the same RDD. */
+  chooseFor(bytes: number, newcomer: Candidate): Choice<Block> {
+    const shortfall = this.shortfall(bytes);
+    return shortfall <= 0 ? { victims: [] } : this.policy.choose(this.residents, shortfall, newcomer);
+  }
+
+  /** Reserves room for part of a block, unless the choice that it gives has no `victims`. */
+  acquireStorage(bytes: number, newcomer: Candidate): Choice<Block> {
+    const choice = this.chooseFor(bytes, newcomer);
+    if (this.makeRoom(choice, { kind: "block", rdd: newcomer.rdd })) this.storageBytes += bytes;
+    return choice;
   }
 
   releaseStorage(bytes: number): void {
@@ -37,8 +45,12 @@ export class MemoryPool<Block extends Resident> {
 
   acquireExecution(bytes: number, rdd: number): boolean {
     const shortfall = this.shortfall(bytes);
-    const borrowed = Math.max(0, this.storageBytes - this.protectedBytes);
-    if (shortfall > borrowed || !this.makeRoom(shortfall, { kind: "execution", rdd })) return false;
+    if (shortfall > 0) {
+      const automatic = sum([...this.residents], (block) => (isAutomatic(block) ? block.memoryBytes : 0));
+      const borrowed = Math.max(0, this.storageBytes - automatic - this.protectedBytes);
+      if (shortfall > automatic + borrowed) return false;
+      if (!this.makeRoom(this.policy.choose(this.residents, shortfall), { kind: "execution", rdd })) return false;
+    }
     this.executionBytes += bytes;
     return true;
   }
@@ -47,7 +59,7 @@ export class MemoryPool<Block extends Resident> {
     this.executionBytes -= bytes;
   }
 
-  /** Makes a block, whose room is reserved, the last to be evicted. */
+  /** Makes a block, whose room is reserved, the most recently used. */
   touch(block: Block): void {
     this.residents.delete(block);
     this.residents.add(block);
@@ -61,22 +73,13 @@ export class MemoryPool<Block extends Resident> {
     return this.storageBytes + this.executionBytes + bytes - this.capacity;
   }
 
-  /** Chooses every victim before it evicts any, so that a request that cannot be met costs nothing. */
-  private makeRoom(bytes: number, cause: EvictionCause): boolean {
-    if (bytes <= 0) return true;
-    const victims: Block[] = [];
-    let freed = 0;
-    for (const block of this.residents) {
-      if (block.readers > 0 || (cause.kind === "block" && block.rdd === cause.rdd)) continue;
-      victims.push(block);
-      freed += block.memoryBytes;
-      if (freed >= bytes) break;
-    }
-    if (freed < bytes) return false;
-    for (const block of victims) {
+  /** Every victim is chosen before any is evicted, so that a request that cannot be met costs nothing. */
+  private makeRoom({ victims }: Choice<Block>, cause: EvictionCause): boolean {
+    for (const { block, reason } of victims ?? []) {
       this.remove(block);
-      this.evict(block, cause);
+      block.history.evicted();
+      this.evict(block, cause, reason);
     }
-    return true;
+    return victims !== null;
   }
 }
