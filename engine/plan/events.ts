@@ -14,6 +14,16 @@ export interface PartitionWork {
   readonly bytes: number;
 }
 
+/** A captured value that a task's function changed, although each task has its own copy. */
+export interface ChangedCapture {
+  /** The RDD whose function it is. */
+  readonly rdd: number;
+  /** As the user wrote it. */
+  readonly variable: string;
+  /** A "counter" is an object whose numbers moved on, as those of a seeded generator do. */
+  readonly kind: "set" | "counter";
+}
+
 /** What the task runtime measures, on either backend. */
 export interface ComputeMetrics {
   readonly runMs: number;
@@ -27,6 +37,7 @@ export interface ComputeMetrics {
   readonly shuffleWriteBytes: number;
   readonly shuffleWriteRecords: number;
   readonly spillBytes: number;
+  readonly changedCaptures?: readonly ChangedCapture[];
 }
 
 export interface BlockRef {
@@ -112,6 +123,8 @@ export type DriverEvent =
       parents: readonly { rdd: number; shuffle: number | null }[];
       /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
       code?: string;
+      /** A checksum of its functions' text and captured values, wherever they were written. Good for estimates only. */
+      checksum?: string;
       /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
       internal?: boolean;
       /** It is a DataFrame, or a part of a query, and no RDD. */

@@ -10,6 +10,8 @@ export class Meter {
   records = 0;
   /** The count of records at which `sample` is next due. */
   due = 1;
+  /** What each record would take beyond its sample, if it was built without the fields that no function reads. */
+  unreadBytes = 0;
   #sampled = 0;
   #sampledBytes = 0;
   #random: (() => number) | undefined;
@@ -29,7 +31,7 @@ export class Meter {
 
   /** Each sample stands for the records since the last, and they thin out as the count grows. */
   sample(record: unknown): void {
-    this.#sampledBytes += (this.records - this.#sampled) * encodedSize(record);
+    this.#sampledBytes += (this.records - this.#sampled) * (encodedSize(record) + this.unreadBytes);
     this.#sampled = this.records;
     this.due = this.records + Math.min(4093, 1 + (this.records >>> 2));
   }
