@@ -12,12 +12,11 @@ export interface PartitionWork {
   readonly records: number;
   /** What these records would take in a deserialized block, estimated from a sample. */
   readonly bytes: number;
+  readonly changedCapture?: ChangedCapture;
 }
 
 /** A captured value that a task's function changed, although each task has its own copy. */
 export interface ChangedCapture {
-  /** The RDD whose function it is. */
-  readonly rdd: number;
   /** As the user wrote it. */
   readonly variable: string;
   /** A "counter" is an object whose numbers moved on, as those of a seeded generator do. */
@@ -37,7 +36,6 @@ export interface ComputeMetrics {
   readonly shuffleWriteBytes: number;
   readonly shuffleWriteRecords: number;
   readonly spillBytes: number;
-  readonly changedCaptures?: readonly ChangedCapture[];
 }
 
 export interface BlockRef {
@@ -176,8 +174,8 @@ export type BackendEvent =
   | { type: "backendStarted"; master: string; uiUrl: string | null }
   /** `poolBytes` is shared by execution and storage, and execution cannot evict below `protectedBytes`. */
   | { type: "executorAdded"; executor: string; poolBytes: number; protectedBytes: number; offHeapBytes: number }
-  /** Its blocks are lost with it: no block event follows. */
-  | { type: "executorLost"; executor: string; reason: string; mapOutputs: number | null }
+  /** Its blocks are lost with it: no block event follows. One that was `released` for being idle is no fault. */
+  | { type: "executorLost"; executor: string; reason: string; mapOutputs: number | null; released?: boolean }
   /** A job of one stage may do without it. */
   | { type: "stagesPlanned"; job: number; stages: readonly StageInfo[] }
   /** Posted again when a stage is resubmitted, or when a skipped one is needed after all. */

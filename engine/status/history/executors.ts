@@ -26,6 +26,10 @@ export class ExecutorLog {
     if (lost.length > MAX_LOST) this.records.delete(lost[0].id);
   }
 
+  forget(id: string): void {
+    this.records.delete(id);
+  }
+
   clear(): void {
     this.records.clear();
   }

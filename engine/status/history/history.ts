@@ -117,7 +117,8 @@ export class History implements Folder {
       case "executorLost":
         if (event.mapOutputs !== 0) lineage.loseShuffles();
         storage.loseExecutor(event, time);
-        executors.lose(event.executor, event.reason, time);
+        if (event.released) executors.forget(event.executor);
+        else executors.lose(event.executor, event.reason, time);
         return;
       default:
         lineage.apply(event);

@@ -84,8 +84,9 @@ export class StorageLog {
     this.usage.changing(time);
   }
 
-  loseExecutor({ executor, reason, mapOutputs }: EventOf<"executorLost">, time: number): void {
-    this.losses.executor(executor, reason, mapOutputs);
+  loseExecutor({ executor, reason, mapOutputs, released }: EventOf<"executorLost">, time: number): void {
+    if (!released) this.losses.executor(executor, reason, mapOutputs);
+    else if (this.catalog.blocksOn(executor).length > 0) this.losses.because(`executor ${executor} ${reason}`);
     this.usage.changing(time, true);
     for (const cache of this.catalog.list()) {
       for (const partition of cache.blocks.partitionsOn(executor)) this.losses.block(cache, partition);

@@ -10,6 +10,7 @@ import type { Named } from "../../values/value-path.js";
 const MOST_MEMBERS = 16;
 
 interface Watched extends ChangedCapture {
+  readonly rdd: number;
   readonly hasChanged: () => boolean;
 }
 
@@ -23,8 +24,10 @@ export class CaptureWatch {
     }
   }
 
-  changes(): ChangedCapture[] {
-    return this.#watched.filter(({ hasChanged }) => hasChanged()).map(({ hasChanged: _, ...change }) => change);
+  /** The first value that the function of `rdd` has changed. */
+  changeBy(rdd: number): ChangedCapture | undefined {
+    const found = this.#watched.find((watched) => watched.rdd === rdd && watched.hasChanged());
+    return found && { variable: found.variable, kind: found.kind };
   }
 
   #add(rdd: number, variable: string, value: unknown): void {
