@@ -69,3 +69,9 @@ export function userFrames(error: unknown): string[] {
     return name && !name.includes("<anonymous>") ? `${name} (${site})` : site;
   });
 }
+
+/** In a task, the line of the user's that is running. */
+export function innermostUserSite(): CallSite | null {
+  const site = userSites().next().value;
+  return site ? { ...site, line: originalLine(site.file, site.line, site.column) } : null;
+}

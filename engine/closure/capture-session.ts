@@ -9,6 +9,7 @@ import type { Captured, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type Place, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";
 import { codeKeyOf, type Header, joinClosure, nextClosureId } from "./format.js";
+import { keepNotes } from "./identity/closures.js";
 import { ImportChoice, type LocalModules } from "./import-choice.js";
 import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
@@ -183,6 +184,7 @@ export class CaptureSession implements WriterContext {
     const latest = ownClasses.length > 0 ? latestClosures.get(ownClasses[0])?.deref() : undefined;
     const closure = latest && Buffer.compare(latest.bytes, bytes) === 0 ? latest : newClosure(header, bytes);
     if (ownClasses.length > 0) latestClosures.set(ownClasses[0], new WeakRef(closure));
+    keepNotes(closure, { localNames: writer.localNames, exports, effect: writer.effect });
     retained.set(closure, [ownClasses, writer.accumulators, handles]);
 
     const classes = new Set([

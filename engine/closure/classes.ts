@@ -5,7 +5,7 @@ import type { Class } from "../values/value-layout.js";
 import { isBuiltIn } from "./built-ins.js";
 import { exportedFunction, exportOf, ownerOfPrototype, readMembers } from "./exports.js";
 import { privateMembers, type Surroundings, surroundingsOf } from "./inspector.js";
-import { packageName } from "./modules.js";
+import { copyName, packageName } from "./modules.js";
 import { findInPackage } from "./package-internals.js";
 
 let cellScope: object = {};
@@ -39,19 +39,21 @@ export function makerOf(value: object): string | null {
 
 function importKey(type: object): string | null {
   const exported = exportOf(type) ?? (packageOf(type) === null ? null : findInPackage(type));
-  return exported && `${exported.module}#${exported.path.join(".")}`;
+  return exported && `${copyName(exported.module) ?? exported.module}#${exported.path.join(".")}`;
 }
 
 function isClass(value: unknown): value is Class {
   return typeof value === "function" && Function.prototype.toString.call(value).startsWith("class");
 }
 
-useClassFinder({
+const finder = {
   importKey,
   imported: exportedFunction,
+  isTopLevel: (type: Class) => Object.getOwnPropertyDescriptor(cellScope, type.name)?.value === type,
   declared: () => cellVariables().flatMap(([, value]) => (isClass(value) ? [value] : [])),
   ownerOf: ownerOfPrototype,
   packageOf,
   isBuiltIn,
   privateMembers,
-});
+};
+useClassFinder(finder);

@@ -6,10 +6,12 @@ import { ValueWriter } from "../values/value-writer.js";
 import { AccumulatorV2, accumulatorId } from "./accumulator.js";
 import { builtInExport, type Export } from "./built-ins.js";
 import { makerOf } from "./classes.js";
-import type { Captured } from "./closure.js";
+import type { Captured, Closure } from "./closure.js";
 import { type Code, changedMembers, codeOf, findExport, isRequire, ownStatics } from "./code.js";
 import { exportOf } from "./exports.js";
 import { CELL_SCOPE, ClosureTag, displayName, EVERYWHERE, SUPERCLASS, type Unit } from "./format.js";
+import type { LocalName } from "./identity/closures.js";
+import { Reason } from "./identity/reasons.js";
 import type { ImportChoice, Outdated } from "./import-choice.js";
 import type { Surroundings } from "./inspector.js";
 import { isPackageFile } from "./modules.js";
@@ -60,6 +62,10 @@ export interface Place {
 const symbolIds = new WeakMap<symbol, number>();
 let nextSymbolId = 0;
 
+// These are defined apart from the writer, so that what they give holds on to none of the user's variables.
+const fixedClosure = (closure: Closure) => (): Closure => closure;
+const broadcastClosure = (handle: BroadcastHandle) => (): Closure => handle[BROADCAST_VALUE]().closure;
+
 /** Writes a value with the code and the variables that it reaches. */
 export class ClosureWriter extends ValueWriter {
   readonly units: Unit[] = [];
@@ -69,6 +75,9 @@ export class ClosureWriter extends ValueWriter {
   readonly lenders = new Set<ClassCopy>();
   readonly broadcasts = new Set<BroadcastHandle>();
   readonly accumulators = new Set<object>();
+  readonly localNames: LocalName[] = [];
+  /** An effect that the value is there to have. */
+  effect: string | undefined;
   largest: Captured["largest"] = null;
   protected readonly keepsAccessors = true;
   private readonly borrowable = new Map<object, ClassCopy>();
@@ -133,6 +142,7 @@ export class ClosureWriter extends ValueWriter {
     if (this.reference(fn) || this.special(fn)) return;
     if (isRequire(fn)) {
       this.tagged(ClosureTag.require, this.file);
+      this.effect ??= Reason.loads;
       return;
     }
     const surroundings = this.context.examine(fn);
@@ -163,7 +173,7 @@ export class ClosureWriter extends ValueWriter {
     const lender = this.borrowable.get(value);
     if (lender) {
       this.output.byte(ClosureTag.borrowed);
-      this.output.varint(lender.captured.closure.id);
+      this.closureId(fixedClosure(lender.captured.closure));
       this.output.varint(lender.objects.get(value) as number);
       return true;
     }
@@ -196,7 +206,9 @@ export class ClosureWriter extends ValueWriter {
   protected export(_value: object, { module, path }: Export): void {
     this.modules.add(module);
     this.exports.push({ module, path });
+    const start = this.output.length;
     this.tagged(ClosureTag.export, module);
+    this.localNames.push({ start, end: this.output.length, meaning: module });
     this.output.varint(path.length);
     for (const key of path) this.string(key);
   }
@@ -204,11 +216,18 @@ export class ClosureWriter extends ValueWriter {
   private broadcast(handle: BroadcastHandle): void {
     this.broadcasts.add(handle);
     this.output.byte(ClosureTag.broadcast);
-    this.output.varint(handle[BROADCAST_VALUE]().closure.id);
+    this.closureId(broadcastClosure(handle));
+  }
+
+  private closureId(meaning: () => Closure): void {
+    const start = this.output.length;
+    this.output.varint(meaning().id);
+    this.localNames.push({ start, end: this.output.length, meaning });
   }
 
   private accumulator(accumulator: AccumulatorV2<unknown, unknown>): void {
     this.accumulators.add(accumulator);
+    this.effect ??= Reason.accumulator;
     this.output.byte(ClosureTag.accumulator);
     this.output.varint(accumulatorId(accumulator));
     const zero = accumulator.copyAndReset();

@@ -8,6 +8,8 @@ import { builtInExport, dataMembers, type Export } from "./built-ins.js";
 import { noteVersion } from "./imports.js";
 import { loadedScript, surroundingsOf } from "./inspector.js";
 import {
+  apiFile,
+  copyName,
   GLOBALS,
   importModule,
   isEngineModule,
@@ -120,20 +122,31 @@ export function follow(namespace: object, path: readonly string[]): unknown {
 /** Each batch of records asks again, and a step through a variable needs the inspector. */
 const functionsByKey = new Map<string, Class>();
 
-/** The function with this key. Records never cause an import, so its module must be loaded, here or at another path. */
+/**
+ * The function with this key. Records cause no import but of Kindling's own API, which defines the models, so any other
+ * module must be loaded, here or at another path.
+ */
 export function exportedFunction(name: string, key: string): Class | undefined {
   const cut = key.lastIndexOf("#");
   if (cut < 0) return undefined;
   const known = functionsByKey.get(key);
   if (known?.name === name) return known;
-  const module = key.slice(0, cut);
-  ensureRegistered(module);
+  const module = loadedAs(key.slice(0, cut));
+  const ownFile = apiFile(module);
+  if (ownFile) discoverFile(ownFile);
+  else ensureRegistered(module);
   const home = namespaces.get(module);
   const found = (home ? [home] : [...namespaces.values()])
     .map((namespace) => follow(namespace, key.slice(cut + 1).split(".")))
     .find((value): value is Class => typeof value === "function" && value.name === name);
   if (found && home) functionsByKey.set(key, found);
   return found;
+}
+
+/** Each kernel keeps its copies of local modules in a folder of its own, under the same names. */
+function loadedAs(module: string): string {
+  const name = copyName(module);
+  return (name && [...namespaces.keys()].find((loaded) => copyName(loaded) === name)) ?? module;
 }
 
 function registerRequired(file: string, exports: unknown): void {

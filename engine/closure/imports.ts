@@ -35,16 +35,25 @@ function manifestOf(root: string): Manifest {
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
 }
 
-const loadedVersions = new Map<string, string | undefined>();
+export function versionOf(root: string): string | undefined {
+  return manifestOf(root).version;
+}
+
+const loaded = new Map<string, { readonly version: string | undefined; readonly time: number }>();
 
 /** Notes which version of a package this process runs. */
 export function noteVersion(root: string): void {
-  if (!loadedVersions.has(root)) loadedVersions.set(root, manifestOf(root).version);
+  if (!loaded.has(root)) loaded.set(root, { version: versionOf(root), time: Date.now() });
+}
+
+/** When this process was first seen to have loaded a package. */
+export function loadTimeOf(root: string): number {
+  return loaded.get(root)?.time ?? Infinity;
 }
 
 /** Whether another version of a package has been installed since this process loaded it. */
 export function isReinstalled(root: string): boolean {
-  return loadedVersions.has(root) && loadedVersions.get(root) !== manifestOf(root).version;
+  return loaded.has(root) && loaded.get(root)?.version !== versionOf(root);
 }
 
 /** The names of the packages that the package in `root` may load. */
@@ -65,4 +74,11 @@ export function dependenciesOf(root: string): readonly string[] {
     dependencies.set(root, roots);
   }
   return roots;
+}
+
+/** These packages, and all that they depend on. */
+export function packagesUnder(roots: Iterable<string>): string[] {
+  const found = new Set(roots);
+  for (const root of found) for (const dependency of dependenciesOf(root)) found.add(dependency);
+  return [...found];
 }

@@ -60,8 +60,19 @@ export function packageName(file: string): string | null {
   return root?.slice(root.lastIndexOf("node_modules") + "node_modules/".length) ?? null;
 }
 
+/** For the copy that a notebook runs of a local module: its name, which has a hash of its text and all that it imports. */
+export function copyName(module: string): string | null {
+  return /(?:^|\/)([^/]+-[\da-f]{16}\.mjs)$/.exec(module)?.[1] ?? null;
+}
+
 export function isEngineModule(name: string): boolean {
   return name.startsWith(ENGINE);
+}
+
+/** The file of a module in the engine's `api` folder, where loading one only defines things. Null for any other. */
+export function apiFile(name: string): string | null {
+  const path = /^kindling:(api(?:\/[\w-]+)+\.js)$/.exec(name)?.[1];
+  return path ? fileURLToPath(ENGINE_URL + path) : null;
 }
 
 export function isKindlingFile(file: string): boolean {

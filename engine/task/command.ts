@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
-import type { TaskContext } from "./task-context.js";
+import type { RunningTask } from "./task-context.js";
 
 const KEPT_ERROR_CHARACTERS = 1000;
 
@@ -11,7 +11,7 @@ const KEPT_ERROR_CHARACTERS = 1000;
  * which is the driver's, `env` is the whole environment. Otherwise it adds to the executor's.
  */
 export async function* pipeThrough(
-  context: TaskContext,
+  context: RunningTask,
   chunks: Iterable<unknown[]>,
   [program, ...args]: readonly string[],
   env: Readonly<Record<string, string>>,

@@ -13,16 +13,16 @@ import { preview } from "./pairs.js";
 import { writeShuffle } from "./shuffle/shuffle-writer.js";
 import type { Task, TaskEnvironment, TaskFailure, TaskOutcome } from "./task.js";
 import { redirectConsole } from "./task-console.js";
-import { NO_RECORD, TaskContext } from "./task-context.js";
+import { NO_RECORD, RunningTask } from "./task-context.js";
 
-let running: TaskContext | undefined;
+let running: RunningTask | undefined;
 
 const unseededRandom = Math.random;
 const taskRandom = (): number => running?.currentMeter?.random() ?? unseededRandom();
 
 export async function runTask(task: Task, environment: TaskEnvironment): Promise<TaskOutcome> {
   const started = performance.now();
-  const context = new TaskContext(task, environment);
+  const context = new RunningTask(task, environment);
   const meter = outputMeter(context);
   const claimUpdates = markUpdates(context.scope);
   running = context;
@@ -53,7 +53,7 @@ export function abandonTask(): void {
 }
 
 /** Map output and blocks must come back the same in a later job, so only an action draws from the job's seed. */
-function outputMeter(context: TaskContext): Meter {
+function outputMeter(context: RunningTask): Meter {
   const { plan, output, rdd, partition, jobSeed } = context.task;
   if (output.kind === "action") return context.meter("action", rdd, partition, jobSeed);
   const { seed } = nodeOf(plan, rdd);
@@ -62,7 +62,7 @@ function outputMeter(context: TaskContext): Meter {
   return context.meter("mapSide", owner, partition, seed + 1 + owner);
 }
 
-async function writeOutput(context: TaskContext, meter: Meter): Promise<void> {
+async function writeOutput(context: RunningTask, meter: Meter): Promise<void> {
   const { task, environment } = context;
   const { output } = task;
   const flow = await openPartition(context, task);
@@ -75,7 +75,7 @@ async function writeOutput(context: TaskContext, meter: Meter): Promise<void> {
 }
 
 /** Gives each meter's share of the time. */
-function finish(context: TaskContext): number[] {
+function finish(context: RunningTask): number[] {
   context.close();
   // An abandoned task may wake while another is running.
   if (running !== context) return [];
@@ -85,7 +85,7 @@ function finish(context: TaskContext): number[] {
 }
 
 function metricsOf(
-  { meters, shuffle, spill }: TaskContext,
+  { meters, shuffle, spill }: RunningTask,
   shares: number[],
   runMs: number,
   gcMs: number,
@@ -119,7 +119,7 @@ function metricsOf(
   };
 }
 
-function failureOf(context: TaskContext, error: unknown): TaskFailure {
+function failureOf(context: RunningTask, error: unknown): TaskFailure {
   const { meter, record } = context.blame(error, context.lastPulled);
   const { name, message } = error instanceof Error ? error : { name: "Error", message: `${preview(error)} was thrown` };
   return {

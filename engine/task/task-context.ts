@@ -1,5 +1,6 @@
 import { type Effects, jointEffects } from "../closure/effects.js";
 import { TaskScope } from "../closure/task-scope.js";
+import { TaskEffects } from "./effects/task-effects.js";
 import { Meter, type Work } from "./metrics/meter.js";
 import { current } from "./metrics/profiler.js";
 import { SpillFile } from "./spill/spill-file.js";
@@ -15,20 +16,28 @@ export interface UserFunction<F = (...args: unknown[]) => unknown> {
   readonly effects: Effects;
 }
 
-let running: TaskContext | undefined;
+let running: RunningTask | undefined;
 
 /** The task that this process is running, for the engine's own closures. A process runs one at a time. */
-export function runningTask(): TaskContext {
+export function runningTask(): RunningTask {
   if (!running) throw new Error("No task is running");
   return running;
 }
 
+/** Null on the driver, and between tasks. */
+export function runningTaskOrNull(): RunningTask | null {
+  return running ?? null;
+}
+
+export type TaskContext = RunningTask;
+
 /** The state of one running task. */
-export class TaskContext {
+export class RunningTask {
   readonly scope: TaskScope;
   readonly meters: Meter[] = [];
   readonly shuffle = { readBytes: 0, readRecords: 0, writeBytes: 0, writeRecords: 0 };
   readonly spill: SpillFile;
+  readonly effects = new TaskEffects(this);
   /** The record last handed to a function that iterates over its partition. */
   lastPulled: unknown = NO_RECORD;
   /** Counts the partitions that were opened by running the user's code, and so may be held whole in memory. */
@@ -65,6 +74,11 @@ export class TaskContext {
     // A function can call the methods of any class whose instances are among its records.
     const effects = jointEffects([id, ...this.task.classes].map((closure) => this.scope.effects(closure)));
     return { fn, key: this.environment.closure(id).codeKey, effects };
+  }
+
+  /** Keeps the running work from being reused. `reason` follows the name of a line, as "reads the clock" does. */
+  noteUnrepeatable(reason: string): void {
+    this.effects.note(reason);
   }
 
   /** Notes where an error came from. The innermost loop that it passes through knows best. */

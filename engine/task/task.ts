@@ -13,6 +13,9 @@ export interface Task {
   readonly partition: number;
   /** Differs between any two attempts at a partition. */
   readonly attempt: number;
+  /** How many attempts at this partition came before, in this stage. */
+  readonly attemptNumber?: number;
+  readonly stageId?: number;
   readonly output: Output;
   /** Seeds `Math.random` in an action. It is drawn for each job, so only a retry repeats the numbers. */
   readonly jobSeed: number;
@@ -59,6 +62,8 @@ export interface TaskEnvironment {
    * For a `held` node, `compute` throws.
    */
   readBlock(node: PlanNode, partition: number, compute: () => Promise<NewBlock>): Batches;
+  /** Whether a partition of an automatic cache has no block and no room for one, so that encoding it would be waste. */
+  declinesBlock?(node: PlanNode, partition: number): boolean;
   /** Takes the task's output. `bucket` is the reducer for a shuffle, and otherwise 0. */
   write(bucket: number, batch: Batch): void;
   /** Takes console output, which the runtime has already capped. */

@@ -3,7 +3,7 @@
 
 import { fileURLToPath } from "node:url";
 import { ensureRegistered } from "../exports.js";
-import { dependenciesOf } from "../imports.js";
+import { dependenciesOf, packagesUnder } from "../imports.js";
 import { packageName, packageRoot } from "../modules.js";
 import { BUILT_INS, DERIVED } from "./changes.js";
 import {
@@ -66,8 +66,7 @@ function extendsPackage(plugin: string, host: string, isBare: boolean): boolean 
 export function subjectsBehind(module: string): string[] {
   const direct = subjectsUnder(module);
   return remembered(`behind ${module}`, () => {
-    const used = new Set(direct.filter((subject) => !isLocalModule(subject)));
-    for (const root of used) for (const dependency of dependenciesOf(root)) used.add(dependency);
+    const used = new Set(packagesUnder(direct.filter((subject) => !isLocalModule(subject))));
     const found = new Set(direct);
     for (const imported of userCode.imports) {
       const root = subjectOf(moduleOf(imported));

@@ -22,6 +22,10 @@ export interface Setup {
   readonly variables: readonly string[];
   /** The modules of earlier set-ups whose values it changed. */
   readonly altered: readonly string[];
+  /** Equal for set-ups that do the same, in any process. */
+  readonly digest: string;
+  /** Whether it could affect a function that uses no module. */
+  readonly reachesGlobals: boolean;
 }
 
 /** A set-up as executors are told of it. */

@@ -5,6 +5,7 @@ import { callSite, formatSite } from "../call-site.js";
 import { captureSetup } from "../capture.js";
 import { registerDeclared } from "../exports.js";
 import { CELL_SCOPE, closureCount, nextClosureId, splitClosure } from "../format.js";
+import { identifySetup } from "../identity/world.js";
 import { sourceOf } from "../source.js";
 import { touchUserCode, userCode } from "../state/user-code.js";
 import { changesTo, declaredValues, readDeclared, type Setup, setups } from "./declared.js";
@@ -83,6 +84,7 @@ async function addSetup(
     subjects: [module, ...needs.subjects],
     variables: Object.keys(needs.environment?.variables ?? {}),
     altered: [...altered],
+    ...identifySetup(captured.closure, Object.values(values), altered.size > 0),
   };
   setups.push(setup);
   try {

@@ -11,8 +11,6 @@ import { CodeStore } from "./code-store.js";
 import { SparkEnvironment, type WorkerState } from "./environment.js";
 import type { WatchdogData } from "./watchdog.js";
 
-/** Node itself, its young generation and compiled code. */
-const BASE_BYTES = 256 * 1024 * 1024;
 /** An interval that throws would otherwise fill the notebook. */
 const MAX_UNCAUGHT = 3;
 
@@ -28,11 +26,22 @@ function errorOf(report: FragmentReport): string | null {
   return report.kind === "fatal" ? report.reason : `${report.failure.name}: ${report.failure.message}`;
 }
 
-async function serve({ fragment: key, partition, attempt, scope: json }: TaskOrder): Promise<void> {
+async function serve({ fragment: key, scope: json, ...order }: TaskOrder): Promise<void> {
+  const { partition, attempt, attemptNumber, stageId } = order;
   const scope: JobScope = JSON.parse(json);
   const fragment = worker.code.begin(key, scope);
   const { plan, rdd, output } = fragment;
-  const task = { plan, rdd, output, partition, attempt, classes: scope.classes, jobSeed: scope.seed };
+  const task = {
+    plan,
+    rdd,
+    output,
+    partition,
+    attempt,
+    attemptNumber,
+    stageId,
+    classes: scope.classes,
+    jobSeed: scope.seed,
+  };
   current = new SparkEnvironment(worker, fragment, scope.job);
   showUncaught();
   uncaughtInTask = 0;
@@ -47,7 +56,7 @@ function showUncaught(): void {
 }
 
 relocateModules((path) => mirror + path);
-const workerData: WatchdogData = { executorPid: process.ppid, residentLimit: BASE_BYTES + 2 * worker.heapBytes };
+const workerData: WatchdogData = { executorPid: process.ppid, residentLimit: worker.residentLimit };
 new Worker(new URL("./watchdog.js", import.meta.url), { workerData, execArgv: [] });
 process.on("uncaughtException", (error) => {
   if (uncaughtInTask++ < MAX_UNCAUGHT) uncaught.push(`Uncaught ${inspect(error).split("\n")[0]}\n`);
