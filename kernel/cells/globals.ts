@@ -2,6 +2,7 @@
 
 import type { DataFrame, SparkContext, SparkSession } from "../../engine/index.js";
 import type { CellDisplay } from "../display/display.js";
+import type { Plot } from "../plot/plot.js";
 
 export * from "../../engine/index.js";
 
@@ -16,6 +17,9 @@ export declare function $sql(text: string): DataFrame;
 
 /** Shows a value as if it ended a cell. Its methods show HTML, Markdown, images and Vega-Lite charts. */
 export declare const display: CellDisplay;
+
+/** Charts of an array, a Map, an RDD or a DataFrame, which are counted or binned where the rows are. */
+export declare const plot: Plot;
 
 /** Asks the user for a line of text, and waits for it. With `password`, the text is hidden as it is typed. */
 export declare function prompt(message?: string, options?: { password?: boolean }): string;

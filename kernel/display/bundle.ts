@@ -1,5 +1,6 @@
 import { DataFrame, RDD } from "../../engine/index.js";
 import { chartBundle } from "../charts/bundle.js";
+import { histogramChart } from "../plot/histogram-result.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import { asJson, type Chart, chartOf } from "./chart.js";
 import { dataFrameBundle } from "./dataframe.js";
@@ -9,7 +10,7 @@ import { textOf } from "./text.js";
 /** A value as cell output. */
 export async function bundleOf(value: unknown, output: CellOutput): Promise<MimeBundle | undefined> {
   if (value instanceof DataFrame) return dataFrameBundle(value);
-  const chart = chartOf(value);
+  const chart = chartOf(histogramChart(value) ?? value);
   return chart ? drawChart({ ...chart, spec: asJson(chart.spec) }, output) : plainBundle(value);
 }
 

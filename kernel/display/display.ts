@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { DataFrame } from "../../engine/index.js";
 import { currentOwner } from "../cells/owner.js";
 import { VEGA_LITE } from "../charts/bundle.js";
+import { histogramChart } from "../plot/histogram-result.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import { drawChart, plainBundle } from "./bundle.js";
 import { asJson, type Chart, chartFor, chartOf } from "./chart.js";
@@ -67,7 +68,7 @@ function showChart({ spec: live, text }: Chart): void {
 }
 
 function show(value: unknown): void {
-  const chart = chartOf(value);
+  const chart = chartOf(histogramChart(value) ?? value);
   if (chart) showChart(chart);
   else if (value instanceof DataFrame) showLater(plainBundle(value), () => dataFrameBundle(value));
   else currentOwner()?.output.display(plainBundle(value));

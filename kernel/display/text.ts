@@ -20,3 +20,30 @@ export function textOf(value: unknown): string {
 export function clip(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
+
+const SIGNS: Readonly<Record<string, string>> = { "\n": "↵", "\r": "␍", "\t": "→" };
+
+/** What a reader would miss: spaces at an end or in a run, line breaks, and characters with no shape of their own. */
+export const HIDDEN = /^ +| +$| {2,}|[\p{Cc}\p{Zl}\p{Zp}\u00a0\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+
+/** The sign that stands for a match of `HIDDEN`. */
+export function signFor(hidden: string): string {
+  if (hidden.startsWith(" ")) return "·".repeat(hidden.length);
+  return SIGNS[hidden] ?? `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Text on one line, with a sign for all that is hidden in it. */
+export function visibleText(text: string): string {
+  return text === "" ? '""' : text.replace(HIDDEN, signFor);
+}
+
+const SIGNIFICANT_DIGITS = 6;
+const LEAST_DECIMALS = 2;
+
+/** A number for reading: six significant digits, but never without its whole part and its hundredths. */
+export function roundedText(number: number): string {
+  if (Number.isSafeInteger(number) || !Number.isFinite(number)) return inspect(number);
+  const size = Math.abs(number);
+  const keepsDecimals = size >= 10 ** (SIGNIFICANT_DIGITS - LEAST_DECIMALS) && size <= Number.MAX_SAFE_INTEGER;
+  return String(Number(keepsDecimals ? number.toFixed(LEAST_DECIMALS) : number.toPrecision(SIGNIFICANT_DIGITS)));
+}

@@ -28,6 +28,7 @@ import * as statistics from "./actions/statistics.js";
 import { lineageOf } from "./checks.js";
 import { debugString, summary } from "./debug-string.js";
 import type { BoundedDouble } from "./numeric/bounded-double.js";
+import { asHistogram } from "./numeric/histogram.js";
 import { addToSketch, emptySketch, estimateDistinct, mergeSketches } from "./numeric/hyperloglog.js";
 import type { StatCounter } from "./numeric/stat-counter.js";
 import * as persistence from "./persistence.js";
@@ -848,8 +849,12 @@ export class RDD<out T> {
   histogram(this: RDD<number>, edges: readonly number[], evenBuckets?: boolean): Promise<number[]>;
   async histogram(buckets: number | readonly number[]): Promise<number[] | [number[], number[]]> {
     const run = this.#action("histogram");
-    if (typeof buckets === "number") return statistics.evenHistogram(run, buckets);
-    return statistics.countBetween(run, [...buckets]);
+    if (typeof buckets === "number") {
+      const result = await statistics.evenHistogram(run, buckets);
+      return asHistogram(result, result[0]);
+    }
+    const edges = [...buckets];
+    return asHistogram(await statistics.countBetween(run, edges), edges);
   }
 
   // ---- Actions that answer within a time limit
