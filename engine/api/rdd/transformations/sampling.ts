@@ -1,27 +1,32 @@
 // The transformations that keep records at random.
 
 import { capture } from "../../../closure/capture.js";
+import { Reason } from "../../../closure/identity/reasons.js";
+import { markUnrepeatable } from "../../../lineage/fingerprint/index.js";
 import type { Lineage, Shipped } from "../../../lineage/lineage.js";
 import type { Sampling } from "../../../plan/operators.js";
 import { fractionLookup } from "../../../task/sampling.js";
 import { hashKey } from "../../../values/key-hash.js";
-import { seededRandom, shuffleInPlace } from "../../../values/random.js";
+import { randomSeed, seededRandom, shuffleInPlace } from "../../../values/random.js";
 import { checkFraction } from "../checks.js";
 import { groupByKey } from "./by-key.js";
 import { pipe } from "./lowering.js";
 import { mapPartitions } from "./partitions.js";
 
-export function sample(parent: Lineage, withReplacement: boolean, fraction: number, seed: number): Lineage {
+export function sample(parent: Lineage, withReplacement: boolean, fraction: number, seed?: number): Lineage {
   checkFraction(fraction, withReplacement);
   const sampling: Sampling = withReplacement
     ? { kind: "poisson", mean: fraction }
     : { kind: "range", from: 0, to: fraction };
-  return sampled("sample", parent, sampling, seed);
+  return seeded(seed, (drawn) => sampled("sample", parent, sampling, drawn));
 }
 
 /** Every split draws the same number for a record, and keeps it if that is in its own range. */
-export function randomSplit(parent: Lineage, weights: readonly number[], seed: number): Lineage[] {
-  return splitRanges(weights).map((range) => sampled("randomSplit", parent, { kind: "range", ...range }, seed));
+export function randomSplit(parent: Lineage, weights: readonly number[], seed?: number): Lineage[] {
+  const shared = seed ?? randomSeed();
+  return splitRanges(weights).map((range) =>
+    seeded(seed, () => sampled("randomSplit", parent, { kind: "range", ...range }, shared)),
+  );
 }
 
 /** Divides [0, 1) in proportion to the weights. */
@@ -39,22 +44,29 @@ export function sampleByKey(
   parent: Lineage,
   withReplacement: boolean,
   fractions: ReadonlyMap<unknown, number>,
-  seed: number,
+  seed?: number,
 ): Lineage {
   for (const fraction of fractions.values()) checkFraction(fraction, withReplacement);
   const captured = capture(new Map(fractions), "sampleByKey");
   const sampling = { kind: "byKey", withReplacement, fractions: captured.closure.id } as const;
-  return sampled("sampleByKey", parent, sampling, seed, [captured]);
+  return seeded(seed, (drawn) => sampled("sampleByKey", parent, sampling, drawn, [captured]));
 }
 
 export function sampleByKeyExact(
   parent: Lineage,
   withReplacement: boolean,
   fractions: ReadonlyMap<unknown, number>,
-  seed: number,
+  seed?: number,
 ): Lineage {
   for (const fraction of fractions.values()) checkFraction(fraction, withReplacement);
-  return mapPartitions("mapPartitions", [groupByKey(parent)], exactSampler(withReplacement, fractions, seed), true);
+  return seeded(seed, (drawn) =>
+    mapPartitions("mapPartitions", [groupByKey(parent)], exactSampler(withReplacement, fractions, drawn), true),
+  );
+}
+
+/** Makes an RDD with the user's seed, or else with a random one, which no later run would have. */
+function seeded(seed: number | undefined, make: (seed: number) => Lineage): Lineage {
+  return seed === undefined ? markUnrepeatable(make(randomSeed()), Reason.random) : make(seed);
 }
 
 function sampled(name: string, parent: Lineage, sampling: Sampling, seed: number, shipped?: Shipped[]): Lineage {
