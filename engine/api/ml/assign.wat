@@ -1,84 +1,269 @@
-;; The inner loops of Lloyd's algorithm. Points come in tiles of 8, stored coordinate by coordinate, so that one
-;; coordinate of a tile is four vectors. Distances are sums of squared differences, in coordinate order, and so
-;; equal to the plain loop's bit for bit. Addresses are in bytes.
+;; Finds the nearest centre of each point, 16 points (a tile) at a time.
+;;
+;; A vector holds two doubles, but eight 16-bit integers. So points and centres are rounded to a grid, and their dot
+;; products there rule out every centre that cannot be the nearest. Those that are left, nearly always one, are
+;; measured in doubles. The result is that of `nearestCenter` in vectors.ts, bit for bit: clustering/grid.ts proves it.
+;;
+;; Addresses are in bytes. A "column" is 64 bytes that hold an i32 for each point of the tile, and a "lane" is a
+;; point's offset in one. The first four columns of the memory are:
+;;     0  the squared length of the point on the grid
+;;    64  the closeness that a centre must pass to be a candidate
+;;   128  the number of candidates
+;;   192  k less the candidate, if there is only one
 (module
   (memory (export "memory") 1)
 
-  ;; For each point, writes its nearest centre (an i64) and the squared distance to it. Ties go to the first.
-  (func (export "assign")
-    (param $tile i32) (param $tiles i32) (param $dimension i32) (param $centers i32) (param $k i32)
-    (param $labels i32) (param $distances i32)
-    (local $center i32) (local $c i32) (local $at i32) (local $tileEnd i32)
-    (local $coordinate v128) (local $gap v128) (local $label v128)
-    (local $sum0 v128) (local $sum1 v128) (local $sum2 v128) (local $sum3 v128)
-    (loop $eachTile
-      (local.set $tileEnd (i32.add (local.get $tile) (i32.shl (local.get $dimension) (i32.const 6))))
-      (local.set $center (local.get $centers))
-      (local.set $c (i32.const 0))
-      (v128.store offset=0 (local.get $distances) (v128.const f64x2 inf inf))
-      (v128.store offset=16 (local.get $distances) (v128.const f64x2 inf inf))
-      (v128.store offset=32 (local.get $distances) (v128.const f64x2 inf inf))
-      (v128.store offset=48 (local.get $distances) (v128.const f64x2 inf inf))
-      (loop $eachCenter
-        (local.set $sum0 (local.tee $sum1 (local.tee $sum2 (local.tee $sum3 (v128.const f64x2 0 0)))))
-        (local.set $at (local.get $tile))
-        (loop $eachCoordinate
-          (local.set $coordinate (v128.load64_splat (local.get $center)))
-          (local.set $gap (f64x2.sub (v128.load offset=0 (local.get $at)) (local.get $coordinate)))
-          (local.set $sum0 (f64x2.add (local.get $sum0) (f64x2.mul (local.get $gap) (local.get $gap))))
-          (local.set $gap (f64x2.sub (v128.load offset=16 (local.get $at)) (local.get $coordinate)))
-          (local.set $sum1 (f64x2.add (local.get $sum1) (f64x2.mul (local.get $gap) (local.get $gap))))
-          (local.set $gap (f64x2.sub (v128.load offset=32 (local.get $at)) (local.get $coordinate)))
-          (local.set $sum2 (f64x2.add (local.get $sum2) (f64x2.mul (local.get $gap) (local.get $gap))))
-          (local.set $gap (f64x2.sub (v128.load offset=48 (local.get $at)) (local.get $coordinate)))
-          (local.set $sum3 (f64x2.add (local.get $sum3) (f64x2.mul (local.get $gap) (local.get $gap))))
-          (local.set $center (i32.add (local.get $center) (i32.const 8)))
-          (br_if $eachCoordinate
-            (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 64))) (local.get $tileEnd))))
-        (local.set $label (i64x2.splat (i64.extend_i32_u (local.get $c))))
-        (local.set $gap (v128.load offset=0 (local.get $distances)))
-        (v128.store offset=0 (local.get $distances) (f64x2.pmin (local.get $gap) (local.get $sum0)))
-        (v128.store offset=0 (local.get $labels) (v128.bitselect
-          (local.get $label) (v128.load offset=0 (local.get $labels)) (f64x2.lt (local.get $sum0) (local.get $gap))))
-        (local.set $gap (v128.load offset=16 (local.get $distances)))
-        (v128.store offset=16 (local.get $distances) (f64x2.pmin (local.get $gap) (local.get $sum1)))
-        (v128.store offset=16 (local.get $labels) (v128.bitselect
-          (local.get $label) (v128.load offset=16 (local.get $labels)) (f64x2.lt (local.get $sum1) (local.get $gap))))
-        (local.set $gap (v128.load offset=32 (local.get $distances)))
-        (v128.store offset=32 (local.get $distances) (f64x2.pmin (local.get $gap) (local.get $sum2)))
-        (v128.store offset=32 (local.get $labels) (v128.bitselect
-          (local.get $label) (v128.load offset=32 (local.get $labels)) (f64x2.lt (local.get $sum2) (local.get $gap))))
-        (local.set $gap (v128.load offset=48 (local.get $distances)))
-        (v128.store offset=48 (local.get $distances) (f64x2.pmin (local.get $gap) (local.get $sum3)))
-        (v128.store offset=48 (local.get $labels) (v128.bitselect
-          (local.get $label) (v128.load offset=48 (local.get $labels)) (f64x2.lt (local.get $sum3) (local.get $gap))))
-        (br_if $eachCenter (i32.ne (local.tee $c (i32.add (local.get $c) (i32.const 1))) (local.get $k))))
-      (local.set $tile (local.get $tileEnd))
-      (local.set $labels (i32.add (local.get $labels) (i32.const 64)))
-      (local.set $distances (i32.add (local.get $distances) (i32.const 64)))
-      (br_if $eachTile (local.tee $tiles (i32.sub (local.get $tiles) (i32.const 1))))))
+  ;; clustering/assigner.ts sets these, and its `Layout` says what they are.
+  (global $k (export "k") (mut i32) (i32.const 0))
+  (global $rowBytes (export "rowBytes") (mut i32) (i32.const 0))
+  (global $centers (export "centers") (mut i32) (i32.const 0))
+  (global $anchor (export "anchor") (mut i32) (i32.const 0))
+  (global $sums (export "sums") (mut i32) (i32.const 0))
+  (global $counts (export "counts") (mut i32) (i32.const 0))
+  (global $origin (export "origin") (mut i32) (i32.const 0))
+  (global $scale (export "scale") (mut f64) (f64.const 0))
+  (global $limit (export "limit") (mut i32) (i32.const 0))
+  (global $slope (export "slope") (mut f32) (f32.const 0))
+  (global $intercept (export "intercept") (mut f32) (f32.const 0))
+  (global $gridCenters (export "gridCenters") (mut i32) (i32.const 0))
+  (global $inside (export "inside") (mut i32) (i32.const 0))
+  (global $insideEnd (export "insideEnd") (mut i32) (i32.const 0))
+  (global $gridPoints (export "gridPoints") (mut i32) (i32.const 0))
+  (global $closeness (export "closeness") (mut i32) (i32.const 0))
 
-  ;; Adds each point to the row of its centre, which holds a sum for each coordinate and then a count.
-  ;; Gives the sum of the distances.
-  (func (export "accumulate")
-    (param $tiles i32) (param $count i32) (param $dimension i32) (param $rows i32)
-    (param $labels i32) (param $distances i32) (result f64)
-    (local $point i32) (local $at i32) (local $row i32) (local $rowEnd i32) (local $cost f64)
+  ;; Rounds four points to the grid. For each pair of coordinates, $gridPoints has a column with two i16s in a lane.
+  ;; A coordinate that is too large saturates, and so does the squared length, at 2^30.
+  (func $round (param $first i32) (param $lane i32)
+    (local $second i32) (local $third i32) (local $fourth i32) (local $from i32) (local $end i32) (local $to i32)
+    (local $origin v128) (local $scale v128) (local $rounder v128) (local $most v128)
+    (local $rounded v128) (local $lengths v128)
+    (local.set $second (i32.add (local.get $first) (global.get $rowBytes)))
+    (local.set $third (i32.add (local.get $second) (global.get $rowBytes)))
+    (local.set $fourth (i32.add (local.get $third) (global.get $rowBytes)))
+    (local.set $from (global.get $origin))
+    (local.set $end (i32.add (local.get $from) (global.get $rowBytes)))
+    (local.set $to (i32.add (global.get $gridPoints) (local.get $lane)))
+    (local.set $scale (f64x2.splat (global.get $scale)))
+    ;; Adding 1.5 * 2^23 to a float rounds it, and the sum's bits less those of 1.5 * 2^23 are the integer.
+    (local.set $rounder (f32x4.splat (f32.const 0x1.8p23)))
+    (local.set $most (i32x4.splat (i32.const 0x40000000)))
+    (loop $eachPair
+      (local.set $origin (v128.load (local.get $from)))
+      (local.set $rounded (i16x8.narrow_i32x4_s
+        (i32x4.sub
+          (f32x4.add (local.get $rounder) (i8x16.shuffle 0 1 2 3 4 5 6 7 16 17 18 19 20 21 22 23
+            (f32x4.demote_f64x2_zero
+              (f64x2.mul (f64x2.sub (v128.load (local.get $first)) (local.get $origin)) (local.get $scale)))
+            (f32x4.demote_f64x2_zero
+              (f64x2.mul (f64x2.sub (v128.load (local.get $second)) (local.get $origin)) (local.get $scale)))))
+          (local.get $rounder))
+        (i32x4.sub
+          (f32x4.add (local.get $rounder) (i8x16.shuffle 0 1 2 3 4 5 6 7 16 17 18 19 20 21 22 23
+            (f32x4.demote_f64x2_zero
+              (f64x2.mul (f64x2.sub (v128.load (local.get $third)) (local.get $origin)) (local.get $scale)))
+            (f32x4.demote_f64x2_zero
+              (f64x2.mul (f64x2.sub (v128.load (local.get $fourth)) (local.get $origin)) (local.get $scale)))))
+          (local.get $rounder))))
+      (v128.store (local.get $to) (local.get $rounded))
+      (local.set $lengths (i32x4.min_u (local.get $most)
+        (i32x4.add (local.get $lengths) (i32x4.dot_i16x8_s (local.get $rounded) (local.get $rounded)))))
+      (local.set $first (i32.add (local.get $first) (i32.const 16)))
+      (local.set $second (i32.add (local.get $second) (i32.const 16)))
+      (local.set $third (i32.add (local.get $third) (i32.const 16)))
+      (local.set $fourth (i32.add (local.get $fourth) (i32.const 16)))
+      (local.set $to (i32.add (local.get $to) (i32.const 64)))
+      (br_if $eachPair (i32.ne (local.tee $from (i32.add (local.get $from) (i32.const 16))) (local.get $end))))
+    (v128.store (local.get $lane) (local.get $lengths)))
+
+  ;; Writes a column of closeness for each centre: its dot product with the point, less half its squared length.
+  ;; It takes two centres at a time, a and b, so that eight sums stay in registers.
+  (func $screen
+    (local $center i32) (local $to i32) (local $toEnd i32) (local $start i32) (local $at i32) (local $end i32)
+    (local $a v128) (local $b v128) (local $points v128)
+    (local $a0 v128) (local $a1 v128) (local $a2 v128) (local $a3 v128)
+    (local $b0 v128) (local $b1 v128) (local $b2 v128) (local $b3 v128)
+    (local.set $center (global.get $gridCenters))
+    (local.set $to (global.get $closeness))
+    (local.set $toEnd (i32.add (local.get $to) (i32.shl (global.get $k) (i32.const 6))))
+    (local.set $start (global.get $gridPoints))
+    (local.set $end (i32.add (local.get $start) (i32.shl (global.get $rowBytes) (i32.const 2))))
+    (loop $eachTwoCenters
+      (local.set $a0 (local.tee $a1 (local.tee $a2 (local.tee $a3 (v128.load32_splat offset=0 (local.get $center))))))
+      (local.set $b0 (local.tee $b1 (local.tee $b2 (local.tee $b3 (v128.load32_splat offset=4 (local.get $center))))))
+      (local.set $center (i32.add (local.get $center) (i32.const 8)))
+      (local.set $at (local.get $start))
+      (loop $eachPair
+        (local.set $a (v128.load32_splat offset=0 (local.get $center)))
+        (local.set $b (v128.load32_splat offset=4 (local.get $center)))
+        (local.set $points (v128.load offset=0 (local.get $at)))
+        (local.set $a0 (i32x4.add (local.get $a0) (i32x4.dot_i16x8_s (local.get $points) (local.get $a))))
+        (local.set $b0 (i32x4.add (local.get $b0) (i32x4.dot_i16x8_s (local.get $points) (local.get $b))))
+        (local.set $points (v128.load offset=16 (local.get $at)))
+        (local.set $a1 (i32x4.add (local.get $a1) (i32x4.dot_i16x8_s (local.get $points) (local.get $a))))
+        (local.set $b1 (i32x4.add (local.get $b1) (i32x4.dot_i16x8_s (local.get $points) (local.get $b))))
+        (local.set $points (v128.load offset=32 (local.get $at)))
+        (local.set $a2 (i32x4.add (local.get $a2) (i32x4.dot_i16x8_s (local.get $points) (local.get $a))))
+        (local.set $b2 (i32x4.add (local.get $b2) (i32x4.dot_i16x8_s (local.get $points) (local.get $b))))
+        (local.set $points (v128.load offset=48 (local.get $at)))
+        (local.set $a3 (i32x4.add (local.get $a3) (i32x4.dot_i16x8_s (local.get $points) (local.get $a))))
+        (local.set $b3 (i32x4.add (local.get $b3) (i32x4.dot_i16x8_s (local.get $points) (local.get $b))))
+        (local.set $center (i32.add (local.get $center) (i32.const 8)))
+        (br_if $eachPair (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 64))) (local.get $end))))
+      (v128.store offset=0 (local.get $to) (local.get $a0))
+      (v128.store offset=16 (local.get $to) (local.get $a1))
+      (v128.store offset=32 (local.get $to) (local.get $a2))
+      (v128.store offset=48 (local.get $to) (local.get $a3))
+      (v128.store offset=64 (local.get $to) (local.get $b0))
+      (v128.store offset=80 (local.get $to) (local.get $b1))
+      (v128.store offset=96 (local.get $to) (local.get $b2))
+      (v128.store offset=112 (local.get $to) (local.get $b3))
+      (br_if $eachTwoCenters
+        (i32.lt_u (local.tee $to (i32.add (local.get $to) (i32.const 128))) (local.get $toEnd)))))
+
+  ;; Writes the closeness that a candidate must pass: the best of a centre inside the grid, less the margin of error.
+  (func $setBars
+    (local $entry i32) (local $column i32) (local $lane i32) (local $best v128) (local $halfDistance v128)
+    (local $best0 v128) (local $best1 v128) (local $best2 v128) (local $best3 v128)
+    (local.set $best0 (local.tee $best1 (local.tee $best2 (local.tee $best3 (i32x4.splat (i32.const 0x80000000))))))
+    (local.set $entry (global.get $inside))
+    (loop $eachCenter
+      (local.set $column (i32.load (local.get $entry)))
+      (local.set $best0 (i32x4.max_s (local.get $best0) (v128.load offset=0 (local.get $column))))
+      (local.set $best1 (i32x4.max_s (local.get $best1) (v128.load offset=16 (local.get $column))))
+      (local.set $best2 (i32x4.max_s (local.get $best2) (v128.load offset=32 (local.get $column))))
+      (local.set $best3 (i32x4.max_s (local.get $best3) (v128.load offset=48 (local.get $column))))
+      (br_if $eachCenter
+        (i32.ne (local.tee $entry (i32.add (local.get $entry) (i32.const 4))) (global.get $insideEnd))))
+    (v128.store offset=0 (i32.const 64) (local.get $best0))
+    (v128.store offset=16 (i32.const 64) (local.get $best1))
+    (v128.store offset=32 (i32.const 64) (local.get $best2))
+    (v128.store offset=48 (i32.const 64) (local.get $best3))
+    (loop $eachFourPoints
+      (local.set $best (v128.load offset=64 (local.get $lane)))
+      ;; At least half the squared distance: the 1 makes up for two halves that were rounded down.
+      (local.set $halfDistance (i32x4.add (i32x4.splat (i32.const 1))
+        (i32x4.sub (i32x4.shr_u (v128.load (local.get $lane)) (i32.const 1)) (local.get $best))))
+      (v128.store offset=64 (local.get $lane) (i32x4.sub (local.get $best) (i32x4.trunc_sat_f32x4_s
+        (f32x4.add (f32x4.splat (global.get $intercept))
+          (f32x4.mul (f32x4.splat (global.get $slope)) (f32x4.sqrt (f32x4.convert_i32x4_s (local.get $halfDistance))))))))
+      (br_if $eachFourPoints (i32.ne (local.tee $lane (i32.add (local.get $lane) (i32.const 16))) (i32.const 64)))))
+
+  ;; Counts the candidates of eight points. Summing that count as it runs tells where a lone candidate was.
+  (func $countCandidates (param $lane i32)
+    (local $column i32) (local $end i32) (local $bar0 v128) (local $bar1 v128)
+    (local $count0 v128) (local $count1 v128) (local $since0 v128) (local $since1 v128)
+    (local.set $bar0 (v128.load offset=64 (local.get $lane)))
+    (local.set $bar1 (v128.load offset=80 (local.get $lane)))
+    (local.set $column (i32.add (global.get $closeness) (local.get $lane)))
+    (local.set $end (i32.add (local.get $column) (i32.shl (global.get $k) (i32.const 6))))
+    (loop $eachCenter
+      ;; A comparison gives -1 for true.
+      (local.set $count0
+        (i32x4.sub (local.get $count0) (i32x4.gt_s (v128.load offset=0 (local.get $column)) (local.get $bar0))))
+      (local.set $count1
+        (i32x4.sub (local.get $count1) (i32x4.gt_s (v128.load offset=16 (local.get $column)) (local.get $bar1))))
+      (local.set $since0 (i32x4.add (local.get $since0) (local.get $count0)))
+      (local.set $since1 (i32x4.add (local.get $since1) (local.get $count1)))
+      (br_if $eachCenter (i32.ne (local.tee $column (i32.add (local.get $column) (i32.const 64))) (local.get $end))))
+    (v128.store offset=128 (local.get $lane) (local.get $count0))
+    (v128.store offset=144 (local.get $lane) (local.get $count1))
+    (v128.store offset=192 (local.get $lane) (local.get $since0))
+    (v128.store offset=208 (local.get $lane) (local.get $since1)))
+
+  ;; The first of the nearest, in doubles, among the centres whose closeness is $bar or more.
+  (func $settle (param $point i32) (param $lane i32) (param $bar i32) (result i32)
+    (local $column i32) (local $c i32) (local $nearest i32) (local $center i32) (local $at i32) (local $end i32)
+    (local $gap v128) (local $squares v128) (local $distance f64) (local $least f64)
+    (local.set $column (i32.add (global.get $closeness) (local.get $lane)))
+    (local.set $end (i32.add (local.get $point) (global.get $rowBytes)))
+    (local.set $least (f64.const inf))
+    (loop $eachCenter
+      (if (i32.ge_s (i32.load (local.get $column)) (local.get $bar)) (then
+        (local.set $center (i32.add (global.get $centers) (i32.mul (local.get $c) (global.get $rowBytes))))
+        (local.set $at (local.get $point))
+        (local.set $squares (v128.const f64x2 0 0))
+        (loop $eachPair
+          (local.set $gap (f64x2.sub (v128.load (local.get $at)) (v128.load (local.get $center))))
+          (local.set $squares (f64x2.add (local.get $squares) (f64x2.mul (local.get $gap) (local.get $gap))))
+          (local.set $center (i32.add (local.get $center) (i32.const 16)))
+          (br_if $eachPair (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 16))) (local.get $end))))
+        (local.set $distance
+          (f64.add (f64x2.extract_lane 0 (local.get $squares)) (f64x2.extract_lane 1 (local.get $squares))))
+        (if (f64.lt (local.get $distance) (local.get $least)) (then
+          (local.set $least (local.get $distance))
+          (local.set $nearest (local.get $c))))))
+      (local.set $column (i32.add (local.get $column) (i32.const 64)))
+      (br_if $eachCenter (i32.ne (local.tee $c (i32.add (local.get $c) (i32.const 1))) (global.get $k))))
+    (local.get $nearest))
+
+  ;; Writes the nearest centre of each of a tile's first $count points.
+  (func $labelTile (param $point i32) (param $count i32) (param $labels i32)
+    (local $lane i32)
+    (loop $eachFourPoints
+      (call $round
+        (i32.add (local.get $point) (i32.mul (i32.shr_u (local.get $lane) (i32.const 2)) (global.get $rowBytes)))
+        (local.get $lane))
+      (br_if $eachFourPoints (i32.ne (local.tee $lane (i32.add (local.get $lane) (i32.const 16))) (i32.const 64))))
+    (call $screen)
+    (call $setBars)
+    (call $countCandidates (i32.const 0))
+    (call $countCandidates (i32.const 32))
+    (local.set $lane (i32.const 0))
     (loop $eachPoint
-      (local.set $at (i32.add
-        (i32.add (local.get $tiles) (i32.shl (i32.and (local.get $point) (i32.const 7)) (i32.const 3)))
-        (i32.shl (i32.mul (i32.shr_u (local.get $point) (i32.const 3)) (local.get $dimension)) (i32.const 6))))
-      (local.set $row (i32.add (local.get $rows) (i32.shl
-        (i32.mul (i32.load (local.get $labels)) (i32.add (local.get $dimension) (i32.const 1))) (i32.const 3))))
-      (local.set $rowEnd (i32.add (local.get $row) (i32.shl (local.get $dimension) (i32.const 3))))
-      (loop $eachCoordinate
-        (f64.store (local.get $row) (f64.add (f64.load (local.get $row)) (f64.load (local.get $at))))
-        (local.set $at (i32.add (local.get $at) (i32.const 64)))
-        (br_if $eachCoordinate
-          (i32.ne (local.tee $row (i32.add (local.get $row) (i32.const 8))) (local.get $rowEnd))))
-      (f64.store (local.get $row) (f64.add (f64.load (local.get $row)) (f64.const 1)))
-      (local.set $cost (f64.add (local.get $cost) (f64.load (local.get $distances))))
-      (local.set $labels (i32.add (local.get $labels) (i32.const 8)))
+      (i32.store (i32.add (local.get $labels) (local.get $lane))
+        (if (result i32) (i32.gt_s (i32.load (local.get $lane)) (global.get $limit))
+          ;; The screen says nothing of a point that is off the grid.
+          (then (call $settle (local.get $point) (local.get $lane) (i32.const 0x80000000)))
+          (else (if (result i32) (i32.eq (i32.load offset=128 (local.get $lane)) (i32.const 1))
+            (then (i32.sub (global.get $k) (i32.load offset=192 (local.get $lane))))
+            (else (call $settle (local.get $point) (local.get $lane) (i32.load offset=64 (local.get $lane))))))))
+      (local.set $point (i32.add (local.get $point) (global.get $rowBytes)))
+      (local.set $lane (i32.add (local.get $lane) (i32.const 4)))
+      (br_if $eachPoint (local.tee $count (i32.sub (local.get $count) (i32.const 1))))))
+
+  ;; Adds each point to the sum and the count of its centre, and writes its squared distance. Gives the sum of those.
+  (func $accumulate (param $point i32) (param $count i32) (param $labels i32) (param $distances i32) (result f64)
+    (local $label i32) (local $center i32) (local $sum i32) (local $anchor i32) (local $end i32) (local $counter i32)
+    (local $pair v128) (local $gap v128) (local $squares v128) (local $distance f64) (local $cost f64)
+    (loop $eachPoint
+      (local.set $label (i32.load (local.get $labels)))
+      (local.set $center (i32.add (global.get $centers) (i32.mul (local.get $label) (global.get $rowBytes))))
+      (local.set $sum (i32.add (global.get $sums) (i32.mul (local.get $label) (global.get $rowBytes))))
+      (local.set $counter (i32.add (global.get $counts) (i32.shl (local.get $label) (i32.const 3))))
+      (local.set $anchor (global.get $anchor))
+      (local.set $end (i32.add (local.get $point) (global.get $rowBytes)))
+      (local.set $squares (v128.const f64x2 0 0))
+      (loop $eachPair
+        (local.set $pair (v128.load (local.get $point)))
+        (local.set $gap (f64x2.sub (local.get $pair) (v128.load (local.get $center))))
+        (local.set $squares (f64x2.add (local.get $squares) (f64x2.mul (local.get $gap) (local.get $gap))))
+        (v128.store (local.get $sum)
+          (f64x2.add (v128.load (local.get $sum)) (f64x2.sub (local.get $pair) (v128.load (local.get $anchor)))))
+        (local.set $center (i32.add (local.get $center) (i32.const 16)))
+        (local.set $sum (i32.add (local.get $sum) (i32.const 16)))
+        (local.set $anchor (i32.add (local.get $anchor) (i32.const 16)))
+        (br_if $eachPair (i32.ne (local.tee $point (i32.add (local.get $point) (i32.const 16))) (local.get $end))))
+      (local.set $distance
+        (f64.add (f64x2.extract_lane 0 (local.get $squares)) (f64x2.extract_lane 1 (local.get $squares))))
+      (f64.store (local.get $distances) (local.get $distance))
+      (local.set $cost (f64.add (local.get $cost) (local.get $distance)))
+      (f64.store (local.get $counter) (f64.add (f64.load (local.get $counter)) (f64.const 1)))
+      (local.set $labels (i32.add (local.get $labels) (i32.const 4)))
       (local.set $distances (i32.add (local.get $distances) (i32.const 8)))
-      (br_if $eachPoint (i32.ne (local.tee $point (i32.add (local.get $point) (i32.const 1))) (local.get $count))))
+      (br_if $eachPoint (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))
+    (local.get $cost))
+
+  ;; Writes each point's nearest centre (an i32) and squared distance, and adds it to the totals. Gives the cost.
+  (func (export "assign")
+    (param $points i32) (param $count i32) (param $labels i32) (param $distances i32) (result f64)
+    (local $inTile i32) (local $cost f64)
+    (loop $eachTile
+      (local.set $inTile (select (local.get $count) (i32.const 16) (i32.lt_u (local.get $count) (i32.const 16))))
+      (call $labelTile (local.get $points) (local.get $inTile) (local.get $labels))
+      (local.set $cost (f64.add (local.get $cost)
+        (call $accumulate (local.get $points) (local.get $inTile) (local.get $labels) (local.get $distances))))
+      (local.set $points (i32.add (local.get $points) (i32.shl (global.get $rowBytes) (i32.const 4))))
+      (local.set $labels (i32.add (local.get $labels) (i32.const 64)))
+      (local.set $distances (i32.add (local.get $distances) (i32.const 128)))
+      (br_if $eachTile (local.tee $count (i32.sub (local.get $count) (local.get $inTile)))))
     (local.get $cost)))

@@ -1,18 +1,40 @@
-import type { RDD } from "../rdd/rdd.js";
-import { assignAll } from "./lloyd.js";
-import { checkPoint, nearestCenter, packPoints, type Vector } from "./points.js";
+// Object files name this class by this file's path, so it must stay here.
 
-const VEGA_LITE = Symbol.for("kindling.vegaLite");
+import type { DataFrame } from "../dataframe/dataframe.js";
+import type { RDD } from "../rdd/rdd.js";
+import { applyModel } from "./apply.js";
+import { internals } from "./lazy.js";
+import { describeEnding, Model, sixDigits } from "./model.js";
+import type { Point, Points } from "./types.js";
+import { nearestCenter } from "./vectors.js";
+
+export interface SilhouetteOptions {
+  /** "squaredEuclidean" by default, as in Spark, which uses every point. "euclidean" is scikit-learn's default. */
+  readonly metric?: "squaredEuclidean" | "euclidean";
+  /** "euclidean" measures every pair, and so takes a sample of this many points. 5,000 by default. */
+  readonly sampleSize?: number;
+  /** For that sample. */
+  readonly seed?: number;
+}
 
 /** The centres that `KMeans.train` found. A cell shows it as a chart of its convergence. */
-export class KMeansModel {
+export class KMeansModel extends Model {
   constructor(
     readonly clusterCenters: number[][],
     /** For each iteration, the sum of the squared distances to the centres that it started from. */
     readonly costs: readonly number[] = [],
     /** Whether the centres came to rest before `maxIterations`. */
     readonly converged = false,
-  ) {}
+    /** The columns that it was trained on, if it was trained on rows. */
+    readonly columns?: readonly string[],
+  ) {
+    super();
+  }
+
+  /** Reads what `save` wrote. */
+  static async load(path: string | URL): Promise<KMeansModel> {
+    return internals().loadModel(KMeansModel, path);
+  }
 
   /** The number of clusters: fewer than asked for if there were not that many distinct points. */
   get k(): number {
@@ -24,55 +46,33 @@ export class KMeansModel {
     return this.costs.length;
   }
 
-  /** The index of the centre nearest to a point. It works inside a task too. */
-  predict(point: Vector): number;
   /** The index of the centre nearest to each point. */
-  predict(points: RDD<Vector>): RDD<number>;
-  predict(given: Vector | RDD<Vector>): number | RDD<number> {
-    if (typeof given === "object" && given !== null && "mapPartitions" in given)
-      return given.map(predictor(this.clusterCenters));
-    checkPoint(given, this.clusterCenters[0].length);
-    return nearestCenter(given, this.clusterCenters);
+  predict<T extends Point>(points: RDD<T>): RDD<number>;
+  /** The same rows, with the index of the nearest centre in the column `prediction`. */
+  predict<R extends object>(frame: DataFrame<R>): DataFrame;
+  /** The index of the centre nearest to a point. It works inside a task too. */
+  predict(point: Point): number;
+  predict(given: unknown): unknown {
+    const { clusterCenters, columns } = this;
+    const features = { learner: "KMeans", dimension: clusterCenters[0].length, columns };
+    const output = { column: "prediction", type: "int" } as const;
+    return applyModel(given, features, output, (point) => nearestCenter(point, clusterCenters));
   }
 
   /** The sum of the squared distances from the points to their nearest centres. */
-  async computeCost(points: RDD<Vector>): Promise<number> {
-    return (await assignAll(points.mapPartitions(packPoints), this.clusterCenters)).cost;
+  computeCost<T extends object>(points: Points<T>): Promise<number> {
+    return internals().computeCost(this, points);
+  }
+
+  /** How well the clusters are set apart, from -1 to 1: the mean silhouette of the points. */
+  silhouette<T extends object>(points: Points<T>, options: SilhouetteOptions = {}): Promise<number> {
+    return internals().silhouette(this, points, options);
   }
 
   /** A summary in one line. */
-  toString(): string {
-    const ending = `${this.converged ? "converged in" : "stopped after"} ${this.iterations} iteration${this.iterations === 1 ? "" : "s"}`;
+  override toString(): string {
     const cost = this.costs.at(-1);
-    return `KMeans with k = ${this.k}, ${ending}${cost === undefined ? "" : `, cost ${Number(cost.toPrecision(6))}`}`;
+    const ending = describeEnding(this.converged, this.iterations);
+    return `KMeans with k = ${this.k}, ${ending}${cost === undefined ? "" : `, cost ${sixDigits(cost)}`}`;
   }
-
-  /** @internal */
-  [VEGA_LITE](): object {
-    return {
-      $schema: "https://vega.github.io/schema/vega-lite/v5.json",
-      title: this.toString(),
-      width: 420,
-      height: 180,
-      data: { values: this.costs.map((cost, i) => ({ iteration: i + 1, cost })) },
-      mark: { type: "line", point: true, tooltip: true },
-      encoding: {
-        x: {
-          field: "iteration",
-          type: "quantitative",
-          title: "Iteration",
-          axis: { tickMinStep: 1, format: "d" },
-          scale: { zero: false, nice: false },
-        },
-        y: { field: "cost", type: "quantitative", title: "Cost", scale: { zero: false } },
-      },
-    };
-  }
-}
-
-function predictor(centers: number[][]): (point: Vector) => number {
-  return (point) => {
-    checkPoint(point, centers[0].length);
-    return nearestCenter(point, centers);
-  };
 }

@@ -1,13 +1,10 @@
-import { StorageLevel } from "../../plan/storage-level.js";
-import { randomSeed } from "../../values/random.js";
-import { checkCount } from "../rdd/checks.js";
-import type { RDD } from "../rdd/rdd.js";
-import { chooseCenters, noPointsError } from "./initialisation.js";
 import { KMeansModel } from "./kmeans-model.js";
-import { moveCenters } from "./lloyd.js";
-import { checkPoint, packPoints, squaredDistance, type Vector } from "./points.js";
+import { internals } from "./lazy.js";
+import type { ColumnOptions, Points, Vector } from "./types.js";
 
 export interface KMeansIteration {
+  /** Which of the `nInit` runs this is, from 1. */
+  readonly run: number;
   /** From 1. */
   readonly iteration: number;
   /** The sum of the squared distances to the centres that this iteration started from. */
@@ -18,9 +15,11 @@ export interface KMeansIteration {
   readonly shift: number;
 }
 
-export interface KMeansOptions {
+export interface KMeansOptions extends ColumnOptions {
   /** The number of clusters. It may be left out when `initialCenters` is given. */
   readonly k?: number;
+  /** How many runs to make from different starts, of which the cheapest is kept. They share their passes. 1 by default. */
+  readonly nInit?: number;
   /** 20 by default. */
   readonly maxIterations?: number;
   /** It stops once no centre moves farther than this. 1e-4 by default. */
@@ -33,67 +32,19 @@ export interface KMeansOptions {
   readonly onIteration?: (progress: KMeansIteration) => unknown;
 }
 
-const OPTIONS = ["k", "maxIterations", "tolerance", "seed", "initialCenters", "onIteration"];
-
 /** Clustering by k-means. */
 export const KMeans = {
   /**
-   * Clusters points, each an array of numbers, by Lloyd's algorithm from a k-means|| start.
+   * Clusters points, each an array of numbers or a row, by Lloyd's algorithm from a k-means|| start.
    * It caches the points for the run, and releases them at the end.
-   * @example const model = await KMeans.train(points, { k: 5, seed: 1 })
+   * @example const model = await KMeans.train(points, { k: 5, nInit: 10, seed: 1 })
    */
-  async train(points: RDD<Vector>, options: KMeansOptions): Promise<KMeansModel> {
-    const {
-      k,
-      maxIterations = 20,
-      tolerance = 1e-4,
-      seed = randomSeed(),
-      initialCenters,
-      onIteration,
-    } = checkOptions(options);
-    const blocks = points.mapPartitions(packPoints).setName("KMeans points");
-    if (await shouldCache(points)) blocks.persist(StorageLevel.MEMORY_AND_DISK);
-    try {
-      if (initialCenters && (await blocks.isEmpty())) throw noPointsError();
-      let centers = initialCenters?.map((center) => Array.from(center)) ?? (await chooseCenters(blocks, k, seed));
-      const costs: number[] = [];
-      let shift = Infinity;
-      while (costs.length < maxIterations && shift > tolerance) {
-        const { cost, moved } = await moveCenters(blocks, centers);
-        shift = Math.sqrt(centers.reduce((most, center, c) => Math.max(most, squaredDistance(center, moved[c])), 0));
-        centers = moved;
-        costs.push(cost);
-        await onIteration?.({ iteration: costs.length, cost, centers: structuredClone(centers), shift });
-      }
-      return new KMeansModel(centers, costs, shift <= tolerance);
-    } finally {
-      await blocks.unpersist();
-    }
+  train<T extends object>(points: Points<T>, options: KMeansOptions): Promise<KMeansModel> {
+    return internals().trainKMeans(points, options);
+  },
+
+  /** Reads what `model.save` wrote. */
+  load(path: string | URL): Promise<KMeansModel> {
+    return KMeansModel.load(path);
   },
 };
-
-function checkOptions(options: KMeansOptions): KMeansOptions & { k: number } {
-  if (typeof options !== "object" || options === null)
-    throw new TypeError("KMeans.train needs options, such as { k: 5 }");
-  const { initialCenters, k = initialCenters?.length, maxIterations, tolerance } = options;
-  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (unknown) throw new TypeError(`KMeans.train has no option ${unknown}. Its options are ${OPTIONS.join(", ")}.`);
-  checkCount("k", k as number, 1);
-  if (maxIterations !== undefined) checkCount("maxIterations", maxIterations);
-  if (tolerance !== undefined && !(tolerance >= 0))
-    throw new RangeError(`tolerance must be 0 or more, not ${tolerance}`);
-  if (initialCenters && initialCenters.length !== k)
-    throw new RangeError(`k is ${k}, and there are ${initialCenters.length} initialCenters`);
-  for (const center of initialCenters ?? []) checkPoint(center, initialCenters?.[0]?.length as number);
-  return { ...options, k: k as number };
-}
-
-/** The flat copy is faster to scan than points that the user has cached, but must not evict them. */
-async function shouldCache(points: RDD<Vector>): Promise<boolean> {
-  if (!points.getStorageLevel().isValid) return true;
-  const { context } = points;
-  const count = await points.count();
-  const copyBytes = count === 0 ? 0 : 8 * count * (await points.first())?.length;
-  const executors = context.status().executors.filter(({ lost }) => !lost);
-  return executors.every(({ poolBytes, memoryUsed }) => poolBytes - memoryUsed > (2 * copyBytes) / executors.length);
-}

@@ -1,6 +1,8 @@
 // Weighted k-means++ on the driver, for the few candidates that k-means|| draws.
 
-import { nearestCenter, squaredDistance } from "./points.js";
+import { blockOf, packPoints } from "../data/blocks.js";
+import { squaredDistance } from "../vectors.js";
+import { Assigner } from "./assigner.js";
 
 const MOST_ITERATIONS = 30;
 const MOST_TRIES = 8;
@@ -30,16 +32,23 @@ function seedCenters(points: number[][], weights: number[], k: number, random: (
   let distances = points.map(() => Infinity);
   while (centers.length < k) {
     distances = distances.map((least, i) => Math.min(least, squaredDistance(points[i], centers[centers.length - 1])));
-    centers.push(
-      points[
-        pickWeighted(
-          distances.map((distance, i) => distance * weights[i]),
-          random,
-        )
-      ],
-    );
+    const chances = distances.map((distance, i) => distance * weights[i]);
+    centers.push(points[pickWeighted(chances, random)]);
   }
   return centers;
+}
+
+function nearestCenters(points: number[][], centers: number[][]): number[] {
+  const labels: number[] = [];
+  let assigner: Assigner | undefined;
+  for (const block of packPoints(points, { learner: "KMeans" })) {
+    assigner ??= new Assigner([blockOf(centers)], block);
+    assigner.load(block);
+    assigner.assign(0);
+    labels.push(...assigner.labels.subarray(0, block.count));
+  }
+  assigner?.finish();
+  return labels;
 }
 
 function refine(points: number[][], weights: number[], start: number[][]): { centers: number[][]; cost: number } {
@@ -50,8 +59,8 @@ function refine(points: number[][], weights: number[], start: number[][]): { cen
     const totals = centers.map(() => 0);
     const before = cost;
     cost = 0;
-    for (const [i, point] of points.entries()) {
-      const c = nearestCenter(point, centers);
+    for (const [i, c] of nearestCenters(points, centers).entries()) {
+      const point = points[i];
       cost += weights[i] * squaredDistance(point, centers[c]);
       totals[c] += weights[i];
       for (let j = 0; j < point.length; j++) sums[c][j] += weights[i] * point[j];

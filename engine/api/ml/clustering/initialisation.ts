@@ -1,0 +1,49 @@
+// k-means|| (Bahmani et al., "Scalable K-Means++"): a few passes each draw about 2k candidates, likelier the
+// farther they are from those drawn so far. The driver then clusters the candidates, weighted by their points.
+
+import { seededRandom } from "../../../values/random.js";
+import type { RDD } from "../../rdd/rdd.js";
+import { blockOf, type PointBlock, pointAt } from "../data/blocks.js";
+import { scan } from "../data/scan.js";
+import { noPointsError } from "../vectors.js";
+import { clusterLocally, pickWeighted } from "./local-kmeans.js";
+import type { Run } from "./passes.js";
+
+const FEWEST_ROUNDS = 2;
+
+export const nextSeed = (random: () => number): number => Math.floor(random() * 2 ** 53);
+
+/** Gives `k` centres, or every distinct point if there are no more than that. */
+export async function* chooseCenters(first: number[], k: number, random: () => number): Run<number[][]> {
+  let candidates = [first];
+  for (let round = 0; ; round++) {
+    const centers = blockOf(candidates);
+    const { cost, counts } = yield { centers };
+    if (cost === 0 || (round >= FEWEST_ROUNDS && candidates.length >= k)) {
+      return candidates.length <= k ? candidates : clusterLocally(candidates, [...counts], k, random);
+    }
+    const { picked } = yield { centers, draw: { certainAt: cost / (2 * k), seed: nextSeed(random) } };
+    const all = [...candidates, ...picked.map(({ point }) => point)];
+    candidates = [...new Map(all.map((point) => [point.join(), point])).values()];
+  }
+}
+
+/** One point for each seed, with the same chance for all, in one pass. */
+export async function drawPoints(blocks: RDD<PointBlock>, seeds: readonly number[]): Promise<number[][]> {
+  const drawn = await scan(blocks, (index, partition) => {
+    const randoms = seeds.map((seed) => seededRandom(seed, index + 1));
+    const points: number[][] = [];
+    let count = 0;
+    for (const block of partition) {
+      count += block.count;
+      for (const [i, random] of randoms.entries()) {
+        const at = Math.floor(random() * count);
+        if (at < block.count) points[i] = pointAt(block, at);
+      }
+    }
+    return count > 0 ? [[{ count, points }]] : [];
+  }).collect();
+  if (drawn.length === 0) throw noPointsError("KMeans");
+  const counts = drawn.map(({ count }) => count);
+  return seeds.map((seed, i) => drawn[pickWeighted(counts, seededRandom(seed))].points[i]);
+}

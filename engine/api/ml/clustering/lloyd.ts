@@ -1,0 +1,30 @@
+// One iteration of Lloyd's algorithm.
+
+import { blockOf } from "../data/blocks.js";
+import { anchorOf } from "./assigner.js";
+import type { Run } from "./passes.js";
+
+/** Moves each centre to the mean of its points. As in scikit-learn, one that has none takes the farthest point. */
+export async function* moveCenters(from: number[][]): Run<{ cost: number; moved: number[][] }> {
+  const centers = blockOf(from);
+  const anchor = anchorOf(centers);
+  const stride = anchor.length;
+  const { cost, sums, counts } = yield { centers };
+
+  const empty = [...counts.keys()].filter((c) => counts[c] === 0);
+  const farthest = empty.length > 0 ? (yield { centers, farthest: empty.length }).picked : [];
+  const restarted = new Map<number, number[]>();
+  for (const [i, { point, label }] of farthest.entries()) {
+    for (const [j, value] of point.entries()) sums[label * stride + j] -= value - anchor[j];
+    counts[label]--;
+    restarted.set(empty[i], point);
+  }
+
+  const moved = from.map((center, c) => {
+    if (counts[c] === 0) return restarted.get(c) ?? center;
+    const mean: number[] = [];
+    for (let j = 0; j < center.length; j++) mean.push(anchor[j] + sums[c * stride + j] / counts[c]);
+    return mean;
+  });
+  return { cost, moved };
+}

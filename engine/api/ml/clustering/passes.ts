@@ -1,0 +1,108 @@
+// Every pass of k-means gives each point to its nearest centre. So runs that are at different steps can share one.
+
+import { seededRandom } from "../../../values/random.js";
+import type { RDD } from "../../rdd/rdd.js";
+import { type PointBlock, pointAt } from "../data/blocks.js";
+import { summarize } from "../data/scan.js";
+import { addInto, noPointsError, overflowError } from "../vectors.js";
+import { Assigner, type Totals } from "./assigner.js";
+
+/** What one run wants of a pass. */
+export interface Question {
+  readonly centers: PointBlock;
+  /** Picks each point with a chance of its squared distance over `certainAt`. */
+  readonly draw?: { readonly certainAt: number; readonly seed: number };
+  /** Picks this many of the points that are farthest from their centres, but none that is on one. */
+  readonly farthest?: number;
+}
+
+export interface PickedPoint {
+  readonly point: number[];
+  readonly label: number;
+  readonly distance: number;
+}
+
+export interface Answer extends Totals {
+  readonly picked: PickedPoint[];
+}
+
+/** A computation that yields a question whenever it needs a pass. */
+export type Run<T> = AsyncGenerator<Question, T, Answer>;
+
+function keepFarthest<T extends { distance: number }>(points: T[], count: number | undefined): T[] {
+  return count === undefined ? points : points.sort((a, b) => b.distance - a.distance).slice(0, count);
+}
+
+/** Gives the function that adds, to the points picked so far, those of the block that was last assigned. */
+function picker({ draw, farthest }: Question, partition: number) {
+  const random = seededRandom(draw?.seed ?? 0, partition);
+  return (before: PickedPoint[], block: PointBlock, { labels, distances }: Assigner): PickedPoint[] => {
+    if (!draw && !farthest) return before;
+    const toBeat = before.length === farthest ? before[farthest - 1].distance : 0;
+    const chosen: { index: number; distance: number }[] = [];
+    for (let index = 0; index < block.count; index++) {
+      const distance = distances[index];
+      if (distance > (draw ? random() * draw.certainAt : toBeat)) chosen.push({ index, distance });
+    }
+    for (const { index, distance } of keepFarthest(chosen, farthest)) {
+      before.push({ point: pointAt(block, index), label: labels[index], distance });
+    }
+    return keepFarthest(before, farthest);
+  };
+}
+
+/** Null if there are no points. */
+export function answerAll(
+  blocks: Iterable<PointBlock>,
+  questions: readonly Question[],
+  partition = 0,
+): Answer[] | null {
+  const centerSets = questions.map(({ centers }) => centers);
+  const pickers = questions.map((question) => picker(question, partition));
+  const picked = questions.map((): PickedPoint[] => []);
+  let assigner: Assigner | undefined;
+  for (const block of blocks) {
+    assigner ??= new Assigner(centerSets, block);
+    assigner.load(block);
+    for (const [i, pick] of pickers.entries()) {
+      assigner.assign(i);
+      picked[i] = pick(picked[i], block, assigner);
+    }
+  }
+  return assigner?.finish().map((totals, i) => ({ ...totals, picked: picked[i] })) ?? null;
+}
+
+function mergeAnswers(a: Answer, b: Answer, farthest: number | undefined): Answer {
+  return {
+    cost: a.cost + b.cost,
+    sums: addInto(a.sums, b.sums),
+    counts: addInto(a.counts, b.counts),
+    picked: keepFarthest([...a.picked, ...b.picked], farthest),
+  };
+}
+
+/** One job. Null if there are no points. */
+export async function ask(blocks: RDD<PointBlock>, questions: readonly Question[]): Promise<Answer[] | null> {
+  const farthest = questions.map((question) => question.farthest);
+  const answers = await summarize(
+    blocks,
+    (partition, index) => answerAll(partition, questions, index),
+    (a, b) => a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i])),
+  );
+  if (answers?.some(({ cost }) => !Number.isFinite(cost))) throw overflowError("KMeans");
+  return answers;
+}
+
+/** Takes the runs to their ends, with one job for the next question of each. */
+export async function runTogether<T>(blocks: RDD<PointBlock>, runs: readonly Run<T>[]): Promise<T[]> {
+  const steps: IteratorResult<Question, T>[] = [];
+  for (const run of runs) steps.push(await run.next());
+  for (;;) {
+    const waiting = steps.flatMap((step, run) => (step.done ? [] : [{ run, question: step.value }]));
+    if (waiting.length === 0) return steps.map(({ value }) => value as T);
+    const questions = waiting.map(({ question }) => question);
+    const answers = await ask(blocks, questions);
+    if (!answers) throw noPointsError("KMeans");
+    for (const [i, { run }] of waiting.entries()) steps[run] = await runs[run].next(answers[i]);
+  }
+}

@@ -1,0 +1,32 @@
+// Passes over blocks of points.
+
+import { capture } from "../../../closure/capture.js";
+import { RDD } from "../../rdd/rdd.js";
+import { pipe } from "../../rdd/transformations/lowering.js";
+import type { PointBlock } from "./blocks.js";
+
+/** With more, the partitions' results are merged on the executors, since the driver might not hold them all. */
+const MOST_COLLECTED_PARTITIONS = 16;
+
+/**
+ * Like `mapPartitionsWithIndex`, with no copy of what goes in or comes out. The records may be the cache's own memory,
+ * so `f` must not write to them. It gives its results in arrays.
+ */
+export function scan<T, U>(rdd: RDD<T>, f: (index: number, partition: Iterable<T>) => Iterable<readonly U[]>): RDD<U> {
+  const captured = capture(f, "mapPartitions");
+  const fn = captured.closure.id;
+  const operator = { kind: "mapPartitions", fn, withIndex: true, borrows: true, givesLists: true } as const;
+  return RDD.of(rdd.context, pipe("mapPartitions", [{ parent: rdd.lineage }], operator, { shipped: [captured] }));
+}
+
+/** One job. Gives null if every partition's summary is null, as that of an empty partition may be. */
+export async function summarize<U>(
+  blocks: RDD<PointBlock>,
+  summaryOf: (partition: Iterable<PointBlock>, index: number) => U | null,
+  merge: (a: U, b: U) => U,
+): Promise<U | null> {
+  const summaries = scan(blocks, (index, partition) => [[summaryOf(partition, index)]]);
+  const mergeAny = (a: U | null, b: U | null): U | null => (a === null || b === null ? (a ?? b) : merge(a, b));
+  if (blocks.getNumPartitions() > MOST_COLLECTED_PARTITIONS) return summaries.treeReduce(mergeAny);
+  return (await summaries.collect()).reduce(mergeAny, null);
+}

@@ -1,0 +1,89 @@
+// The screen on 16-bit integers must never change a result: the kernel equals the plain loop, bit for bit.
+
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Assigner, anchorOf } from "#engine/api/ml/clustering/assigner.js";
+import { fitGrid } from "#engine/api/ml/clustering/grid.js";
+import { blockOf, packPoints } from "#engine/api/ml/data/blocks.js";
+import { nearestCenter, squaredDistance } from "#engine/api/ml/vectors.js";
+import { seededRandom } from "#engine/values/random.js";
+import { range } from "../embedded/cluster.js";
+
+/** `sample` decides the grid, which may so fit the points badly. */
+function expectPlainResult(points, centers, sample = points) {
+  const centerBlock = blockOf(centers);
+  const anchor = anchorOf(centerBlock);
+  const assigner = new Assigner([centerBlock], blockOf(sample));
+  const found = [];
+  for (const block of packPoints(points, { learner: "KMeans" })) {
+    assigner.load(block);
+    assigner.assign(0);
+    for (let i = 0; i < block.count; i++) found.push(`${assigner.labels[i]} at ${assigner.distances[i]}`);
+  }
+  const [totals] = assigner.finish();
+
+  const sums = new Float64Array(centers.length * anchor.length);
+  const counts = new Float64Array(centers.length);
+  const plain = points.map((point) => {
+    const c = nearestCenter(point, centers);
+    for (let j = 0; j < point.length; j++) sums[c * anchor.length + j] += point[j] - anchor[j];
+    counts[c]++;
+    return `${c} at ${squaredDistance(point, centers[c])}`;
+  });
+  expect(found.join("\n")).toBe(plain.join("\n"));
+  expect([totals.sums.join(), totals.counts.join()]).toEqual([sums.join(), counts.join()]);
+}
+
+const COORDINATES = {
+  uniform: (random) => random() - 0.5,
+  "few values, with exact ties": (random) => Math.floor(random() * 3),
+  "long tails": (random) => Math.tan(Math.PI * random()),
+  "rare outliers": (random) => (random() < 0.01 ? 10 ** (random() * 12) : 1) * (random() - 0.5),
+};
+
+const cases = fc.record({
+  seed: fc.nat(),
+  dimension: fc.oneof(fc.integer({ min: 1, max: 12 }), fc.constantFrom(33, 100)),
+  k: fc.integer({ min: 1, max: 30 }),
+  count: fc.integer({ min: 1, max: 90 }),
+  scale: fc.constantFrom(1, 1, 1, 1e-7, 1e9, 1e-60, 1e60, 1e-170, 1e160),
+  offset: fc.constantFrom(0, 0, 1e3, -1e9, 1e15),
+  sampleScale: fc.constantFrom(1, 1, 0, 1e3),
+});
+
+test.each(Object.entries(COORDINATES))("the kernel equals the plain loop: %s", (_, coordinate) => {
+  const property = fc.property(cases, ({ seed, dimension, k, count, scale, offset, sampleScale }) => {
+    const random = seededRandom(seed);
+    const draw = (size = 1) => range(dimension).map(() => (coordinate(random) * size + offset) * scale);
+    const centers = range(k).map(() => draw());
+    const pick = () => centers[Math.floor(random() * k)];
+    // Half the points lie next to the plane between two centres, nearer than the grid can tell.
+    const between = (a, b, share) => a.map((x, j) => x + (b[j] - x) * share);
+    const points = range(count).map((i) =>
+      i % 2 ? draw() : between(pick(), pick(), 0.5 + (random() - 0.5) * 10 ** (-3 - 13 * random() ** 3)),
+    );
+    expectPlainResult(points, centers, [draw(sampleScale)]);
+  });
+  fc.assert(property, { seed: 3, numRuns: 150 });
+});
+
+test.each([16, 301])("the margin covers the worst rounding in %i dimensions", (dimension) => {
+  // The first centre is the grid's origin, and the far sample alone fixes its step.
+  const sample = [range(dimension).map(() => 1)];
+  const { scale } = fitGrid(blockOf([range(dimension).map(() => 0)]), blockOf(sample));
+  const inSteps = (first, others) => range(dimension).map((j) => (j === 0 ? first : others) / scale);
+  // In all coordinates but the first, rounding turns two distances of 49 into 50 for the nearer centre, and 48.
+  const [point, nearer, farther] = [inSteps(0, 149.499), inSteps(0, 198.501), inSteps(Math.sqrt(dimension), 100.501)];
+  const centers = [inSteps(0, 0), farther, nearer, inSteps(0, -150), inSteps(0, -160)];
+  expect(fitGrid(blockOf(centers), blockOf(sample))).toMatchObject({ origin: { 1: 0 }, scale });
+  expect(nearestCenter(point, centers)).toBe(2);
+  expectPlainResult([point], centers, sample);
+});
+
+test("a centre that was drawn in to the grid does not take points from a nearer one", () => {
+  const random = seededRandom(1);
+  const centers = [...range(20).map(() => [random(), random()]), [1e6, 0]];
+  const points = range(4000).map((i) => [i / 400, 0]);
+  expect(fitGrid(blockOf(centers), blockOf(centers.slice(0, 1))).inside).toHaveLength(20);
+  expectPlainResult(points, centers, centers.slice(0, 1));
+});
