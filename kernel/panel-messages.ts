@@ -3,6 +3,9 @@
 
 export const PANEL_TARGET = "kindling.panel";
 
+/** In the metadata of a cell's progress bars while they are moving: the names of their jobs. */
+export const RUNNING_JOBS = "kindling/running";
+
 /** A line of a notebook cell. */
 export interface Place {
   readonly text: string;
@@ -11,6 +14,8 @@ export interface Place {
   /** The front end's own id for the cell, which outlasts its execution count. */
   readonly cellId: string | null;
   readonly line: number;
+  /** The start of that line. An old notebook's cells get new ids at each opening, and are then found by this. */
+  readonly code: string | null;
 }
 
 /** A part of a bar. `kind` is a partition's state, "done" or "running", and `share` is from 0 to 1. */
@@ -27,8 +32,12 @@ export interface Meter {
 
 export interface JobItem {
   readonly id: number;
+  /** The same for each job of a loop. */
+  readonly key: string;
   readonly label: string;
   readonly elapsed: string;
+  /** Such as "12 jobs so far", or empty. */
+  readonly note: string;
   readonly place: Place;
   readonly stages: readonly Meter[];
 }
@@ -68,7 +77,14 @@ export interface PanelState {
   /** Newest first. */
   readonly evictions: readonly EvictionItem[];
   readonly advice: readonly AdviceItem[];
+  /** How many items each list leaves out. */
+  readonly more: {
+    readonly jobs: number;
+    readonly caches: number;
+    readonly evictions: number;
+    readonly advice: number;
+  };
 }
 
-/** From the panel. */
+/** From the panel. `cancel` stops the whole run of the cell that started the job. */
 export type PanelCommand = { type: "unpersist"; rdd: number } | { type: "cancel"; job: number };

@@ -1,7 +1,9 @@
 // The kernel's end of the side panel's comm.
 
 import { callSite, type Driver } from "../engine/host.js";
-import { panelState } from "./charts/panel-state.js";
+import type { Runs } from "./cells/runs.js";
+import type { CellSources } from "./cells/sources.js";
+import { type PanelJob, panelState } from "./charts/panel-state.js";
 import type { Comm } from "./protocol/language.js";
 import { throttle } from "./throttle.js";
 
@@ -9,23 +11,23 @@ export { PANEL_TARGET } from "./panel-messages.js";
 
 const REFRESH_MS = 250;
 
-const cellIds = new WeakMap<Driver, Map<number, string>>();
-
-/** Notes which notebook cell an execution count belongs to. Counts change with each run, and repeat after a restart. */
-export function rememberCell(driver: Driver, count: number, cellId: string | null): void {
-  if (cellId !== null) cellIds.set(driver, (cellIds.get(driver) ?? new Map()).set(count, cellId));
+export interface PanelSubject {
+  readonly driver: Driver;
+  readonly runs: Runs;
+  readonly cells: CellSources;
 }
 
 /** Sends the panel its state now and on each change, and obeys its buttons, until the comm closes. */
-export function servePanel(driver: Driver, comm: Comm): void {
+export function servePanel(subject: PanelSubject, comm: Comm): void {
+  const { driver, runs, cells } = subject;
   const { store } = driver;
   let advice = store.advice();
   let sent = "";
   const send = (): void => {
-    const jobs = store.runningJobs();
+    const jobs = jobsUnderWay(subject);
     // Advice walks the history, which would slow a loop of short jobs.
-    if (jobs.length === 0) advice = store.advice();
-    const state = panelState({ storage: store.storage(), jobs, advice, cellIds: cellIds.get(driver) ?? new Map() });
+    if (store.runningJobs().length === 0) advice = store.advice();
+    const state = panelState({ storage: store.storage(), jobs, advice, cells });
     const json = JSON.stringify(state);
     if (json !== sent) comm.send({ ...state });
     sent = json;
@@ -36,7 +38,7 @@ export function servePanel(driver: Driver, comm: Comm): void {
   const unsubscribe = driver.subscribe(() => refresh.request(REFRESH_MS));
 
   comm.onMessage(({ type, job, rdd }) => {
-    if (type === "cancel" && typeof job === "number") driver.cancelJob(job);
+    if (type === "cancel" && typeof job === "number") runs.stopRunOf(job);
     if (type === "unpersist" && typeof rdd === "number") {
       const report = (error: Error): void =>
         driver.post({ type: "notice", text: `Could not unpersist ${store.label(rdd)}: ${error.message}` });
@@ -48,4 +50,12 @@ export function servePanel(driver: Driver, comm: Comm): void {
     refresh.cancel();
   });
   send();
+}
+
+/** A run that is between two jobs shows its last, so that its Cancel button stays where it is. */
+function jobsUnderWay({ driver, runs }: PanelSubject): PanelJob[] {
+  return runs.underWay(Date.now()).flatMap((run) => {
+    const ids = run.running.size > 0 ? [...run.running] : [run.lastJob];
+    return ids.flatMap((id) => driver.store.progress(id) ?? []).map((job, row) => ({ job, run, row }));
+  });
 }

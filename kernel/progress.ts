@@ -10,8 +10,15 @@ const QUIET_MS = 500;
 const REFRESH_MS = 200;
 const FOLLOWED = ["jobStarted", "taskEnded", "jobEnded"] as const;
 
-/** Follows the jobs that start from now until the returned function is called, each to its end. */
-export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output: CellOutput): () => void {
+/**
+ * Follows the jobs that start from now until the returned function is called, each to its end. `isOwn` is asked as
+ * a job starts, since an earlier cell may still be starting jobs too.
+ */
+export function showProgress(
+  driver: Pick<Driver, "store" | "subscribe">,
+  output: CellOutput,
+  isOwn: () => boolean = () => true,
+): () => void {
   const running = new Map<number, { readonly start: number; succeededTasks: number }>();
   const finished = { jobs: 0, tasks: 0, ms: 0 };
   let lastJob = -1;
@@ -56,7 +63,7 @@ export function showProgress(driver: Pick<Driver, "store" | "subscribe">, output
 
   let busySince = 0;
   const unsubscribe = driver.subscribe((event, time) => {
-    if (event.type === "jobStarted" && !cellEnded) {
+    if (event.type === "jobStarted" && !cellEnded && isOwn()) {
       if (running.size === 0) busySince = time;
       running.set(event.job, { start: time, succeededTasks: 0 });
       refresh.request(displayId ? REFRESH_MS : QUIET_MS);

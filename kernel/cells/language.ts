@@ -2,24 +2,28 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { driverOf, registerCellScope, sqlOverVariables } from "../../engine/host.js";
 import * as engine from "../../engine/index.js";
+import { maskChartsWith } from "../charts/bundle.js";
 import { chartsDrawn, display } from "../display/display.js";
 import { completeMagic, inspectMagic, isInSql } from "../magics/editing.js";
 import { type ParsedCell, parseCell } from "../magics/parser.js";
 import { isMagic } from "../magics/registry.js";
 import { showNotices } from "../notices.js";
-import { PANEL_TARGET, rememberCell, servePanel } from "../panel.js";
+import { PANEL_TARGET, servePanel } from "../panel.js";
 import { showProgress } from "../progress.js";
 import type { CellRequest, CellResult, Completions, Language, MimeBundle } from "../protocol/language.js";
 import { CompilerClient } from "./compiler/client.js";
 import { DataFrameVariables } from "./dataframes.js";
 import { Execution, type Notebook } from "./execution.js";
 import { HOOKS, installHooks } from "./hooks.js";
+import { lateOutputShown } from "./late-output.js";
 import { LocalModules } from "./local-modules.js";
 import { Modules } from "./modules.js";
-import { currentOwner, guard, startOwner, traceTimers } from "./owner.js";
+import { currentOwner, enterOwnerOf, guard, latestOwner, Owner, startOwner, traceOwners } from "./owner.js";
 import { resolveImport } from "./resolve.js";
+import { Runs } from "./runs.js";
 import { Scope } from "./scope.js";
 import { Secrets } from "./secrets.js";
+import { CellSources } from "./sources.js";
 import { captureStreams } from "./streams.js";
 import { showTaskLogs } from "./task-logs.js";
 import { type Failure, Tracebacks, trimStacks } from "./traceback.js";
@@ -28,12 +32,6 @@ import { type Failure, Tracebacks, trimStacks } from "./traceback.js";
 const HELP_REQUEST = /^\s*(%{0,2}[\p{ID_Start}$_][\p{ID_Continue}$.]*)\?\s*$/u;
 /** In tslab, a cell that starts so is not run: later cells import it as "./NAME". */
 const TSLAB_MODULE = /^\s*\/\*\*[\s*]*@module[ \t]+(\w+)[\s*]*\*\//;
-
-const INTERRUPTED: Failure = {
-  name: "Interrupted",
-  message: "The cell was interrupted. Variables and the cache are kept.",
-  traceback: ["Interrupted: The cell was interrupted. Variables and the cache are kept."],
-};
 
 /** Makes this process a notebook: it takes over the console, timers and uncaught errors. Call it once. */
 export function createLanguage(options: { settings: Record<string, string> }): Language {
@@ -46,9 +44,10 @@ class TypeScriptLanguage implements Language {
   readonly #local: LocalModules;
   readonly #secrets: Secrets;
   readonly #dataFrames: DataFrameVariables;
-  readonly #tracebacks = new Tracebacks();
+  readonly #runs: Runs;
+  readonly #cells = new CellSources();
+  readonly #tracebacks = new Tracebacks(this.#cells);
   readonly #contexts = new WeakSet<engine.SparkContext>();
-  #count = 0;
 
   constructor(settings: Record<string, string>) {
     const directory = process.cwd();
@@ -78,7 +77,10 @@ class TypeScriptLanguage implements Language {
     this.#notebook = { directory, sc, driver, scope, modules, compiler };
     this.#dataFrames = new DataFrameVariables(compiler, spark);
     this.#secrets = new Secrets(driver);
-    this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(driver, comm)]]);
+    this.#runs = new Runs(driver);
+    const panel = { driver, runs: this.#runs, cells: this.#cells };
+    this.commTargets = new Map([[PANEL_TARGET, (comm) => servePanel(panel, comm)]]);
+    maskChartsWith((data) => this.#secrets.mask(data));
 
     trimStacks();
     installHooks({
@@ -86,15 +88,18 @@ class TypeScriptLanguage implements Language {
       import: (specifier) => modules.import(specifier),
       resolve: (specifier, parentUrl) => resolveImport(specifier, fileURLToPath(parentUrl)),
     });
-    traceTimers();
+    traceOwners();
     captureStreams();
     showTaskLogs(driver);
     process.on("uncaughtException", (error) => this.#report("Uncaught", error));
-    process.on("unhandledRejection", (error) => this.#report("Uncaught (in a promise that nothing awaits)", error));
+    process.on("unhandledRejection", (error, promise) => {
+      enterOwnerOf(promise);
+      this.#report("Uncaught (in a promise that nothing awaits)", error);
+    });
   }
 
   async execute(request: CellRequest): Promise<CellResult> {
-    const { code, count, signal } = request;
+    const { code, count } = request;
     const topic = HELP_REQUEST.exec(code)?.[1];
     if (topic) {
       const page = (await this.inspect(topic, topic.length)) ?? { "text/plain": `Nothing is known about ${topic}.` };
@@ -106,43 +111,59 @@ class TypeScriptLanguage implements Language {
       return { status: "ok" };
     }
 
-    // A silent request repeats the count. Its output is thrown away, so stray output must not stay with it.
-    const shown = count === this.#count ? currentOwner() : undefined;
-    this.#count = count;
-    const output = this.#secrets.masking(request.output);
-    startOwner({ output, signal });
-    const result = await this.#run({ ...request, output });
+    // The output of a silent request is thrown away, so stray output must not stay with it.
+    const shown = count === 0 ? latestOwner() : undefined;
+    const owner = new Owner(this.#secrets.masking(request.output));
+    request.signal.addEventListener("abort", () => owner.stop());
+    startOwner(owner);
+    const result = await this.#run(request, owner);
     if (shown) startOwner(shown);
     return this.#secrets.mask(result);
   }
 
-  async #run({ code, count, cellId, output, signal }: CellRequest): Promise<CellResult> {
-    const { driver, compiler } = this.#notebook;
-    const cell = this.#parse(code);
-    const execution = new Execution(this.#notebook, cell, count, output, signal);
-    this.#tracebacks.remember(count, code);
-    signal.addEventListener("abort", () => {
-      compiler.cancel();
-      driver.cancelJobs();
-    });
-    rememberCell(driver, count, cellId);
-    driver.startCell(count);
-    const watchers = [showProgress(driver, output), showNotices(driver, output)];
+  stopBackgroundWork(): void {
+    this.#runs.stopAll();
+  }
 
-    let result: CellResult;
-    try {
-      result = { status: "ok", value: await execution.run() };
-    } catch (error) {
-      const failure = signal.aborted ? INTERRUPTED : this.#tracebacks.describe(error, execution.waitingAt);
-      result = { status: "error", ...failure };
-    }
+  async #run({ code, count, cellId, signal: interrupt }: CellRequest, owner: Owner): Promise<CellResult> {
+    const { driver, compiler } = this.#notebook;
+    const { output, signal } = owner;
+    const execution = new Execution(this.#notebook, this.#parse(code), count, output, signal);
+    // Requests that are not counted share one number, so a line of one could be quoted for another.
+    if (count > 0) this.#cells.remember(count, code, cellId);
+    signal.addEventListener("abort", () => {
+      if (owner.state === "interrupted") compiler.cancel();
+    });
+    driver.startCell(count);
+    const watchers = [showProgress(driver, output, () => currentOwner() === owner), showNotices(driver, output)];
+
+    let result = await this.#outcome(execution, owner);
+    if (signal.aborted) result = stopped(interrupt.aborted ? "interrupted" : "cancelled from the side panel");
     if (!signal.aborted) await chartsDrawn();
     await this.#dataFrames.update(this.#notebook.scope.variables());
     await driver.releaseUnreachable();
     driver.endCell(count);
+    owner.end();
+    this.#runs.cellEnded(owner);
     for (const stop of watchers) stop();
     this.#pointOutOtherContexts();
     return result;
+  }
+
+  /** The cell fails as its code did, or else as the first of its displays that failed. */
+  async #outcome(execution: Execution, owner: Owner): Promise<CellResult> {
+    const failures: Failure[] = [];
+    let value: MimeBundle | undefined;
+    try {
+      value = await execution.run();
+    } catch (error) {
+      failures.push(this.#tracebacks.describe(error, execution.waitingAt));
+    }
+    for (const { error, site } of await lateOutputShown(owner)) failures.push(this.#tracebacks.describe(error, site));
+    const [first, ...others] = failures;
+    for (const { traceback } of owner.signal.aborted ? [] : others)
+      owner.output.stream("stderr", `${traceback.join("\n")}\n`);
+    return first ? { status: "error", ...first } : { status: "ok", value };
   }
 
   /** Spark programs start by making a context, and here one is there already. */
@@ -189,9 +210,14 @@ class TypeScriptLanguage implements Language {
 
   #report(heading: string, error: unknown): void {
     // The interrupt that cancelled the job has said so.
-    if (error instanceof engine.JobCancelled && currentOwner()?.signal.aborted) return;
+    if (error instanceof engine.JobCancelled && currentOwner()?.state === "interrupted") return;
     process.stderr.write(`${heading} ${this.#tracebacks.describe(error).traceback.join("\n")}\n`);
   }
+}
+
+function stopped(how: string): CellResult {
+  const message = `The cell was ${how}. Variables and the cache are kept.`;
+  return { status: "error", name: "Interrupted", message, traceback: [`Interrupted: ${message}`] };
 }
 
 function prompt(message = "", options: { password?: boolean } = {}): string | undefined {

@@ -1,3 +1,5 @@
+import { Console } from "node:console";
+import { syncBuiltinESMExports } from "node:module";
 import { StringDecoder } from "node:string_decoder";
 import { currentOwner } from "./owner.js";
 
@@ -23,4 +25,8 @@ export function captureStreams(): void {
     // The kernel may have been started from a terminal, but its output does not go there.
     stream.isTTY = false;
   }
+  // The global console also hands its arguments to V8's inspector, which keeps the last thousand, and with an RDD
+  // its cache. A console of our own only prints.
+  Object.assign(console, new Console(process.stdout, process.stderr));
+  syncBuiltinESMExports();
 }

@@ -4,8 +4,10 @@ import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import { type CallSite, formatSite, siteOf } from "../../engine/host.js";
 import { TaskError } from "../../engine/index.js";
+import { ChartError } from "../charts/chart-error.js";
 import { UsageError } from "../magics/magic.js";
 import { CompileError } from "./problems.js";
+import type { CellSources } from "./sources.js";
 
 export interface Failure {
   readonly name: string;
@@ -21,7 +23,6 @@ const MAX_FRAMES = 12;
 const MAX_CAUSES = 3;
 const MAX_MESSAGE_CHARACTERS = 10_000;
 const MAX_LINE_CHARACTERS = 160;
-const REMEMBERED_CELLS = 500;
 
 /** Keeps the kernel's frames out of `error.stack` too, which cells print for themselves. */
 export function trimStacks(): void {
@@ -36,13 +37,7 @@ export function trimStacks(): void {
 }
 
 export class Tracebacks {
-  readonly #sources = new Map<number | null, string>();
-
-  /** Keeps the code of recent cells, to quote the line that threw. */
-  remember(cell: number, source: string): void {
-    this.#sources.set(cell, source);
-    if (this.#sources.size > REMEMBERED_CELLS) this.#sources.delete(this.#sources.keys().next().value as number);
-  }
+  constructor(private readonly sources: CellSources) {}
 
   /** `fallback` is where the cell was waiting, for an error whose stack names no cell. */
   describe(thrown: unknown, fallback?: CallSite): Failure {
@@ -68,7 +63,8 @@ export class Tracebacks {
     const stack = String(thrown.stack ?? "");
     if (thrown instanceof CompileError || thrown instanceof TaskError)
       return { name, message, traceback: stack.split("\n") };
-    if (thrown instanceof UsageError) return { name, message, traceback: [`${name}: ${message}`] };
+    if (thrown instanceof UsageError || thrown instanceof ChartError)
+      return { name, message, traceback: [`${name}: ${message}`] };
 
     const frames = framesOf(stack.replace(thrown.message, ""));
     if (fallback && frames.every(({ site }) => site.cell === null)) frames.push({ site: fallback });
@@ -83,11 +79,11 @@ export class Tracebacks {
   }
 
   #format(frames: readonly Frame[]): string[] {
-    const quoted = frames.find(({ site }) => this.#sources.has(site.cell));
+    const quoted = frames.find(({ site }) => this.sources.line(site.cell, site.line) !== null);
     const lines = frames.slice(0, MAX_FRAMES).flatMap((frame) => {
       const { name, site } = frame;
       const at = name ? `    at ${name} (${formatSite(site)})` : `    at ${formatSite(site)}`;
-      const code = frame === quoted && this.#sources.get(site.cell)?.split(/\r\n?|\n/)[site.line - 1];
+      const code = frame === quoted && this.sources.line(site.cell, site.line);
       return code ? [at, `      ${code.trim().slice(0, MAX_LINE_CHARACTERS)}`] : [at];
     });
     return frames.length > MAX_FRAMES ? [...lines, "    …"] : lines;

@@ -8,8 +8,10 @@ import {
   type JobProgress,
   type StorageStatus,
 } from "../../engine/host.js";
-import type { Meter, PanelState, Place } from "../panel-messages.js";
-import { currentStages, describeTasks, jobName, sharesOf } from "./progress-bars.js";
+import type { Run } from "../cells/runs.js";
+import type { CellSources } from "../cells/sources.js";
+import type { JobItem, Meter, PanelState, Place } from "../panel-messages.js";
+import { currentStages, describeStages, describeTasks, jobName, sharesOf } from "./progress-bars.js";
 import { byState, describePartitions } from "./storage/partitions.js";
 import {
   capacityOf,
@@ -22,55 +24,50 @@ import {
   storageView,
 } from "./storage/view.js";
 
+export interface PanelJob {
+  readonly job: JobProgress;
+  readonly run: Run;
+  /** Its position among the run's jobs that are shown. */
+  readonly row: number;
+}
+
 export interface PanelSources {
   readonly storage: StorageStatus;
-  readonly jobs: readonly JobProgress[];
+  readonly jobs: readonly PanelJob[];
   readonly advice: readonly Advice[];
-  /** The front end's cell ids, by execution count. */
-  readonly cellIds: ReadonlyMap<number, string>;
+  readonly cells: CellSources;
 }
 
 const MAX_JOBS = 8;
 const MAX_EVICTIONS = 5;
 const MAX_ADVICE = 10;
+const MAX_CODE_CHARACTERS = 200;
 
-export function panelState({ storage, jobs, advice, cellIds }: PanelSources): PanelState {
+export function panelState({ storage, jobs, advice, cells }: PanelSources): PanelState {
   const place = (cell: number | null, line: number, text: string): Place => ({
     text,
     cell,
     line,
-    cellId: (cell === null ? null : cellIds.get(cell)) ?? null,
+    cellId: cells.idOf(cell),
+    code: cells.line(cell, line)?.slice(0, MAX_CODE_CHARACTERS) ?? null,
   });
   const placeOf = (site: CallSite): Place => place(site.cell, site.line, formatSite(site));
   const uiUrl = storage.backend?.uiUrl ?? "";
+  const isPersisted = (cache: CacheStatus): boolean => !cache.unpersisted;
+  const caches = storageView(storage).drawn.filter(isPersisted);
   return {
     master: storage.backend?.master ?? null,
     uiUrl: /^https?:\/\//.test(uiUrl) ? uiUrl : null,
-    jobs: jobs.slice(0, MAX_JOBS).map((job) => ({
-      id: job.id,
-      label: jobName(job),
-      elapsed: formatDuration(storage.time - job.start),
-      place: placeOf(job.site),
-      stages: currentStages(job).map((stage) => ({
-        label: stage.label,
-        value: describeTasks(stage),
-        bar: [
-          { kind: "done", share: sharesOf(stage).done },
-          { kind: "running", share: sharesOf(stage).running },
-        ],
-      })),
+    jobs: jobs.slice(0, MAX_JOBS).map((item) => ({ ...jobItem(item, storage.time), place: placeOf(item.job.site) })),
+    caches: caches.map((cache) => ({
+      ...cacheMeter(cache),
+      rdd: cache.rdd,
+      level: cache.levelName,
+      partitions: describePartitions(cache),
+      use: describeUse(cache),
+      place: placeOf(cache.site),
+      recomputable: !cache.localCheckpoint,
     })),
-    caches: storageView(storage)
-      .drawn.filter((cache) => !cache.unpersisted)
-      .map((cache) => ({
-        ...cacheMeter(cache),
-        rdd: cache.rdd,
-        level: cache.levelName,
-        partitions: describePartitions(cache),
-        use: describeUse(cache),
-        place: placeOf(cache.site),
-        recomputable: !cache.localCheckpoint,
-      })),
     executors: holdersOf(storage).map((executor) => ({
       label: holderName(executor.id),
       value: describeExecutor(executor),
@@ -87,6 +84,31 @@ export function panelState({ storage, jobs, advice, cellIds }: PanelSources): Pa
     advice: advice
       .slice(0, MAX_ADVICE)
       .map(({ rule, evidence, change, site }) => ({ rule, evidence, change, place: placeOf(site) })),
+    more: {
+      jobs: Math.max(0, jobs.length - MAX_JOBS),
+      caches: storage.caches.filter(isPersisted).length - caches.length,
+      evictions: Math.max(0, storage.evictions.length - MAX_EVICTIONS),
+      advice: Math.max(0, advice.length - MAX_ADVICE),
+    },
+  };
+}
+
+function jobItem({ job, run, row }: PanelJob, now: number): Omit<JobItem, "place"> {
+  const loop = row === 0 && run.startedJobs > 1 ? `${formatCount(run.startedJobs, "job")} so far` : "";
+  return {
+    id: job.id,
+    key: `${run.firstJob} ${row}`,
+    label: jobName(job),
+    elapsed: formatDuration(now - (row === 0 ? run.start : job.start)),
+    note: [loop, describeStages(job)].filter(Boolean).join(" · "),
+    stages: currentStages(job).map((stage) => ({
+      label: stage.label,
+      value: describeTasks(stage),
+      bar: [
+        { kind: "done", share: sharesOf(stage).done },
+        { kind: "running", share: sharesOf(stage).running },
+      ],
+    })),
   };
 }
 

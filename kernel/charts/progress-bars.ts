@@ -1,6 +1,7 @@
 import { formatCount, formatDuration, type JobProgress, type StageProgress } from "../../engine/host.js";
 import { escapeOutput, MUTED_STYLE } from "../html.js";
-import type { MimeBundle } from "../protocol/language.js";
+import { RUNNING_JOBS } from "../panel-messages.js";
+import { METADATA, type MimeBundle } from "../protocol/language.js";
 import { COLORS } from "./figure.js";
 
 /** The jobs of a cell that have ended. */
@@ -21,11 +22,9 @@ export function progressBundle(running: readonly JobProgress[], finished: Finish
   const rows = [
     ...(finished.last ? [summaryOf(finished, finished.last)] : []),
     ...running.slice(0, MAX_JOBS).flatMap((job) => {
-      const stages = currentStages(job);
-      const done = job.stages.filter((stage) => stage.state === "succeeded" || stage.state === "skipped").length;
-      const count = stages.length < job.stages.length ? ` · ${done} of ${job.stages.length} stages done` : "";
-      const state = job.stages.length === 0 ? " · starting" : count;
-      return [`Job ${job.id}: ${jobName(job)} · ${formatDuration(now - job.start)}${state}`, ...stages];
+      const state = job.stages.length === 0 ? "starting" : describeStages(job);
+      const facts = [`Job ${job.id}: ${jobName(job)}`, formatDuration(now - job.start), state].filter(Boolean);
+      return [facts.join(" · "), ...currentStages(job)];
     }),
     ...(running.length > MAX_JOBS ? [`and ${formatCount(running.length - MAX_JOBS, "more job")}`] : []),
   ];
@@ -35,11 +34,12 @@ export function progressBundle(running: readonly JobProgress[], finished: Finish
   return {
     "text/html": `<div style="font-size:12px;line-height:18px">${html.join("")}</div>`,
     "text/plain": rows.map((row) => (typeof row === "string" ? row : textBar(row))).join("\n"),
+    ...(running.length > 0 && { [METADATA]: { [RUNNING_JOBS]: running.slice(0, MAX_JOBS).map(jobName) } }),
   };
 }
 
 export function jobName(job: JobProgress): string {
-  return `${job.label} → ${job.action}`;
+  return job.description ?? `${job.label} → ${job.action}`;
 }
 
 /** The stages around the first that is not over, since a loop can make hundreds. */
@@ -50,6 +50,12 @@ export function currentStages({ stages }: JobProgress): StageProgress[] {
   return stages
     .slice(from, from + MAX_STAGES)
     .map((stage) => (stage.fraction === null ? stage : { ...stage, label: "query" }));
+}
+
+/** Such as "3 of 40 stages done". Empty when every stage has a bar. */
+export function describeStages({ stages }: JobProgress): string {
+  const done = stages.filter(({ state }) => state === "succeeded" || state === "skipped").length;
+  return stages.length > MAX_STAGES ? `${done} of ${stages.length} stages done` : "";
 }
 
 /** Such as "12/16 tasks, 1 failed". */
@@ -85,5 +91,5 @@ function htmlBar(stage: StageProgress): string {
     `<div style="width:${(100 * share).toFixed(1)}%;background:${color}"></div>`;
   const { done, running } = sharesOf(stage);
   const bar = part(done, COLORS.memory) + part(running, COLORS.disk);
-  return `<div style="display:flex;align-items:center;gap:10px;white-space:nowrap"><div style="display:flex;flex:none;width:240px;height:8px;border-radius:4px;overflow:hidden;background:var(--jp-layout-color2,#e6e9ed)">${bar}</div><div style="min-width:7em;${MUTED_STYLE}">${describeTasks(stage)}</div><div style="overflow:hidden;text-overflow:ellipsis">${escapeOutput(stage.label)}</div></div>`;
+  return `<div style="display:flex;align-items:center;gap:10px;white-space:nowrap"><div style="display:flex;flex:0 1 240px;min-width:60px;height:8px;border-radius:4px;overflow:hidden;background:var(--jp-layout-color2,#e6e9ed)">${bar}</div><div style="min-width:7em;${MUTED_STYLE}">${describeTasks(stage)}</div><div style="overflow:hidden;text-overflow:ellipsis">${escapeOutput(stage.label)}</div></div>`;
 }

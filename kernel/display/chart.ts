@@ -1,4 +1,5 @@
 import { DataFrame, RDD } from "../../engine/index.js";
+import { dataHoldersOf, type UserSpec, viewsOf } from "../charts/views.js";
 
 export interface Chart {
   readonly spec: object;
@@ -6,6 +7,9 @@ export interface Chart {
 }
 
 const OWN_CHART = Symbol.for("kindling.vegaLite");
+
+/** What "container" stands for. The width fits a notebook in a window of 1,000 pixels. */
+const CONTAINER = { width: 560, height: 300 };
 
 /** The chart that a value stands for: it is a Vega-Lite spec, or it has a method that gives one. */
 export function chartOf(value: unknown): Chart | null {
@@ -23,10 +27,24 @@ export function chartFor(spec: object): Chart {
 
 /** A copy of a spec as the browser will get it. */
 export function asJson(spec: object): object {
-  return JSON.parse(JSON.stringify(spec, chartValue));
+  const copy: UserSpec = JSON.parse(JSON.stringify(spec, chartValue));
+  // Rows that stand where `{ values }` belongs.
+  for (const holder of dataHoldersOf(copy)) if (Array.isArray(holder.data)) holder.data = { values: holder.data };
+  for (const view of viewsOf(copy)) fixSize(view, view === copy);
+  return copy;
 }
 
-/** JSON would turn a promise, an RDD or a DataFrame into `{}`, and the chart would be empty. */
+/** In JupyterLab a chart's container takes its size from the chart, so the two would resize each other for ever. */
+function fixSize(view: UserSpec, isWhole: boolean): void {
+  const sides = (["width", "height"] as const).filter((side) => view[side] === "container");
+  for (const side of sides) view[side] = CONTAINER[side];
+  if (sides.length === 0 || !isWhole) return;
+  // As with "container", the size includes the axes and the legend.
+  const type = sides.length === 2 ? "fit" : { width: "fit-x", height: "fit-y" }[sides[0]];
+  view.autosize ??= { type, contains: "padding" };
+}
+
+/** JSON would turn a promise, an RDD, a DataFrame or a Map into `{}`, and the chart would be empty. */
 function chartValue(this: Record<string, unknown>, key: string, value: unknown): unknown {
   // `value` has been through any toJSON method.
   if (this[key] instanceof DataFrame)
@@ -35,7 +53,16 @@ function chartValue(this: Record<string, unknown>, key: string, value: unknown):
     throw new TypeError(`The chart's "${key || "spec"}" is a promise. Put await before it.`);
   if (value instanceof RDD)
     throw new TypeError(`The chart's "${key || "spec"}" is an RDD. Give its records, as with await rdd.collect().`);
+  if (value instanceof Map) return key === "datasets" ? Object.fromEntries(value) : [...value].map(entryRow);
+  // Such as a Set, a typed array, or the entries of a Map.
+  if (typeof value === "object" && value !== null && !Array.isArray(value) && Symbol.iterator in value) {
+    return [...(value as Iterable<unknown>)];
+  }
   return typeof value === "bigint" ? Number(value) : value;
+}
+
+function entryRow([key, value]: [unknown, unknown]): object {
+  return { key, value };
 }
 
 function isSpec(spec: Record<string, unknown>): boolean {

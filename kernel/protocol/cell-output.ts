@@ -1,6 +1,6 @@
 import type { FrontEnd } from "./front-end.js";
-import type { CellOutput, DisplayOptions, MimeBundle } from "./language.js";
-import type { Request } from "./messages.js";
+import { type CellOutput, type DisplayOptions, METADATA, type MimeBundle } from "./language.js";
+import type { Content, Request } from "./messages.js";
 import { toJson } from "./wire.js";
 
 /** What one cell may show. Clearing the cell's output starts the count again. */
@@ -18,6 +18,24 @@ export const MUTED: CellOutput = {
     throw new Error(NO_INPUT);
   },
 };
+
+const JSON_TYPE = /^application\/(.*\+)?json$/;
+
+/** A bundle as messages and notebook files hold it: its metadata apart, and text under every type but JSON's. */
+export function richContent(
+  { [METADATA]: own, ...forms }: MimeBundle,
+  metadata: Content = {},
+): { data: MimeBundle; metadata: Content } {
+  const data = Object.entries(forms).map(([type, form]) => [type, JSON_TYPE.test(type) ? form : asText(form)]);
+  return { data: Object.fromEntries(data), metadata: { ...(own as Content | undefined), ...metadata } };
+}
+
+function asText(form: unknown): string {
+  if (ArrayBuffer.isView(form)) return Buffer.from(form.buffer, form.byteOffset, form.byteLength).toString("base64");
+  if (Array.isArray(form) && form.every((line) => typeof line === "string")) return form.join("");
+  const isData = Array.isArray(form) || (typeof form === "object" && form?.toString === Object.prototype.toString);
+  return isData ? JSON.stringify(form) : String(form);
+}
 
 /** Publishes a cell's output, up to the limits. Past one, it says so once and the cell runs on. */
 export class PublishedOutput implements CellOutput {
@@ -43,12 +61,15 @@ export class PublishedOutput implements CellOutput {
 
   display(data: MimeBundle, { metadata = {}, displayId }: DisplayOptions = {}): void {
     if (!this.#spend("outputs", 1)) return;
-    this.#show("display_data", { data, metadata, transient: displayId === undefined ? {} : { display_id: displayId } });
+    this.#show("display_data", {
+      ...richContent(data, metadata),
+      transient: displayId === undefined ? {} : { display_id: displayId },
+    });
   }
 
   /** An update replaces an output, so it only has to fit by itself. */
   update(displayId: string, data: MimeBundle, metadata: Record<string, unknown> = {}): void {
-    const json = toJson({ data, metadata, transient: { display_id: displayId } });
+    const json = toJson({ ...richContent(data, metadata), transient: { display_id: displayId } });
     if (json.length > OUTPUT_LIMITS.displayCharacters) this.#report("displayCharacters");
     else this.frontEnd.publish(this.request.header, "update_display_data", json);
   }
@@ -70,7 +91,7 @@ export class PublishedOutput implements CellOutput {
 
   /** Shows the cell's value. */
   result(count: number, data: MimeBundle): void {
-    this.#show("execute_result", { execution_count: count, data, metadata: {} });
+    this.#show("execute_result", { execution_count: count, ...richContent(data) });
   }
 
   /** The front end takes no more input for this cell. */

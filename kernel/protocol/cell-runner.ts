@@ -1,13 +1,15 @@
-import { MUTED, PublishedOutput } from "./cell-output.js";
+import { MUTED, PublishedOutput, richContent } from "./cell-output.js";
 import type { FrontEnd } from "./front-end.js";
 import type { InputHistory } from "./history.js";
-import type { CellOutput, CellResult, Language } from "./language.js";
+import type { CellRequest, CellResult, Language } from "./language.js";
 import type { ErrorContent, ExpressionResult, Request } from "./messages.js";
 
 export type ExecuteReply = { readonly execution_count: number } & (
   | { readonly status: "ok"; readonly payload: object[]; readonly user_expressions: Record<string, ExpressionResult> }
   | ({ readonly status: "error" } & ErrorContent)
 );
+
+const INTERRUPTED = failure("Interrupted", "The cell was interrupted.");
 
 /** Runs one execute_request at a time, and keeps the execution count. */
 export class CellRunner {
@@ -32,7 +34,7 @@ export class CellRunner {
     if (!silent) this.frontEnd.publish(request.header, "execute_input", { code, execution_count: count });
 
     const cellId = typeof request.metadata.cellId === "string" ? request.metadata.cellId : null;
-    const result = await this.#evaluate(code, cellId, output ?? MUTED);
+    const result = await this.#evaluate({ code, count: stored ? count : 0, cellId, output: output ?? MUTED });
     output?.end();
     const value = result.status === "ok" ? result.value : undefined;
     if (stored) this.history.add({ count, code, result: (value?.["text/plain"] as string | undefined) ?? null });
@@ -51,24 +53,25 @@ export class CellRunner {
 
   /** `cause` is what the cell then gives, if the user did not ask for the interrupt. */
   interrupt(cause?: CellResult): void {
-    this.#interrupt?.(cause);
+    if (this.#interrupt) this.#interrupt(cause);
+    else this.language.stopBackgroundWork();
   }
 
   async #evaluateAll(expressions: Record<string, string>): Promise<Record<string, ExpressionResult>> {
     const results: [string, ExpressionResult][] = [];
     for (const [name, code] of Object.entries(expressions)) {
-      const result = await this.#evaluate(String(code), null, MUTED);
+      const result = await this.#evaluate({ code: String(code), count: 0, cellId: null, output: MUTED });
       results.push([
         name,
         result.status === "ok"
-          ? { status: "ok", data: result.value ?? { "text/plain": "undefined" }, metadata: {} }
+          ? { status: "ok", ...richContent(result.value ?? { "text/plain": "undefined" }) }
           : { status: "error", ...errorContent(result) },
       ]);
     }
     return Object.fromEntries(results);
   }
 
-  #evaluate(code: string, cellId: string | null, output: CellOutput): Promise<CellResult> {
+  #evaluate(request: Omit<CellRequest, "signal">): Promise<CellResult> {
     const controller = new AbortController();
     let stoppedFor: CellResult | undefined;
     const finished = new Promise<CellResult>((resolve) => {
@@ -76,18 +79,21 @@ export class CellRunner {
       this.#interrupt = (cause) => {
         stoppedFor ??= cause;
         // Termination may have discarded the very call to `execute`, or a continuation that it waits for.
-        if (!execution || controller.signal.aborted) resolve(failure("Interrupted", "The cell was interrupted."));
+        if (!execution || controller.signal.aborted) resolve(INTERRUPTED);
         controller.abort();
       };
       // On a stack of its own, so that terminating the cell does not discard the kernel's frames.
       queueMicrotask(() => {
         if (controller.signal.aborted) return;
-        execution = this.language.execute({ code, count: this.#count, cellId, output, signal: controller.signal });
+        execution = this.language.execute({ ...request, signal: controller.signal });
         execution.then(resolve, (error) => resolve(failure("InternalError", String(error?.stack ?? error))));
       });
     });
     return finished.then((result) => {
+      // An interrupt that the cell ended without taking, as one during a prompt, is not meant for the next cell.
+      const wasOvertaken = this.frontEnd.deliverInterrupt();
       this.#interrupt = undefined;
+      if (wasOvertaken) return stoppedFor ?? INTERRUPTED;
       return result.status === "error" ? (stoppedFor ?? result) : result;
     });
   }

@@ -1,6 +1,6 @@
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import type { Connection } from "./connection.js";
-import { takeInterrupt } from "./interrupt.js";
+import { awaitTerminationIfAsked, takeInterrupt } from "./interrupt.js";
 import type { Header } from "./messages.js";
 import type { Command, Notice, Sender, ShellRequest, ThreadData } from "./thread-messages.js";
 import { toJson } from "./wire.js";
@@ -74,20 +74,27 @@ export class FrontEnd {
     this.#post({ kind: "stream", parent, name, text });
   }
 
-  /** Blocks until the user answers. Gives null, after delivering the interrupt, if one comes first. */
+  /** Delivers the interrupt that has been asked for, and says whether there was one. */
+  deliverInterrupt(): boolean {
+    const isPending = takeInterrupt(this.#shared.interrupt);
+    if (isPending) this.#listener?.interrupt();
+    return isPending;
+  }
+
+  /** Blocks until the user answers. Gives null if an interrupt comes first, and leaves that interrupt pending. */
   prompt({ channel, identities, header }: Sender, prompt: string, password: boolean): string | null {
+    // Code that caught the interrupted prompt and asks again can only be ended by discarding its stack.
+    awaitTerminationIfAsked(this.#shared.interrupt);
     const before = Atomics.load(this.#shared.answered, 0);
     this.#post({ kind: "prompt", to: { channel, identities, header }, prompt, password });
     Atomics.wait(this.#shared.answered, 0, before);
-    const answer: string | null = receiveMessageOnPort(this.#answers.port1)?.message;
-    if (answer === null) this.#deliver({ kind: "interrupt" });
-    return answer;
+    return receiveMessageOnPort(this.#answers.port1)?.message;
   }
 
   #deliver(notice: Notice): void {
     if (notice.kind === "request") this.#listener?.request(notice.request);
     else if (notice.kind === "shutdown") this.#listener?.shutdown();
-    else if (takeInterrupt(this.#shared.interrupt)) this.#listener?.interrupt();
+    else this.deliverInterrupt();
   }
 
   #post(command: Command): void {

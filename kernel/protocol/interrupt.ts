@@ -53,6 +53,11 @@ export function takeInterrupt(state: Int32Array): boolean {
   return found === TERMINATING ? takeInterrupt(state) : found === ASKED;
 }
 
+/** Returns at once, unless an interrupt is pending. Then it never returns: it sleeps until its stack is discarded. */
+export function awaitTerminationIfAsked(state: Int32Array): void {
+  for (let seen = Atomics.load(state, 0); seen !== NONE; seen = Atomics.load(state, 0)) Atomics.wait(state, 0, seen);
+}
+
 async function terminateMainThread(): Promise<void> {
   const session = new Session();
   session.connectToMainThread();

@@ -12,7 +12,7 @@ import type { ShellRequest } from "./thread-messages.js";
 /** "Run all" sends its cells in a burst, and the first may fail before the last has arrived. */
 const STRAGGLER_MS = 30;
 
-/** Serves shell requests in order, except for comms, which do not wait for the running cell. */
+/** Runs cells in order. Other requests, such as for completion or from the panel, do not wait for the running cell. */
 export class Kernel implements FrontEndListener {
   readonly #heap = new HeapGuard();
   readonly heapLimitBytes = this.#heap.limitBytes;
@@ -33,7 +33,7 @@ export class Kernel implements FrontEndListener {
   }
 
   request(request: ShellRequest): void {
-    if (request.type.startsWith("comm_")) void this.#serve(request);
+    if (request.type !== "execute_request") void this.#serve(request);
     else if (this.#queue.push(request) === 1) void this.#serveQueue();
   }
 

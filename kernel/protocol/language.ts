@@ -1,6 +1,10 @@
 // The seam between the Jupyter protocol and what a cell means.
 
+/** The forms of one output, by MIME type. */
 export type MimeBundle = Record<string, unknown>;
+
+/** Under this key a bundle may carry the metadata of its output, such as the size at which to show an image. */
+export const METADATA = "metadata";
 
 export interface DisplayOptions {
   readonly metadata?: Record<string, unknown>;
@@ -20,7 +24,7 @@ export interface CellOutput {
 
 export interface CellRequest {
   readonly code: string;
-  /** The execution count. A silent request repeats the last one. */
+  /** The execution count. It is 0 for a request that is not counted, such as a silent one. */
   readonly count: number;
   /** The notebook's own id for the cell, if the front end sends it. */
   readonly cellId: string | null;
@@ -52,6 +56,9 @@ export interface Comm {
 /** Positions are UTF-16 offsets: the protocol layer converts from Jupyter's code points. */
 export interface Language {
   execute(request: CellRequest): Promise<CellResult>;
+  /** An interrupt came while no cell was running. */
+  stopBackgroundWork(): void;
+  /** This and the next two are called even while a cell awaits. */
   complete(code: string, position: number): Promise<Completions>;
   inspect(code: string, position: number): Promise<MimeBundle | null>;
   isComplete(code: string): Promise<"complete" | "incomplete" | "invalid">;

@@ -1,6 +1,7 @@
 import { compile } from "vega-lite";
 import { expect } from "vitest";
 import { VEGA_LITE } from "#kernel/charts/bundle.js";
+import { METADATA } from "#kernel/protocol/language.js";
 import type { Json } from "./kernel.js";
 
 /** A name that would break out of HTML, SVG, a Vega expression or a field path if it were not kept as text. */
@@ -8,13 +9,15 @@ export const AWKWARD_NAME = `<img src=x> & "a.b"['c'] $x$ \\ {{y}}`;
 
 /** Checks that a bundle is a whole chart, whose spec compiles with no warning. */
 export function expectChart(bundle: Json) {
-  expect(Object.keys(bundle).sort()).toEqual([VEGA_LITE, "image/svg+xml", "text/plain"]);
+  const forms = Object.keys(bundle).filter((type) => type !== METADATA && type !== "image/svg+xml");
+  expect(forms.sort()).toEqual([VEGA_LITE, "image/png", "text/plain"]);
   const warnings: unknown[] = [];
   const record = (...words: unknown[]) => warnings.push(words);
   const logger = { level: () => 2, warn: record, error: record, info: () => {}, debug: () => {} };
   compile(bundle[VEGA_LITE], { logger: logger as never });
   expect(warnings).toEqual([]);
-  expect(bundle["image/svg+xml"]).not.toMatch(/NaN|undefined|Infinity/);
+  // A large chart has no SVG, and is checked by its marks alone.
+  expect(bundle["image/svg+xml"] ?? "").not.toMatch(/NaN|undefined|Infinity/);
   expect(JSON.stringify(marksOf(bundle)) + bundle["text/plain"]).not.toMatch(
     /NaN|undefined|Infinity|"(x|y|width|height)":null/,
   );

@@ -34,6 +34,7 @@ describe("display", () => {
     ]);
     const chart = {
       [VEGA_LITE]: SPEC,
+      "image/png": expect.stringMatching(/^iVBOR/),
       "image/svg+xml": expect.stringContaining("<svg"),
       "text/plain": "Vega-Lite chart",
     };

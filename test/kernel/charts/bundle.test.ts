@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { chartBundle, VEGA_LITE } from "#kernel/charts/bundle.js";
@@ -19,7 +19,7 @@ test("a spec comes with its image and its text, and is left as it was", async ()
   expect(spec).toStrictEqual(bars({ values: [{ name: "a <b>", rows: 3n }] }));
 });
 
-test("the kernel loads no URL or file for a spec, and gives no image that would lack them", async () => {
+test("the kernel loads no URL, and no file outside its folder, for a spec, and gives no image that would lack them", async () => {
   let requests = 0;
   const server = createServer((_request, response) => response.end(`[{"name":${++requests}}]`));
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -32,8 +32,17 @@ test("the kernel loads no URL or file for a spec, and gives no image that would 
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/rows.json`;
   const image = { data: { values: [{ url }] }, mark: "image", encoding: { url: { field: "url" } } };
 
-  for (const spec of [bars({ url }), bars({ url: file }), bars({ url: `file://${file}` }), image]) {
-    expect(await chartBundle(spec, "chart")).toEqual({ [VEGA_LITE]: spec, "text/plain": "chart" });
+  for (const spec of [
+    bars({ url }),
+    bars({ url: file }),
+    bars({ url: `file://${file}` }),
+    bars({ url: relative(".", file) }),
+    image,
+  ]) {
+    expect(await chartBundle(spec, "chart")).toEqual({
+      [VEGA_LITE]: spec,
+      "text/plain": expect.stringMatching(/^chart\nIt has no saved image: /),
+    });
   }
   expect(requests).toBe(0);
 });

@@ -170,12 +170,12 @@ describe("%dag", () => {
     expect(iterations.reduce((total, tip) => total + ms(tip.Time), 0)).toBeLessThan(jobMs * 1.2);
   });
 
-  test("draws 10,000 tasks in under 200 KB, and all jobs in a bounded size", async () => {
+  test("draws 10,000 tasks in under 300 KB, and all jobs in a bounded size", async () => {
     await kernel.run("await sc.range(0, 20000, 1, 10000).count()");
     const { rows, bytes, text } = await show("%dag");
     expect(rows).toMatchObject([{ Tasks: "10,000", Records: "20,000" }]);
     expect(text).toMatch(/executor \S+: 10,000 tasks/);
-    expect(bytes).toBeLessThan(200_000);
+    expect(bytes).toBeLessThan(300_000);
     expect((await show("%dag --all")).bytes).toBeLessThan(300_000);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { CellSources } from "#kernel/cells/sources.js";
 import { panelState } from "#kernel/charts/panel-state.js";
 import { MB, Script } from "../../status/script.js";
 
@@ -12,6 +13,6 @@ test.each([
   script.block(rdd, MB);
   script.job([rdd], [{ work: { [rdd]: 100 }, metrics }]);
   script.job([rdd], [{ reads: { [rdd]: 5 }, metrics }]);
-  const state = panelState({ storage: script.store.storage(), jobs: [], advice: [], cellIds: new Map() });
+  const state = panelState({ storage: script.store.storage(), jobs: [], advice: [], cells: new CellSources() });
   expect(state.caches).toMatchObject([{ use }]);
 });
