@@ -9,6 +9,7 @@ import { type ParsedCell, parseCell } from "../magics/parser.js";
 import { isMagic } from "../magics/registry.js";
 import { showNotices } from "../notices.js";
 import { PANEL_TARGET, servePanel } from "../panel.js";
+import { plot } from "../plot/plot.js";
 import { showProgress } from "../progress.js";
 import type { CellRequest, CellResult, Completions, Language, MimeBundle } from "../protocol/language.js";
 import { CompilerClient } from "./compiler/client.js";
@@ -69,6 +70,7 @@ class TypeScriptLanguage implements Language {
       // Bound, since a function of this file would be taken for the place where the query was made.
       $sql: sqlOverVariables.bind(null, spark),
       display: driverOnly(display, "A task has no cell to show it in; collect the data and display that"),
+      plot: driverOnly(plot, "A task has no cell to draw in; give the RDD itself to plot"),
       prompt: driverOnly(prompt, "A task cannot ask the user; ask first and use the answer"),
       require: modules.require,
     });
