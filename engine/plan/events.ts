@@ -166,6 +166,13 @@ export type DriverEvent =
       numPartitions: number;
     } & Partial<ClosureSize>)
   | { type: "jobEnded"; job: number; outcome: Outcome; resultBytes: number }
+  /** A query took `ms`. `key` is equal for equal queries, and `hits` has an estimate for each cache that it read. */
+  | {
+      type: "queryMeasured";
+      key: string;
+      ms: number;
+      hits: readonly { rdd: number; savedMs: number; isRough: boolean }[];
+    }
   /** One line that the running cell should show, such as that a cache is stale. */
   | { type: "notice"; text: string };
 

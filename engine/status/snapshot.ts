@@ -15,6 +15,8 @@ export interface StorageStatus {
   readonly executors: readonly ExecutorStatus[];
   /** Every persisted RDD, even if it holds no block, and the last few that were unpersisted. */
   readonly caches: readonly CacheStatus[];
+  /** The totals of the caches that are no longer listed. */
+  readonly unlisted: CacheTotals;
   readonly evictions: readonly Eviction[];
   /** Use over time. Each sample holds until the next, and old samples are thinned. */
   readonly usage: readonly UsageSample[];
@@ -75,13 +77,33 @@ export interface PartitionStatus {
   readonly executors: readonly string[];
 }
 
-export interface CacheStatus {
+/** How caches were used. An RDD's totals take in its earlier caches, as when its level was changed. */
+export interface CacheTotals {
+  /** Partitions read from a block. */
+  readonly hits: number;
+  /** Partitions that had to be computed, the first time included. */
+  readonly misses: number;
+  /** The misses on partitions that had been computed before, and were evicted, refused or lost. */
+  readonly recomputed: number;
+  /** Blocks that left memory, whether or not they went to disk. */
+  readonly evictions: number;
+  /** Task time that the hits would have taken to compute, less the time to read them. */
+  readonly savedMs: number | null;
+  /** The part of `savedMs` that rests on cold runs alone, or on a guess at how much of a DataFrame a query needed. */
+  readonly roughlySavedMs: number;
+  /** Task time spent on `recomputed`, without that of other caches which they were made from. */
+  readonly lostMs: number | null;
+}
+
+export interface CacheStatus extends CacheTotals {
   readonly rdd: number;
   readonly kind: CacheKind;
   /** What the user calls the RDD. */
   readonly label: string;
   /** Where the RDD was defined. */
   readonly site: CallSite;
+  /** Kindling made it unasked, or keeps it for a cell that may be run again. Its `levelName` is then "automatic". */
+  readonly automatic: boolean;
   /** The level asked for. */
   readonly level: Level;
   readonly levelName: string;
@@ -106,18 +128,6 @@ export interface CacheStatus {
     readonly memoryBytes: number;
     readonly diskBytes: number;
   }[];
-  /** Partitions read from a block. */
-  readonly hits: number;
-  /** Partitions that had to be computed, the first time included. */
-  readonly misses: number;
-  /** The misses on partitions that had been computed before, and were evicted, refused or lost. */
-  readonly recomputed: number;
-  /** Blocks that left memory, whether or not they went to disk. */
-  readonly evictions: number;
-  /** Task time that the hits would have taken to compute, less the time to read them. Null for a DataFrame. */
-  readonly savedMs: number | null;
-  /** Task time spent on `recomputed`. */
-  readonly lostMs: number | null;
 }
 
 /** Blocks of one RDD that left memory for one cause, during one job. */
@@ -134,6 +144,10 @@ export interface Eviction {
   readonly causeRdd: number | null;
   /** In words that follow "evicted", such as "to make room for edges". Null when the backend does not say. */
   readonly cause: string | null;
+  /** Why these blocks went rather than others, in words that follow `cause`. Null under Spark's rules. */
+  readonly reason: string | null;
+  /** Nobody had asked for their cache. */
+  readonly automatic: boolean;
 }
 
 export interface UsageSample {
@@ -166,7 +180,7 @@ export interface RddStatus {
   /** `shuffle` is null on a narrow dependency. `written` says that the shuffle's map output exists. */
   readonly parents: readonly { readonly rdd: number; readonly shuffle: number | null; readonly written: boolean }[];
   readonly numPartitions: number | null;
-  /** Null unless it is persisted now. */
+  /** Null unless it has a cache now, and "automatic" if Kindling made that. */
   readonly levelName: string | null;
   readonly cachedPartitions: number;
   /** Once it is `done`, jobs no longer go back to the parents. */

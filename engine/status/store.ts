@@ -75,11 +75,11 @@ export class StatusStore {
     return { ...losses.take((rdd) => this.label(rdd)), redone: ledger.takeRedone() };
   }
 
-  /** The RDDs that hold a block. */
+  /** The RDDs that the user has persisted, and that hold a block. */
   storageInfo(): RDDStorageInfo[] {
     const { storage, lineage } = this.history;
     return [...storage.caches]
-      .filter(([{ kind, blocks }]) => kind === "rdd" && blocks.heldPartitions > 0)
+      .filter(([{ kind, owner, blocks }]) => kind === "rdd" && owner === "user" && blocks.heldPartitions > 0)
       .map(([{ level, blocks }, record]) => ({
         id: record.id,
         name: lineage.label(record),

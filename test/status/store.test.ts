@@ -119,16 +119,57 @@ test("a hit saves the cost of the partition and its ancestors, less the time to 
   expect(script.store.storage().caches).toMatchObject([{ hits: 2, misses: 1, savedMs: 190, lostMs: 0 }]);
 });
 
-test("a hit is priced at the pace of a warm executor, and keeps its price once the cache is gone", () => {
+test.each([
+  ["a cold first task is priced at the pace of the warm ones", 10_000, [350, 100, 100], 300],
+  ["but only as far as warming up can explain", 10_000, [1260, 100, 100], 1200],
+  ["which is little where there are few records", 1, [350, 100, 100], 540],
+  ["and nothing in a later task", 10_000, [100, 100, 350], 550],
+])("%s, and a hit keeps its price once the cache is gone", (_, records, times, price) => {
   const script = new Script();
   const rdd = script.rdd([], { partitions: 3 });
   script.persist(rdd);
-  script.job([rdd], [{ work: { [rdd]: 900 } }, { work: { [rdd]: 100 } }, { work: { [rdd]: 250 }, records: 2000 }]);
+  script.job(
+    [rdd],
+    times.map((ms) => ({ work: { [rdd]: ms }, records })),
+  );
   script.job([rdd], Array(3).fill({ reads: { [rdd]: 5 } }));
-  const saved = [{ savedMs: 100 + 100 + 200 - 3 * 5 }];
+  const saved = [{ savedMs: expect.closeTo(price - 3 * 5, 0), roughlySavedMs: 0 }];
   expect(script.store.storage().caches).toMatchObject(saved);
   script.post({ type: "rddUnpersisted", rdd, site: script.site() });
   expect(script.store.storage().caches).toMatchObject(saved);
+});
+
+test("a price from cold runs alone is rough, until like work has run warm", () => {
+  const script = new Script();
+  const [cached, like, unlike] = ["a", "a", "b"].map((checksum) => script.rdd([], { checksum }));
+  const run = (rdd: number, times: number[]) => {
+    for (const ms of times) script.job([rdd], [{ work: { [rdd]: ms }, records: 10_000 }]);
+  };
+  script.persist(cached);
+  run(cached, [260]);
+  script.job([cached], [{ reads: { [cached]: 1 } }]);
+  run(unlike, [5, 5, 5, 5]);
+  expect(script.store.storage().caches).toMatchObject([{ savedMs: 259, roughlySavedMs: 259 }]);
+  run(like, [130, 13, 13, 13]);
+  expect(script.store.storage().caches).toMatchObject([{ savedMs: 12, roughlySavedMs: 0 }]);
+});
+
+test("a hit saves the work of a cached parent only once that has gone", () => {
+  const script = new Script();
+  const parent = script.rdd();
+  const child = script.rdd([parent]);
+  for (const rdd of [parent, child]) {
+    script.persist(rdd);
+    script.block(rdd, MB);
+  }
+  const savedByHit = () => {
+    script.job([child], [{ reads: { [child]: 0 } }]);
+    return script.store.storage().caches[1].savedMs;
+  };
+  script.job([child, parent], [{ work: { [parent]: 700, [child]: 300 } }]);
+  expect(savedByHit()).toBe(300);
+  script.post({ type: "rddUnpersisted", rdd: parent, site: script.site() });
+  expect(savedByHit()).toBe(300 + 1000);
 });
 
 test("any run of block events leaves the totals that a plain model has", () => {

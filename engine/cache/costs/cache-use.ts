@@ -1,6 +1,10 @@
 import type { EventOf } from "../../plan/events.js";
 import { sum } from "../../util/collections.js";
 import type { BlockCopy } from "../block-locations.js";
+import type { Cache } from "../cache.js";
+import { BlockCost } from "./block-cost.js";
+import type { Pace, Run } from "./pace.js";
+import { BlockSavings, QuerySavings } from "./savings.js";
 
 /** Why a partition that was computed has no block. */
 export type Absence = "evicted" | "refused" | "lost";
@@ -8,11 +12,17 @@ export type Absence = "evicted" | "refused" | "lost";
 /** Why a partition had to be computed. It "raced" if another task was computing it too. */
 export type MissReason = Absence | "first" | "raced";
 
-/** What computing a partition took, its ancestors included. */
-export interface PartitionCost {
-  readonly ms: number;
-  /** The most records that one of the steps handled, since a filter's output says little about its work. */
-  readonly records: number;
+/** A task's computation of one of the cache's partitions. */
+export interface Miss {
+  readonly cache: Cache;
+  readonly partition: number;
+  readonly job: number;
+  readonly executor: string;
+  readonly run: Run;
+  readonly pace: Pace;
+  readonly inputs: readonly BlockCost[];
+  /** As estimated from a sample of its records. */
+  readonly bytes: number;
 }
 
 class PartitionUse {
@@ -21,9 +31,10 @@ class PartitionUse {
   /** The same, as it stood when a task last set out to store it. */
   missedFor: Absence | null = null;
   wasInMemory = false;
-  /** The quickest of its computations. Null until a task has reported one. */
-  cost: PartitionCost | null = null;
-  hits = 0;
+  /** What its block took when it was last stored. */
+  storedBytes: number | null = null;
+  /** Null until a task has reported computing it. */
+  cost: BlockCost | null = null;
 }
 
 /** What has been measured of one cache: how it was used, and what that saved and cost. */
@@ -49,13 +60,26 @@ export class CacheUse {
   readonly read = { ms: 0, bytes: 0, wallMs: 0 };
   /** In how many jobs evictions took blocks for good, the latest of those jobs, and the cache that needed the room. */
   readonly pushedOut = { jobs: 0, lastJob: -1, forRdd: null as number | null };
-  /** What the hits on forgotten partitions saved, less the time of all reads. Null if a hit has no figures. */
-  #balanceMs: number | null = 0;
+  /** What its hits saved. An RDD's cache fills the first, and a DataFrame's the second. */
+  readonly blockSavings = new BlockSavings();
+  readonly querySavings = new QuerySavings();
   readonly #partitions = new Map<number, PartitionUse>();
+  /** How many of its partitions each executor has computed. */
+  readonly #runsBy = new Map<string, number>();
 
-  /** Task time that the hits would have taken to compute, less the time to read them. */
-  get savedMs(): number | null {
-    return this.#balanceMs === null ? null : Math.max(0, this.#balanceMs + this.#avoidedMs());
+  /** The partitions whose cost is known, adopted ones too. */
+  get costs(): BlockCost[] {
+    return [...this.#partitions.values()].flatMap(({ cost }) => cost ?? []);
+  }
+
+  /** The task time to compute each of those once, with the ancestors that are not cached now. */
+  get fillMs(): number {
+    this.blockSavings.reprice();
+    return sum(this.costs, ({ ms, missingInputsMs }) => ms + missingInputsMs);
+  }
+
+  costOf(partition: number): BlockCost | null {
+    return this.#partitions.get(partition)?.cost ?? null;
   }
 
   absenceOf(partition: number): Absence | null {
@@ -66,6 +90,8 @@ export class CacheUse {
   stored(partition: number, copy: BlockCopy, wasHeld: boolean, cacheBytes: number): void {
     const use = this.#partition(partition);
     if (!wasHeld) use.missedFor = use.absence;
+    use.storedBytes = copy.inMemory ? copy.memoryBytes : (use.storedBytes ?? copy.diskBytes);
+    if (use.cost) use.cost.bytes = use.storedBytes;
     this.peakBytes = Math.max(this.peakBytes, cacheBytes);
     if (!copy.inMemory || use.wasInMemory) return;
     use.wasInMemory = true;
@@ -89,24 +115,25 @@ export class CacheUse {
   }
 
   hit(partition: number, readMs: number | null, job: number): void {
-    const use = this.#partitions.get(partition);
     this.hits++;
     this.lastUsedBy = job;
-    if (use) use.hits++;
-    this.#balanceMs = this.#balanceMs === null || !use?.cost || readMs === null ? null : this.#balanceMs - readMs;
+    this.blockSavings.hit(this.costOf(partition), readMs);
   }
 
   /** Notes a computed partition. */
-  miss(partition: number, cost: PartitionCost, job: number): MissReason {
+  miss({ cache, partition, job, executor, run, pace, inputs, bytes }: Miss): MissReason {
     const use = this.#partition(partition);
     const reason = use.cost ? (use.missedFor ?? use.absence ?? "raced") : "first";
+    const earlierRuns = this.#runsBy.get(executor) ?? 0;
+    this.#runsBy.set(executor, earlierRuns + 1);
     this.misses++;
     this.lastUsedBy = job;
     this.firstFilledBy = Math.min(this.firstFilledBy, job);
-    if (!use.cost || cost.ms < use.cost.ms) use.cost = cost;
+    use.cost ??= new BlockCost(cache, partition, run, earlierRuns, pace, inputs, use.storedBytes ?? bytes);
+    this.blockSavings.include(use.cost);
     if (reason !== "first" && reason !== "raced") {
       this.recomputed[reason].count++;
-      this.recomputed[reason].ms += cost.ms;
+      this.recomputed[reason].ms += run.ms;
     }
     return reason;
   }
@@ -117,25 +144,16 @@ export class CacheUse {
       const use = this.#partition(partition);
       use.cost ??= cost;
       use.absence ??= absence;
+      if (use.cost) this.blockSavings.include(use.cost);
     }
   }
 
   /** Keeps the totals. A cache that has not ended will be filled, and so measured, again. */
   forgetPartitions(ended: boolean): void {
-    if (this.#balanceMs !== null) this.#balanceMs += this.#avoidedMs();
+    this.blockSavings.reprice();
     this.#partitions.clear();
+    this.#runsBy.clear();
     if (!ended) this.measured = { partitions: 0, bytes: 0 };
-  }
-
-  /**
-   * The task time that the hits would have taken to compute. An executor's first partitions also pay for loading and
-   * compiling the code, so none is priced above the time for each record that the quickest quarter reached.
-   */
-  #avoidedMs(): number {
-    const priced = [...this.#partitions.values()].flatMap(({ cost, hits }) => (cost ? { ...cost, hits } : []));
-    const rates = priced.flatMap(({ ms, records }) => (records > 0 ? ms / records : [])).sort((a, b) => a - b);
-    const warm = rates[Math.floor((rates.length - 1) / 4)];
-    return sum(priced, ({ ms, records, hits }) => hits * (records > 0 ? Math.min(ms, records * warm) : ms));
   }
 
   #partition(partition: number): PartitionUse {

@@ -1,10 +1,17 @@
+import { crc32 } from "node:zlib";
 import type { EventBus, Folder } from "../../plan/event-bus.js";
 import type { EngineEvent, EventOf, StageInfo } from "../../plan/events.js";
 import { takeOut } from "../../util/collections.js";
+import { Recent } from "../../values/recent.js";
 import type { CacheCatalog } from "../catalog.js";
+import { Pace } from "./pace.js";
 import { originKey, RddCosts } from "./rdd-costs.js";
-import { StageCosts, type StageOwner } from "./stage-costs.js";
+import { WHOLE_QUERY } from "./savings.js";
+import { type Books, StageCosts, type StageOwner } from "./stage-costs.js";
 import type { Redone } from "./task-costs.js";
+import { CacheTrace } from "./trace.js";
+
+const MOST_PACES = 500;
 
 interface RunningJob extends StageOwner {
   readonly stages: Map<number, { readonly costs: StageCosts; readonly shuffle: number | null; isRunning: boolean }>;
@@ -12,11 +19,15 @@ interface RunningJob extends StageOwner {
 
 /** Measures what RDDs and caches cost, from the engine's events. Let the bus catch up before reading it. */
 export class CostLedger implements Folder {
+  readonly trace = new CacheTrace();
   readonly #rdds = new Map<number, RddCosts>();
   readonly #jobs: RunningJob[] = [];
   /** The shuffles whose map output has been whole, so that writing it again is recovery. */
   readonly #written = new Set<number>();
   readonly #redone: Redone = { partitions: 0, mapTasks: 0, ms: 0 };
+  /** By the likeness of an RDD, or the key of a query. */
+  readonly #paces = new Recent<number | string, Pace>(MOST_PACES);
+  readonly #books: Books = { redone: this.#redone, trace: this.trace, paceOf: ({ likeness }) => this.#pace(likeness) };
   #latestJob = -1;
 
   constructor(
@@ -71,7 +82,20 @@ export class CostLedger implements Folder {
       case "blockEvicted":
         this.catalog.get(event.rdd)?.use.evicted(event, this.#latestJob);
         return;
+      case "blocksMoved":
+        this.#move(event);
+        return;
+      case "queryMeasured":
+        this.#priceQuery(event);
+        return;
+      case "executorLost": {
+        const lost = this.catalog.blocksOn(event.executor);
+        const blocks = lost.flatMap(({ rdd, partition }) => this.catalog.get(rdd)?.use.costOf(partition) ?? []);
+        this.trace.add({ kind: "dropped", blocks });
+        return;
+      }
       case "backendStopped":
+        this.trace.clear();
         for (const rdd of this.#rdds.values()) rdd.forgetWork();
         this.#written.clear();
         return;
@@ -95,7 +119,7 @@ export class CostLedger implements Folder {
         this.#persist(this.rdd(event.rdd));
         return;
       case "rddUnpersisted":
-        if (event.site) Object.assign(this.rdd(event.rdd), { phase: "unpersisted", unpersistedAt: event.site });
+        this.#unpersist(event);
         return;
       case "rddCheckpointMarked":
         this.rdd(event.rdd).isMarkedForCheckpoint = true;
@@ -113,17 +137,49 @@ export class CostLedger implements Folder {
     }
   }
 
-  #create({ rdd: id, operator, internal, site, parents, numPartitions }: EventOf<"rddCreated">): void {
+  #create(event: EventOf<"rddCreated">): void {
+    const { rdd: id, operator, detail, checksum, internal, site, parents, numPartitions } = event;
     const edges = parents.map(({ rdd, shuffle }) => ({ rdd: this.rdd(rdd), isNarrow: shuffle === null }));
     const rdd = new RddCosts(id, originKey(internal ? `in ${operator}` : operator, site), edges);
     rdd.numPartitions = numPartitions ?? null;
+    if (checksum !== undefined) {
+      rdd.likeness = crc32(`${operator} ${detail} ${checksum} ${edges.map((edge) => edge.rdd.likeness)}`);
+    }
     this.#rdds.set(id, rdd);
   }
 
   #persist(rdd: RddCosts): void {
     const cache = this.catalog.get(rdd.id) ?? null;
-    if (cache && rdd.cache?.ended && !rdd.cache.level.equals(cache.level)) rdd.phase = "relevelled";
+    const isRelevelled = cache?.owner === "user" && rdd.usersCache?.ended && !rdd.usersCache.level.equals(cache.level);
+    if (isRelevelled) rdd.phase = "relevelled";
     rdd.cache = cache;
+    if (cache) this.trace.add({ kind: "owned", blocks: cache.use.costs, isAutomatic: cache.owner !== "user" });
+  }
+
+  #unpersist({ rdd, site }: EventOf<"rddUnpersisted">): void {
+    if (site) Object.assign(this.rdd(rdd), { phase: "unpersisted", unpersistedAt: site });
+    const cache = this.catalog.get(rdd);
+    this.trace.add({ kind: "dropped", blocks: cache?.use.costs.filter((block) => block.cache === cache) ?? [] });
+  }
+
+  #move({ from, to }: EventOf<"blocksMoved">): void {
+    const [blocks = [], taker] = [this.catalog.get(from)?.use.costs, this.catalog.get(to)];
+    if (!taker) return;
+    for (const block of blocks) block.cache = taker;
+    this.trace.add({ kind: "owned", blocks, isAutomatic: taker.owner !== "user" });
+  }
+
+  #priceQuery({ key, ms, hits }: EventOf<"queryMeasured">): void {
+    if (hits.length === 0) this.#pace(key).note(0, { rdd: -1, ms, ...WHOLE_QUERY });
+    // Runs without any cache cannot tell what each of several saved.
+    const uncached = hits.length === 1 ? this.#pace(key) : new Pace();
+    for (const { rdd, savedMs, isRough } of hits) {
+      this.catalog.get(rdd)?.use.querySavings.hit(uncached, ms, { ms: savedMs, isRough });
+    }
+  }
+
+  #pace(key: number | string): Pace {
+    return this.#paces.obtain(key, () => new Pace());
   }
 
   #release(id: number): void {
@@ -141,7 +197,7 @@ export class CostLedger implements Folder {
     const job = this.#job(jobId);
     if (!job) return;
     const stage = job.stages.get(id) ?? {
-      costs: new StageCosts(job, shuffle === null, this.#redone),
+      costs: new StageCosts(job, shuffle === null, this.#books),
       shuffle,
       isRunning: false,
     };

@@ -1,5 +1,5 @@
 import type { CallSite } from "../../closure/closure.js";
-import type { PartitionWork } from "../../plan/events.js";
+import type { ChangedCapture, PartitionWork } from "../../plan/events.js";
 import type { Cache } from "../cache.js";
 
 /** A long-lived RDD is needed again by ever new descendants, so only the latest are remembered. */
@@ -8,6 +8,11 @@ const MAX_REPEATS = 100;
 /** Equal for two calls from one place in the code. */
 export function originKey(method: string, site: CallSite): string {
   return `${method}@${site.cell ?? site.file}:${site.line}:${site.column}`;
+}
+
+/** The level that the user asked for, or "automatic" for a cache that Kindling made. */
+export function levelNameOf({ owner, level }: Cache): string {
+  return owner === "user" ? String(level) : "automatic";
 }
 
 /** Why work was done again. The RDD that was needed again decides it, for its ancestors too. */
@@ -26,6 +31,10 @@ export interface Repeats {
   passes: number;
   /** Wall time, the ancestors' included. */
   wallMs: number;
+  /** The same work in task time. */
+  taskMs: number;
+  /** The wall time within the latest cell that repeated it. */
+  latest: { readonly cell: number | null; readonly wallMs: number };
   /** The bytes that were made again, divided by how many tasks ran at once. */
   serialBytes: number;
   /** The sum over passes of 1 divided by how many tasks ran at once. */
@@ -39,7 +48,11 @@ export class RddCosts {
   numPartitions: number | null = null;
   /** The variable that holds it now. */
   variable: string | null = null;
-  /** Its latest cache, which may have ended. */
+  /** Equal for RDDs with the same code, captured values and sources, which take about the same time. */
+  likeness: number;
+  /** A captured value that its function changed. */
+  changedCapture: ChangedCapture | null = null;
+  /** Its latest cache, the user's or Kindling's, which may have ended. */
   cache: Cache | null = null;
   isMarkedForCheckpoint = false;
   phase: Phase = "initial";
@@ -63,9 +76,16 @@ export class RddCosts {
     readonly id: number,
     readonly origin: string,
     public parents: readonly { readonly rdd: RddCosts; readonly isNarrow: boolean }[],
-  ) {}
+  ) {
+    this.likeness = id;
+  }
 
-  /** Its cache, while it is persisted. */
+  /** Its latest cache, if the user asked for that. It may have ended. */
+  get usersCache(): Cache | null {
+    return this.cache?.owner === "user" ? this.cache : null;
+  }
+
+  /** Its cache, the user's or Kindling's, until that ends. */
   get persisted(): Cache | null {
     return this.cache?.ended ? null : this.cache;
   }
@@ -90,7 +110,8 @@ export class RddCosts {
   }
 
   /** Notes a computed partition, and gives the fraction of that work which had been done before. */
-  compute({ partition, records, bytes, ms }: PartitionWork): number {
+  compute({ partition, records, bytes, ms, changedCapture }: PartitionWork): number {
+    if (changedCapture) this.changedCapture = changedCapture;
     const before = this.#records[partition];
     if (before === undefined) this.#seenPartitions++;
     const repeated = before === undefined ? 0 : records <= before ? 1 : before / records;
@@ -105,7 +126,15 @@ export class RddCosts {
   repeatsFor(cause: RepeatCause, needed: string): Repeats {
     const { phase } = this;
     const key = `${cause} ${phase} ${needed}`;
-    const none = { passes: 0, wallMs: 0, serialBytes: 0, serialPasses: 0, actions: [] };
+    const none = {
+      passes: 0,
+      wallMs: 0,
+      taskMs: 0,
+      latest: { cell: null, wallMs: 0 },
+      serialBytes: 0,
+      serialPasses: 0,
+      actions: [],
+    };
     this.repeats ??= new Map();
     const repeats = this.repeats.get(key) ?? { cause, phase, needed, ...none };
     this.repeats.delete(key);

@@ -1,10 +1,24 @@
 // Charges the work of a stage's tasks to its RDDs and their caches.
 
 import type { BlockRead, ComputeMetrics, EventOf, PartitionWork } from "../../plan/events.js";
-import type { RddCosts } from "./rdd-costs.js";
-import { addUpCosts, cacheMs, chargeMisses, type Need, type Redone, traceNeeds, WorkOnRdd } from "./task-costs.js";
+import type { Pace } from "./pace.js";
+import { levelNameOf, type RddCosts } from "./rdd-costs.js";
+import {
+  addUpCosts,
+  cacheMs,
+  chargeMisses,
+  type Need,
+  notePace,
+  outermostBlocks,
+  type Redone,
+  traceNeeds,
+  WorkOnRdd,
+} from "./task-costs.js";
+import type { CacheTrace } from "./trace.js";
 
 const MAX_ACTIONS = 4;
+/** A task with less working memory than this evicts nothing that matters. */
+const LEAST_TRACED_BYTES = 1024 * 1024;
 /** These stop reading a partition as soon as they have enough records. */
 const PARTIAL_ACTIONS = new Set(["take", "first", "isEmpty"]);
 
@@ -42,6 +56,13 @@ export interface StageOwner {
   readonly cell: number | null;
 }
 
+/** What all stages write to. */
+export interface Books {
+  readonly redone: Redone;
+  readonly trace: CacheTrace;
+  readonly paceOf: (rdd: RddCosts) => Pace;
+}
+
 export class StageCosts {
   /** Its last RDD first. */
   readonly tallies = new Map<number, RddTally>();
@@ -56,11 +77,12 @@ export class StageCosts {
   constructor(
     private readonly job: StageOwner,
     private readonly isResult: boolean,
-    private readonly redone: Redone,
+    private readonly books: Books,
   ) {}
 
   include(rdd: RddCosts): void {
-    if (!this.tallies.has(rdd.id)) this.tallies.set(rdd.id, new RddTally(rdd, rdd.persisted?.level.toString() ?? null));
+    if (!this.tallies.has(rdd.id))
+      this.tallies.set(rdd.id, new RddTally(rdd, rdd.persisted && levelNameOf(rdd.persisted)));
   }
 
   /** Starts an attempt. `wasWritten` says that its map output has been whole before. */
@@ -72,25 +94,27 @@ export class StageCosts {
   }
 
   /** Takes a successful task that ended at `time`. */
-  add({ metrics, blockReads, durationMs }: EventOf<"taskEnded">, time: number): void {
+  add(task: EventOf<"taskEnded">, time: number): void {
+    const { job, executor, metrics, blockReads, durationMs } = task;
     this.#taskMs += durationMs;
     this.#firstTaskStart = Math.min(this.#firstTaskStart, time - durationMs);
     if (this.#recovering) {
-      this.redone.mapTasks++;
-      this.redone.ms += metrics?.runMs ?? 0;
+      this.books.redone.mapTasks++;
+      this.books.redone.ms += metrics?.runMs ?? 0;
     }
     const touched: RddTally[] = [];
     for (const partition of metrics?.computed ?? []) this.#countComputed(partition, touched);
     for (const read of blockReads) this.#countHit(read, touched);
     if (metrics) {
       for (const tally of touched) chargeReads(tally, metrics);
-      if (touched.some(needsCosting)) this.#cost(touched, metrics);
+      if (touched.some(needsCosting)) this.#cost(touched, executor, metrics);
     }
     // Last, since a task may read a block that it has just computed, whose cost is known only now.
     for (const { rdd, partition } of blockReads) {
       const work = this.tallies.get(rdd)?.inTask;
-      work?.rdd.persisted?.use.hit(partition, work.readMs, this.job.started.job);
+      work?.rdd.persisted?.use.hit(partition, work.readMs, job);
     }
+    this.#trace(task, touched);
     for (const tally of touched) tally.inTask = null;
   }
 
@@ -118,7 +142,7 @@ export class StageCosts {
     tally.ms += partition.ms;
     tally.records += partition.records;
     const work = workInTask(tally, touched);
-    work.computed++;
+    work.computedPartitions.push(partition.partition);
     work.repeated += repeated;
     work.ownMs += partition.ms;
     work.records += partition.records;
@@ -132,20 +156,32 @@ export class StageCosts {
     const work = workInTask(tally, touched);
     work.hits++;
     if (work.computed === 0) work.records += tally.rdd.recordsIn(partition);
+    const block = tally.rdd.persisted?.use.costOf(partition);
+    if (block && !work.computedPartitions.includes(partition)) work.blocks.push(block);
   }
 
-  #cost(touched: readonly RddTally[], metrics: ComputeMetrics): void {
+  #trace({ job, executor, peakExecutionBytes }: EventOf<"taskEnded">, touched: readonly RddTally[]): void {
+    const executionBytes = peakExecutionBytes ?? 0;
+    const usedCache = touched.some(({ inTask }) => inTask?.blocks.length);
+    if (!usedCache && executionBytes < LEAST_TRACED_BYTES) return;
+    const blocks = outermostBlocks(touched.flatMap(({ inTask }) => inTask ?? []));
+    this.books.trace.add({ kind: "task", job, executor, blocks, executionBytes });
+  }
+
+  #cost(touched: readonly RddTally[], executor: string, metrics: ComputeMetrics): void {
     const { job, action } = this.job.started;
     const works = touched.flatMap(({ inTask }) => inTask ?? []).sort((a, b) => a.rdd.id - b.rdd.id);
     addUpCosts(works);
     // The cost of a lost partition takes in that of its lost ancestors, so only the greatest counts.
     let lostMs = 0;
     for (const work of works) {
-      const lost = chargeMisses(work, metrics, job).filter((reason) => reason === "lost").length;
-      this.redone.partitions += lost;
+      notePace(work, this.books.paceOf);
+      const reasons = chargeMisses(work, { job, executor, metrics }, this.books.paceOf);
+      const lost = reasons.filter((reason) => reason === "lost").length;
+      this.books.redone.partitions += lost;
       if (lost > 0) lostMs = Math.max(lostMs, work.costMs);
     }
-    if (!this.#recovering) this.redone.ms += lostMs;
+    if (!this.#recovering) this.books.redone.ms += lostMs;
     const cause = action === "checkpoint" ? "checkpoint" : "reuse";
     traceNeeds(works, this.#recovering ? null : cause);
     for (const work of works) this.#noteRepeat(work);
@@ -174,6 +210,8 @@ export class StageCosts {
       const passes = partitions / (rdd.numPartitions ?? partitions);
       repeats.passes += passes;
       repeats.wallMs += ms * serial;
+      repeats.taskMs += ms;
+      repeats.latest = { cell, wallMs: ms * serial + (repeats.latest.cell === cell ? repeats.latest.wallMs : 0) };
       repeats.serialBytes += bytes * serial;
       repeats.serialPasses += passes * serial;
       repeats.actions = [...repeats.actions, { action: started.action, site: started.site, cell }].slice(-MAX_ACTIONS);

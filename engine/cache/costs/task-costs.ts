@@ -1,8 +1,13 @@
 // Works out what each RDD cost in one task, its ancestors included, and which of that work had been done before.
 
 import type { ComputeMetrics } from "../../plan/events.js";
+import type { BlockCost } from "./block-cost.js";
 import type { MissReason } from "./cache-use.js";
+import type { Pace, Run } from "./pace.js";
 import type { RddCosts, RepeatCause } from "./rdd-costs.js";
+
+/** Shorter work is not worth remembering. */
+const SHORTEST_RUN_MS = 1;
 
 /** The RDD that was needed again, for the sake of which work was repeated. */
 export interface Need {
@@ -20,8 +25,8 @@ export interface Redone {
 
 /** One task's work on one RDD. */
 export class WorkOnRdd {
-  /** Partitions computed, and how many of those had been computed before, in whole or in part. */
-  computed = 0;
+  readonly computedPartitions: number[] = [];
+  /** How many of those had been computed before, in whole or in part. */
   repeated = 0;
   hits = 0;
   /** For each hit. */
@@ -32,12 +37,21 @@ export class WorkOnRdd {
   records = 0;
   /** With its ancestors in the task. */
   costMs = 0;
+  /** The same, but only as far back as `cachedInputs`, the nearest ancestors that have a cache. */
+  sinceCachesMs = 0;
+  cachedInputs: readonly WorkOnRdd[] = [];
+  /** The partitions of its cache that the task read or computed. */
+  readonly blocks: BlockCost[] = [];
   /** The work on its narrow parents, and how many RDDs have this one among theirs. */
   inputs: WorkOnRdd[] = [];
   consumers = 0;
   need: Need | null = null;
 
   constructor(readonly rdd: RddCosts) {}
+
+  get computed(): number {
+    return this.computedPartitions.length;
+  }
 }
 
 /** Sets each `costMs`, sharing an ancestor's cost among those that read it. `works` has parents before children. */
@@ -51,21 +65,63 @@ export function addUpCosts(works: readonly WorkOnRdd[]): void {
   for (const work of works) {
     work.costMs = work.inputs.reduce((total, input) => total + input.costMs / input.consumers, work.ownMs);
     work.records = work.inputs.reduce((most, input) => Math.max(most, input.records), work.records);
+    work.sinceCachesMs = work.inputs.reduce((total, input) => total + passedOnMs(input), work.ownMs);
+    work.cachedInputs = [
+      ...new Set(work.inputs.flatMap((input) => (input.rdd.persisted ? input : input.cachedInputs))),
+    ];
   }
 }
 
-/** Tells the cache of a persisted RDD about the partitions that the task computed, and gives why each was missing. */
-export function chargeMisses(work: WorkOnRdd, metrics: ComputeMetrics, job: number): MissReason[] {
-  const { rdd, computed } = work;
-  const use = computed > 0 ? rdd.persisted?.use : undefined;
-  if (!use) return [];
+/** What an input adds to the cost of one that reads it. A cache answers for its own misses. */
+function passedOnMs({ rdd, hits, readMs, sinceCachesMs, consumers }: WorkOnRdd): number {
+  return (rdd.persisted ? hits * (readMs ?? 0) : sinceCachesMs) / consumers;
+}
+
+/** The mean of the partitions that the task computed. */
+function runOf({ rdd, sinceCachesMs, records, computed, cachedInputs }: WorkOnRdd): Run {
+  const inputs = cachedInputs.map((input) => input.rdd.likeness).join();
+  return { rdd: rdd.id, ms: sinceCachesMs / computed, records: records / computed, inputs };
+}
+
+/** Remembers the time of work that is cached or repeated, by which a cache of like work is priced. */
+export function notePace(work: WorkOnRdd, paceOf: (rdd: RddCosts) => Pace): void {
+  const isOfInterest = work.repeated > 0 || work.rdd.persisted !== null;
+  if (!isOfInterest || work.computed === 0 || work.sinceCachesMs < SHORTEST_RUN_MS) return;
+  for (const partition of work.computedPartitions) paceOf(work.rdd).note(partition, runOf(work));
+}
+
+/** Tells an RDD's cache about the partitions that the task computed, and gives why each was missing. */
+export function chargeMisses(
+  work: WorkOnRdd,
+  { job, executor, metrics }: { job: number; executor: string; metrics: ComputeMetrics },
+  paceOf: (rdd: RddCosts) => Pace,
+): MissReason[] {
+  const { rdd, computed, computedPartitions } = work;
+  const cache = computed > 0 ? rdd.persisted : null;
+  if (!cache) return [];
+  const { use } = cache;
   use.written.ms += cacheMs(metrics, rdd.id);
   use.written.bytes += work.bytes;
-  const cost = { ms: work.costMs / computed, records: work.records / computed };
-  const reasons = metrics.computed.flatMap((done) => (done.rdd === rdd.id ? use.miss(done.partition, cost, job) : []));
+  const miss = { cache, job, executor, run: runOf(work), pace: paceOf(rdd), bytes: work.bytes / computed };
+  const reasons = computedPartitions.map((partition, index) => {
+    // A task that computes several partitions, as after `coalesce`, reads the inputs of each in turn.
+    const inputs = work.cachedInputs.flatMap(({ blocks }) => (blocks.length === computed ? blocks[index] : blocks));
+    return use.miss({ ...miss, partition, inputs });
+  });
+  work.blocks.push(...computedPartitions.flatMap((partition) => use.costOf(partition) ?? []));
   const reason = reasons.find((found) => found !== "first");
-  if (reason) work.need = { rdd, cause: reason === "lost" || reason === "raced" ? null : "not-held" };
+  // The user chose no level for an automatic cache, so one that was not held is as good as none.
+  const notHeld = cache.owner === "user" ? "not-held" : "reuse";
+  if (reason) work.need = { rdd, cause: reason === "lost" || reason === "raced" ? null : notHeld };
   return reasons;
+}
+
+/** The cached partitions that the task needed for their own sake, and not only to compute others. */
+export function outermostBlocks(works: readonly WorkOnRdd[]): BlockCost[] {
+  const cached = works.filter(({ blocks }) => blocks.length > 0);
+  if (cached.length === 1) return cached[0].blocks;
+  const inner = new Set(cached.flatMap(({ cachedInputs }) => cachedInputs));
+  return cached.sort((a, b) => a.rdd.id - b.rdd.id).flatMap((work) => (inner.has(work) ? [] : work.blocks));
 }
 
 /** Traces repeated work to the RDD that was needed again: the last in the task that had been computed before. */

@@ -63,6 +63,7 @@ export class History implements Folder {
         jobs.endStage(event, time);
         return;
       case "blockRefused":
+      case "queryMeasured":
       case "taskLogged":
       case "notice":
         return;

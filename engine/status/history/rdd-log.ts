@@ -1,4 +1,5 @@
 import type { CostLedger } from "../../cache/costs/ledger.js";
+import { levelNameOf } from "../../cache/costs/rdd-costs.js";
 import { formatSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
 import type { EventOf } from "../../plan/events.js";
@@ -206,7 +207,7 @@ export class RddLog {
           written: shuffle !== null && this.shuffles.has(shuffle),
         })),
         numPartitions: record.costs.numPartitions,
-        levelName: record.costs.persisted?.level.toString() ?? null,
+        levelName: record.costs.persisted && levelNameOf(record.costs.persisted),
         cachedPartitions: record.costs.persisted?.blocks.heldPartitions ?? 0,
         checkpoint: record.checkpoint && { local: record.checkpoint.local, done: record.checkpoint.done },
         released: record.released,

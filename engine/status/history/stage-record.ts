@@ -1,4 +1,5 @@
 import { SQL_PROCESS } from "../../cache/catalog.js";
+import { lowerMedian } from "../../cache/costs/median.js";
 import type { RddTally } from "../../cache/costs/stage-costs.js";
 import type {
   BlockRead,
@@ -30,10 +31,6 @@ export interface Spread {
 }
 
 type Totals = { -readonly [Key in keyof StageMetrics]: number };
-
-function lowerMedian(values: number[]): number {
-  return values.sort((a, b) => a - b)[(values.length - 1) >> 1];
-}
 
 function spreadOf(loads: readonly TaskLoad[]): Spread | null {
   if (loads.length === 0) return null;

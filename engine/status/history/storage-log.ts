@@ -1,28 +1,17 @@
 import type { Cache } from "../../cache/cache.js";
 import type { CacheCatalog } from "../../cache/catalog.js";
-import type { EventOf, EvictionCause } from "../../plan/events.js";
+import type { EventOf } from "../../plan/events.js";
 import { sum } from "../../util/collections.js";
-import { cacheView } from "../cache-view.js";
-import type { Eviction, StorageStatus } from "../snapshot.js";
+import { addTotals, cacheView, totalsOf } from "../cache-view.js";
+import type { CacheTotals, StorageStatus } from "../snapshot.js";
+import { EvictionLog } from "./eviction-log.js";
 import type { LossLog } from "./loss-log.js";
 import type { RddLog } from "./rdd-log.js";
 import type { RddRecord } from "./rdd-record.js";
 import { type Usage, UsageLog } from "./usage-log.js";
 
 const MAX_ENDED_CACHES = 20;
-const MAX_EVICTIONS = 200;
-
-interface EvictionRecord {
-  readonly time: number;
-  readonly cell: number | null;
-  readonly job: number;
-  readonly victim: RddRecord;
-  readonly toDisk: boolean;
-  readonly kind: EvictionCause["kind"] | null;
-  readonly cause: RddRecord | null;
-  blocks: number;
-  bytes: number;
-}
+const NO_TOTALS = addTotals([]);
 
 /**
  * How storage has changed: use over time, evictions, losses and the caches that have ended. It gets each event just
@@ -32,19 +21,24 @@ export class StorageLog {
   /** The caches that snapshots show, persisted or lately unpersisted, each with its RDD. */
   readonly caches = new Map<Cache, RddRecord>();
   private readonly ended = new Set<Cache>();
-  private readonly evictions: EvictionRecord[] = [];
+  /** For a listed cache, the totals of its RDD's earlier ones. */
+  private readonly earlier = new Map<Cache, CacheTotals>();
+  private unlisted = NO_TOTALS;
+  private readonly evictions: EvictionLog;
   private readonly usage = new UsageLog(() => this.measure());
 
   constructor(
     private readonly catalog: CacheCatalog,
     private readonly lineage: RddLog,
     private readonly losses: LossLog,
-  ) {}
+  ) {
+    this.evictions = new EvictionLog(catalog, lineage);
+  }
 
   persist(rdd: number): void {
     const cache = this.catalog.get(rdd);
     if (!cache) return;
-    for (const previous of this.ended) if (previous.id === rdd) this.unlist(previous);
+    for (const previous of this.ended) if (previous.id === rdd) this.earlier.set(cache, this.unlist(previous));
     const record = this.lineage.get(rdd);
     record.isCacheListed = true;
     this.caches.set(cache, record);
@@ -55,8 +49,11 @@ export class StorageLog {
     if (!cache) return;
     if (cache.blocks.heldPartitions > 0) this.usage.changing(time, true);
     this.ended.add(cache);
+    // Kindling's own caches come and go, and would crowd out the user's.
+    const isPassing = cache.owner !== "user" && !this.earlier.has(cache);
     const [oldest] = this.ended;
-    if (this.ended.size > MAX_ENDED_CACHES) this.unlist(oldest);
+    if (!isPassing && this.ended.size <= MAX_ENDED_CACHES) return;
+    this.unlisted = addTotals([this.unlisted, this.unlist(isPassing ? cache : oldest)]);
   }
 
   store(rdd: number, time: number): void {
@@ -73,11 +70,7 @@ export class StorageLog {
 
   /** `job` is the latest job. */
   evict(event: EventOf<"blockEvicted">, job: number, time: number): void {
-    if (!this.catalog.get(event.rdd)) return;
-    const eviction = this.evictionFor(event, job, time);
-    this.usage.changing(time, eviction.blocks === 0);
-    eviction.blocks++;
-    eviction.bytes += this.catalog.copies(event).get(event.executor)?.memoryBytes ?? 0;
+    if (this.catalog.get(event.rdd)) this.usage.changing(time, this.evictions.add(event, job, time));
   }
 
   addExecutor(time: number): void {
@@ -98,7 +91,7 @@ export class StorageLog {
     this.usage.changing(time, heldAny);
   }
 
-  view(): Pick<StorageStatus, "caches" | "evictions" | "usage"> {
+  view(): Pick<StorageStatus, "caches" | "unlisted" | "evictions" | "usage"> {
     const labels = new Map<RddRecord, string>();
     const label = (record: RddRecord): string => {
       const text = labels.get(record) ?? this.lineage.label(record);
@@ -106,32 +99,24 @@ export class StorageLog {
       return text;
     };
     return {
-      caches: Array.from(this.caches, ([cache, record]) => cacheView(cache, record, label(record))),
-      evictions: this.evictions.map((eviction) => viewEviction(eviction, label)),
+      caches: Array.from(this.caches, ([cache, record]) =>
+        cacheView(cache, record, label(record), this.earlier.get(cache) ?? NO_TOTALS),
+      ),
+      unlisted: { ...this.unlisted },
+      evictions: this.evictions.view(label),
       usage: this.usage.view(label),
     };
   }
 
-  private unlist(cache: Cache): void {
+  /** Gives the totals that it showed. */
+  private unlist(cache: Cache): CacheTotals {
     const record = this.caches.get(cache);
+    const totals = addTotals([this.earlier.get(cache) ?? NO_TOTALS, totalsOf(cache)]);
     if (record) record.isCacheListed = false;
     this.caches.delete(cache);
     this.ended.delete(cache);
-  }
-
-  private evictionFor(event: EventOf<"blockEvicted">, job: number, time: number): EvictionRecord {
-    const victim = this.lineage.get(event.rdd);
-    const toDisk = event.diskBytes > 0;
-    const kind = event.cause?.kind ?? null;
-    const cause = this.lineage.records.get(event.cause?.rdd ?? -1) ?? null;
-    const known = this.evictions.findLast(
-      (e) => e.job === job && e.victim === victim && e.toDisk === toDisk && e.kind === kind && e.cause === cause,
-    );
-    if (known) return known;
-    const eviction = { time, cell: this.catalog.cell, job, victim, toDisk, kind, cause, blocks: 0, bytes: 0 };
-    this.evictions.push(eviction);
-    if (this.evictions.length > MAX_EVICTIONS) this.evictions.shift();
-    return eviction;
+    this.earlier.delete(cache);
+    return totals;
   }
 
   private measure(): Usage {
@@ -145,25 +130,4 @@ export class StorageLog {
         .map(([{ blocks }, record]) => ({ record, memoryBytes: blocks.memoryBytes, diskBytes: blocks.diskBytes })),
     };
   }
-}
-
-function viewEviction(eviction: EvictionRecord, label: (record: RddRecord) => string): Eviction {
-  const { time, cell, victim, blocks, bytes, toDisk, kind, cause } = eviction;
-  return {
-    time,
-    cell,
-    rdd: victim.id,
-    label: label(victim),
-    blocks,
-    bytes,
-    toDisk,
-    causeRdd: cause?.id ?? null,
-    cause: kind && describeCause(kind, cause && label(cause)),
-  };
-}
-
-/** Words that follow "evicted". `label` names the RDD that needed the room. */
-function describeCause(kind: EvictionCause["kind"], label: string | null): string {
-  if (kind === "block") return `to make room for ${label ?? "another block"}`;
-  return `to give working memory to ${label ?? "an aggregation or sort"}`;
 }

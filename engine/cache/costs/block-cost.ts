@@ -1,0 +1,84 @@
+// What it would take to compute a cached partition again. Its first run is a poor guide, since V8 compiles code
+// while that code runs: an executor's first 10,000 rows of a CSV file take 20 times as long as they later do.
+
+import { sum } from "../../util/collections.js";
+import type { Cache } from "../cache.js";
+import { type Pace, type Run, typicalMs } from "./pace.js";
+
+/** Warming up costs a task about this much, and more for each record, up to a limit. */
+const WARM_UP = { fixedMs: 10, msPerRecord: 0.025, mostMs: 300 };
+/** The share of that which is paid by an executor's first run of some code, and by its second. */
+const WARM_UP_SHARES = [1, 0.25];
+/** Like RDDs may differ in what no checksum covers, so their times count only within this many warm-ups. */
+const LIKE_WORK_LEEWAY = 4;
+/** A longer chain of caches is cut, so that a block does not keep all those before it. */
+const LONGEST_CHAIN = 50;
+/** A figure is rough if it may be wrong by more than this share. */
+export const TOLERANCE = 0.25;
+
+/** One partition of a cache. It outlasts its block, and follows the block to the cache of an equal RDD. */
+export class BlockCost {
+  /** Task time to compute it from `inputs`, as of the last `reprice`. */
+  ms: number;
+  /** The nearest cached partitions that it is made from. */
+  readonly inputs: readonly BlockCost[];
+  readonly #depth: number;
+
+  /** `earlierRuns` counts the partitions of this cache that its executor had computed before. */
+  constructor(
+    public cache: Cache,
+    readonly partition: number,
+    readonly firstRun: Run,
+    readonly earlierRuns: number,
+    readonly pace: Pace,
+    inputs: readonly BlockCost[],
+    /** What it takes in memory, or would. */
+    public bytes: number,
+  ) {
+    this.ms = firstRun.ms;
+    this.#depth = inputs.reduce((deepest, input) => Math.max(deepest, input.#depth + 1), 0) % LONGEST_CHAIN;
+    this.inputs = this.#depth === 0 ? [] : inputs;
+  }
+
+  /** The time to compute those of its inputs that have no block now, and theirs in turn. */
+  get missingInputsMs(): number {
+    if (this.inputs.length === 0) return 0;
+    const needed = new Set<BlockCost>([this]);
+    for (const { inputs } of needed) {
+      for (const input of inputs) if (!input.cache.blocks.holds(input.partition)) needed.add(input);
+    }
+    return sum([...needed], ({ ms }) => ms) - this.ms;
+  }
+}
+
+function warmUpMs({ records }: Run): number {
+  return Math.min(WARM_UP.mostMs, WARM_UP.fixedMs + WARM_UP.msPerRecord * records);
+}
+
+/** The time that later runs of the same work took, or null if there were none. */
+function repeatedMs({ pace, partition, firstRun }: BlockCost): number | null {
+  const runs = pace.runsLike(partition, firstRun);
+  const typical = typicalMs(runs);
+  if (typical === null || runs.every(({ rdd }) => rdd === firstRun.rdd)) return typical;
+  return Math.abs(typical - firstRun.ms) <= LIKE_WORK_LEEWAY * warmUpMs(firstRun) ? typical : null;
+}
+
+/**
+ * Sets the `ms` of a cache's partitions. One that has been computed only once, on an executor that was not yet warm,
+ * is brought towards the pace of the quickest quarter, but by no more than warming up can explain: the rest of the
+ * difference is uneven work. Gives whether the prices are rough, since no run was warm and warming up may be much of each.
+ */
+export function reprice(blocks: readonly BlockCost[]): boolean {
+  const paces = blocks.flatMap(({ firstRun: { ms, records } }) => (records > 0 ? ms / records : []));
+  const warmPace = paces.sort((a, b) => a - b)[Math.floor((paces.length - 1) / 4)] ?? 0;
+  let hasWarmRun = false;
+  for (const block of blocks) {
+    const { firstRun, earlierRuns } = block;
+    const repeated = repeatedMs(block);
+    const leastMs = firstRun.ms - warmUpMs(firstRun) * (WARM_UP_SHARES[earlierRuns] ?? 0);
+    block.ms = repeated ?? Math.min(firstRun.ms, Math.max(leastMs, firstRun.records * warmPace));
+    hasWarmRun ||= repeated !== null || earlierRuns >= WARM_UP_SHARES.length;
+  }
+  const doubtMs = sum(blocks, ({ ms, firstRun }) => Math.min(ms, warmUpMs(firstRun)));
+  return !hasWarmRun && doubtMs > TOLERANCE * sum(blocks, ({ ms }) => ms);
+}
