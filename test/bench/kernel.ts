@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { kernelCommand } from "#kernel/cli/kernelspec.js";
 import { startKernel } from "../support/kernel.js";
-import { here, median, runPeer } from "./measure.js";
+import { here, median, runPeer, SETTINGS } from "./measure.js";
 import { checkAgreement, ms, table, times } from "./report.js";
 
 export async function launch() {
@@ -11,7 +11,7 @@ export async function launch() {
   const theirs: number[] = [];
   for (let run = 0; run < 3; run++) {
     const start = performance.now();
-    const kernel = await startKernel({ settings: { "spark.master": "local[2]" } });
+    const kernel = await startKernel({ settings: SETTINGS });
     const { text } = await kernel.run("sc.range(0, 100).map((x) => x + 1).sum()");
     ours.push(performance.now() - start);
     await kernel.shutdown();

@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { findInstallation } from "#engine/backends/spark/jvm/installation.js";
@@ -11,11 +11,16 @@ import { startKernel, type TestKernel } from "../support/kernel.js";
 export interface Result {
   readonly ms: number;
   readonly check: number;
+  /** The processor time of all its processes, if it reports that. */
+  readonly cpuMs?: number;
   /** The most that all its processes held while the workload ran. */
   readonly peakBytes: number;
 }
 
 export type Results = Record<string, Result>;
+
+/** Two executors, as Spark has two threads, and Spark's own rules of caching, so that no run reuses the one before. */
+export const SETTINGS = { "spark.master": "local[2]", "kindling.cache": "manual" };
 
 export const here = (name: string) => join(import.meta.dirname, name);
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -58,8 +63,8 @@ function watch(pid: number) {
       const json = /\{"workload".*\}/.exec(line)?.[0];
       if (!json) return;
       sample();
-      const { workload, ms, check } = JSON.parse(json);
-      results[workload] = { ms, check, peakBytes };
+      const { workload, ms, cpuMs, check } = JSON.parse(json);
+      results[workload] = { ms, cpuMs, check, peakBytes };
       peakBytes = 0;
     },
   };
@@ -67,7 +72,7 @@ function watch(pid: number) {
 
 export async function runPeer(command: string, args: string[], env: NodeJS.ProcessEnv = {}) {
   const child = spawn(command, args, {
-    env: { ...process.env, DATA: dataFor(), SPARK_LOCAL_IP: "127.0.0.1", ...env },
+    env: { ...process.env, DATA: env.DATA ?? dataFor(), SPARK_LOCAL_IP: "127.0.0.1", ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const watcher = watch(child.pid as number);
@@ -81,30 +86,47 @@ export async function runPeer(command: string, args: string[], env: NodeJS.Proce
   return watcher.results;
 }
 
-/** Runs a Scala or Python program on Spark, with the flags that the peers' own files give. */
-export function runOnSpark(program: string, master = "local[2]", args: string[] = []) {
+function launchSpark(launcher: string, master: string, args: string[], env: NodeJS.ProcessEnv = {}) {
   const { home } = findInstallation();
   const flags = ["--master", master, "--driver-memory", "6g", "--conf", "spark.ui.enabled=false"];
-  const [launcher, ...load] = program.endsWith(".scala") ? ["spark-shell", "-i"] : ["spark-submit"];
-  return runPeer(join(home, "bin", launcher), [...flags, ...load, here(`peers/${program}`), ...args], {
-    SPARK_HOME: home,
-  });
+  return runPeer(join(home, "bin", launcher), [...flags, ...args], { SPARK_HOME: home, ...env });
 }
 
-const CELLS = new Map(
-  readFileSync(here("workloads.ts"), "utf8")
-    .split(/^\/\/ %% /m)
-    .slice(1)
-    .map((text) => [text.slice(0, text.indexOf("\n")), text.slice(text.indexOf("\n") + 1)]),
-);
+/** Runs a Scala or Python program on Spark, with the flags that the peers' own files give. */
+export function runOnSpark(program: string, master = "local[2]", args: string[] = []) {
+  const [launcher, ...load] = program.endsWith(".scala") ? ["spark-shell", "-i"] : ["spark-submit"];
+  return launchSpark(launcher, master, [...load, here(`peers/${program}`), ...args]);
+}
+
+/** Compiles a Scala application with the compiler that comes with Spark, unless it is unchanged, and submits it. */
+export function submitToSpark(program: string, mainClass: string, env: NodeJS.ProcessEnv) {
+  const source = here(`peers/${program}`);
+  const jar = here(`../../.cache/bench/${program}.jar`);
+  if (!existsSync(jar) || statSync(jar).mtimeMs < statSync(source).mtimeMs) {
+    const compiler = ["-cp", join(findInstallation().home, "jars", "*"), "scala.tools.nsc.Main", "-usejavacp"];
+    execFileSync("java", [...compiler, "-nowarn", "-d", jar, source], { stdio: "inherit" });
+  }
+  return launchSpark("spark-submit", "local[2]", ["--class", mainClass, jar], env);
+}
+
+/** The cells of a file, each of which starts with a line `// %% NAME`. */
+export const cellsOf = (file: string) =>
+  new Map(
+    readFileSync(here(file), "utf8")
+      .split(/^\/\/ %% /m)
+      .slice(1)
+      .map((text) => [text.slice(0, text.indexOf("\n")), text.slice(text.indexOf("\n") + 1)]),
+  );
+
+const CELLS = cellsOf("workloads.ts");
 
 export const cell = (name: string) => CELLS.get(name) as string;
 
-/** A kernel with two executors, as Spark has two threads, that has run the set-up cell. */
+/** A kernel that has run the set-up cell. */
 export async function withKernel<T>(body: (kernel: TestKernel) => Promise<T>, settings = {}, scale = 1) {
   const kernel = await startKernel({
     env: { DATA: dataFor(scale) },
-    settings: { "spark.master": "local[2]", ...settings },
+    settings: { ...SETTINGS, ...settings },
   });
   try {
     await kernel.run(cell("setup"));

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { startKernel } from "../support/kernel.js";
-import { here, median, runOnSpark } from "./measure.js";
+import { here, median, runOnSpark, SETTINGS } from "./measure.js";
 import { ms, table, times } from "./report.js";
 
 const SCALE = process.env.TPCH_SCALE ?? "1";
@@ -73,7 +73,7 @@ async function onDuckDb({ tables, queries, runs }: Work): Promise<Answers> {
 
 /** The time is from `spark.sql` to the collected rows. Nothing is cached, so each run reads the files. */
 async function onKindling(work: Work, answersFile: string): Promise<Answers> {
-  const kernel = await startKernel({ settings: { "spark.master": "local[2]" } });
+  const kernel = await startKernel({ settings: SETTINGS });
   try {
     await kernel.run(`
       import { writeFileSync } from "node:fs";

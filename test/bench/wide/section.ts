@@ -1,0 +1,71 @@
+// Everyday RDD work on real flights, against Scala Spark, at two sizes.
+
+import type { Results } from "../measure.js";
+import { checkAgreement, megabytes, ms, table, times } from "../report.js";
+import { runSide, SIDES, type Side, WORKLOADS } from "./sides.js";
+
+const SIZES = { small: 1e5, large: 1e6 };
+const TITLES: Record<Side, string> = { cell: "Cell", script: "Script", scala: "Scala Spark" };
+
+type Run = Partial<Record<Side, Results>>;
+
+const geometricMean = (ratios: number[]) =>
+  Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+
+/** Each side's time, and for Kindling's how many times faster than Scala that is. */
+function printTimes(title: string, names: string[], run: Run) {
+  const { scala } = run;
+  const sides = Object.entries(run) as [Side, Results][];
+  const rows = names.map((name) => {
+    checkAgreement(name, Object.fromEntries(sides.map(([side, results]) => [side, results[name].check])));
+    const cells = sides.map(([side, { [name]: own }]) => {
+      const ratio = scala && side !== "scala" ? ` (${times(scala[name].ms / own.ms)})` : "";
+      return [TITLES[side], ms(own.ms) + ratio];
+    });
+    const cpu = sides.map(([, results]) => ms(results[name].cpuMs as number)).join(" / ");
+    return { [title]: name, ...Object.fromEntries(cells), "CPU time, in that order": cpu };
+  });
+  table(rows);
+  for (const [side, results] of sides) {
+    if (!scala || side === "scala") continue;
+    const ratios = names.map((name) => scala[name].ms / results[name].ms);
+    const least = Math.min(...ratios);
+    const slowest = `${names[ratios.indexOf(least)]} at ${times(least)}`;
+    console.log(
+      `${TITLES[side]}: the geometric mean is ${times(geometricMean(ratios))}, and the slowest ${slowest}.\n`,
+    );
+  }
+}
+
+function printGrowth(side: Side, names: string[], small: Results, large: Results) {
+  table(
+    names.map((name) => ({
+      [`${TITLES[side]}, with ten times the flights`]: name,
+      Time: times(large[name].ms / small[name].ms),
+      "Peak memory": `${megabytes(small[name].peakBytes)} to ${megabytes(large[name].peakBytes)}`,
+    })),
+  );
+}
+
+/** `choices` may name workloads, sides and sizes. Of a kind that it does not name, all are run. */
+export async function wide(choices: string[]) {
+  const known = [...WORKLOADS, ...Object.keys(SIDES), ...Object.keys(SIZES)];
+  const unknown = choices.find((choice) => !known.includes(choice));
+  if (unknown) throw new Error(`The wide section has no ${unknown}. It has ${known.join(", ")}.`);
+  const chosen = <Name extends string>(all: Name[]) => {
+    const named = all.filter((name) => choices.includes(name));
+    return named.length > 0 ? named : all;
+  };
+  const names = chosen(WORKLOADS);
+  const runs: Record<string, Run> = {};
+  for (const size of chosen(Object.keys(SIZES))) {
+    const run: Run = {};
+    for (const side of chosen(Object.keys(SIDES) as Side[])) run[side] = await runSide(side, names, SIZES[size]);
+    printTimes(`${SIZES[size].toLocaleString("en")} flights`, names, run);
+    runs[size] = run;
+  }
+  for (const side of ["cell", "script"] as const) {
+    const [small, large] = [runs.small?.[side], runs.large?.[side]];
+    if (small && large) printGrowth(side, names, small, large);
+  }
+}
