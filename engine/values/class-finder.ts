@@ -9,6 +9,8 @@ export interface ClassFinder {
   imported(name: string, key: string): Class | undefined;
   /** The classes that the notebook's variables hold. */
   declared(): Class[];
+  /** Whether the notebook's variable of the class's own name holds it. */
+  isTopLevel(type: Class): boolean;
   /** The imported class whose prototype this is, for a prototype that has no `constructor`. */
   ownerOf(prototype: object): Class | null;
   /** The npm package that defines a function, or null for any other. */
@@ -24,6 +26,7 @@ export let classFinder: ClassFinder = {
   importKey: () => null,
   imported: () => undefined,
   declared: () => [],
+  isTopLevel: () => false,
   ownerOf: () => null,
   packageOf: () => null,
   isBuiltIn: (type) => Reflect.get(globalThis, type.name) === type,
