@@ -1,28 +1,13 @@
 import { Inflate } from "pako";
 import { FileFormatError } from "./errors.js";
 import type { FileSystem, InputFile } from "./file-system.js";
+import { checkVersion } from "./file-version.js";
 import type { FileVersion } from "./source.js";
 
 const FIRST_READ_BYTES = 64 * 1024;
 const READ_BYTES = 1024 * 1024;
 /** Deflate expands at most a thousandfold, so this bounds what one step of decompression holds. */
 const INFLATE_STEP_BYTES = 16 * 1024;
-
-function changed(file: FileVersion, how: string): Error {
-  return new Error(`${file.path} ${how} while a job was reading it. Run the job again once the file is at rest.`);
-}
-
-function isAnotherFile({ stamp: before }: FileVersion, { stamp: now }: FileVersion): boolean {
-  if (!before || !now || before.host !== now.host) return false;
-  return before.inode !== now.inode || before.changedMs !== now.changedMs;
-}
-
-function checkVersion(fs: FileSystem, file: FileVersion): void {
-  const now = fs.status(file.path);
-  if (!now) throw changed(file, "was removed");
-  if (now.size !== file.size || now.modifiedMs !== file.modifiedMs || isAnotherFile(file, now))
-    throw changed(file, "changed");
-}
 
 /** Runs a reader on the open file, and fails if the file is another version before or after. */
 export function* reading<T>(fs: FileSystem, file: FileVersion, read: (input: InputFile) => Iterable<T>): Generator<T> {

@@ -10,8 +10,8 @@ export interface Range {
   readonly end: number;
 }
 
-export function versionOf({ path, size, modifiedMs, stamp }: FileStatus): FileVersion {
-  return { path, size, modifiedMs, stamp };
+export function versionOf({ path, size, modifiedMs, etag, stamp }: FileStatus): FileVersion {
+  return { path, size, modifiedMs, etag, stamp };
 }
 
 function totalSize(files: readonly FileStatus[]): number {

@@ -1,7 +1,7 @@
 // What the driver plans and a task reads. Each format makes its `Source` in the source.ts of its own folder.
 
 import type { CsvLayout } from "./csv/layout.js";
-import type { FileStamp, FileStatus, FileSystem } from "./file-system.js";
+import type { FileStatus, FileSystem, FileVersion } from "./file-system.js";
 import type { StoredType } from "./parquet/types.js";
 import type { ValueStyle } from "./parquet/values.js";
 
@@ -11,13 +11,7 @@ export type Chunks = Iterable<unknown[]>;
 /** Values that every row of a file gets, as folders such as `year=2024` give them. */
 export type Constants = readonly (readonly [name: string, value: unknown])[];
 
-/** A file as it was when it was listed. A reader refuses any other version of it. */
-export interface FileVersion {
-  readonly path: string;
-  readonly size: number;
-  readonly modifiedMs: number;
-  readonly stamp?: FileStamp;
-}
+export type { FileVersion };
 
 export interface TextFile extends FileVersion {
   /** The canonical name of an encoding. A byte-order mark overrides it. */

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createCipheriv, randomBytes, randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
@@ -14,8 +14,10 @@ export interface Segment {
 export class SpillFile {
   bytes = 0;
   #descriptor: number | undefined;
+  /** It never leaves this process's memory. */
+  #key: Buffer | undefined;
 
-  constructor(private readonly place: { readonly spillDirectory: string }) {}
+  constructor(private readonly place: { readonly spillDirectory: string; readonly encryptsSpills?: boolean }) {}
 
   append(batch: Batch): Segment {
     try {
@@ -24,7 +26,7 @@ export class SpillFile {
         this.#descriptor = openSync(path, "wx+", 0o600);
         unlinkSync(path);
       }
-      writeFileSync(this.#descriptor, batch);
+      writeFileSync(this.#descriptor, this.#crypt(batch, this.bytes));
     } catch (cause) {
       const reason = (cause as Error).message;
       throw new Error(`Could not spill to disk (${reason}). Free some space, or set spark.local.dir.`, { cause });
@@ -36,8 +38,10 @@ export class SpillFile {
 
   *read(segments: Iterable<Segment>): Generator<Batch> {
     for (const { offset, length, checksum } of segments) {
-      const batch = Buffer.allocUnsafeSlow(length);
-      if (readSync(this.#descriptor as number, batch, 0, length, offset) < length || crc32(batch) !== checksum) {
+      const stored = Buffer.allocUnsafeSlow(length);
+      const found = readSync(this.#descriptor as number, stored, 0, length, offset);
+      const batch = this.#crypt(stored, offset);
+      if (found < length || crc32(batch) !== checksum) {
         throw new Error("A spill file is corrupt. Check the disk under spark.local.dir.");
       }
       yield batch;
@@ -47,5 +51,14 @@ export class SpillFile {
   close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
+  }
+
+  /** AES in counter mode, which also undoes itself. The offset gives each segment counters of its own. */
+  #crypt(bytes: Batch, offset: number): Batch {
+    if (!this.place.encryptsSpills) return bytes;
+    this.#key ??= randomBytes(32);
+    const counter = Buffer.alloc(16);
+    counter.writeBigUInt64BE(BigInt(offset));
+    return createCipheriv("aes-256-ctr", this.#key, counter).update(bytes);
   }
 }
