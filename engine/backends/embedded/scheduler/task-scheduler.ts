@@ -130,7 +130,8 @@ export class TaskScheduler {
     const { job, unpersisted } = stage.run;
     try {
       const inputs = this.inputs.inputsOf(attempt);
-      const assignment = { task, job, stage: stage.definition, partition, unpersisted, inputs };
+      const attemptNumber = attempt.ref.attempt;
+      const assignment = { task, attemptNumber, job, stage: stage.definition, partition, unpersisted, inputs };
       executor.run(assignment, (closure) => this.listener.usesClosure(closure));
     } catch (error) {
       this.listener.fail(stage.run, error);
