@@ -19,7 +19,7 @@ export async function openPartition(context: TaskContext, { rdd, partition }: Pa
   await null;
   const node = nodeOf(context.task.plan, rdd);
   const { level } = node;
-  if (!level) return compute(context, node, partition);
+  if (!level || context.environment.declinesBlock?.(node, partition)) return compute(context, node, partition);
   const meter = context.meter("cache", rdd, partition);
   meter.enter();
   const block = await context.environment.readBlock(node, partition, async () => {

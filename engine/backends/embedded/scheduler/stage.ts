@@ -49,7 +49,7 @@ export class Stage {
   }
 
   get definition(): StageDefinition {
-    const { action, classes } = this.run.job;
+    const { action, classes, evictsByCost } = this.run.job;
     this.cachedDefinition ??= {
       id: this.id,
       plan: withoutSlices(this.cut.nodes),
@@ -57,6 +57,7 @@ export class Stage {
       output: this.shuffle ? { kind: "shuffle", shuffle: this.shuffle } : { kind: "action", action },
       classes,
       jobSeed: this.run.seed,
+      evictsByCost,
     };
     return this.cachedDefinition;
   }
