@@ -15,12 +15,12 @@ import { onlyReadsValues } from "./loop/sharing.js";
 import type { Meter } from "./metrics/meter.js";
 import type { Pair } from "./pairs.js";
 import { KeySample } from "./sort/key-sample.js";
-import { NO_RECORD, type TaskContext, type UserFunction } from "./task-context.js";
+import { NO_RECORD, type RunningTask, type UserFunction } from "./task-context.js";
 
 type Compare = (a: unknown, b: unknown) => number;
 
 export async function runAction(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   action: Action,
   input: Flow,

@@ -7,14 +7,14 @@ import { checkIterable } from "./checks.js";
 import { Flow } from "./loop/flow.js";
 import type { Meter } from "./metrics/meter.js";
 import { BatchBuffer } from "./sort/runs.js";
-import type { TaskContext } from "./task-context.js";
+import type { RunningTask } from "./task-context.js";
 
 export const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>
   Symbol.asyncIterator in Object(value);
 
 /** Takes what a partition function gave: records or a promise of them, synchronous or not. */
 export async function awaitRecords(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   given: unknown,
   effects: Effects,
@@ -30,7 +30,7 @@ export async function awaitRecords(
 
 /** Reads an asynchronous stream of records, or of arrays of them, to its end. What does not fit is spilled. */
 export async function buffer(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   stream: AsyncIterable<unknown>,
   inChunks: boolean,

@@ -12,9 +12,9 @@ import { Flow } from "./loop/flow.js";
 import type { Meter } from "./metrics/meter.js";
 import { applyOperator, concat } from "./operators.js";
 import { BatchBuffer } from "./sort/runs.js";
-import type { TaskContext } from "./task-context.js";
+import type { RunningTask } from "./task-context.js";
 
-export async function openPartition(context: TaskContext, { rdd, partition }: PartitionRef): Promise<Flow> {
+export async function openPartition(context: RunningTask, { rdd, partition }: PartitionRef): Promise<Flow> {
   // Unwinds the stack, which a long lineage would overflow.
   await null;
   const node = nodeOf(context.task.plan, rdd);
@@ -34,7 +34,7 @@ export function toBlock(flow: Flow, meter: Meter, level: Level | null): Iterable
   return flow.batches(meter, level?.deserialized === false);
 }
 
-async function compute(context: TaskContext, node: PlanNode, partition: number): Promise<Flow> {
+async function compute(context: RunningTask, node: PlanNode, partition: number): Promise<Flow> {
   const { environment, task } = context;
   const meter = context.meter(node.kind === "held" ? "cache" : "compute", node.id, partition, node.seed);
   const parents = narrowParents(task.plan, node, partition);
@@ -69,7 +69,7 @@ async function compute(context: TaskContext, node: PlanNode, partition: number):
 }
 
 /** All are opened before any is read, so one that may hold its records in memory is moved to a buffer. */
-async function openAll(context: TaskContext, meter: Meter, parents: PartitionRef[]): Promise<Flow[]> {
+async function openAll(context: RunningTask, meter: Meter, parents: PartitionRef[]): Promise<Flow[]> {
   const flows: Flow[] = [];
   for (const parent of parents) {
     const eagerOpens = context.eagerOpens;
@@ -80,7 +80,7 @@ async function openAll(context: TaskContext, meter: Meter, parents: PartitionRef
   return flows;
 }
 
-async function openSplits(context: TaskContext, meter: Meter, splits: readonly Split[]): Promise<Flow> {
+async function openSplits(context: RunningTask, meter: Meter, splits: readonly Split[]): Promise<Flow> {
   const opened: Iterable<unknown[]>[] = [];
   for (const split of splits) {
     const chunks = await readSplit(context.environment.fileSystem, split);
@@ -94,7 +94,7 @@ async function openSplits(context: TaskContext, meter: Meter, splits: readonly S
   return Flow.ofChunks(context, meter, chunks);
 }
 
-async function openShuffle(context: TaskContext, meter: Meter, shuffle: Shuffle): Promise<Flow> {
+async function openShuffle(context: RunningTask, meter: Meter, shuffle: Shuffle): Promise<Flow> {
   const batches = await context.environment.readShuffle(shuffle, meter.partition);
   function* counted(): Generator<Batch> {
     for (const batch of batches) {

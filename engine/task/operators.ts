@@ -19,10 +19,10 @@ import type { Meter } from "./metrics/meter.js";
 import { keyOf, type Pair } from "./pairs.js";
 import { mayRepeat, restoreSampler, sample } from "./sampling.js";
 import { sortByKey } from "./sort/sorting.js";
-import type { TaskContext } from "./task-context.js";
+import type { RunningTask } from "./task-context.js";
 
 export async function applyOperator(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   operator: Operator,
   inputs: Flow[],
@@ -132,7 +132,7 @@ function apart(inputs: readonly Flow[]): Flow[] {
   return [left, left.sharing === "own" ? right : right.owned()];
 }
 
-export function concat(context: TaskContext, meter: Meter, flows: readonly Flow[]): Flow {
+export function concat(context: RunningTask, meter: Meter, flows: readonly Flow[]): Flow {
   if (flows.length === 1) return flows[0].countedBy(meter);
   const stable = flows.map((flow) => flow.stable());
   function* all(): Generator<unknown> {

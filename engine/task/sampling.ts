@@ -2,7 +2,7 @@ import type { Sampling } from "../plan/operators.js";
 import { KeyIndex } from "../values/key-index.js";
 import { poisson } from "../values/random.js";
 import { keyOf, preview } from "./pairs.js";
-import type { TaskContext } from "./task-context.js";
+import type { RunningTask } from "./task-context.js";
 
 /** Says how many copies of a record to keep. */
 type Sampler = (record: unknown) => number;
@@ -10,7 +10,7 @@ type Sampler = (record: unknown) => number;
 export const mayRepeat = (sampling: Sampling): boolean =>
   sampling.kind === "poisson" || (sampling.kind === "byKey" && sampling.withReplacement);
 
-export async function restoreSampler(context: TaskContext, sampling: Sampling, random: () => number): Promise<Sampler> {
+export async function restoreSampler(context: RunningTask, sampling: Sampling, random: () => number): Promise<Sampler> {
   switch (sampling.kind) {
     case "range":
       return () => {

@@ -3,13 +3,13 @@ import type { PairChunk } from "../loop/chunks.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import { fillTables, type TableMaker } from "../spill/spilling.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 import { CombineTable } from "./combine-table.js";
 import type { Combine } from "./combiners.js";
 
 /** Gives each key with its combiner. `first` takes in the flow's values, and `again` the combiners that spilled. */
 export function* aggregate(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   flow: Flow,
   first: Combine,

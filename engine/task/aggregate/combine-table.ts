@@ -11,7 +11,7 @@ import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
 import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { KeyedTable } from "../spill/spilling.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 import { CombinerSizes } from "./combiner-sizes.js";
 import type { Combine } from "./combiners.js";
 import { Lookahead, needsLookahead } from "./lookahead.js";
@@ -61,7 +61,7 @@ export class CombineTable implements KeyedTable {
 
   /** `onFull` is called when memory is refused. It should take the entries away and call `clear`. */
   constructor(
-    private readonly context: TaskContext,
+    private readonly context: RunningTask,
     private readonly meter: Meter,
     readonly combine: Combine,
     private readonly onFull: () => void,

@@ -2,7 +2,7 @@ import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
 import type { Aggregator } from "../../plan/operators.js";
 import { decodeBatch } from "../../values/codec.js";
 import { Copier } from "../../values/copy.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 type Create = (value: unknown) => unknown;
 type Merge = (combiner: unknown, value: unknown) => unknown;
@@ -39,7 +39,7 @@ export function zeroMaker(encoded: Uint8Array): () => unknown {
   return () => copy(zero);
 }
 
-export async function restoreCombiners(context: TaskContext, aggregator: Aggregator): Promise<Combiners> {
+export async function restoreCombiners(context: RunningTask, aggregator: Aggregator): Promise<Combiners> {
   switch (aggregator.kind) {
     case "first":
       return from("first", NO_EFFECTS, same, same, same);

@@ -7,7 +7,7 @@ import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
 import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { KeyedTable } from "../spill/spilling.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 /** One input's values as they came, each with the number of its key. */
 class Log {
@@ -52,7 +52,7 @@ export class GroupTable implements KeyedTable {
   readonly #reservation: Reservation;
 
   constructor(
-    context: TaskContext,
+    context: RunningTask,
     private readonly meter: Meter,
     inputs: number,
     private readonly onFull: () => void,

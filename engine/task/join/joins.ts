@@ -7,7 +7,7 @@ import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import { CHUNK_RECORDS } from "../pairs.js";
 import { fillTables, type TableMaker } from "../spill/spilling.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 /** Some keys, by their numbers in `order`, with the groups that each input has for them. */
 interface Gathered {
@@ -16,7 +16,7 @@ interface Gathered {
   readonly inputs: readonly Groups[];
 }
 
-export function* gather(context: TaskContext, meter: Meter, flows: readonly Flow[]): Generator<Gathered> {
+export function* gather(context: RunningTask, meter: Meter, flows: readonly Flow[]): Generator<Gathered> {
   const makeTable: TableMaker<GroupTable> = (onFull) => new GroupTable(context, meter, flows.length, onFull);
   for (const table of fillTables(context, meter, flows, makeTable)) {
     const order = orderByWord(table.index.hashes());

@@ -7,7 +7,7 @@ import { Copier } from "../../values/copy.js";
 import { heapSize } from "../../values/size.js";
 import type { Meter } from "../metrics/meter.js";
 import { UNRESERVED_BYTES } from "../spill/reservation.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 import { type Chunk, recordChunk } from "./chunks.js";
 import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
 import { fuse } from "./loop-cache.js";
@@ -39,7 +39,7 @@ const toChunk = (made: Chunk | readonly unknown[]): Chunk => ("form" in made ? m
 
 const unchanged = (value: unknown): unknown => value;
 
-function notePulled(record: unknown, context: TaskContext): boolean {
+function notePulled(record: unknown, context: RunningTask): boolean {
   context.lastPulled = record;
   return true;
 }
@@ -75,32 +75,32 @@ function fillBatch(record: unknown, state: { writer: BatchWriter; isFull: typeof
 /** The records of one partition, not yet computed: an origin and the steps to fuse onto it. It is read once. */
 export class Flow {
   private constructor(
-    private readonly context: TaskContext,
+    private readonly context: RunningTask,
     private readonly origin: Origin,
     readonly sharing: Sharing,
     private readonly steps: readonly BoundStep[] = [],
   ) {}
 
-  static ofBatches(context: TaskContext, meter: Meter, batches: Iterable<Batch>): Flow {
+  static ofBatches(context: RunningTask, meter: Meter, batches: Iterable<Batch>): Flow {
     return new Flow(context, { meter, chunks: each(batches, openBatch), counted: false, batches }, "own");
   }
 
   /** Records that a parent or a shuffle has encoded, and that `meter` pays to decode but did not make. */
-  static ofInput(context: TaskContext, meter: Meter, batches: Iterable<Batch>): Flow {
+  static ofInput(context: RunningTask, meter: Meter, batches: Iterable<Batch>): Flow {
     return new Flow(context, { meter, chunks: each(batches, openBatch), counted: true, batches }, "own");
   }
 
-  static ofChunks(context: TaskContext, meter: Meter, chunks: Chunks, sharing: Sharing = "shared"): Flow {
+  static ofChunks(context: RunningTask, meter: Meter, chunks: Chunks, sharing: Sharing = "shared"): Flow {
     return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: false, batches: null }, sharing);
   }
 
   /** Records that are pulled one at a time, so that none is computed before it is needed. */
-  static ofRecords(context: TaskContext, meter: Meter, records: Iterable<unknown>, sharing: Sharing): Flow {
+  static ofRecords(context: RunningTask, meter: Meter, records: Iterable<unknown>, sharing: Sharing): Flow {
     return Flow.ofChunks(context, meter, [recordChunk(records)], sharing);
   }
 
   /** Records that `meter` reads back on the way to its output, such as those that it spilled. */
-  static ofInterim(context: TaskContext, meter: Meter, chunks: Chunks, sharing: Sharing): Flow {
+  static ofInterim(context: RunningTask, meter: Meter, chunks: Chunks, sharing: Sharing): Flow {
     return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: true, batches: null }, sharing);
   }
 

@@ -7,7 +7,7 @@ import { checkIterable, refusePromise } from "../checks.js";
 import type { Meter } from "../metrics/meter.js";
 import { current } from "../metrics/profiler.js";
 import { notAPair } from "../pairs.js";
-import type { TaskContext, UserFunction } from "../task-context.js";
+import type { RunningTask, UserFunction } from "../task-context.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
 
 export interface BoundStep {
@@ -43,7 +43,7 @@ export interface LoopSpec {
 }
 
 /** One that pauses is a generator function. */
-export type Loop = (chunk: Chunk, spec: LoopSpec, context: TaskContext) => Generator<unknown>;
+export type Loop = (chunk: Chunk, spec: LoopSpec, context: RunningTask) => Generator<unknown>;
 
 const sample = outOfLine((meter: Meter, record: unknown) => meter.sample(record));
 

@@ -3,7 +3,7 @@
 import { MOST_COMPILED } from "../../values/compile.js";
 import { Recent } from "../../values/recent.js";
 import { type OpenBatch, ShapeReader } from "../../values/shape-reader.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 import { type Chunk, recordChunk } from "./chunks.js";
 import { compileLoop, type Loop, type LoopSpec } from "./fused-loop.js";
 
@@ -22,7 +22,7 @@ function isWorthFusing(shape: ShapeReader, loops: Recent<string, Loop>): boolean
 }
 
 /** Gives the function that takes each chunk through its loop. */
-export function fuse(spec: LoopSpec, context: TaskContext): (chunk: Chunk) => Generator<unknown> {
+export function fuse(spec: LoopSpec, context: RunningTask): (chunk: Chunk) => Generator<unknown> {
   const { pauses, counted, steps, sink } = spec;
   const code = steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`);
   const key = `${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.key} ${sink.accept}`;

@@ -5,7 +5,7 @@ import { decodeBatch } from "../../values/codec.js";
 import { hashPartition, mix } from "../../values/key-hash.js";
 import { rangePartition } from "../../values/key-sort.js";
 import { preview } from "../pairs.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 export interface Partitioner {
   getPartition(key: unknown): number;
@@ -57,7 +57,7 @@ class Checked implements Partitioner {
 }
 
 export async function restorePartitioner(
-  context: TaskContext,
+  context: RunningTask,
   { placement, numPartitions }: Shuffle,
   mapPartition: number,
 ): Promise<Partitioner> {

@@ -9,13 +9,13 @@ import { restoreCombiners } from "../aggregate/combiners.js";
 import { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 import { type Partitioner, restorePartitioner } from "./placement.js";
 
 /** What all the reducers' unfinished batches may take together. */
 const BUFFERED_BYTES = 16 * 2 ** 20;
 
-export async function writeShuffle(context: TaskContext, meter: Meter, shuffle: Shuffle, input: Flow): Promise<void> {
+export async function writeShuffle(context: RunningTask, meter: Meter, shuffle: Shuffle, input: Flow): Promise<void> {
   const { placement, mapSide, numPartitions } = shuffle;
   const dealer = new Dealer(context, numPartitions, await restorePartitioner(context, shuffle, meter.partition));
   const takesPairs = placement.kind !== "roundRobin";
@@ -53,7 +53,7 @@ class Dealer {
   readonly #batchBytes: number;
 
   constructor(
-    private readonly context: TaskContext,
+    private readonly context: RunningTask,
     numPartitions: number,
     readonly partitioner: Partitioner,
   ) {

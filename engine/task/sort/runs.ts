@@ -3,7 +3,7 @@ import { isFull } from "../../values/batcher.js";
 import { BatchWriter, decodeEach } from "../../values/codec.js";
 import { Reservation } from "../spill/reservation.js";
 import type { Segment, SpillFile } from "../spill/spill-file.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 /** Small, because a merge holds one batch of each of many runs. */
 const RUN_BATCH_BYTES = 32 * 1024;
@@ -41,7 +41,7 @@ export class BatchBuffer implements Iterable<Batch> {
   #bytes = 0;
 
   constructor(
-    private readonly context: TaskContext,
+    private readonly context: RunningTask,
     rdd: number,
   ) {
     this.#reservation = new Reservation(context, rdd);

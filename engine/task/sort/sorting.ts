@@ -8,7 +8,7 @@ import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
 import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 import { Run } from "./runs.js";
 
 /** The most runs merged at once, and the most that their batches may take, since each run holds one. */
@@ -17,7 +17,7 @@ const MOST_MERGED_BYTES = 32 * 2 ** 20;
 
 /** A stable sort of pairs by key. What does not fit is spilled in sorted runs, which are then merged. */
 export function* sortByKey(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   flow: Flow,
   ascending: boolean,
@@ -54,7 +54,7 @@ function append(pair: Pair, buffer: SortBuffer): void {
   if (buffer.bytes >= buffer.due) buffer.check();
 }
 
-function spill(context: TaskContext, chunks: Iterable<Pair[]>): Run {
+function spill(context: RunningTask, chunks: Iterable<Pair[]>): Run {
   const run = new Run(context.spill);
   for (const chunk of chunks) for (const pair of chunk) run.add(pair);
   run.flush();
@@ -78,7 +78,7 @@ class SortBuffer {
   readonly #reservation: Reservation;
 
   constructor(
-    private readonly context: TaskContext,
+    private readonly context: RunningTask,
     rdd: number,
     private readonly ascending: boolean,
   ) {

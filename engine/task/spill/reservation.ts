@@ -1,4 +1,4 @@
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 /** Held without asking, so that a task makes progress in any pool and a small one evicts nothing. */
 const FREE_BYTES = 256 * 1024;
@@ -11,7 +11,7 @@ export class Reservation {
   #bytes = 0;
 
   constructor(
-    private readonly context: TaskContext,
+    private readonly context: RunningTask,
     private readonly rdd: number,
   ) {
     context.onClose(() => this.release());

@@ -2,7 +2,7 @@ import type { KeyIndex } from "../../values/key-index.js";
 import { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import { Run } from "../sort/runs.js";
-import type { TaskContext } from "../task-context.js";
+import type { RunningTask } from "../task-context.js";
 
 const BITS_PER_LEVEL = 4;
 
@@ -26,7 +26,7 @@ export type TableMaker<T> = (onFull: () => void, spilled: boolean) => T;
  * is computed again with less memory to hand does not change, which `zipWithIndex` and `repartition` depend on.
  */
 export function* fillTables<T extends KeyedTable>(
-  context: TaskContext,
+  context: RunningTask,
   meter: Meter,
   flows: readonly Flow[],
   makeTable: TableMaker<T>,
