@@ -8,11 +8,20 @@ export { SparkSession } from "./api/dataframe/session.js";
 export type { Row } from "./api/dataframe/types.js";
 export { Window } from "./api/dataframe/window.js";
 export { KMeans, type KMeansIteration, type KMeansOptions } from "./api/ml/kmeans.js";
-export { KMeansModel } from "./api/ml/kmeans-model.js";
+export { KMeansModel, type SilhouetteOptions } from "./api/ml/kmeans-model.js";
+export {
+  LogisticRegression,
+  LogisticRegressionModel,
+  type LogisticRegressionOptions,
+} from "./api/ml/logistic-regression.js";
+export { PCA, PCAModel, type PCAOptions } from "./api/ml/pca.js";
+export { StandardScaler, StandardScalerModel, type StandardScalerOptions } from "./api/ml/standard-scaler.js";
 export type { BoundedDouble } from "./api/rdd/numeric/bounded-double.js";
 export type { StatCounter } from "./api/rdd/numeric/stat-counter.js";
 export { RangePartitioner } from "./api/rdd/range-partitioner.js";
 export { RDD } from "./api/rdd/rdd.js";
+export { SparkConf } from "./api/spark-conf.js";
+export { TaskContext } from "./api/task-context.js";
 export { Accumulator, AccumulatorV2, CollectionAccumulator } from "./closure/accumulator.js";
 export { Broadcast } from "./closure/broadcast.js";
 export type { Settings } from "./conf/conf.js";

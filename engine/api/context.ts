@@ -22,17 +22,42 @@ import { RDD } from "./rdd/rdd.js";
 import { union } from "./rdd/transformations/partitions.js";
 import type { Element, Untyped } from "./rdd/types.js";
 import { FileReaders } from "./readers.js";
+import { type SparkConf, settingsOf } from "./spark-conf.js";
 
 const DRIVER_ONLY = Symbol.for("kindling.driverOnly");
+
+/** What `getOrCreate` gives: the first context that was made, until it is stopped. */
+let active: SparkContext | undefined;
 
 /** The way in to the engine: it makes RDDs and shared variables, and owns the executors and their cache. */
 export class SparkContext extends FileReaders {
   readonly #driver: Driver;
 
   /** Takes settings such as `{ "spark.master": "local[2]" }`. Executors start with the first job. */
-  constructor(settings: Settings = {}) {
+  constructor(settings: Settings | SparkConf = {}) {
     super();
-    this.#driver = new Driver(settings);
+    this.#driver = new Driver(settingsOf(settings));
+    active ??= this;
+  }
+
+  /**
+   * The context that is running, which in a cell is `sc`, or else a new one. A running context takes those of the
+   * settings that need no new executors, and says so of the others.
+   */
+  static getOrCreate(settings: Settings | SparkConf = {}): SparkContext {
+    if (!active) return new SparkContext(settings);
+    const driver = active.#driver;
+    for (const [key, value] of Object.entries(settingsOf(settings))) {
+      const next = driver.conf.with({ [key]: value });
+      if (!driver.conf.needsRestartFor(next)) driver.conf = next;
+      else driver.notice(`${key} is left as it was, since the SparkContext is running. In a cell, %config changes it.`);
+    }
+    return active;
+  }
+
+  /** The value of `spark.app.name`. */
+  get appName(): string {
+    return this.#driver.conf.get("spark.app.name") ?? "Kindling";
   }
 
   /** The value of `spark.master`. */
@@ -175,6 +200,11 @@ export class SparkContext extends FileReaders {
     return this.#driver.store.snapshot();
   }
 
+  /** Names the jobs that are started from now on, wherever jobs are shown. `null` goes back to naming their actions. */
+  setJobDescription(description: string | null): void {
+    this.#driver.jobs.description = description ? String(description) : undefined;
+  }
+
   /** Cancels every running job. Their actions reject with `JobCancelled`. */
   cancelAllJobs(): void {
     this.#driver.cancelJobs();
@@ -182,6 +212,7 @@ export class SparkContext extends FileReaders {
 
   /** Ends the executors and removes their files. The context cannot be used again. */
   stop(): Promise<void> {
+    if (active === this) active = undefined;
     return this.#driver.stop();
   }
 

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { driverOf, registerCellScope, sqlOverVariables } from "../../engine/host.js";
 import * as engine from "../../engine/index.js";
 import { maskChartsWith } from "../charts/bundle.js";
-import { chartsDrawn, display } from "../display/display.js";
+import { display } from "../display/display.js";
 import { completeMagic, inspectMagic, isInSql } from "../magics/editing.js";
 import { type ParsedCell, parseCell } from "../magics/parser.js";
 import { isMagic } from "../magics/registry.js";
@@ -141,7 +141,6 @@ class TypeScriptLanguage implements Language {
 
     let result = await this.#outcome(execution, owner);
     if (signal.aborted) result = stopped(interrupt.aborted ? "interrupted" : "cancelled from the side panel");
-    if (!signal.aborted) await chartsDrawn();
     await this.#dataFrames.update(this.#notebook.scope.variables());
     await driver.releaseUnreachable();
     driver.endCell(count);

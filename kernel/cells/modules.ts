@@ -5,7 +5,8 @@ import { types } from "node:util";
 import { moduleName, registerModule, touchUserCode } from "../../engine/host.js";
 import { routeTslab } from "../display/tslab.js";
 import type { LocalModules } from "./local-modules.js";
-import { isOurs, resolveImport } from "./resolve.js";
+import { withoutNpm } from "./packages.js";
+import { resolveRequire } from "./resolve.js";
 
 type Exports = Record<string, unknown>;
 
@@ -36,7 +37,7 @@ export class Modules {
   /** Gives the module's exports. For CommonJS they are those that TypeScript's types promise, not only Node's. */
   async import(specifier: string): Promise<Exports> {
     const url = await this.local.prepare(specifier, this.#importer);
-    if (specifier === "tslab") routeTslab();
+    if (withoutNpm(specifier) === "tslab") routeTslab();
     const namespace: Exports = await import(url);
     registerModule(url, namespace);
     remember(this.#imported, specifier, url);
@@ -50,8 +51,8 @@ export class Modules {
   }
 
   #require(native: NodeJS.Require, specifier: string): unknown {
-    if (specifier === "tslab") routeTslab();
-    const url = resolveImport(isOurs(specifier) ? specifier : resolveRequire(native, specifier), this.#importer);
+    if (withoutNpm(specifier) === "tslab") routeTslab();
+    const url = resolveRequire(specifier, this.#importer);
     const exports = native(url.startsWith("file:") ? fileURLToPath(url) : url);
     if (!url.endsWith(".json"))
       registerModule(url, types.isModuleNamespaceObject(exports) ? exports : { default: exports });
@@ -64,13 +65,4 @@ function remember(loaded: Map<string, string>, specifier: string, url: string): 
   if (loaded.get(specifier) === moduleName(url)) return;
   loaded.set(specifier, moduleName(url));
   touchUserCode();
-}
-
-/** A package may give `require` another file than it gives `import`. */
-function resolveRequire(native: NodeJS.Require, specifier: string): string {
-  try {
-    return native.resolve(specifier);
-  } catch {
-    return specifier;
-  }
 }

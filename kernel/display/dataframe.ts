@@ -2,15 +2,15 @@
 
 import { dataFrameTools, formatCount, type Preview } from "../../engine/host.js";
 import type { DataFrame } from "../../engine/index.js";
-import { MUTED_STYLE } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
-import { asHtml, htmlTable, MAX_COLUMNS } from "./table.js";
-import { clip } from "./text.js";
+import { htmlTable, MAX_COLUMNS, missingCell, roundedCell, type TableCell, textCell, textTable } from "./html-table.js";
+import { clip, roundedText, visibleText } from "./text.js";
 
 const ROWS = 20;
 const MAX_TEXT_CHARACTERS = 40;
-const MAX_TYPE_CHARACTERS = 40;
 const MAX_LONE_CHARACTERS = 20_000;
+/** A double or a float, or arrays of them. A decimal has the digits that were asked for. */
+const FLOATING = /^(array<)*(double|float)>*$/;
 
 /** Runs a query for those rows. The result of a command shows nothing. */
 export async function dataFrameBundle(df: DataFrame): Promise<MimeBundle | undefined> {
@@ -20,9 +20,7 @@ export async function dataFrameBundle(df: DataFrame): Promise<MimeBundle | undef
   if (text !== undefined) return { "text/plain": text };
   const preview = {
     ...whole,
-    columns: whole.columns
-      .slice(0, MAX_COLUMNS)
-      .map((column) => ({ ...column, type: clip(column.type, MAX_TYPE_CHARACTERS) })),
+    columns: whole.columns.slice(0, MAX_COLUMNS),
     cells: whole.cells.map((row) => row.slice(0, MAX_COLUMNS)),
   };
   const rows = whole.hasMore ? `first ${ROWS} rows` : formatCount(whole.cells.length, "row");
@@ -40,30 +38,26 @@ function loneText({ columns, cells }: Preview): string | undefined {
 }
 
 function asTable({ columns, cells }: Preview, extent: string): string {
-  const aligned = columns.map(({ isNumeric }) => `text-align:${isNumeric ? "right" : "left"}`);
-  const head = columns.map(({ name, type }, i) => `<th style="${aligned[i]}">${asHtml(name)}<br>${muted(type)}</th>`);
-  const body = cells.map((row) => row.map((cell, i) => tableCell(cell, aligned[i])));
-  return htmlTable(head, body, extent);
+  const body = cells.map((row) => row.map((text, i) => cellOf(text, columns[i].type)));
+  return htmlTable(columns, body, extent);
 }
 
-/** Spaces and line breaks show as they are. Only a long text wraps, so a wide table scrolls and does not squeeze. */
-function tableCell(text: string | null, aligned: string): string {
-  if (text === null) return `<td style="${aligned}"><i>${muted("NULL")}</i></td>`;
-  const wrapping = text.length > MAX_TEXT_CHARACTERS ? "white-space:pre-wrap;min-width:20em" : "white-space:pre";
-  return `<td style="${aligned};${wrapping}">${asHtml(text)}</td>`;
+function cellOf(text: string | null, type: string): TableCell {
+  if (text === null) return missingCell("NULL");
+  return FLOATING.test(type) ? roundedCell(text.replace(/\d+\.\d+(E-?\d+)?/g, rounded), text) : textCell(text);
 }
 
-function muted(text: string): string {
-  return `<span style="font-weight:normal;${MUTED_STYLE}">${asHtml(text)}</span>`;
+/** A number that rounding leaves as it is keeps Spark's spelling, as in 1.0. */
+function rounded(digits: string): string {
+  const text = roundedText(Number(digits));
+  return Number(text) === Number(digits) ? digits : text;
 }
 
 function asText({ columns, cells }: Preview): string {
   const heads = [columns.map(({ name }) => name), columns.map(({ type }) => type)];
-  const rows = [...heads, ...cells].map((row) =>
-    row.map((cell) => clip((cell ?? "NULL").replace(/\p{Cc}/gu, " "), MAX_TEXT_CHARACTERS)),
+  const shown = (cell: string | null): string => clip(visibleText(cell ?? "NULL"), MAX_TEXT_CHARACTERS);
+  return textTable(
+    columns,
+    [...heads, ...cells].map((row) => row.map(shown)),
   );
-  const widths = columns.map((_, i) => Math.max(...rows.map((row) => row[i].length)));
-  const padded = (cell: string, i: number): string =>
-    columns[i].isNumeric ? cell.padStart(widths[i]) : cell.padEnd(widths[i]);
-  return rows.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
 }

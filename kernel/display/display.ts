@@ -1,13 +1,12 @@
-import { randomUUID } from "node:crypto";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { DataFrame } from "../../engine/index.js";
+import { showLater } from "../cells/late-output.js";
 import { currentOwner } from "../cells/owner.js";
-import { VEGA_LITE } from "../charts/bundle.js";
 import { histogramChart } from "../plot/histogram-result.js";
-import type { CellOutput, MimeBundle } from "../protocol/language.js";
-import { drawChart, plainBundle } from "./bundle.js";
+import type { MimeBundle } from "../protocol/language.js";
+import { bundleOf, drawChart, plainBundle } from "./bundle.js";
 import { asJson, type Chart, chartFor, chartOf } from "./chart.js";
 import { dataFrameBundle } from "./dataframe.js";
+import { mimeData, ownBundle } from "./own-bundle.js";
 
 export interface CellDisplay {
   /** Shows a value as if it ended a cell: rows as a table, a Vega-Lite spec as a chart. */
@@ -40,43 +39,26 @@ export interface CellDisplay {
   clear(wait?: boolean): void;
 }
 
-const drawing = new Set<Promise<void>>();
-
-/** Resolves when every chart shown so far has its image, and every DataFrame its rows. */
-export async function chartsDrawn(): Promise<void> {
-  if (drawing.size === 0) return;
-  await Promise.allSettled(drawing);
-  // Node reports a failure that nothing handles only after the microtasks have run, and it belongs to this cell.
-  await nextTurn();
-}
-
-/** `placeholder` takes the value's place in the output at once, and what `draw` gives follows as an update. */
-function showLater(placeholder: MimeBundle, draw: (output: CellOutput) => Promise<MimeBundle | undefined>): void {
-  const output = currentOwner()?.output;
-  if (!output) return;
-  const displayId = randomUUID();
-  output.display(placeholder, { displayId });
-  const drawn = draw(output).then((bundle) => bundle && output.update(displayId, bundle));
-  drawing.add(drawn);
-  // `finally` passes a failure on to a promise that nothing handles, so it is reported like any other.
-  void drawn.finally(() => drawing.delete(drawn));
-}
+const WAITING: MimeBundle = { "text/plain": "…" };
 
 function showChart({ spec: live, text }: Chart): void {
   const spec = asJson(live);
-  showLater({ [VEGA_LITE]: spec, "text/plain": text }, (output) => drawChart({ spec, text }, output));
+  showLater({ "text/plain": text }, (output) => drawChart({ spec, text }, output));
 }
 
 function show(value: unknown): void {
   const chart = chartOf(histogramChart(value) ?? value);
-  if (chart) showChart(chart);
+  const own = ownBundle(value);
+  if (own instanceof Promise) showLater(WAITING, () => own);
+  else if (own) currentOwner()?.output.display(own);
+  else if (chart) showChart(chart);
+  else if (value instanceof Promise) showLater(WAITING, async (output) => bundleOf(await value, output));
   else if (value instanceof DataFrame) showLater(plainBundle(value), () => dataFrameBundle(value));
   else currentOwner()?.output.display(plainBundle(value));
 }
 
 function raw(contentType: string, content: string | Uint8Array | object): void {
-  const data = content instanceof Uint8Array ? Buffer.from(content).toString("base64") : content;
-  currentOwner()?.output.display({ [contentType]: data });
+  currentOwner()?.output.display({ [contentType]: mimeData(content) });
 }
 
 const showing = (contentType: string) => (content: string | Uint8Array) => raw(contentType, content);

@@ -1,11 +1,32 @@
-import { inspect, types } from "node:util";
-import { formatCount } from "../../engine/host.js";
-import { escapeOutput } from "../html.js";
-import { clip } from "./text.js";
+// An array of rows, or a Map, as a table.
+
+import { type InspectOptions, inspect, types } from "node:util";
+import { formatCount, timeText, typeOfValue } from "../../engine/host.js";
+import {
+  type Heading,
+  htmlTable,
+  MAX_CELL_CHARACTERS,
+  MAX_COLUMNS,
+  missingCell,
+  roundedCell,
+  type TableCell,
+  textCell,
+} from "./html-table.js";
+import { roundedText } from "./text.js";
 
 const MAX_ROWS = 50;
-export const MAX_COLUMNS = 30;
-const MAX_CELL_CHARACTERS = 200;
+const ON_ONE_LINE: InspectOptions = {
+  depth: 2,
+  maxArrayLength: 10,
+  maxStringLength: MAX_CELL_CHARACTERS,
+  breakLength: Infinity,
+  compact: true,
+};
+/** `inspect` hands each number that it prints to `stylize`. */
+const ROUNDED = {
+  ...ON_ONE_LINE,
+  stylize: (text: string, style: string) => (style === "number" ? roundedText(Number(text)) : text),
+};
 
 type Row = Record<string, unknown>;
 
@@ -33,49 +54,52 @@ function isRecord(row: unknown): boolean {
 function render(rows: readonly Row[], total: number): string | null {
   const { columns, width } = columnsOf(rows);
   if (width === 0) return null;
-  const head = columns.map((column) => `<th>${asHtml(column)}</th>`);
-  const body = rows.map((row) => columns.map((column) => cell(row, column)));
+  const typesIn = columns.map((column) => typesOf(rows, column));
+  const headings = columns.map((column, i) => headingOf(column, typesIn[i]));
+  const body = rows.map((row) => columns.map((column, i) => cellOf(row, column, typesIn[i].length > 1)));
   const extent = [
     part(rows.length, total, "row"),
     ...(width > columns.length ? [part(columns.length, width, "column")] : []),
   ];
-  return htmlTable(head, body, extent.join(", "));
-}
-
-/** `head` and `body` hold whole cells. `extent` goes below, to say how much is shown. */
-export function htmlTable(head: readonly string[], body: readonly (readonly string[])[], extent: string): string {
-  const rows = body.map((cells) => `<tr>${cells.join("")}</tr>`).join("");
-  // The class keeps MathJax from reading two dollar signs in the data as a formula.
-  const table = `<table class="tex2jax_ignore mathjax_ignore"><thead><tr>${head.join("")}</tr></thead><tbody>${rows}</tbody></table>`;
-  return `${table}<p>${extent}</p>`;
+  return htmlTable(headings, body, extent.join(", "));
 }
 
 function columnsOf(rows: readonly Row[]): { columns: string[]; width: number } {
   if (!isList(rows[0])) {
     const keys = [...new Set(rows.flatMap(Object.keys))];
-    return { columns: keys.slice(0, MAX_COLUMNS), width: keys.length };
+    // JavaScript puts keys such as "2024" before all others, which would leave a pivot's key columns last.
+    const numbered = keys.filter(isIndex).sort((a, b) => Number(a) - Number(b));
+    return { columns: [...keys.filter((key) => !isIndex(key)), ...numbered].slice(0, MAX_COLUMNS), width: keys.length };
   }
   const width = Math.max(...rows.map((row) => row.length as number));
   return { columns: Array.from({ length: Math.min(width, MAX_COLUMNS) }, (_, index) => String(index)), width };
+}
+
+function isIndex(key: string): boolean {
+  return /^(0|[1-9]\d*)$/.test(key);
+}
+
+/** The types in a column of the rows that are shown, leaving out what is missing. */
+function typesOf(rows: readonly Row[], column: string): string[] {
+  const values = rows.map((row) => (Object.hasOwn(row, column) ? row[column] : undefined));
+  return [...new Set(values.filter((value) => value !== null && value !== undefined).map(typeOfValue))];
+}
+
+function headingOf(name: string, found: readonly string[]): Heading {
+  const type = found.map((one) => (one === "Date" ? "Date (UTC)" : one)).join(" | ") || "null";
+  return { name, type, isNumeric: found.every((one) => one === "number" || one === "bigint") };
 }
 
 function part(shown: number, total: number, noun: string): string {
   return shown < total ? `first ${shown} of ${formatCount(total, noun)}` : formatCount(total, noun);
 }
 
-function cell(row: Row, column: string): string {
-  if (!Object.hasOwn(row, column)) return "<td></td>";
+/** Among values of other types, text is quoted, so that "1" is not taken for 1. */
+function cellOf(row: Row, column: string, isMixed: boolean): TableCell {
+  if (!Object.hasOwn(row, column)) return { html: "", length: 0 };
   const value = row[column];
-  const options = {
-    depth: 2,
-    maxArrayLength: 10,
-    maxStringLength: MAX_CELL_CHARACTERS,
-    breakLength: Infinity,
-    compact: true,
-  };
-  return `<td>${asHtml(typeof value === "string" ? value : inspect(value, options))}</td>`;
-}
-
-export function asHtml(text: string): string {
-  return escapeOutput(clip(text, MAX_CELL_CHARACTERS));
+  if (value === null || value === undefined) return missingCell(String(value));
+  if (typeof value === "string") return textCell(isMixed ? `"${value}"` : value);
+  if (value instanceof Date && !Number.isNaN(value.getTime())) return textCell(timeText(value.getTime()));
+  return roundedCell(inspect(value, ROUNDED), inspect(value, ON_ONE_LINE));
 }

@@ -4,11 +4,13 @@ import type { Driver } from "../../engine/host.js";
 import type { Completions, MimeBundle } from "../protocol/language.js";
 import { allSteps, type MagicStep, type ParsedCell } from "./parser.js";
 import { describeMagic, findMagic, isMagic, MAGICS } from "./registry.js";
+import { SHELL_MAGIC } from "./shell-line.js";
 import { SQL_MAGIC } from "./sql.js";
 
 function magicAt(cell: ParsedCell, position: number): MagicStep | undefined {
   const magics = allSteps(cell.steps).filter((step) => step.kind === "magic");
-  return magics.find(({ start, end }) => start <= position && position <= end);
+  // Until its name is whole, `!isRea` looks like a command, and it must complete as code.
+  return magics.find(({ name, start, end }) => name !== SHELL_MAGIC && start <= position && position <= end);
 }
 
 /** Null where the cursor is in code. */
@@ -21,7 +23,7 @@ export function completeMagic(code: string, cell: ParsedCell, position: number, 
     start: position - typed.length,
     end: position,
   });
-  const names = MAGICS.map(({ name }) => name);
+  const names = MAGICS.map(({ name }) => name).filter((name) => name !== SHELL_MAGIC);
   if (/^\s*%%?$/.test(line) || (magic && line.trimStart() === typed)) return offer(names, "magic");
   if (!magic) return null;
   if (magic.name === "%help")

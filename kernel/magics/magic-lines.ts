@@ -1,6 +1,7 @@
-// Tells a magic from a `%` that belongs to the code: in a string, a comment, brackets or an unfinished expression.
+// Tells a magic from a `%` or a `!` that belongs to the code: in a string, a comment, brackets or an unfinished expression.
 
 import { type Token, tokenizer, tokTypes } from "acorn";
+import { isShellLine, SHELL_MAGIC } from "./shell-line.js";
 import { SQL_MAGIC } from "./sql.js";
 
 export interface Vocabulary {
@@ -21,7 +22,7 @@ const CLOSERS = new Set([tokTypes.parenR, tokTypes.bracketR, tokTypes.braceR]);
 
 export function findMagicLines(code: string, vocabulary: Vocabulary): MagicLine[] {
   const found: MagicLine[] = [];
-  if (!/^[ \t]*%/m.test(code)) return found;
+  if (!/^[ \t]*[%!]/m.test(code)) return found;
   const mentioned = new Set<string>();
   let depth = 0;
   let previous: Token | undefined;
@@ -38,17 +39,30 @@ export function findMagicLines(code: string, vocabulary: Vocabulary): MagicLine[
       : { name, start, end: start + line.length };
   };
 
+  const commandAt = (start: number): MagicLine | undefined => {
+    const awaitsOperand = previous?.type !== tokTypes.semi && (previous?.type as { beforeExpr?: boolean })?.beforeExpr;
+    if (depth > 0 || awaitsOperand || !startsLine(code, start)) return undefined;
+    const [line] = code.slice(start).split(/[\r\n]/, 1);
+    const isVariable = (name: string): boolean => mentioned.has(name) || vocabulary.isVariable(name);
+    return isShellLine(line, code, isVariable) ? { name: SHELL_MAGIC, start, end: start + line.length } : undefined;
+  };
+
   /** Reads up to the next magic, or past something that only TypeScript can read. Gives where to go on. */
   const scanFrom = (offset: number): number => {
     try {
       for (const token of tokenizer(code.slice(offset), { ecmaVersion: "latest" })) {
-        const magic = token.type === tokTypes.modulo && magicAt(offset + token.start);
+        const start = offset + token.start;
+        const magic =
+          token.type === tokTypes.modulo
+            ? magicAt(start)
+            : code[start] === "!" && token.type === tokTypes.prefix && commandAt(start);
+        const isProperty = previous?.type === tokTypes.dot || previous?.type === tokTypes.questionDot;
         previous = magic ? undefined : token;
         if (magic) {
           found.push(magic);
           return magic.name === SQL_MAGIC ? code.length : magic.end;
         }
-        if (token.type === tokTypes.name) mentioned.add(code.slice(offset + token.start, offset + token.end));
+        if (token.type === tokTypes.name && !isProperty) mentioned.add(code.slice(start, offset + token.end));
         else if (OPENERS.has(token.type)) depth++;
         else if (CLOSERS.has(token.type)) depth--;
       }

@@ -4,6 +4,8 @@ import { everywhereMagic } from "./everywhere.js";
 import { explainCellMagic, explainLineMagic } from "./explain.js";
 import { type Magic, UsageError } from "./magic.js";
 import { didYouMean } from "./nearest.js";
+import { profileMagic } from "./profile.js";
+import { npmMagic, shellMagic } from "./shell.js";
 import { sqlMagic } from "./sql.js";
 import { storageMagic } from "./storage.js";
 import { timeCellMagic, timeLineMagic } from "./time.js";
@@ -21,6 +23,7 @@ const helpMagic: Magic = {
 
 export const MAGICS: readonly Magic[] = [
   sqlMagic,
+  profileMagic,
   storageMagic,
   dagMagic,
   explainCellMagic,
@@ -30,6 +33,8 @@ export const MAGICS: readonly Magic[] = [
   everywhereMagic,
   timeLineMagic,
   timeCellMagic,
+  npmMagic,
+  shellMagic,
   helpMagic,
 ];
 
@@ -61,7 +66,7 @@ function overview(): string {
 
 /** Without its percent signs, a name stands for both the line magic and the cell magic. */
 function helpOn(topic: string): string {
-  const names = topic.startsWith("%") ? [topic] : [`%${topic}`, `%%${topic}`];
+  const names = /^[%!]/.test(topic) ? [topic] : [`%${topic}`, `%%${topic}`];
   const known = names.filter(isMagic);
   return (known.length > 0 ? known : [names[0]]).map((name) => describeMagic(findMagic(name))).join("\n\n");
 }

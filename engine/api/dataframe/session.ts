@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { SparkContext } from "../context.js";
 import type { RDD } from "../rdd/rdd.js";
+import { type SessionBuilder, sessionBuilder } from "../session-builder.js";
 import type { Catalog } from "./catalog/catalog.js";
 import { DataFrame } from "./dataframe.js";
 import type { DataFrameReader } from "./io/reader.js";
@@ -20,6 +21,15 @@ export class SparkSession {
   constructor(context: SparkContext) {
     if (!(context instanceof SparkContext)) throw new TypeError("A SparkSession needs a SparkContext");
     this.#context = context;
+  }
+
+  /**
+   * Finds or makes a session as Spark programs do, with or without parentheses after `builder`.
+   * @example SparkSession.builder.appName("trips").getOrCreate()
+   */
+  static get builder(): SessionBuilder & (() => SessionBuilder) {
+    const builder = sessionBuilder((context) => new SparkSession(context));
+    return Object.assign(() => builder, builder);
   }
 
   /** The SparkContext that runs its jobs. */

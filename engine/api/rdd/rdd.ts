@@ -315,12 +315,12 @@ export class RDD<out T> {
   }
 
   /** Keeps about `fraction` of the records. With replacement, that is how often each is expected to appear. */
-  sample(withReplacement: boolean, fraction: number, seed: number = randomSeed()): RDD<T> {
+  sample(withReplacement: boolean, fraction: number, seed?: number): RDD<T> {
     return this.#derive(sampling.sample(this.#lineage, withReplacement, fraction, seed));
   }
 
   /** Splits it at random into RDDs that share no record, with sizes in proportion to `weights`. */
-  randomSplit(weights: readonly number[], seed: number = randomSeed()): RDD<T>[] {
+  randomSplit(weights: readonly number[], seed?: number): RDD<T>[] {
     return sampling.randomSplit(this.#lineage, weights, seed).map((split) => this.#derive(split));
   }
 
@@ -546,7 +546,7 @@ export class RDD<out T> {
     this: RDD<PairLike<K, V>>,
     withReplacement: boolean,
     fractions: ReadonlyMap<K, number>,
-    seed: number = randomSeed(),
+    seed?: number,
   ): RDD<[K, V]> {
     return this.#derive(sampling.sampleByKey(this.#lineage, withReplacement, fractions, seed));
   }
@@ -556,7 +556,7 @@ export class RDD<out T> {
     this: RDD<PairLike<K, V>>,
     withReplacement: boolean,
     fractions: ReadonlyMap<K, number>,
-    seed: number = randomSeed(),
+    seed?: number,
   ): RDD<[K, V]> {
     return this.#derive(sampling.sampleByKeyExact(this.#lineage, withReplacement, fractions, seed));
   }

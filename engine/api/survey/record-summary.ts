@@ -2,7 +2,7 @@
 
 import { groupBy, maxBy, sum } from "../../util/collections.js";
 import { datumOf, fieldNamesOf, valueOfField } from "./record-fields.js";
-import { type ColumnSummary, type Field, MOST_COLUMNS, type Summary, type ValueKind } from "./survey.js";
+import { type ColumnSummary, type Field, MOST_COLUMNS, type Summary, typeOfValue, type ValueKind } from "./survey.js";
 
 type Ordered = number | bigint | string | boolean;
 
@@ -27,14 +27,6 @@ const KINDS: ReadonlyMap<string, ValueKind> = new Map([
   ["Date", "time"],
   ["string", "text"],
 ]);
-
-export function typeOfValue(value: unknown): string {
-  if (value === null) return "null";
-  if (typeof value !== "object") return typeof value;
-  if (Array.isArray(value)) return "array";
-  const name = Object.getPrototypeOf(value)?.constructor?.name;
-  return !name || name === "Object" ? "object" : name;
-}
 
 /** Without `wanted`, it finds the fields as it goes. One more than the most is kept, to tell that there are more. */
 export function summarisePartition(records: Iterable<unknown>, wanted: readonly Field[] | undefined): PartialSummary {

@@ -127,4 +127,13 @@ export function timeText(milliseconds: number): string {
     .replace("T", " ");
 }
 
+/** Such as "number", "array" or "Date". */
+export function typeOfValue(value: unknown): string {
+  if (value === null) return "null";
+  if (typeof value !== "object") return typeof value;
+  if (Array.isArray(value)) return "array";
+  const name = Object.getPrototypeOf(value)?.constructor?.name;
+  return !name || name === "Object" ? "object" : name;
+}
+
 export const SAMPLE_SEED = 1;

@@ -8,6 +8,8 @@ import { standaloneDeclarations } from "./standalone.js";
 import { type CellModule, specifierOf, TypeScope } from "./type-scope.js";
 import { problemOf, ts } from "./typescript.js";
 
+const LOADS_TSLAB = /\b(from|import|require)[\s(]*["'](npm:)?tslab["'@]/;
+
 /** A cell as the language service holds it: its code starts at `offset` in `file`. */
 export interface OpenCell {
   readonly service: TypeScript.LanguageService;
@@ -28,7 +30,7 @@ export class Checker {
   }
 
   open(code: string, declared: CellDeclarations): OpenCell {
-    if (declared.specifiers.includes("tslab")) this.project.relax();
+    if (LOADS_TSLAB.test(code)) this.project.relax();
     const { text, uses } = this.scope.prelude(code, declared);
     // A cell that declares names gets them all, so that a type such as RDD can be written in its declarations.
     const globals = this.#globalNames()

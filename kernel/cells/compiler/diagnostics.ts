@@ -1,6 +1,7 @@
 // Which of TypeScript's complaints stop a cell, and how they read in a notebook.
 
 import type TypeScript from "typescript";
+import { installRemedy } from "../packages.js";
 
 /** Notebook code may leave types out. The option stays on, since without it `[]` could hold nothing. */
 const IMPLICIT_ANY = new Set([
@@ -44,8 +45,8 @@ export function isForgiven({ code }: TypeScript.Diagnostic): boolean {
 /** Leaves out how cells are joined, and advice about a tsconfig.json that a notebook does not have. */
 export function reword(message: string, { code, relatedInformation = [] }: TypeScript.Diagnostic): string {
   if (code === ASSIGNS_TO_IMPORT) return message.replace("an import", "a constant");
-  if (code === MISSING_MODULE && !/'[./]/.test(message))
-    return `${message} Install it with npm in the notebook's folder.`;
+  const missing = code === MISSING_MODULE && /'([^./][^']*)'/.exec(message)?.[1];
+  if (missing) return `${message} ${installRemedy(missing)}`;
   const plain = message
     .replace(OVERLOAD_FOR_OTHER_ZEROS, "")
     .replaceAll(/import\("[^"]*"(?:, \{.*?\} \})?\)\./g, "")

@@ -4,6 +4,7 @@ import { createRequire, isBuiltin } from "node:module";
 import { posix, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type TypeScript from "typescript";
+import { lastInstallation, withoutNpm } from "../packages.js";
 import { isOurs } from "../resolve.js";
 import { type CellModule, referencedIds } from "./type-scope.js";
 import { ts } from "./typescript.js";
@@ -56,6 +57,8 @@ export class Project {
   };
   #options = OPTIONS;
   #version = 0;
+  /** When npm last changed the packages that the notebook can import. */
+  #installedAt = 0;
 
   constructor(directory: string) {
     this.#directory = slashed(directory);
@@ -72,6 +75,7 @@ export class Project {
   /** Makes `text` the cell at hand. */
   open(text: string, uses: readonly CellModule[]): void {
     this.#version++;
+    this.#followInstallations();
     this.#texts.clear();
     this.#modules.clear();
     for (const [file, source] of this.#defined) this.#texts.set(file, source);
@@ -106,6 +110,22 @@ export class Project {
     if (this.#options.strict) this.#options = { ...OPTIONS, strict: false };
   }
 
+  #followInstallations(): void {
+    const installedAt = lastInstallation(this.current);
+    if (installedAt === this.#installedAt) return;
+    this.#installedAt = installedAt;
+    this.#installed.clear();
+    this.#resolutions.clear();
+  }
+
+  /** The service reads a file, and resolves its imports, again only when this changes. */
+  #versionOf(file: string): string {
+    // A cell that is run again may now find the module that it lacked.
+    if (file === this.current) return String(this.#version);
+    const own = this.#texts.get(file) ?? (isInstalled(file) ? "" : ts.sys.getModifiedTime?.(file)?.getTime());
+    return `${this.#installedAt} ${own}`;
+  }
+
   #fileOf(module: CellModule): string {
     return posix.join(this.#directory, `__cell${module.id}${module.isSource ? ".ts" : ".d.ts"}`);
   }
@@ -118,8 +138,7 @@ export class Project {
       getDefaultLibFileName: ts.getDefaultLibFilePath,
       getProjectVersion: () => String(this.#version),
       getScriptFileNames: () => [NODE_TYPES, GLOBALS, this.#pinnedFile, this.current],
-      getScriptVersion: (file) =>
-        this.#texts.get(file) ?? (isInstalled(file) ? "" : String(ts.sys.getModifiedTime?.(file)?.getTime())),
+      getScriptVersion: (file) => this.#versionOf(file),
       getScriptSnapshot: (file) => {
         // The service asks for every file's text on every change.
         const text = this.#installed.get(file) ?? readFile(file);
@@ -135,7 +154,7 @@ export class Project {
       readDirectory: ts.sys.readDirectory,
       realpath: ts.sys.realpath,
       useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
-      resolveModuleNameLiterals: (literals, file) => literals.map(({ text }) => this.#resolve(text, file)),
+      resolveModuleNameLiterals: (literals, file) => literals.map(({ text }) => this.#resolve(withoutNpm(text), file)),
     };
   }
 

@@ -250,7 +250,9 @@ describe("imports", () => {
   });
 
   test("a missing package says what to do, and is found once it is installed", async () => {
-    expect((await failure('\nimport("late" as string)'))?.traceback).toMatch(/Install it with npm.*\n.*line 2/);
+    expect((await failure('\nimport("late" as string)'))?.traceback).toMatch(
+      /Install it with %npm install late\n.*line 2/,
+    );
     write({ "node_modules/late/index.js": "exports.here = true" });
     expect(await value('import { here } from "late"; here')).toBe("true");
   });

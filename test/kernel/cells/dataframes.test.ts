@@ -71,7 +71,7 @@ test("a DataFrame shows as a table of its first rows, with types", async () => {
 });
 
 test("a displayed DataFrame whose query fails says so in its own cell", async () => {
-  expect((await kernel.execute('display(spark.sql("SELECT 1 / 0"))')).stderr).toContain("DIVIDE_BY_ZERO");
+  expect((await kernel.execute('display(spark.sql("SELECT 1 / 0"))')).error?.message).toContain("DIVIDE_BY_ZERO");
 });
 
 test("a function that fails while its DataFrame is shown is placed in the cell", async () => {

@@ -17,7 +17,7 @@ const failure = async (code: string) => (await kernel.execute(code)).error;
 
 describe("display", () => {
   test("rows show as a table, and an RDD as a summary that runs no job", async () => {
-    expect((await kernel.run("[{ a: 1 }]")).result?.["text/html"]).toContain("<th>a</th>");
+    expect((await kernel.run("[{ a: 1 }]")).result?.["text/html"]).toMatch(/<th[^>]*>a<br>/);
     const cell = await kernel.run("const lazy = sc.range(0, 9).map((x) => x); lazy");
     expect(cell.text).toMatch(/^[^\n]*RDD[^\n]*$/);
     expect((await kernel.run("sc.status().jobs.length")).text).toBe("0");

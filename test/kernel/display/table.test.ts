@@ -3,12 +3,45 @@ import { chartOf } from "#kernel/display/chart.js";
 import { tableOf } from "#kernel/display/table.js";
 import { textOf } from "#kernel/display/text.js";
 
-const cells = (html: string | null) => Array.from(html?.matchAll(/<t[hd]>(.*?)<\/t[hd]>/g) ?? [], ([, text]) => text);
+/** What a reader sees of each cell where styles are stripped: italics are in underscores, and a break is a slash. */
+const cells = (html: string | null) =>
+  Array.from(html?.matchAll(/<t[hd]\b[^>]*>(.*?)<\/t[hd]>/g) ?? [], ([, cell]) =>
+    cell
+      .replaceAll("<br>", "/")
+      .replace(/<\/?i>/g, "_")
+      .replace(/<[^>]*>/g, "")
+      .replace(/&#(\d+);/g, (_, code) => String.fromCharCode(+code)),
+  );
 
-test("rows with different fields share their columns, and pairs and Maps have two", () => {
-  expect(cells(tableOf([{ a: 1 }, { b: null, a: "x" }]))).toEqual(["a", "b", "1", "", "x", "null"]);
-  expect(cells(tableOf([["a", [1, 2]]]))).toEqual(["0", "1", "a", "[ 1, 2 ]"]);
-  expect(cells(tableOf(new Map([["a", 1n]])))).toEqual(["key", "value", "a", "1n"]);
+test("rows with different fields share their columns, pairs and Maps have two, and each has its types", () => {
+  const mixed = tableOf([{ a: 1 }, { b: null, a: "1" }]);
+  expect(cells(mixed)).toEqual(["a/number | string", "b/null", "1", "", '"1"', "_null_"]);
+  expect(cells(tableOf([["a", [1, 2]]]))).toEqual(["0/string", "1/array", "a", "[ 1, 2 ]"]);
+  expect(cells(tableOf(new Map([[new Date(0), 1n]])))).toEqual(["key/Date (UTC)", "value/bigint", "1970-01-01", "1n"]);
+});
+
+test("numbers are rounded for reading, never to another whole number, and keep their digits at hand", () => {
+  const numbers = [0.1 + 0.2, 2 / 3, 1234567.891, 2 ** 53 - 1, 1e-7 / 3, -0, Number.NaN];
+  const html = tableOf([numbers, [[1 / 3, "0.123456789"]]]);
+  const rounded = ["0.3", "0.666667", "1234567.89", "9007199254740991", "3.33333e-8", "-0", "NaN"];
+  expect(cells(html).slice(7, 15)).toEqual([...rounded, "[ 0.333333, '0.123456789' ]"]);
+  expect(html).toContain('title="0.30000000000000004"');
+  expect(html).toContain("Numbers are rounded");
+  expect(tableOf([[0.5]])).not.toContain("rounded");
+});
+
+test("a pivot keeps its key columns first", () => {
+  const rows = [
+    { city: "Oslo", 2024: 1 },
+    { city: "Lima", 2023: 2 },
+  ];
+  expect(cells(tableOf(rows)).slice(0, 3)).toEqual(["city/string", "2023/number", "2024/number"]);
+});
+
+test("spaces, line breaks, empty text and null can be told apart", () => {
+  const texts = ["a b", " a  b ", "a\nb\t", "a\u00a0b", "", "null", null];
+  const shown = ["a b", "·a··b·", "a↵/b→", "a\\u00a0b", '_""_', "null", "_null_"];
+  expect(cells(tableOf(texts.map((text) => ({ "text ": text }))))).toEqual(["text·/string", ...shown]);
 });
 
 test("other values are not tables", () => {

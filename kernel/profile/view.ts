@@ -1,0 +1,110 @@
+// A profile as a table with a row for each column. Its histograms are text, so they need no style and no trust.
+
+import { type Datum, formatCount, MOST_COLUMNS } from "../../engine/host.js";
+import { type Heading, htmlTable, muted, type TableCell, textCell, textTable } from "../display/html-table.js";
+import { clip, roundedText, visibleText } from "../display/text.js";
+import { escapeOutput } from "../html.js";
+import type { MimeBundle } from "../protocol/language.js";
+import type { ColumnProfile, Profile } from "./profile.js";
+
+const HEADINGS: readonly Heading[] = [
+  { name: "column" },
+  { name: "nulls", isNumeric: true },
+  { name: "distinct", isNumeric: true },
+  { name: "range" },
+  { name: "commonest" },
+  { name: "histogram" },
+];
+const COMMONEST_SHOWN = 3;
+const LONGEST_VALUE = 20;
+const HEIGHTS = "▁▂▃▄▅▆▇█";
+const EMPTY_BAR = "_";
+
+/** A line of a cell: a value, which is the user's text, and a remark of ours. */
+interface Line {
+  readonly value?: string;
+  /** The value before it was rounded or cut. */
+  readonly exact?: string;
+  readonly remark?: string;
+}
+
+export function profileBundle({ rows, columns, hasMoreColumns }: Profile): MimeBundle {
+  const width = hasMoreColumns ? `the first ${MOST_COLUMNS} columns` : formatCount(columns.length, "column");
+  const extent = `${formatCount(rows, "row")}, ${width}`;
+  if (columns.length === 0) return { "text/plain": extent };
+  const table = columns.map((column) => linesOf(column, rows));
+  const texts = table.map((cells) => cells.map((lines) => lines.map(lineText).join(", ")));
+  return {
+    "text/plain": `${textTable(HEADINGS, [HEADINGS.map(({ name }) => name), ...texts])}\n${extent}`,
+    "text/html": htmlTable(
+      HEADINGS,
+      table.map((cells) => cells.map(cellOf)),
+      extent,
+    ),
+  };
+}
+
+function linesOf(column: ColumnProfile, rows: number): Line[][] {
+  const { name, type, nulls, distinct, bars, step } = column;
+  return [
+    [{ value: name }, { remark: clip(type, LONGEST_VALUE) }],
+    [{ value: formatCount(nulls) }, ...(nulls > 0 ? [{ remark: percent(nulls / rows) }] : [])],
+    [{ value: formatCount(distinct) }],
+    rangeOf(column, rows),
+    commonestOf(column, rows),
+    bars.length === 0 ? [] : [{ value: barsText(bars) }, { remark: step ? `bins of ${step}` : "by value" }],
+  ];
+}
+
+function rangeOf(column: ColumnProfile, rows: number): Line[] {
+  const { range, nulls, ordinary, kind } = column;
+  const others = rows - nulls - ordinary;
+  const what = { number: "not finite numbers", time: "not times", text: "not text", other: "of other types" }[kind];
+  const ends = (range ?? []).map((end) => valueLine(end, column));
+  return [...ends, ...(others > 0 ? [{ remark: `${what}: ${formatCount(others)}` }] : [])];
+}
+
+function commonestOf(column: ColumnProfile, rows: number): Line[] {
+  const { distinct, nulls, commonest } = column;
+  if (distinct > COMMONEST_SHOWN && distinct === rows - nulls) return [{ remark: "all different" }];
+  const shown = commonest.slice(0, COMMONEST_SHOWN);
+  return shown.map((datum) => ({ ...valueLine(datum, column), remark: `×${formatCount(datum.rows)}` }));
+}
+
+function valueLine({ text, number }: Datum, { kind, isWhole }: ColumnProfile): Line {
+  if (kind !== "number" || number === null) return { value: text ?? "" };
+  // The text of a long integer has digits that its number has lost.
+  if (isWhole && /^-?\d+$/.test(text ?? "")) return { value: text ?? "" };
+  const value = roundedText(number);
+  return { value, exact: Number(value) === number ? undefined : (text ?? undefined) };
+}
+
+/** A share that is neither none nor all never reads as 0% or 100%. */
+function percent(share: number): string {
+  if (share < 0.001) return "<0.1%";
+  return share < 1 && share > 0.999 ? ">99.9%" : `${Number((100 * share).toFixed(1))}%`;
+}
+
+function barsText(bars: readonly number[]): string {
+  const highest = Math.max(...bars);
+  return bars
+    .map((rows) => (rows === 0 ? EMPTY_BAR : HEIGHTS[Math.ceil((rows / highest) * HEIGHTS.length) - 1]))
+    .join("");
+}
+
+function lineText({ value, remark }: Line): string {
+  return [
+    ...(value === undefined ? [] : [clip(visibleText(value), 2 * LONGEST_VALUE)]),
+    ...(remark ? [remark] : []),
+  ].join(" ");
+}
+
+function cellOf(lines: readonly Line[]): TableCell {
+  const html = lines.map(({ value, remark }) => {
+    const shown = value === undefined ? [] : [textCell(value, LONGEST_VALUE).html];
+    return [...shown, ...(remark ? [muted(`<small>${escapeOutput(remark)}</small>`)] : [])].join(" ");
+  });
+  const isRounded = lines.some(({ exact }) => exact !== undefined);
+  const exact = isRounded ? lines.flatMap((line) => line.exact ?? line.value ?? []).join(", ") : undefined;
+  return { html: html.join("<br>"), length: 0, exact };
+}
