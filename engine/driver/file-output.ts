@@ -28,6 +28,7 @@ export async function saveLineage(
   await save(
     {
       fs: driver.fileSystem,
+      throwIfCancelled: driver.jobs.watchCancellation(),
       run: (request) => run(lineage, request),
       runWithoutRecords: (request, numPartitions) => run(empty(numPartitions), request),
     },

@@ -1,6 +1,6 @@
 import { basename, sep } from "node:path";
 import type { FileStatus, FileSystem } from "./file-system.js";
-import { beside, displacedData, SUCCESS, TEMPORARY } from "./output/markers.js";
+import { beside, displacedData, isSplit, SUCCESS, TEMPORARY } from "./output/markers.js";
 import type { Source } from "./source.js";
 import { committedFiles, STREAMING_LOG } from "./streaming-log.js";
 
@@ -123,7 +123,10 @@ export class Listing {
     const entries = fs.list(directory);
     const names = new Set(entries.map((entry) => basename(entry.path)));
     if (names.has(TEMPORARY) && !names.has(SUCCESS)) {
-      throw unfinished(directory, 'save again with { mode: "overwrite" }');
+      const remedy = isSplit(fs, directory)
+        ? "start any save to that path, which first puts the old data back"
+        : 'save again with { mode: "overwrite" }';
+      throw unfinished(directory, remedy);
     }
     const files = sorted(entries.filter((entry) => !isHidden(basename(entry.path)))).flatMap((entry) => {
       const name = basename(entry.path);

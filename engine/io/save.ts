@@ -1,10 +1,11 @@
 // The driver's side of an RDD's save. Tasks write to the scratch folder; the driver then takes the files of the one
 // attempt at each partition that the job reported, so a retry never writes a record twice.
 
+import { basename } from "node:path";
 import { checkOptions, FLAG, NAMES, objectOf, oneOf, type Rule, SEPARATOR } from "./check-options.js";
 import type { FileSystem } from "./file-system.js";
 import type { SaveFormat, TableWriteOptions } from "./options.js";
-import { commitOutput, type Staging } from "./output/commit.js";
+import { type CommitOptions, commitOutput, type Staging } from "./output/commit.js";
 import type { Manifest } from "./output/manifest.js";
 import { manifestOf, type TableFormat, tableOf } from "./output/table.js";
 import { PARQUET_TYPES } from "./parquet/shape.js";
@@ -12,7 +13,7 @@ import type { IoRequest, Step, WrittenFile } from "./write.js";
 
 export type { SaveFormat };
 
-export interface SaveTarget {
+export interface SaveTarget extends Pick<CommitOptions, "throwIfCancelled"> {
   readonly fs: FileSystem;
   /** Runs one job over the RDD, and gives each partition's result of `runIoAction`. */
   run(request: unknown): Promise<unknown[][]>;
@@ -77,34 +78,41 @@ async function runTasks(target: SaveTarget, { destination, scratch }: Staging, f
   return { parts: parts as WrittenFile[][], manifest: manifestOf(table, findings) };
 }
 
-function moveFile(fs: FileSystem, { scratch, destination }: Staging, { name, size }: WrittenFile, to: string): void {
-  if (fs.status(`${scratch}/${name}`)?.size !== size) {
-    throw new Error(`Some data for ${destination} was lost before the save ended`);
-  }
-  fs.rename(`${scratch}/${name}`, to);
+/** One listing serves for all files, since an object store takes a request for each question. */
+function checkWritten(fs: FileSystem, { scratch, destination }: Staging, files: readonly WrittenFile[]): void {
+  const present = fs.status(scratch) ? fs.list(scratch) : [];
+  const sizes = new Map(present.map(({ path, size }) => [basename(path), size]));
+  if (files.every(({ name, size }) => sizes.get(name) === size)) return;
+  throw new Error(`Some data for ${destination} was lost before the save ended`);
 }
 
-function moveParts(fs: FileSystem, staging: Staging, parts: readonly WrittenFile[][], extension: string): void {
+/** Makes the partition folders, to find any two that the disk takes for one. */
+function checkFolders(fs: FileSystem, { output, destination }: Staging, files: readonly WrittenFile[]): void {
   const made = new Set<string>();
-  const makeFolder = (parent: string, name: string): string => {
-    const path = `${parent}/${name}`;
-    if (made.has(path)) return path;
-    if (fs.status(path)) {
-      throw new Error(
-        `The disk of ${staging.destination} takes the folder ${name} for another, as it does when names differ only ` +
-          "in case. Map the partitionBy field to one spelling.",
-      );
+  for (const { folder } of files) {
+    let path = output;
+    for (const name of folder?.split("/") ?? []) {
+      path += `/${name}`;
+      if (made.has(path)) continue;
+      if (fs.status(path)) {
+        throw new Error(
+          `The disk of ${destination} takes the folder ${name} for another, as it does when names differ only ` +
+            "in case. Map the partitionBy field to one spelling.",
+        );
+      }
+      fs.makeDirectories(path);
+      made.add(path);
     }
-    fs.makeDirectories(path);
-    made.add(path);
-    return path;
-  };
-  fs.makeDirectories(staging.output);
+  }
+}
+
+function addParts(fs: FileSystem, staging: Staging, parts: readonly WrittenFile[][], extension: string): void {
+  // An object store has no folders to confuse.
+  if (fs.renamesAtomically(staging.output)) checkFolders(fs, staging, parts.flat());
   for (const [partition, files] of parts.entries()) {
-    for (const file of files) {
-      const folder = (file.folder?.split("/") ?? []).reduce(makeFolder, staging.output);
-      moveFile(fs, staging, file, `${folder}/part-${String(partition).padStart(5, "0")}${extension}`);
-    }
+    const part = `part-${String(partition).padStart(5, "0")}${extension}`;
+    for (const { name, folder } of files)
+      staging.addPart(`${staging.scratch}/${name}`, folder ? `${folder}/${part}` : part);
   }
 }
 
@@ -113,11 +121,12 @@ export async function save(target: SaveTarget, path: string, given: SaveFormat):
   checkFormat(given);
   const format = structuredClone(given);
   const options: TableWriteOptions = format.options ?? {};
-  const { fs } = target;
-  await commitOutput(fs, path, options, async (staging) => {
+  const { fs, throwIfCancelled } = target;
+  await commitOutput(fs, path, { ...options, throwIfCancelled }, async (staging) => {
     const { parts, manifest } = await runTasks(target, staging, format);
-    if (options.singleFile) moveFile(fs, staging, parts[0][0], staging.output);
-    else moveParts(fs, staging, parts, FORMATS[format.kind].extension);
+    checkWritten(fs, staging, parts.flat());
+    if (options.singleFile) fs.rename(`${staging.scratch}/${parts[0][0].name}`, staging.output);
+    else addParts(fs, staging, parts, FORMATS[format.kind].extension);
     return manifest;
   });
 }

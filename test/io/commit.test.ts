@@ -19,7 +19,7 @@ const neighbours = (path: string) => readdirSync(dirname(path));
 function faultyDisk(fails: (change: number) => boolean) {
   const state = { changes: 0 };
   const disk: Record<string, unknown> = { ...fs };
-  for (const method of ["create", "makeDirectories", "rename", "remove", "copyPermissions"] as const) {
+  for (const method of ["create", "makeDirectories", "rename", "renameAll", "remove", "copyPermissions"] as const) {
     disk[method] = (path: string, to: string) => {
       if (fails(state.changes++)) throw new Error("the disk failed");
       return fs[method](path, to);

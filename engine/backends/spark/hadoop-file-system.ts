@@ -10,7 +10,6 @@ export type FileCall = (request: FileRequest, parts?: readonly Uint8Array[]) => 
 const CHUNK_BYTES = 4 * 1024 * 1024;
 /** An interrupted save cannot be undone until the request that is under way has ended. */
 const MOVES_AT_ONCE = 128;
-const HDFS = /^(hdfs|s?webhdfs):/i;
 const SCHEME = /^[a-z][a-z\d+.-]+:\//i;
 
 /** Hadoop's file systems, as HadoopFiles.java serves them. */
@@ -79,7 +78,7 @@ function servedByJvm(call: FileCall): FileSystem {
         ask({ type: "rename", moves: moves.slice(start, start + MOVES_AT_ONCE) });
       }
     },
-    renamesAtomically: (path) => HDFS.test(path),
+    renamesAtomically: (path) => path.startsWith("hdfs:"),
     remove: (path) => ask({ type: "removeFile", path }),
   };
 }

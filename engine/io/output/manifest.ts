@@ -89,7 +89,9 @@ export function noteSingleFile(fs: FileSystem, staged: string, destination: stri
 }
 
 function notedManifest(fs: FileSystem, file: FileStatus): Manifest | null {
-  return load<Note>(fs, beside(file.path, "kindling"))?.files[contentKey(fs, file)] ?? null;
+  // On an object store, an overwrite that was cut short leaves the file under another name.
+  const path = file.path.replace(/\/\.([^/]+)\.replaced$/, "/$1");
+  return load<Note>(fs, beside(path, "kindling"))?.files[contentKey(fs, file)] ?? null;
 }
 
 /** Finds the manifests of files, and looks at each folder once. */

@@ -10,7 +10,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /** Renames side by side, since on an object store each is a copy that waits on several requests. */
 final class Renames {
@@ -37,10 +39,15 @@ final class Renames {
     }
   }
 
-  /** Replaces a file as POSIX does, which HDFS and object stores refuse to. */
+  /** Replaces a file as POSIX does, which Hadoop's usual rename refuses to. Only HDFS can do so in one step. */
   static void rename(Configuration conf, Path from, Path to) throws IOException {
     FileSystem fs = from.getFileSystem(conf);
-    if (fs.isFile(to) && fs.isFile(from)) fs.delete(to, false);
+    boolean replaces = fs.isFile(to) && fs.isFile(from);
+    if (replaces && fs instanceof DistributedFileSystem) {
+      ((DistributedFileSystem) fs).rename(from, to, new Options.Rename[] {Options.Rename.OVERWRITE});
+      return;
+    }
+    if (replaces) fs.delete(to, false);
     else fs.mkdirs(to.getParent());
     if (!fs.rename(from, to)) throw new IOException("Could not rename " + from + " to " + to);
   }
