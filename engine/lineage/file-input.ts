@@ -45,6 +45,10 @@ export class FileInput implements Recipe, WatchedFiles {
     return this.#version;
   }
 
+  plannedSplits(): Split[] {
+    return this.#plan();
+  }
+
   countPartitions(): number {
     this.currentVersion();
     return this.#plan().length;

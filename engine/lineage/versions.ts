@@ -4,6 +4,8 @@ export interface WatchedFiles {
   readonly description: string;
   /** Looks at the files, and gives a number that changes whenever they do. */
   currentVersion(): number;
+  /** Plain data that says all that would be read of the files as last seen. It is the same object until they change. */
+  plannedSplits?(): unknown;
 }
 
 export type Versions = ReadonlyMap<WatchedFiles, number>;
