@@ -1,12 +1,18 @@
-import { RESERVED_BYTES, SETTINGS, type Setting, type SettingKey } from "./settings.js";
+import { CLUSTER_DEFAULTS, FIXED_SETTINGS, FIXED_SQL_SETTINGS } from "./cluster-settings.js";
+import { SETTINGS, type Setting, type SettingKey } from "./settings.js";
+import { readSiteDefaults } from "./site-defaults.js";
+import { RESERVED_BYTES } from "./sizing.js";
 
 export type Settings = Readonly<Record<string, string | number | boolean>>;
+
+/** Who chose a value: the user, the Spark installation, or Kindling, either as a default or for good. */
+export type Origin = "given" | "site" | "default" | "fixed";
 
 export interface SettingRow {
   readonly key: string;
   /** Null when unset. Secrets are redacted. */
   readonly value: string | null;
-  readonly isDefault: boolean;
+  readonly origin: Origin;
   readonly help: string;
 }
 
@@ -22,33 +28,31 @@ export function redact(key: string, value: string): string {
 const known = (key: string): Setting<unknown> | undefined =>
   Object.hasOwn(SETTINGS, key) ? SETTINGS[key as SettingKey] : undefined;
 
-function check(key: string, value: string): void {
-  const setting = known(key);
-  if (!setting && !key.startsWith("spark.")) {
-    const ours = Object.keys(SETTINGS).filter((name) => name.startsWith("kindling."));
-    throw new RangeError(`There is no setting ${key}. Settings start with "spark.", or are ${ours.join(", ")}.`);
-  }
-  try {
-    setting?.parse(value);
-  } catch (error) {
-    throw new RangeError(`${key} must be ${(error as Error).message}, not "${redact(key, value)}"`);
-  }
+function checkKey(key: string): void {
+  if (known(key) || key.startsWith("spark.")) return;
+  const ours = Object.keys(SETTINGS).filter((name) => name.startsWith("kindling."));
+  throw new RangeError(`There is no setting ${key}. Settings start with "spark.", or are ${ours.join(", ")}.`);
 }
 
 /** A checked set of settings. It never changes: `with` makes another. */
 export class Conf {
   readonly #given = new Map<string, string>();
   readonly #parsed = new Map<SettingKey, unknown>();
+  #site: ReadonlyMap<string, string> | undefined;
 
   constructor(settings: Settings = {}) {
     for (const [key, value] of Object.entries(settings)) {
-      check(key, String(value));
+      checkKey(key);
       this.#given.set(key, String(value));
     }
+    for (const key of this.#given.keys()) if (known(key)) this.#value(key as SettingKey);
   }
 
   with(settings: Settings): Conf {
-    return new Conf({ ...this.explicit(), ...settings });
+    const next = new Conf({ ...this.explicit(), ...settings });
+    // A Spark that goes on running keeps the defaults that it read.
+    if (!this.needsRestartFor(next)) next.#site = this.#site;
+    return next;
   }
 
   /** The settings that the user gave, secrets included. */
@@ -56,24 +60,24 @@ export class Conf {
     return Object.fromEntries(this.#given);
   }
 
-  /** A setting's text, given or default. */
+  /** The text of the value that is in force. */
   get(key: string): string | undefined {
-    return this.#given.get(key) ?? known(key)?.fallback(this) ?? undefined;
+    return this.#lookUp(key).text;
   }
 
-  /** Every setting that Kindling knows or the user gave, fit to show. */
+  originOf(key: string): Origin {
+    return this.#lookUp(key).origin;
+  }
+
+  /** Every setting that Kindling knows, or that has a value, fit to show. */
   list(): SettingRow[] {
     const passed = this.isEmbedded
       ? "Passed to Apache Spark; it has no effect on this machine"
       : "Passed to Apache Spark";
-    return [...new Set([...Object.keys(SETTINGS), ...this.#given.keys()])].map((key) => {
-      const value = this.get(key);
-      return {
-        key,
-        value: value === undefined ? null : redact(key, value),
-        isDefault: !this.#given.has(key),
-        help: known(key)?.help ?? passed,
-      };
+    const clusterKeys = this.isEmbedded ? [] : [...Object.keys(CLUSTER_DEFAULTS), ...this.#siteDefaults.keys()];
+    return [...new Set([...Object.keys(SETTINGS), ...clusterKeys, ...this.#given.keys()])].map((key) => {
+      const { text, origin } = this.#lookUp(key);
+      return { key, value: text === undefined ? null : redact(key, text), origin, help: known(key)?.help ?? passed };
     });
   }
 
@@ -157,15 +161,45 @@ export class Conf {
     return this.#value("kindling.cache.size");
   }
 
+  get timeZone(): string {
+    return this.#value("spark.sql.session.timeZone");
+  }
+
   get typecheck(): "error" | "warn" | "off" {
     return this.#value("kindling.typecheck");
   }
 
+  get #siteDefaults(): ReadonlyMap<string, string> {
+    this.#site ??= readSiteDefaults();
+    return this.#site;
+  }
+
+  #lookUp(key: string): { text: string | undefined; origin: Origin } {
+    // The master is never the site's, since it decides whether there is a site.
+    const isSparks = key.startsWith("spark.") && key !== "spark.master" && !this.isEmbedded;
+    if (isSparks && key in FIXED_SETTINGS) return { text: FIXED_SETTINGS[key], origin: "fixed" };
+    if (this.#given.has(key)) return { text: this.#given.get(key), origin: "given" };
+    if (isSparks && key in FIXED_SQL_SETTINGS) return { text: FIXED_SQL_SETTINGS[key], origin: "fixed" };
+    if (isSparks && this.#siteDefaults.has(key)) return { text: this.#siteDefaults.get(key), origin: "site" };
+    const text = known(key)?.fallback(this) ?? (isSparks ? CLUSTER_DEFAULTS[key]?.(this) : undefined);
+    return { text, origin: "default" };
+  }
+
   #value<K extends SettingKey>(key: K): ReturnType<(typeof SETTINGS)[K]["parse"]> {
-    if (!this.#parsed.has(key)) {
-      const text = this.get(key);
-      this.#parsed.set(key, text === undefined ? undefined : SETTINGS[key].parse(text));
-    }
+    if (!this.#parsed.has(key)) this.#parsed.set(key, this.#parse(key));
     return this.#parsed.get(key) as ReturnType<(typeof SETTINGS)[K]["parse"]>;
+  }
+
+  #parse(key: SettingKey): unknown {
+    const { text, origin } = this.#lookUp(key);
+    if (text === undefined) return undefined;
+    const { parse, parseOnCluster }: Setting<unknown> = SETTINGS[key];
+    const parser = parseOnCluster && !this.isEmbedded ? parseOnCluster : parse;
+    try {
+      return parser(text);
+    } catch (error) {
+      const source = origin === "site" ? ", which spark-defaults.conf gives. Set another value to override it" : "";
+      throw new RangeError(`${key} must be ${(error as Error).message}, not "${redact(key, text)}"${source}`);
+    }
   }
 }

@@ -1,21 +1,31 @@
-import { availableParallelism, homedir, tmpdir, totalmem } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { MAX_PARTITIONS } from "../plan/plan.js";
+import { thisMachine } from "../util/machine.js";
 import type { Conf } from "./conf.js";
+import {
+  DEFAULT_MEMORY_FRACTION,
+  DEFAULT_STORAGE_FRACTION,
+  defaultExecutorMemory,
+  defaultExecutors,
+  MIB,
+  RESERVED_BYTES,
+} from "./sizing.js";
 import { parseChoice, parseCount, parseFraction, parseSize } from "./values.js";
 
-export const MIB = 2 ** 20;
+export { MIB };
 
-/** What Spark keeps back from each executor's pool for everything else. */
-export const RESERVED_BYTES = 300 * MIB;
-
+/** On one machine. */
 const MAX_EXECUTORS = 1024;
+const MAX_JAVA_INT = 2 ** 31 - 1;
 
 export interface Setting<T> {
   readonly help: string;
   /** The text that stands when the user gives none; null leaves the setting unset. */
   readonly fallback: (conf: Conf) => string | null;
   readonly parse: (text: string) => T;
+  /** Where Apache Spark takes values that one machine does not. */
+  readonly parseOnCluster?: (text: string) => T;
   /** Whether a change takes effect without new executors. */
   readonly live?: true;
 }
@@ -25,10 +35,10 @@ export type Master = { embedded: true; cores: number; maxFailures: number | null
 function parseMaster(text: string): Master {
   const local = /^local(?:\[(\*|\d+)(?:,\s*(\d+))?\])?$/.exec(text);
   if (local) {
-    const [, cores = "*", failures] = local;
+    const [, cores = "1", failures] = local;
     return {
       embedded: true,
-      cores: cores === "*" ? availableParallelism() : parseCount(cores, MAX_EXECUTORS),
+      cores: cores === "*" ? defaultExecutors(thisMachine()) : parseCount(cores, MAX_EXECUTORS),
       maxFailures: failures ? parseCount(failures, 100) : null,
     };
   }
@@ -56,11 +66,8 @@ function parseTimeZone(text: string): string {
   throw new Error("UTC, a region such as Europe/Oslo, or an offset such as +05:30");
 }
 
-/** Half the machine is shared among the executors. It is a limit: memory is taken as it is needed. */
-function defaultExecutorMemory(conf: Conf): string {
-  if (!conf.isEmbedded) return "1g";
-  const machine = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  return `${Math.max(512, Math.min(4096, Math.floor(machine / 2 / conf.executors / MIB)))}m`;
+function executorMemoryFor(conf: Conf): string {
+  return conf.isEmbedded ? `${defaultExecutorMemory(thisMachine(), conf.executors) / MIB}m` : "1g";
 }
 
 export const SETTINGS = {
@@ -76,20 +83,21 @@ export const SETTINGS = {
       return master.embedded ? String(master.cores) : null;
     },
     parse: (text: string) => parseCount(text, MAX_EXECUTORS),
+    parseOnCluster: (text: string) => parseCount(text, MAX_JAVA_INT, 0),
   },
   "spark.executor.memory": {
     help: "Memory for each executor",
-    fallback: defaultExecutorMemory,
+    fallback: executorMemoryFor,
     parse: parseExecutorMemory,
   },
   "spark.memory.fraction": {
     help: "The share of an executor's memory, less 300 MiB, that the cache and execution use",
-    fallback: () => "0.6",
+    fallback: () => String(DEFAULT_MEMORY_FRACTION),
     parse: parseFraction,
   },
   "spark.memory.storageFraction": {
     help: "The share of that pool that execution cannot take back from the cache",
-    fallback: () => "0.5",
+    fallback: () => String(DEFAULT_STORAGE_FRACTION),
     parse: parseFraction,
   },
   "spark.memory.offHeap.size": {
@@ -110,6 +118,7 @@ export const SETTINGS = {
       return String((master.embedded && master.maxFailures) || 4);
     },
     parse: (text: string) => parseCount(text, 100),
+    parseOnCluster: (text: string) => parseCount(text, MAX_JAVA_INT),
   },
   "spark.driver.maxResultSize": {
     help: "The most that one job may send to the driver; 0 is no limit",

@@ -9,9 +9,9 @@ export function parseSize(text: string, unit: "b" | "m" = "b"): number {
   return Math.floor(Number(match[1]) * 1024 ** UNITS.indexOf((match[2] ?? match[3] ?? unit).toLowerCase()));
 }
 
-export function parseCount(text: string, most: number): number {
-  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > most)
-    throw new Error(`a whole number from 1 to ${most}`);
+export function parseCount(text: string, most: number, least = 1): number {
+  if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
+    throw new Error(`a whole number from ${least} to ${most}`);
   return Number(text);
 }
 

@@ -6,6 +6,13 @@ import { didYouMean } from "./nearest.js";
 const FROM_ENVIRONMENT = `\${env:NAME}`;
 const REFERENCE = /\$\{env:(\w+)\}/g;
 
+const ORIGIN_NOTES: Record<SettingRow["origin"], string> = {
+  given: "",
+  site: " (site default)",
+  default: " (default)",
+  fixed: " (fixed)",
+};
+
 export const configMagic: Magic = {
   name: "%config",
   usage: "%config [KEY[=VALUE] ...]",
@@ -65,9 +72,7 @@ function select(driver: Driver, keys: readonly string[]): SettingRow[] {
 }
 
 function listing(rows: readonly SettingRow[]): string {
-  const values = rows.map(({ value, isDefault }) =>
-    value === null ? "(unset)" : isDefault ? `${value} (default)` : value,
-  );
+  const values = rows.map(({ value, origin }) => (value === null ? "(unset)" : value + ORIGIN_NOTES[origin]));
   const keyWidth = Math.max(...rows.map(({ key }) => key.length));
   const valueWidth = Math.min(24, Math.max(...values.map((value) => value.length)));
   return rows

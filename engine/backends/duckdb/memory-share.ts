@@ -1,11 +1,8 @@
 import type { CacheCatalog } from "../../cache/catalog.js";
 import { SQL_PROCESS } from "../../cache/catalog.js";
 import type { Conf } from "../../conf/conf.js";
-import { MIB } from "../../conf/settings.js";
+import { LEAST_SQL_BYTES_PER_THREAD } from "../../conf/sizing.js";
 import { sum } from "../../util/collections.js";
-
-/** With less for each thread, DuckDB cannot hold the buffers that it spills through. */
-const LEAST_BYTES_PER_THREAD = 90 * MIB;
 
 /** DuckDB has no memory of its own. It has the executors' pools, less what cached RDDs take of them. */
 export class MemoryShare {
@@ -30,7 +27,10 @@ export class MemoryShare {
   /** DuckDB's limit, for its caches and its queries together. No cache may leave a query too little to run in. */
   get engineBytes(): number {
     const { executors, poolBytes } = this.conf;
-    const forQueries = Math.max(executors * LEAST_BYTES_PER_THREAD, executors * poolBytes - this.protectedBytes);
-    return Math.floor(Math.max(this.storageBytes(false), forQueries)) + this.catalog.useOf(SQL_PROCESS).offHeapUsed;
+    const forQueries = Math.max(executors * LEAST_SQL_BYTES_PER_THREAD, executors * poolBytes - this.protectedBytes);
+    // Kindling's own caches of RDDs give way to a user's DataFrame, so they must not page it out while it is filled.
+    const automatic = this.catalog.list().filter(({ kind, owner }) => kind === "rdd" && owner === "kindling");
+    const forCaches = this.storageBytes(false) + sum(automatic, ({ blocks }) => blocks.memoryBytes);
+    return Math.floor(Math.max(forCaches, forQueries)) + this.catalog.useOf(SQL_PROCESS).offHeapUsed;
   }
 }

@@ -139,7 +139,7 @@ export class Application {
         this.reconsider();
         break;
       case "executorRemoved":
-        this.cluster.removeExecutor(event.executor, event.reason);
+        this.cluster.removeExecutor(event.executor, event.reason, event.released);
         this.reconsider();
         break;
       case "block":

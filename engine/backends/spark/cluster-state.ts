@@ -35,8 +35,13 @@ export class ClusterState {
     this.post({ type: "executorAdded", executor, poolBytes, protectedBytes, offHeapBytes });
   }
 
-  removeExecutor(executor: string, reason: string): void {
+  removeExecutor(executor: string, reason: string, released = false): void {
     if (!this.executors.delete(executor)) return;
+    if (released) {
+      // Spark releases an executor only once its map output is unwanted, or is served by another process.
+      this.post({ type: "executorLost", executor, reason: "was released for being idle", mapOutputs: 0, released });
+      return;
+    }
     for (const outputs of this.mapOutputs.values()) {
       for (const [partition, holder] of outputs) if (holder === executor) outputs.delete(partition);
     }

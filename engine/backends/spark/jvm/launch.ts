@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { siteDefaultsText } from "../../../conf/site-defaults.js";
 import type { SparkProperties } from "../properties.js";
 import type { Installation } from "./installation.js";
 
@@ -18,8 +19,6 @@ export interface Jvm {
   lastError(): string | null;
 }
 
-/** A limit and not a reservation. Results, `parallelize` and broadcasts pass through this heap. */
-const DRIVER_MEMORY = "4g";
 const ERROR_LINE = /^(?!\s).*(?:\bERROR\b|Exception\b|Error\b)/;
 
 function propertyLines(properties: Readonly<Record<string, string>>): string {
@@ -32,10 +31,7 @@ function propertyLines(properties: Readonly<Record<string, string>>): string {
 
 /** A properties file replaces spark-defaults.conf, so that goes in too. A later line wins. */
 function propertiesText(home: string, { defaults, settings }: SparkProperties): string {
-  const site = join(process.env.SPARK_CONF_DIR ?? join(home, "conf"), "spark-defaults.conf");
-  return [propertyLines(defaults), existsSync(site) ? readFileSync(site, "utf8") : "", propertyLines(settings)].join(
-    "\n\n",
-  );
+  return [propertyLines(defaults), siteDefaultsText(home), propertyLines(settings)].join("\n\n");
 }
 
 /** Settings go in a private file and the token on standard input, since any user can read a command line. */
@@ -44,7 +40,6 @@ export function launch({ home, scalaVersion }: Installation, jar: string, proper
   const file = join(directory, "spark.properties");
   writeFileSync(file, propertiesText(home, properties), { mode: 0o600 });
   const env = {
-    SPARK_DRIVER_MEMORY: DRIVER_MEMORY,
     SPARK_SCALA_VERSION: scalaVersion,
     ...process.env,
     SPARK_HOME: home,

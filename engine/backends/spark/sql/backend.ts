@@ -1,6 +1,7 @@
 // The SQL backend for a cluster: Spark SQL, in the JVM that runs the RDDs.
 
 import { randomUUID } from "node:crypto";
+import { FIXED_SQL_SETTINGS } from "../../../conf/cluster-settings.js";
 import type { FileSystem } from "../../../io/file-system.js";
 import type { Plan } from "../../../sql/index.js";
 import { sparkIdentifier, typeDdl } from "../../../sql/types/index.js";
@@ -13,19 +14,6 @@ import { SparkSqlCaches } from "./caches.js";
 import type { QueryOutput, QueryResult } from "./messages.js";
 import type { RunningQueries } from "./running-queries.js";
 import { statementOf } from "./views.js";
-
-/** What makes Spark 3.5, and a site's own defaults, answer as the analyzer expects. */
-const FIXED_SETTINGS = {
-  "spark.sql.ansi.enabled": "true",
-  "spark.sql.caseSensitive": "false",
-  // The bounds by which Spark skips cached batches leave out NaN, which is the greatest value.
-  "spark.sql.inMemoryColumnarStorage.partitionPruning": "false",
-  "spark.sql.legacy.timeParserPolicy": "CORRECTED",
-  "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
-  "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
-  "spark.sql.parquet.int96RebaseModeInRead": "CORRECTED",
-  "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-};
 
 /** Spark 4 would otherwise keep even a small cached aggregate in as many partitions as its shuffle had. */
 const DEFAULT_SETTINGS = { "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true" };
@@ -59,7 +47,7 @@ export class SparkSqlBackend implements SqlBackend {
     const { fileSystem } = this;
     const { conf } = this.host;
     const warehouse = fileSystem.resolve(conf.get("spark.sql.warehouse.dir") as string);
-    const isShared = "spark.sql.warehouse.dir" in conf.explicit() || !warehouse.startsWith("/");
+    const isShared = conf.originOf("spark.sql.warehouse.dir") !== "default" || !warehouse.startsWith("/");
     this.#exchangeDirectory = isShared
       ? `${warehouse}/_exchange-${randomUUID()}`
       : createContextDirectory(conf.localDirectory.split(",")[0]);
@@ -110,7 +98,7 @@ export class SparkSqlBackend implements SqlBackend {
       columns,
       views,
       takesFirst: takesFirst(job.plan),
-      settings: { ...DEFAULT_SETTINGS, ...job.settings, ...FIXED_SETTINGS },
+      settings: { ...DEFAULT_SETTINGS, ...job.settings, ...FIXED_SQL_SETTINGS },
       output,
     };
     return this.queries().run(job, order, parts);
