@@ -35,7 +35,7 @@ const CLAIM = "claim";
 const running = new Map<string, Commit>();
 
 /** Tidying must neither fail a save that is committed, nor hide the error of one that is not. */
-function tidy(action: () => void): void {
+export function tidy(action: () => void): void {
   try {
     action();
   } catch {
