@@ -84,10 +84,8 @@ function mergeAnswers(a: Answer, b: Answer, farthest: number | undefined): Answe
 /** One job. Null if there are no points. */
 export async function ask(blocks: RDD<PointBlock>, questions: readonly Question[]): Promise<Answer[] | null> {
   const farthest = questions.map((question) => question.farthest);
-  const answers = await summarize(
-    blocks,
-    (partition, index) => answerAll(partition, questions, index),
-    (a, b) => a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i])),
+  const answers = await summarize(blocks, answerAll, questions, (a, b) =>
+    a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i])),
   );
   if (answers?.some(({ cost }) => !Number.isFinite(cost))) throw overflowError("KMeans");
   return answers;

@@ -70,7 +70,10 @@ export function describeClusters(blocks: Iterable<PointBlock>, centers: number[]
   return clusters;
 }
 
-export function sumScores(blocks: Iterable<PointBlock>, centers: number[][], clusters: readonly Cluster[]): number {
+export function sumScores(
+  blocks: Iterable<PointBlock>,
+  { centers, clusters }: { centers: number[][]; clusters: readonly Cluster[] },
+): number {
   const means = clusters.map(({ mean }, c) => mean.map((offset, j) => centers[c][j] + offset));
   const spreads = clusters.map(({ count, scatter }) => (count === 0 ? Infinity : scatter / count));
   let sum = 0;
@@ -90,19 +93,13 @@ export function sumScores(blocks: Iterable<PointBlock>, centers: number[][], clu
 
 /** Exact, in two passes. */
 async function bySquaredDistance(blocks: RDD<PointBlock>, centers: number[][]): Promise<number> {
-  const described = await summarize(
-    blocks,
-    (partition) => describeClusters(partition, centers),
-    (a, b) => a.map((cluster, c) => grow(cluster, b[c].count, b[c].mean, b[c].scatter)),
+  const described = await summarize(blocks, describeClusters, centers, (a, b) =>
+    a.map((cluster, c) => grow(cluster, b[c].count, b[c].mean, b[c].scatter)),
   );
   const clusters = described ?? [];
   const counts = clusters.map(({ count }) => count);
   checkClusters(counts);
-  const sum = await summarize(
-    blocks,
-    (partition) => sumScores(partition, centers, clusters),
-    (a, b) => a + b,
-  );
+  const sum = await summarize(blocks, sumScores, { centers, clusters }, (a, b) => a + b);
   return (sum as number) / counts.reduce((a, b) => a + b);
 }
 

@@ -105,8 +105,7 @@ class ProductSum {
 
 export function momentsOfPartition(
   blocks: Iterable<PointBlock>,
-  learner: string,
-  withProducts: boolean,
+  { learner, withProducts }: { learner: string; withProducts: boolean },
 ): Moments | null {
   let total: Moments | null = null;
   let sum: ProductSum | undefined;
@@ -121,10 +120,8 @@ export function momentsOfPartition(
 }
 
 export async function measureMoments(blocks: RDD<PointBlock>, learner: string, withProducts = false): Promise<Moments> {
-  const moments = await summarize(
-    blocks,
-    (partition) => momentsOfPartition(partition, learner, withProducts),
-    (a, b) => mergeMoments(learner, a, b),
+  const moments = await summarize(blocks, momentsOfPartition, { learner, withProducts }, (a, b) =>
+    mergeMoments(learner, a, b),
   );
   if (!moments) throw noPointsError(learner);
   if (!moments.squares.every(Number.isFinite)) throw overflowError(learner);

@@ -19,13 +19,17 @@ export function scan<T, U>(rdd: RDD<T>, f: (index: number, partition: Iterable<T
   return RDD.of(rdd.context, pipe("mapPartitions", [{ parent: rdd.lineage }], operator, { shipped: [captured] }));
 }
 
-/** One job. Gives null if every partition's summary is null, as that of an empty partition may be. */
-export async function summarize<U>(
+/**
+ * One job. Gives null if every partition's summary is null, as that of an empty partition may be. `summaryOf` should
+ * be a module's export, which executors import: copying a closure can take as long as a pass over few points.
+ */
+export async function summarize<Given, U>(
   blocks: RDD<PointBlock>,
-  summaryOf: (partition: Iterable<PointBlock>, index: number) => U | null,
+  summaryOf: (partition: Iterable<PointBlock>, given: Given, index: number) => U | null,
+  given: Given,
   merge: (a: U, b: U) => U,
 ): Promise<U | null> {
-  const summaries = scan(blocks, (index, partition) => [[summaryOf(partition, index)]]);
+  const summaries = scan(blocks, (index, partition) => [[summaryOf(partition, given, index)]]);
   const mergeAny = (a: U | null, b: U | null): U | null => (a === null || b === null ? (a ?? b) : merge(a, b));
   if (blocks.getNumPartitions() > MOST_COLLECTED_PARTITIONS) return summaries.treeReduce(mergeAny);
   return (await summaries.collect()).reduce(mergeAny, null);
