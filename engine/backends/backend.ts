@@ -4,7 +4,7 @@ import type { Conf } from "../conf/conf.js";
 import type { FileSystem } from "../io/file-system.js";
 import type { BlockRef, Post } from "../plan/events.js";
 import type { Action } from "../plan/operators.js";
-import type { Plan } from "../plan/plan.js";
+import type { Level, Plan } from "../plan/plan.js";
 import type { ComputedOutput } from "../task/checksum.js";
 import type { TaskFailure } from "../task/task.js";
 import type { Batch } from "../values/batch.js";
@@ -75,6 +75,11 @@ export interface Backend {
   runJob(job: Job, listener: JobListener): Promise<void>;
   /** Takes effect before any job submitted later, even when it is not awaited. */
   release(resources: Resources): Promise<void>;
+  /**
+   * Files the blocks of the RDD `from` under the equal RDD `to`, which has none, and posts nothing. If the two are one
+   * it only changes their level, and otherwise no running job uses `from`. It takes effect as `release` does.
+   */
+  moveBlocks(from: number, to: number, level: Level): void;
   stop(): Promise<void>;
 }
 

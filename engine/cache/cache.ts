@@ -1,4 +1,5 @@
 import type { CallSite } from "../closure/closure.js";
+import type { Level } from "../plan/plan.js";
 import type { StorageLevel } from "../plan/storage-level.js";
 import { type BlockCopy, BlockLocations } from "./block-locations.js";
 import { type Absence, CacheUse } from "./costs/cache-use.js";
@@ -28,6 +29,12 @@ export interface CacheEnd {
   readonly site: CallSite | null;
 }
 
+/** Whether the blocks of one level can serve the other, but for those on disk. */
+export function storesAlike(a: Level, b: Level): boolean {
+  const fields = ["useMemory", "useOffHeap", "deserialized", "replication"] as const;
+  return fields.every((field) => a[field] === b[field]);
+}
+
 /** An RDD or DataFrame from when it is persisted until it is unpersisted. Only the catalog changes it. */
 export class Cache {
   readonly id: number;
@@ -38,6 +45,10 @@ export class Cache {
   level: StorageLevel;
   site: CallSite;
   dropBlocks: () => Promise<void>;
+  /** What its blocks were made from, if that is repeatable and known. */
+  fingerprint: string | undefined;
+  /** The user's cache whose blocks it has for the time of a job. */
+  lender: Cache | undefined;
   ended: CacheEnd | null = null;
 
   /** `cell` is the one that was running. */
@@ -51,6 +62,20 @@ export class Cache {
     this.level = request.level;
     this.site = request.site;
     this.dropBlocks = request.dropBlocks;
+  }
+
+  /** Its level as a backend is told it. Blocks on loan keep the user's claim to memory. */
+  get plannedLevel(): Level {
+    return this.owner === "kindling" && !this.lender ? { ...this.level, automatic: true } : { ...this.level };
+  }
+
+  /** Takes the blocks of an equal cache, with what is known of their cost. */
+  takeBlocksOf(other: Cache): void {
+    this.use.adopt(other.use);
+    for (const partition of other.blocks.partitions()) {
+      for (const [executor, copy] of other.blocks.copies(partition)) this.store(partition, executor, copy);
+    }
+    other.blocks.clear();
   }
 
   store(partition: number, executor: string, copy: BlockCopy): void {

@@ -1,13 +1,15 @@
 import type { CallSite } from "../closure/closure.js";
 import type { EventBus } from "../plan/event-bus.js";
 import type { BlockRef, EventOf } from "../plan/events.js";
+import { sum } from "../util/collections.js";
 import type { BlockCopy } from "./block-locations.js";
-import { Cache, type CacheRequest } from "./cache.js";
+import { Cache, type CacheRequest, storesAlike } from "./cache.js";
 
 const FOLLOWED = [
   "cellStarted",
   "cellEnded",
   "rddUnpersisted",
+  "blocksMoved",
   "blockStored",
   "blockEvicted",
   "blockRefused",
@@ -70,6 +72,18 @@ export class CacheCatalog {
     return [...this.#caches.values()];
   }
 
+  /** The caches that have blocks which were made from a lineage with this fingerprint. */
+  holding(fingerprint: string): Cache[] {
+    return this.list().filter((cache) => cache.fingerprint === fingerprint && cache.blocks.heldPartitions > 0);
+  }
+
+  /** What the executors' pools have beyond the caches that `counts` accepts. */
+  freeBytes(counts: (cache: Cache) => boolean): number {
+    const inPools = this.list().filter((cache) => !cache.level.useOffHeap && counts(cache));
+    const poolBytes = sum([...this.#executors.values()], (executor) => executor.poolBytes);
+    return poolBytes - sum(inPools, ({ blocks }) => blocks.memoryBytes);
+  }
+
   heldPartitions(id: number): number {
     return this.get(id)?.blocks.heldPartitions ?? 0;
   }
@@ -95,13 +109,19 @@ export class CacheCatalog {
     return use;
   }
 
-  /** Begins a cache. One that exists keeps its blocks and takes the level, as when a local checkpoint adds disk. */
+  /**
+   * Begins a cache. One that exists keeps its blocks, and takes the owner and the level, as when a local checkpoint
+   * adds disk. An automatic one whose blocks have another form is dropped first.
+   */
   persist(request: CacheRequest): Cache {
-    const { id, level, site } = request;
+    const { id, level, site, dropBlocks, owner = "user" } = request;
+    const automatic = this.get(id)?.owner === "kindling" ? this.get(id) : undefined;
+    if (automatic && !storesAlike(automatic.level, level)) this.discard(automatic);
     const existing = this.get(id);
-    if (existing?.level.equals(level)) return existing;
+    if (existing?.level.equals(level) && existing.owner === owner) return existing;
     this.bus.catchUp();
     const cache = existing ?? new Cache(request, this.cell);
+    if (cache.owner !== owner) Object.assign(cache, { owner, site, dropBlocks });
     cache.level = level;
     this.#caches.set(id, cache);
     this.bus.post({ type: "rddPersisted", rdd: id, level: { ...level }, levelName: String(level), site });
@@ -114,6 +134,12 @@ export class CacheCatalog {
     if (!cache) return;
     this.bus.post({ type: "rddUnpersisted", rdd: id, site });
     await cache.dropBlocks();
+  }
+
+  /** Ends an automatic cache, without waiting for its memory. */
+  discard({ id }: Cache): void {
+    // Dropping blocks fails only if the backend has gone, and they with it.
+    this.unpersist(id, null).catch(() => {});
   }
 
   #follow(event: EventOf<(typeof FOLLOWED)[number]>, time: number): void {
@@ -140,6 +166,9 @@ export class CacheCatalog {
         return;
       case "rddUnpersisted":
         this.#end(event, time);
+        return;
+      case "blocksMoved":
+        this.get(event.to)?.takeBlocksOf(this.get(event.from) as Cache);
         return;
       default: {
         // A block may be reported just after its cache has ended.

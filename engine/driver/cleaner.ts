@@ -1,4 +1,5 @@
-// Releases the caches, shuffles and broadcasts that nothing can reach. The garbage collector is the judge.
+// Releases the caches, shuffles and broadcasts that nothing can reach, but for what reuse keeps. The garbage collector
+// is the judge.
 
 import { setImmediate } from "node:timers/promises";
 import type { Broadcast } from "../closure/broadcast.js";
@@ -50,10 +51,25 @@ export class Cleaner {
   /** Throws away a shuffle's map output, and gives the shuffle a new id. */
   renew(owner: Lineage, shuffle: ShuffleEdge): void {
     const old = shuffle.id;
-    this.#release([["shuffles", old]]).catch(() => {});
+    this.#dropShuffle(old);
     shuffle.id = this.driver.nextId("shuffle");
     this.#watch("shuffles", shuffle.id, shuffle);
     this.driver.post({ type: "shuffleRenewed", rdd: owner.id, from: old, to: shuffle.id });
+  }
+
+  /** Gives a shuffle that has no map output the id of an equal one that has. Says whether that one is still in use. */
+  swap(shuffle: ShuffleEdge, written: number): boolean {
+    const empty = shuffle.id;
+    const giver = this.#tracked.shuffles.get(written)?.deref();
+    shuffle.id = written;
+    this.#watch("shuffles", written, shuffle);
+    if (giver) {
+      giver.id = empty;
+      this.#watch("shuffles", empty, giver);
+    } else {
+      this.#dropShuffle(empty);
+    }
+    return giver !== undefined;
   }
 
   /** `rdds` and `broadcasts` are known to be reachable, which often spares a collection. */
@@ -75,8 +91,9 @@ export class Cleaner {
     const shuffles = new Set(
       reachable.flatMap(({ recipe }) => recipe.edges.flatMap(({ shuffle }) => shuffle?.id ?? [])),
     );
+    const tracked = catalog.list().filter(({ id }) => this.#tracked.rdds.has(id));
     return (
-      catalog.size > reachable.filter(({ id }) => catalog.get(id)).length ||
+      tracked.length > reachable.filter(({ id }) => catalog.get(id)).length ||
       this.#tracked.shuffles.size > shuffles.size ||
       [...this.#tracked.broadcasts.keys()].some((id) => !broadcasts.includes(id))
     );
@@ -87,14 +104,27 @@ export class Cleaner {
     this.#finalizers.register(target, [kind, id]);
   }
 
+  #dropShuffle(id: number): void {
+    this.#tracked.shuffles.delete(id);
+    this.driver.post({ type: "released", rdds: [], shuffles: [id] });
+    this.driver.release({ shuffles: [id] }).catch(() => {});
+  }
+
   async #release(entries: readonly [Kind, number][]): Promise<void> {
     const gone: Record<Kind, number[]> = { rdds: [], shuffles: [], broadcasts: [] };
-    for (const [kind, id] of entries) if (this.#tracked[kind].delete(id)) gone[kind].push(id);
+    for (const [kind, id] of entries) {
+      // The id of a shuffle may have passed to one that lives.
+      if (!this.#tracked[kind].get(id)?.deref() && this.#tracked[kind].delete(id)) gone[kind].push(id);
+    }
     if (Object.values(gone).every((ids) => ids.length === 0)) return;
     const { driver } = this;
-    const uncached = gone.rdds.filter((rdd) => !driver.catalog.get(rdd));
-    const dropped = gone.rdds.map((rdd) => driver.catalog.unpersist(rdd, null));
-    driver.post({ type: "released", rdds: gone.rdds, shuffles: gone.shuffles });
-    await Promise.all([...dropped, driver.release({ ...gone, rdds: uncached })]);
+    const { catalog, reuse } = driver;
+    const uncached = gone.rdds.filter((rdd) => !catalog.get(rdd));
+    const unwanted = gone.rdds.flatMap((rdd) => catalog.get(rdd) ?? []).filter((cache) => !reuse.keepsCache(cache));
+    const shuffles = gone.shuffles.sort((a, b) => a - b).filter((shuffle) => !reuse.keepsShuffle(shuffle));
+    const dropped = unwanted.map(({ id }) => catalog.unpersist(id, null));
+    driver.post({ type: "released", rdds: gone.rdds, shuffles });
+    const released = driver.release({ rdds: uncached, shuffles, broadcasts: gone.broadcasts });
+    await Promise.all([...dropped, released, reuse.leftovers.trim()]);
   }
 }

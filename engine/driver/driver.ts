@@ -14,6 +14,7 @@ import { StatusStore } from "../status/store.js";
 import { Cleaner } from "./cleaner.js";
 import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
+import { Reuse } from "./reuse/reuse.js";
 import { VariableNames } from "./variable-names.js";
 
 /** What stands behind a SparkContext, and what a host such as the kernel works with. */
@@ -21,7 +22,9 @@ export class Driver implements LineageContext {
   conf: Conf;
   readonly #bus = new EventBus();
   readonly catalog = new CacheCatalog(this.#bus);
-  readonly store = new StatusStore(this.#bus, new CostLedger(this.#bus, this.catalog));
+  /** @internal */
+  readonly ledger: CostLedger = new CostLedger(this.#bus, this.catalog);
+  readonly store = new StatusStore(this.#bus, this.ledger);
   /** A host sets this to its variables, so that RDDs are called by their names. */
   variables: () => Iterable<readonly [string, unknown]> = () => [];
   /**
@@ -33,6 +36,8 @@ export class Driver implements LineageContext {
   readonly jobs: Jobs = new Jobs(this);
   /** @internal */
   readonly cleaner: Cleaner = new Cleaner(this);
+  /** @internal */
+  readonly reuse: Reuse = new Reuse(this, this.#bus);
   /** @internal */
   checkpointDirectory: string | undefined;
   /** @internal */
@@ -60,6 +65,7 @@ export class Driver implements LineageContext {
     const isRunning = this.#backend !== undefined || this.#stoppers.size > 0;
     const restarted = isRunning && this.conf.needsRestartFor(next);
     this.conf = next;
+    if (!next.reusesWork) await this.reuse.dropAll();
     if (restarted) {
       await this.#stopBackend("The job was cancelled, because a setting needed new executors");
       this.warmUp();
@@ -108,6 +114,7 @@ export class Driver implements LineageContext {
   async releaseUnreachable(): Promise<void> {
     const { rdds, broadcasts } = this.names.update(this.variables());
     await this.cleaner.releaseUnreachable([...rdds, ...this.tables()], broadcasts);
+    await this.reuse.leftovers.dropCheap();
   }
 
   cancelJob(id: number): void {

@@ -1,4 +1,4 @@
-import { TaskAborted } from "../backends/backend.js";
+import { type JobListener, TaskAborted } from "../backends/backend.js";
 import type { ActionCall, JobRequest, RunJob } from "../lineage/context.js";
 import { closureSize, type Lineage } from "../lineage/lineage.js";
 import type { ClosureSize, Outcome } from "../plan/events.js";
@@ -52,19 +52,23 @@ export class Jobs {
     const stale = await prepareLineage(driver, lineage);
     request.pin?.check(lineage.versions, call.action);
     throwIfCancelled();
+    const reusing = driver.reuse.begin({ root: lineage, call, request, partitions, isCut: (node) => stale.has(node) });
     const { retained, ...planned } = planJob(driver, lineage, stale, request.shipped ?? []);
 
     const results = new JobResults(driver.conf.maxResultSize, call.action);
     const details = { numPartitions: partitions.length, description, ...closureSize(request.shipped ?? []) };
     const timeUp = Symbol("time up");
     const { action, timeoutMs = Infinity } = request;
+    const letGo = driver.reuse.hold(planned.plan);
     try {
       await this.runAsJob(lineage, call, details, async (job) => {
         const { id, signal } = job;
         const timer = timeoutMs < LONGEST_TIMER_MS ? setTimeout(() => this.cancel(id, timeUp), timeoutMs) : undefined;
+        const compute = (listener: JobListener): Promise<void> =>
+          driver.backend.runJob({ ...planned, id, rdd: lineage.id, partitions, action, signal }, listener);
         job.retained = retained;
         try {
-          await driver.backend.runJob({ ...planned, id, rdd: lineage.id, partitions, action, signal }, results);
+          await (reusing ? reusing.run(results, compute) : compute(results));
         } finally {
           clearTimeout(timer);
           job.resultBytes = results.bytes;
@@ -74,6 +78,8 @@ export class Jobs {
       if (error instanceof TaskAborted) throw new TaskError(error, call, driver.store);
       if (error !== timeUp) throw error;
     } finally {
+      reusing?.end();
+      letGo();
       results.mergeAccumulators();
     }
     return results.decode(partitions);

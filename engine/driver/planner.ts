@@ -3,6 +3,7 @@
 import type { Job } from "../backends/backend.js";
 import type { Closure } from "../closure/closure.js";
 import { worldClosures } from "../closure/world/world.js";
+import type { RunJob } from "../lineage/context.js";
 import { ancestry, type Lineage, type Shipped } from "../lineage/lineage.js";
 import type { WatchedFiles } from "../lineage/versions.js";
 import type { NodeBody, PlanNode } from "../plan/plan.js";
@@ -17,8 +18,9 @@ export type PlannedJob = Omit<Job, "id" | "rdd" | "partitions" | "action" | "sig
 /** Looks at the source files, and runs the jobs that must come first. */
 export async function prepareLineage(driver: Driver, root: Lineage): Promise<StaleCaches> {
   const stale = reviewVersions(driver, root);
+  const runJob: RunJob = (lineage, call, request) => driver.jobs.run(lineage, call, { ...request, isPreparation: true });
   for (const node of ancestry([root], (cache) => stale.has(cache))) {
-    if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node, driver.jobs.run);
+    if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node, runJob);
   }
   return stale;
 }
@@ -50,13 +52,13 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
     const changed = stale.get(node);
     const { edges, shipped } = changed ? { edges: [], shipped: [] } : node.recipe;
     const body = changed ? snapshotBody(driver, node, changed) : node.recipe.body();
-    const level = driver.catalog.get(node.id)?.level;
+    const level = driver.catalog.get(node.id)?.plannedLevel ?? null;
     if (body.kind === "held" && !level) throw new Error(body.whenLost);
     const common = {
       id: node.id,
       seed: node.seed,
       numPartitions: node.numPartitions,
-      level: level ? { ...level } : null,
+      level,
       closures: idsOf(shipped),
       dependencies: edges.map(({ parent, shuffle }) => {
         if (!shuffle) return { rdd: parent.id };
@@ -82,7 +84,7 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
     broadcasts,
     classes: [...classes],
     actionClosures,
-    evictsByCost: driver.conf.get("kindling.cache") === "auto",
+    evictsByCost: driver.conf.reusesWork,
     retained: [forAction, nodes, nodes.map(({ recipe }) => recipe)],
   };
 }

@@ -18,6 +18,11 @@ export class VariableNames {
     return this.#lineages.get(value as object);
   }
 
+  /** The variable that held an RDD at the last update. */
+  variableOf(rdd: number): string | undefined {
+    return this.#bound.get(rdd);
+  }
+
   /** Gives the RDDs and the ids of the broadcasts that the variables hold directly. */
   update(variables: Iterable<readonly [string, unknown]>): { rdds: Lineage[]; broadcasts: number[] } {
     const rdds: Lineage[] = [];

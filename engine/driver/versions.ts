@@ -21,6 +21,9 @@ export function reviewVersions(driver: Driver, root: Lineage): StaleCaches {
       shuffle.versions = parent.versions;
     }
     const changed = changedBetween(node.versions, versions);
+    const cache = changed && driver.catalog.get(node.id);
+    // Only the user can ask for a snapshot.
+    if (cache?.owner === "kindling") driver.catalog.discard(cache);
     if (changed && driver.catalog.heldPartitions(node.id) > 0) stale.set(node, changed);
     else node.versions = versions;
   }

@@ -34,6 +34,8 @@ export interface JobRequest {
   readonly timeoutMs?: number;
   /** Shared by the jobs of one action, which must all see the same version of each source file. */
   readonly pin?: VersionPin;
+  /** It is run for the sake of another job, as a sort's sampling is. */
+  readonly isPreparation?: boolean;
 }
 
 /** Gives the records that the action made of each partition, in the order of the request's `partitions`. */

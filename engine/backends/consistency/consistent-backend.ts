@@ -5,9 +5,9 @@
 import { once } from "node:events";
 import type { FileSystem } from "../../io/file-system.js";
 import type { BlockRef } from "../../plan/events.js";
-import { nodeOf, type Plan, type PlanNode } from "../../plan/plan.js";
+import { type Level, nodeOf, type Plan, type PlanNode } from "../../plan/plan.js";
 import type { ComputedOutput } from "../../task/checksum.js";
-import type { Backend, BackendHost, Job, JobListener, OutputListener, Resources, Scheduler } from "../backend.js";
+import { type Backend, type BackendHost, type Job, type JobListener, type OutputListener, type Resources, type Scheduler, TaskAborted } from "../backend.js";
 import { changedNotice, checkpointError, effectsError, keepsChangingError } from "./messages.js";
 import { OutputGraph } from "./output-graph.js";
 import type { StoredOutput } from "./stored-output.js";
@@ -61,7 +61,7 @@ export class ConsistentBackend implements Backend, OutputListener {
     const releases: Releases = { rdds: new Set(), shuffles: [] };
     this.jobs.set(job, releases);
     try {
-      await this.runUntilConsistent(job, listener, releases);
+      await this.runWithFallback(job, listener, releases);
     } finally {
       this.jobs.delete(job);
       this.deliverBlockUpdates(job.plan, listener);
@@ -80,6 +80,11 @@ export class ConsistentBackend implements Backend, OutputListener {
     const isRunning = (rdd: number): boolean => [...this.jobs.keys()].some(({ plan }) => plan.has(rdd));
     this.blockUpdates = this.blockUpdates.filter(({ rdd }) => isRunning(rdd) || !rdds.includes(rdd));
     return this.scheduler.release(resources);
+  }
+
+  moveBlocks(from: number, to: number, level: Level): void {
+    if (from !== to) this.graph.moveBlocks(from, to);
+    this.scheduler.moveBlocks(from, to, level);
   }
 
   blockAccumulated(block: BlockRef, updates: readonly Uint8Array[]): void {
@@ -112,6 +117,23 @@ export class ConsistentBackend implements Backend, OutputListener {
   private couldMix({ job, outputs, filling, spoiledBy }: Submission, changed: StoredOutput): boolean {
     if (spoiledBy || changed === filling || !outputs.includes(changed)) return false;
     return this.graph.sharedIn(job).has(changed) || this.graph.outdatedCheckpoint(job.plan, outputs) !== undefined;
+  }
+
+  /** Some records can be passed along and not stored. A cache that nobody asked for must not fail their job. */
+  private async runWithFallback(job: Job, listener: JobListener, releases: Releases): Promise<void> {
+    const { catalog } = this.host;
+    for (;;) {
+      try {
+        return await this.runUntilConsistent(job, listener, releases);
+      } catch (error) {
+        const { rdd } = error instanceof TaskAborted ? error.failure : { rdd: -1 };
+        if (!job.plan.get(rdd)?.level?.automatic || releases.rdds.has(rdd) || hasEffects(job)) throw error;
+        releases.rdds.add(rdd);
+        const cache = catalog.get(rdd);
+        if (cache?.owner === "kindling") catalog.discard(cache);
+        listener.discardResults(job.rdd);
+      }
+    }
   }
 
   private async runUntilConsistent(planned: Job, listener: JobListener, releases: Releases): Promise<void> {

@@ -80,8 +80,18 @@ export class OutputGraph {
     for (const id of shuffles) this.forget(this.outputs.shuffle.get(id));
   }
 
+  moveBlocks(from: number, to: number): void {
+    const { block } = this.outputs;
+    const output = block.get(from);
+    this.forget(block.get(to));
+    block.delete(from);
+    if (output) block.set(to, Object.assign(output, { id: to, rdd: to }));
+  }
+
   private obtain(kind: StoredOutput["kind"], id: number, rdd: number): StoredOutput {
     const output = this.outputs[kind].get(id) ?? new StoredOutput(kind, id, rdd);
+    // An equal lineage may have taken a shuffle over.
+    output.rdd = rdd;
     this.outputs[kind].set(id, output);
     return output;
   }

@@ -23,9 +23,9 @@ export class StoredOutput {
   constructor(
     readonly kind: ComputedOutput["kind"] | "files",
     /** The shuffle's, or else the RDD's. */
-    readonly id: number,
+    public id: number,
     /** The RDD whose records it holds. */
-    readonly rdd: number,
+    public rdd: number,
   ) {}
 
   addParent(parent: StoredOutput): void {

@@ -34,6 +34,8 @@ function sparkScheduler(host: BackendHost, outputs: OutputListener): Scheduler {
     warmUp: () => void application(),
     runJob: async (job, listener) => application().runJob(job, listener),
     release: async (resources) => current?.release(resources),
+    // A level reaches Spark with the next job that uses the RDD.
+    moveBlocks: (from, to) => current?.fragments.moveBlocks(from, to),
     async stop(): Promise<void> {
       // Removing its files may need the JVM.
       await sql?.stop().catch(() => {});

@@ -67,6 +67,17 @@ export class FragmentRegistry {
     return handle;
   }
 
+  /** Gives Spark's RDD, with its blocks, to an equal persisted RDD. The next job defines it again in place. */
+  moveBlocks(from: number, to: number): void {
+    const entry = this.rdds.get(keys.rdd(from));
+    if (!entry || from === to) return;
+    const replaced = this.forget(keys.rdd(to));
+    if (replaced !== undefined) this.link.send({ type: "drop", handle: replaced });
+    this.forget(keys.rdd(from));
+    this.rdds.set(keys.rdd(to), entry);
+    this.persisted.set(entry.handle, to);
+  }
+
   private update(key: string, fragment: Fragment, job: Job): number {
     const { plan, rdd, output, closures } = fragment.forWorker;
     const { numPartitions } = nodeOf(plan, rdd);

@@ -1,0 +1,159 @@
+// Remembers what each lineage cost, by its fingerprint, and caches the work that a job is about to do again.
+
+import { LRUCache } from "lru-cache";
+import type { Cache } from "../../cache/cache.js";
+import { CostModel } from "../../cache/costs/model.js";
+import { placeCaches, type RepeatedStep } from "../../cache/reuse/placement.js";
+import type { ActionCall } from "../../lineage/context.js";
+import type { Lineage } from "../../lineage/lineage.js";
+import { sum } from "../../util/collections.js";
+import type { Driver } from "../driver.js";
+import type { CacheTransfers } from "./cache-transfers.js";
+import type { Provenance } from "./provenance.js";
+
+const MOST_REMEMBERED = 10_000;
+const MOST_NAMES = 1000;
+/** After each cache that could not be kept, the work must be repeated this many times more often before another. */
+const BACKOFF = 4;
+
+/** What is known of computing all of one lineage. */
+interface Work {
+  /** Task time in its own operator. */
+  ms: number;
+  bytes: number;
+  passes: number;
+  failedCaches: number;
+  /** The jobs of one action are one pass. */
+  lastCall: ActionCall;
+}
+
+interface Step extends RepeatedStep {
+  readonly node: Lineage;
+}
+
+export class AutomaticCaches {
+  readonly #work = new LRUCache<string, Work>({ max: MOST_REMEMBERED });
+  /** The latest automatic cache of what each variable held. */
+  readonly #byVariable = new LRUCache<string, Cache>({ max: MOST_NAMES });
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly transfers: CacheTransfers,
+  ) {}
+
+  /** The task time that these took when they were last computed, as far as it is known. */
+  msOf(nodes: readonly Lineage[], provenance: Provenance): number {
+    return sum(nodes, (node) => this.#workOf(node, provenance)?.ms ?? 0);
+  }
+
+  /** Begins the caches that a job should fill. `computed` is what it would compute, parents first. */
+  place(computed: readonly Lineage[], call: ActionCall, provenance: Provenance): Cache[] {
+    if (this.#work.size === 0) return [];
+    const { driver } = this;
+    const isRepeated = (node: Lineage): boolean => (this.#workOf(node, provenance)?.lastCall ?? call) !== call;
+    const repeated = new Set(computed.filter(isRepeated));
+    if (repeated.size === 0 && this.#byVariable.size === 0) return [];
+    driver.nameVariables();
+    const chosen = repeated.size > 0 ? this.#choose(computed, repeated, provenance) : [];
+    const edited = computed.filter((node) => !repeated.has(node) && this.#replacesUsefulCache(node));
+    return [...chosen, ...edited].flatMap((node) => {
+      const fingerprint = provenance.of(node);
+      if (fingerprint === undefined) return [];
+      const cache = this.transfers.cacheUnasked(node, "rdd", fingerprint);
+      this.noteVariable(cache);
+      return cache;
+    });
+  }
+
+  /** Remembers an automatic cache under its RDD's variable, for when that cell is edited. */
+  noteVariable(cache: Cache): void {
+    const variable = this.driver.names.variableOf(cache.id);
+    if (variable !== undefined) this.#byVariable.set(variable, cache);
+  }
+
+  /** Takes in a job that computed all of each of these. */
+  measure(computed: readonly Lineage[], call: ActionCall, provenance: Provenance): void {
+    const { ledger, store } = this.driver;
+    store.catchUp();
+    for (const node of computed) {
+      const fingerprint = provenance.of(node);
+      if (fingerprint === undefined) continue;
+      const { ownMs: ms, bytes } = ledger.rdd(node.id);
+      const work = this.#work.get(fingerprint);
+      if (!work) {
+        this.#work.set(fingerprint, { ms, bytes, passes: 1, failedCaches: 0, lastCall: call });
+        continue;
+      }
+      // The quickest time has the least of loading and compiling code in it.
+      Object.assign(work, { ms: Math.min(work.ms, ms), bytes, passes: work.passes + Number(work.lastCall !== call) });
+      work.lastCall = call;
+    }
+  }
+
+  /** For a cache that ended with nothing in it: there was no room, or its records cannot be stored. */
+  failed({ fingerprint }: Cache): void {
+    const work = fingerprint === undefined ? undefined : this.#work.get(fingerprint);
+    if (work) Object.assign(work, { passes: 0, failedCaches: work.failedCaches + 1 });
+  }
+
+  /** What is computed next of these lineages is no repeat. */
+  forget(fingerprints: Iterable<string>): void {
+    for (const fingerprint of fingerprints) this.#work.delete(fingerprint);
+  }
+
+  clear(): void {
+    this.#work.clear();
+    this.#byVariable.clear();
+  }
+
+  #workOf(node: Lineage, provenance: Provenance): Work | undefined {
+    const fingerprint = provenance.of(node);
+    return fingerprint === undefined ? undefined : this.#work.get(fingerprint);
+  }
+
+  #choose(computed: readonly Lineage[], repeated: ReadonlySet<Lineage>, provenance: Provenance): Lineage[] {
+    const { catalog, names, store } = this.driver;
+    store.catchUp();
+    const rates = new CostModel(catalog, catalog.list()).memoryRates;
+    const readByRepeated = new Set([...repeated].flatMap(narrowParents));
+    const readByNew = new Set(computed.filter((node) => !repeated.has(node)).flatMap(narrowParents));
+    const steps = new Map<Lineage, Step>();
+    for (const node of repeated) {
+      const { ms, bytes, passes, failedCaches } = this.#workOf(node, provenance) as Work;
+      const parents = narrowParents(node);
+      const cachedBytes = sum(parents, ({ id }) => catalog.get(id)?.blocks.memoryBytes ?? 0);
+      steps.set(node, {
+        node,
+        ms: ms + cachedBytes * rates.read,
+        bytes,
+        passes,
+        isNamed: names.variableOf(node.id) !== undefined,
+        canBeCached: !catalog.get(node.id) && !node.checkpoint && passes >= BACKOFF ** failedCaches,
+        isLast: readByNew.has(node) || !readByRepeated.has(node),
+        // What a cache is about to hold will not be computed again.
+        inputs: parents.flatMap((parent) => (catalog.get(parent.id) ? [] : (steps.get(parent) ?? []))),
+      });
+    }
+    return placeCaches([...steps.values()], rates, this.#roomBytes()).map(({ node }) => node);
+  }
+
+  /** A new RDD in a variable whose last one was worth a cache, as after an edit, is cached when it is first computed. */
+  #replacesUsefulCache(node: Lineage): boolean {
+    const { catalog, names, store } = this.driver;
+    const variable = names.variableOf(node.id);
+    const earlier = variable === undefined ? undefined : this.#byVariable.get(variable);
+    if (!earlier || earlier.id === node.id || catalog.get(node.id) || node.checkpoint) return false;
+    store.catchUp();
+    return earlier.use.hits > 0 && earlier.use.peakBytes <= this.#roomBytes();
+  }
+
+  /** An embedded executor takes the memory of a cheaper automatic cache for a better one. Spark would take the user's. */
+  #roomBytes(): number {
+    const { catalog, conf } = this.driver;
+    return catalog.freeBytes((cache) => cache.owner === "user" || !conf.isEmbedded);
+  }
+}
+
+function narrowParents({ recipe }: Lineage): Lineage[] {
+  return recipe.edges.flatMap(({ parent, shuffle }) => (shuffle ? [] : parent));
+}

@@ -1,0 +1,125 @@
+// Under `kindling.cache=auto`, keeps anyone from waiting twice for the same work. This file connects the parts.
+
+import type { Cache } from "../../cache/cache.js";
+import { MapOutputs } from "../../cache/reuse/map-outputs.js";
+import { fingerprintOf } from "../../lineage/fingerprint/index.js";
+import { ancestry, type Lineage } from "../../lineage/lineage.js";
+import type { EventBus } from "../../plan/event-bus.js";
+import { takeOut } from "../../util/collections.js";
+import type { Driver } from "../driver.js";
+import { reviewVersions } from "../versions.js";
+import { AutomaticCaches } from "./automatic-caches.js";
+import { CacheTransfers } from "./cache-transfers.js";
+import { KeptResults } from "./kept-results.js";
+import { Leftovers } from "./leftovers.js";
+import { type JobToReuse, ReusingJob } from "./reusing-job.js";
+
+/** A loop that builds on its last step would otherwise keep every step. */
+const MOST_AUTOMATIC_CACHES = 24;
+
+/** The ids of the RDDs or DataFrames that a running job uses. */
+type Used = { has(id: number): boolean };
+
+export class Reuse {
+  readonly mapOutputs: MapOutputs;
+  readonly transfers: CacheTransfers;
+  readonly leftovers: Leftovers;
+  readonly automatic: AutomaticCaches;
+  readonly results = new KeptResults();
+  readonly #running: Used[] = [];
+
+  constructor(
+    private readonly driver: Driver,
+    bus: EventBus,
+  ) {
+    this.mapOutputs = new MapOutputs(bus);
+    this.transfers = new CacheTransfers(driver, (id) => this.isBusy(id));
+    this.leftovers = new Leftovers(driver, this.mapOutputs);
+    this.automatic = new AutomaticCaches(driver, this.transfers);
+    bus.subscribe(({ rdd }) => this.transfers.followOwner(driver.catalog.get(rdd) as Cache), ["rddPersisted"]);
+    bus.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
+  }
+
+  /** Undefined under `manual`. */
+  begin(job: JobToReuse): ReusingJob | undefined {
+    return this.driver.conf.reusesWork ? new ReusingJob(this.driver, this, job) : undefined;
+  }
+
+  /** Keeps what a job uses from being taken over, until the function that this gives is called. */
+  hold(used: Used): () => void {
+    this.#running.push(used);
+    return () => {
+      takeOut(this.#running, (other) => other === used);
+      if (this.driver.catalog.size > 0) this.#tidy();
+    };
+  }
+
+  isBusy(id: number): boolean {
+    return this.#running.some((used) => used.has(id));
+  }
+
+  /** Whether to keep a cache that nothing can reach. */
+  keepsCache(cache: Cache): boolean {
+    return this.driver.conf.reusesWork && this.leftovers.keepCache(cache);
+  }
+
+  keepsShuffle(shuffle: number): boolean {
+    return this.driver.conf.reusesWork && this.leftovers.keepShuffle(shuffle);
+  }
+
+  /** Spark would evict the user's blocks before automatic ones, so those go before a job fills a cache of the user's. */
+  makeRoomOnSpark(computed: readonly Lineage[], used: readonly Lineage[]): void {
+    const { catalog, conf } = this.driver;
+    if (conf.isEmbedded || !computed.some(({ id }) => catalog.persisted(id))) return;
+    const ids = new Set(used.map(({ id }) => id));
+    for (const cache of this.#idleAutomaticCaches()) if (!ids.has(cache.id)) catalog.discard(cache);
+  }
+
+  /** Drops all that was kept unasked. */
+  async dropAll(): Promise<void> {
+    const { catalog } = this.driver;
+    this.results.clear();
+    this.automatic.clear();
+    for (const cache of catalog.list()) cache.fingerprint = undefined;
+    this.mapOutputs.disownAll();
+    const automatic = catalog.list().filter(({ owner }) => owner === "kindling");
+    await Promise.all([...automatic.map(({ id }) => catalog.unpersist(id, null)), this.leftovers.dropAll()]);
+  }
+
+  #idleAutomaticCaches(): Cache[] {
+    return this.driver.catalog.list().filter(({ id, owner }) => owner === "kindling" && !this.isBusy(id));
+  }
+
+  #tidy(): void {
+    const { catalog, store } = this.driver;
+    this.transfers.returnLoans();
+    const idle = this.#idleAutomaticCaches();
+    const filled = idle.filter(({ blocks }) => blocks.heldPartitions > 0);
+    for (const cache of idle) if (cache.blocks.heldPartitions === 0) catalog.discard(cache);
+    if (filled.length <= MOST_AUTOMATIC_CACHES) return;
+    store.catchUp();
+    filled.sort((a, b) => b.use.lastUsedBy - a.use.lastUsedBy);
+    for (const cache of filled.slice(MOST_AUTOMATIC_CACHES)) catalog.discard(cache);
+  }
+
+  /** After `unpersist`, the next job computes the RDD, and does not cache it again at once. */
+  #forgetWork(rdd: number): void {
+    const { catalog, cleaner, conf, names } = this.driver;
+    const lineage = cleaner.lineage(rdd);
+    if (!lineage || !conf.reusesWork) return;
+    try {
+      if (!lineage.wasUsed) reviewVersions(this.driver, lineage);
+    } catch {
+      // Its next job reports that it would mix two versions of a file.
+      return;
+    }
+    this.automatic.forget(ancestry([lineage]).flatMap((node) => fingerprintOf(node).digest ?? []));
+    const { digest } = fingerprintOf(lineage);
+    if (digest === undefined) return;
+    this.driver.nameVariables();
+    for (const cache of catalog.holding(digest)) {
+      if (cache.owner === "kindling") catalog.discard(cache);
+      else if (this.driver.inCell && names.variableOf(cache.id) === undefined) cache.fingerprint = undefined;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+// Gives a job the blocks and the map output of equal lineages, and finds what is left for it to compute.
+
+import type { Edge, Lineage, ShuffleEdge } from "../../lineage/lineage.js";
+import type { EventOf } from "../../plan/events.js";
+import type { Driver } from "../driver.js";
+import type { Provenance } from "./provenance.js";
+import type { Reuse } from "./reuse.js";
+
+type Reused = Omit<EventOf<"workReused">, "type">;
+
+export class TakeOver {
+  readonly #taken: Reused[] = [];
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly reuse: Reuse,
+    private readonly provenance: Provenance,
+    /** Whether the job leaves out a node's parents, whatever is cached. */
+    private readonly isCut: (node: Lineage) => boolean,
+  ) {}
+
+  /** Gives the nodes that a job on `root` must still compute, parents first. */
+  run(root: Lineage): Lineage[] {
+    const { catalog } = this.driver;
+    // These would be filled by the job. They are taken even behind other reused work, so that they show as they would.
+    for (const node of this.#reach(root)) {
+      if (catalog.persisted(node.id)) this.#takeBlocks(node);
+      if (!this.isCut(node)) for (const edge of node.recipe.edges) this.#takeMapOutput(node, edge);
+    }
+    const reached = this.#reach(root, (node) => this.#takeBlocks(node));
+    const read = new Set(reached.map(({ id }) => id));
+    for (const reused of this.#taken) {
+      const isShown = read.has(reused.rdd) || (reused.what === "blocks" && catalog.persisted(reused.rdd));
+      if (isShown) this.driver.post({ type: "workReused", ...reused });
+    }
+    return reached.filter((node) => !this.#isWhole(node) && !this.isCut(node)).sort((a, b) => a.id - b.id);
+  }
+
+  /** What a job on `root` computes, and the whole caches that it reads. `visit` may fill a node's cache. */
+  #reach(root: Lineage, visit?: (node: Lineage) => void): Lineage[] {
+    const reached = new Set([root]);
+    for (const node of reached) {
+      visit?.(node);
+      if (this.#isWhole(node) || this.isCut(node)) continue;
+      for (const { parent, shuffle } of node.recipe.edges) {
+        if (!shuffle || !this.reuse.mapOutputs.of(shuffle.id).isWritten) reached.add(parent);
+      }
+    }
+    return [...reached];
+  }
+
+  #isWhole(node: Lineage): boolean {
+    return this.driver.catalog.get(node.id)?.blocks.heldPartitions === node.numPartitions;
+  }
+
+  #takeBlocks(node: Lineage): void {
+    if (this.driver.catalog.size === 0) return;
+    const fingerprint = this.provenance.of(node);
+    const giver = fingerprint === undefined ? undefined : this.reuse.transfers.takeOver(node, "rdd", fingerprint);
+    if (giver) this.#taken.push({ rdd: node.id, from: giver.id, what: "blocks", savedMs: giver.use.fillMs });
+  }
+
+  #takeMapOutput(node: Lineage, { shuffle }: Edge): void {
+    if (!shuffle || this.#isWhole(node)) return;
+    const { mapOutputs, leftovers } = this.reuse;
+    const own = mapOutputs.of(shuffle.id);
+    if (own.isBegun || own.fingerprint === undefined || this.reuse.isBusy(node.id)) return;
+    const written = mapOutputs.find(own.fingerprint);
+    // Two readers in one job would take it from each other.
+    if (!written || this.reuse.isBusy(written.reader) || this.#isInJob(written.reader)) return;
+    this.#taken.push({ rdd: node.id, from: written.reader, what: "shuffle", savedMs: written.taskMs });
+    leftovers.claim(written);
+    [own.reader, written.reader] = [written.reader, node.id];
+    this.#swap(node, shuffle, written.shuffle, own.reader);
+  }
+
+  #swap(node: Lineage, shuffle: ShuffleEdge, written: number, giver: number): void {
+    const { driver } = this;
+    const empty = shuffle.id;
+    driver.post({ type: "shuffleSwapped", rdd: node.id, from: empty, to: written, written: true });
+    const hadOwner = driver.cleaner.swap(shuffle, written);
+    if (hadOwner) driver.post({ type: "shuffleSwapped", rdd: giver, from: written, to: empty, written: false });
+  }
+
+  #isInJob(rdd: number): boolean {
+    return this.provenance.nodes.some(({ id }) => id === rdd);
+  }
+}
