@@ -18,6 +18,8 @@ export interface Job {
   /** Never empty. */
   readonly partitions: readonly number[];
   readonly action: Action;
+  /** What `sc.setJobDescription` had set. */
+  readonly description?: string;
   /** The closures that the action needs. */
   readonly actionClosures: readonly number[];
   /** The closures that define record classes. Every task of the job needs them. */

@@ -51,6 +51,8 @@ export interface CacheScan {
 export type Scan = ChunkScan | ParquetScan | CacheScan;
 
 export interface SqlJob {
+  /** What `sc.setJobDescription` had set. */
+  readonly description?: string;
   readonly id: number;
   readonly plan: Plan;
   /** It has every relation that the plan reads, and every call of the user's functions. */
@@ -91,6 +93,8 @@ export interface SqlCaches {
   isWorthFilling(target: CacheTarget): boolean;
   /** Stores the job's rows. */
   fill(job: SqlJob, target: CacheTarget): Promise<Filled>;
+  /** Files the rows of one cache under an equal one, or only changes their level. Neither is being filled. */
+  move(from: number, to: number, level: Level): void;
   /** Takes effect at once, also on a fill that is running, and posts nothing. Settles when the memory is free. */
   drop(id: number): Promise<void>;
 }

@@ -1,9 +1,11 @@
 import type { Backend, Resources } from "../backends/backend.js";
 import { createEmbeddedBackend } from "../backends/embedded/backend.js";
 import { createSparkBackend } from "../backends/spark/backend.js";
+import { findInstallation } from "../backends/spark/jvm/installation.js";
 import { CacheCatalog } from "../cache/catalog.js";
 import { CostLedger } from "../cache/costs/ledger.js";
 import { capture } from "../closure/capture.js";
+import { identifyWorld } from "../closure/identity/world.js";
 import { Conf, type Settings } from "../conf/conf.js";
 import type { FileSystem } from "../io/file-system.js";
 import type { LineageContext } from "../lineage/context.js";
@@ -16,6 +18,8 @@ import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
 import { Reuse } from "./reuse/reuse.js";
 import { VariableNames } from "./variable-names.js";
+
+const MATCHED_SPARK_VERSION = "4.1.2";
 
 /** What stands behind a SparkContext, and what a host such as the kernel works with. */
 export class Driver implements LineageContext {
@@ -76,8 +80,11 @@ export class Driver implements LineageContext {
   /** Starts the executors, so that the first job need not wait for them. */
   warmUp(): void {
     this.backend.warmUp();
-    // The first capture loads the parser.
-    setImmediate(() => capture(() => 0, "warmUp"));
+    // The first capture loads the parser, and the first fingerprint loads Intl.
+    setImmediate(() => {
+      capture(() => 0, "warmUp");
+      identifyWorld();
+    });
   }
 
   /** Calls `listener` with each event, or those of `types`. Gives the function that stops this. */
@@ -168,6 +175,11 @@ export class Driver implements LineageContext {
 
   get fileSystem(): FileSystem {
     return this.backend.fileSystem;
+  }
+
+  /** The version of Apache Spark that runs the jobs, or on one machine the version whose answers SQL gives. */
+  get sparkVersion(): string {
+    return this.conf.isEmbedded ? MATCHED_SPARK_VERSION : findInstallation().version;
   }
 
   get defaultParallelism(): number {

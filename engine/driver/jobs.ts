@@ -65,7 +65,7 @@ export class Jobs {
         const { id, signal } = job;
         const timer = timeoutMs < LONGEST_TIMER_MS ? setTimeout(() => this.cancel(id, timeUp), timeoutMs) : undefined;
         const compute = (listener: JobListener): Promise<void> =>
-          driver.backend.runJob({ ...planned, id, rdd: lineage.id, partitions, action, signal }, listener);
+          driver.backend.runJob({ ...planned, id, rdd: lineage.id, partitions, action, description, signal }, listener);
         job.retained = retained;
         try {
           await (reusing ? reusing.run(results, compute) : compute(results));

@@ -18,7 +18,8 @@ export type PlannedJob = Omit<Job, "id" | "rdd" | "partitions" | "action" | "sig
 /** Looks at the source files, and runs the jobs that must come first. */
 export async function prepareLineage(driver: Driver, root: Lineage): Promise<StaleCaches> {
   const stale = reviewVersions(driver, root);
-  const runJob: RunJob = (lineage, call, request) => driver.jobs.run(lineage, call, { ...request, isPreparation: true });
+  const runJob: RunJob = (lineage, call, request) =>
+    driver.jobs.run(lineage, call, { ...request, isPreparation: true });
   for (const node of ancestry([root], (cache) => stale.has(cache))) {
     if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node, runJob);
   }

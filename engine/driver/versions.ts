@@ -1,6 +1,7 @@
 // Keeps a job from mixing two versions of a source file. Map output from an old version is thrown away. A cache
 // stays the snapshot that it was: its blocks are read, and the missing ones are not computed.
 
+import { outdateFingerprints } from "../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../lineage/lineage.js";
 import { changedBetween, mergeVersions, mixedSource, NO_VERSIONS, type WatchedFiles } from "../lineage/versions.js";
 import type { Driver } from "./driver.js";
@@ -27,6 +28,7 @@ export function reviewVersions(driver: Driver, root: Lineage): StaleCaches {
     if (changed && driver.catalog.heldPartitions(node.id) > 0) stale.set(node, changed);
     else node.versions = versions;
   }
+  outdateFingerprints();
 
   const mixed = mixedSource(root.versions);
   if (mixed) {

@@ -1,6 +1,7 @@
 // The record of one RDD: what it is made from and how. Each job turns lineage into a plan.
 
 import type { CallSite, Captured, Closure } from "../closure/closure.js";
+import type { Fingerprint } from "../closure/identity/digest.js";
 import type { ClosureSize } from "../plan/events.js";
 import type { MapSide, Placement } from "../plan/operators.js";
 import { MAX_PARTITIONS, type NodeBody } from "../plan/plan.js";
@@ -12,11 +13,20 @@ import { NO_VERSIONS, type Versions, type WatchedFiles } from "./versions.js";
 /** Code or data that was copied for tasks to use. */
 export type Shipped = Pick<Captured, "classes" | "broadcasts"> & Partial<Captured>;
 
+/** The ranges that a shuffle places keys in. */
+export interface Ranges {
+  /** Undefined until they have been sampled. */
+  readonly bounds: readonly unknown[] | undefined;
+  /** Whether they are, or will be, what sampling `parent` gives with its files as they are. */
+  followFrom(parent: Lineage): boolean;
+}
+
 export interface ShuffleEdge {
   /** Changes when the map output goes out of date. */
   id: number;
   readonly numPartitions: number;
   readonly placement: () => Placement;
+  readonly ranges?: Ranges;
   readonly mapSide: MapSide;
   readonly shipped: readonly Shipped[];
   /** The files that its map output was made from. */
@@ -38,6 +48,8 @@ export interface Recipe {
   /** Runs the jobs that must come before a job on this RDD, such as sampling for a sort. */
   prepare?(self: Lineage, runJob: RunJob): Promise<void>;
   body(): NodeBody;
+  /** For a recipe whose body and parents do not show what it gives. The digest must cover the partitioning too. */
+  identity?(): Fingerprint;
 }
 
 /** Says that each partition gives pairs in the order of `tableHash`, as a table does. */

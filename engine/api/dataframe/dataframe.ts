@@ -1,7 +1,7 @@
 // The DataFrame class: signatures and hover help. What each method does is in the files that lazy.ts loads.
 
 import { inspect } from "node:util";
-import { StorageLevel } from "../../plan/storage-level.js";
+import { type PersistOptions, requestedLevel, StorageLevel, type StorageLevelName } from "../../plan/storage-level.js";
 import type { RDD } from "../rdd/rdd.js";
 import { Column } from "./column.js";
 import type { Frame } from "./frame.js";
@@ -79,8 +79,8 @@ export class DataFrame<R extends object = Row> {
    * Keeps its rows from the next action on, for every query that contains it. To change a level, unpersist first.
    * @example const late = flights.filter("delay > 60").persist(StorageLevel.MEMORY_AND_DISK_SER)
    */
-  persist(level: StorageLevel = StorageLevel.MEMORY_AND_DISK): this {
-    this.#frame.session.queries.cached.persist(this.#frame, level);
+  persist(level: StorageLevel | StorageLevelName = StorageLevel.MEMORY_AND_DISK, options?: PersistOptions): this {
+    this.#frame.session.queries.cached.persist(this.#frame, requestedLevel(level, options));
     return this;
   }
 

@@ -1,8 +1,10 @@
 import { callSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
 import type { RunJob } from "../../lineage/context.js";
+import { outdateFingerprints } from "../../lineage/fingerprint/index.js";
 import type { Lineage } from "../../lineage/lineage.js";
 import { checkPartitions, Partitioner } from "../../lineage/partitioner.js";
+import { changedBetween, type Versions } from "../../lineage/versions.js";
 import { compareKeys } from "../../values/key-order.js";
 import { rangePartition, sortedOrder } from "../../values/key-sort.js";
 import { ValueList } from "../../values/value-list.js";
@@ -20,6 +22,8 @@ export class RangePartitioner<K = unknown> extends Partitioner<K> {
   bounds: unknown[] | undefined;
   /** @internal */
   private unsampled: { lineage: Lineage; site: CallSite } | undefined;
+  /** @internal */
+  private sampled: { rdd: number; versions: Versions } | undefined;
   /** @internal */
   private sampling: Promise<unknown[]> | undefined;
 
@@ -45,6 +49,12 @@ export class RangePartitioner<K = unknown> extends Partitioner<K> {
   }
 
   /** @internal */
+  followFrom(parent: Lineage): boolean {
+    if (this.unsampled) return this.unsampled.lineage === parent;
+    return this.sampled?.rdd === parent.id && !changedBetween(this.sampled.versions, parent.versions);
+  }
+
+  /** @internal */
   async prepare(action: string, runJob: RunJob): Promise<void> {
     if (!this.unsampled) return;
     const { lineage, site } = this.unsampled;
@@ -56,6 +66,8 @@ export class RangePartitioner<K = unknown> extends Partitioner<K> {
     try {
       this.bounds = await this.sampling;
       this.unsampled = undefined;
+      this.sampled ??= { rdd: lineage.id, versions: lineage.versions };
+      outdateFingerprints();
     } finally {
       this.sampling = undefined;
     }

@@ -4,10 +4,20 @@
 
 import { once } from "node:events";
 import type { FileSystem } from "../../io/file-system.js";
+import { receiveEffects } from "../../lineage/fingerprint/index.js";
 import type { BlockRef } from "../../plan/events.js";
 import { type Level, nodeOf, type Plan, type PlanNode } from "../../plan/plan.js";
 import type { ComputedOutput } from "../../task/checksum.js";
-import { type Backend, type BackendHost, type Job, type JobListener, type OutputListener, type Resources, type Scheduler, TaskAborted } from "../backend.js";
+import {
+  type Backend,
+  type BackendHost,
+  type Job,
+  type JobListener,
+  type OutputListener,
+  type Resources,
+  type Scheduler,
+  TaskAborted,
+} from "../backend.js";
 import { changedNotice, checkpointError, effectsError, keepsChangingError } from "./messages.js";
 import { OutputGraph } from "./output-graph.js";
 import type { StoredOutput } from "./stored-output.js";
@@ -88,7 +98,7 @@ export class ConsistentBackend implements Backend, OutputListener {
   }
 
   blockAccumulated(block: BlockRef, updates: readonly Uint8Array[]): void {
-    for (const update of updates) this.blockUpdates.push({ ...block, updates: update });
+    for (const update of updates) if (!receiveEffects(update)) this.blockUpdates.push({ ...block, updates: update });
   }
 
   outputComputed(computed: ComputedOutput): void {
@@ -202,10 +212,14 @@ export class ConsistentBackend implements Backend, OutputListener {
     const cancel = (): void => controller?.abort(job.signal.reason);
     if (controller) job.signal.addEventListener("abort", cancel);
     this.submissions.add(submission);
-    const running = this.scheduler.runJob(
-      scheduledJob(submission),
-      filling ? { result: () => {}, accumulated: (...report) => listener.accumulated(...report) } : listener,
-    );
+    const running = this.scheduler.runJob(scheduledJob(submission), {
+      result: (partition, batches) => {
+        if (!filling) listener.result(partition, batches);
+      },
+      accumulated: (rdd, partition, updates) => {
+        if (!receiveEffects(updates)) listener.accumulated(rdd, partition, updates);
+      },
+    });
     const end = (): void => {
       this.submissions.delete(submission);
       if (controller) job.signal.removeEventListener("abort", cancel);

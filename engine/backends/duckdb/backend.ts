@@ -33,7 +33,7 @@ export class DuckDbBackend implements SqlBackend {
   #process: DuckDbProcess | undefined;
   #stopped = false;
 
-  constructor({ conf, post, catalog }: Pick<BackendHost, "conf" | "post" | "catalog">) {
+  constructor({ conf, post, catalog }: Pick<BackendHost, "conf" | "post" | "catalog">, evictsByCost: () => boolean) {
     this.conf = conf;
     this.post = post;
     // Spark's setting may list several folders, one for each disk.
@@ -41,6 +41,8 @@ export class DuckDbBackend implements SqlBackend {
     this.#memory = new MemoryShare(conf, catalog);
     this.caches = new BlockManager(this.#memory, post, {
       directory: this.exchangeDirectory,
+      catalog,
+      evictsByCost,
       process: () => this.#runningProcess(),
       complete: (job, statement) => this.#complete(job, statement),
     });
@@ -123,6 +125,8 @@ export class DuckDbBackend implements SqlBackend {
     discardSync(join(this.exchangeDirectory, "spill"));
     this.#process = new DuckDbProcess({
       directory: this.exchangeDirectory,
+      catalog,
+      evictsByCost,
       threads: this.conf.executors,
       memoryBytes: this.#memory.engineBytes,
       setup: DUCKDB_SETUP,

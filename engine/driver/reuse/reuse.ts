@@ -113,9 +113,8 @@ export class Reuse {
       // Its next job reports that it would mix two versions of a file.
       return;
     }
-    this.automatic.forget(ancestry([lineage]).flatMap((node) => fingerprintOf(node).digest ?? []));
+    this.automatic.forget(ancestry([lineage]).map((node) => fingerprintOf(node).digest));
     const { digest } = fingerprintOf(lineage);
-    if (digest === undefined) return;
     this.driver.nameVariables();
     for (const cache of catalog.holding(digest)) {
       if (cache.owner === "kindling") catalog.discard(cache);

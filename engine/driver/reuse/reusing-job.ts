@@ -47,7 +47,13 @@ export class ReusingJob {
     this.#fingerprint = this.#resultFingerprint();
     this.#kept = this.#keptResult();
     if (this.#kept) {
-      driver.post({ type: "workReused", rdd: root.id, from: this.#kept.rdd, what: "result", savedMs: this.#kept.taskMs });
+      driver.post({
+        type: "workReused",
+        rdd: root.id,
+        from: this.#kept.rdd,
+        what: "result",
+        savedMs: this.#kept.taskMs,
+      });
       return;
     }
     reuse.makeRoomOnSpark(this.#computed, this.#provenance.nodes);

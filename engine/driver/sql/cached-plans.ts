@@ -1,12 +1,11 @@
 // The DataFrames that are persisted. The catalog has their levels and blocks, as for RDDs, and this has their plans.
 
-import { inspect } from "node:util";
 import type { CacheTarget, SqlCaches } from "../../backends/sql-backend.js";
 import { callSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import { changedBetween, type Versions, type WatchedFiles } from "../../lineage/versions.js";
-import { StorageLevel } from "../../plan/storage-level.js";
+import type { StorageLevel } from "../../plan/storage-level.js";
 import { type Plan, planKey } from "../../sql/index.js";
 import type { Driver } from "../driver.js";
 import { coreOf, hasOrder } from "./plan-facts.js";
@@ -51,9 +50,6 @@ export class CachedPlans {
 
   /** As in Spark, one that is persisted already keeps its level. */
   persist(frame: Cacheable, level: StorageLevel, owner: Lineage = ownerOf(frame)): void {
-    if (!(level instanceof StorageLevel)) {
-      throw new TypeError(`persist needs a StorageLevel, and was given ${inspect(level)}`);
-    }
     const { driver } = this;
     const old = driver.catalog.get(owner.id)?.level;
     if (old && !old.equals(level)) {

@@ -57,8 +57,15 @@ export class Queries {
     const { driver } = this;
     if (driver.backend.sql) return driver.backend.sql;
     const { conf, catalog } = driver;
-    const backend = new DuckDbBackend({ conf, catalog, post: (event, time) => driver.post(event, time) });
-    const unsubscribe = driver.subscribe(({ rdd }) => backend.caches.giveWayTo(rdd), ["blockStored"]);
+    const evictsByCost = (): boolean => driver.conf.reusesWork;
+    const backend = new DuckDbBackend({ conf, catalog, post: (event, time) => driver.post(event, time) }, evictsByCost);
+    const unsubscribe = driver.subscribe(
+      (event) => {
+        if (event.type === "blockStored") backend.caches.giveWayTo(event.rdd);
+        else if (event.peakExecutionBytes) backend.caches.giveWayToTasks(event.peakExecutionBytes * conf.executors);
+      },
+      ["blockStored", "taskEnded"],
+    );
     driver.stopWithBackend(() => {
       unsubscribe();
       this.#backend = undefined;
@@ -143,7 +150,8 @@ export class Queries {
       return await driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, (running) =>
         asOneStage(driver, running, { lineage, plan, reads, filling }, async (profiled) => {
           const { id, signal } = running;
-          const job = { id, signal, plan, scans, settings: this.host.settings(), profiled };
+          const { description = driver.jobs.description } = call;
+          const job = { id, signal, description, plan, scans, settings: this.host.settings(), profiled };
           const result = await body(this.backend, job, running);
           for (const [scanned, scan] of scans) if (scan.kind !== "cache") sourceOf(scanned)?.verify?.(scan);
           return result;

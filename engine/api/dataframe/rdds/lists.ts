@@ -10,6 +10,7 @@ export function mapToLists<T, U>(
   rdd: RDD<T>,
   name: string,
   f: (records: Iterable<T>) => Iterable<readonly U[]>,
+  { internal }: { readonly internal?: true } = {},
 ): RDD<U> {
   const captured = capture(f, name);
   const operator = {
@@ -21,5 +22,5 @@ export function mapToLists<T, U>(
   } as const;
   // An action may add this step when none of the user's code is on the stack.
   const { site } = rdd.lineage;
-  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, { shipped: [captured], site }));
+  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, { shipped: [captured], site, internal }));
 }

@@ -5,7 +5,6 @@ import type { BackendHost } from "../../backend.js";
 import {
   type CacheLease,
   type CacheTarget,
-  cacheNamedIn,
   type Filled,
   newCacheName,
   type Scan,
@@ -38,7 +37,7 @@ export class SparkSqlCaches implements SqlCaches {
 
   open(id: number): CacheLease | undefined {
     const view = this.#views.get(id);
-    return view && !view.queries.isAbandoned ? this.#lease(id, view) : undefined;
+    return view && !view.queries.isAbandoned ? this.#lease(view) : undefined;
   }
 
   /** Spark keeps the partitions that fit. */
@@ -51,7 +50,7 @@ export class SparkSqlCaches implements SqlCaches {
     const queries = this.queries();
     const view = { name, width: job.plan.output.length, queries, scans: [...job.scans.values()], readers: 0 };
     this.#views.set(id, view);
-    const lease = this.#lease(id, view);
+    const lease = this.#lease(view);
     try {
       const { rows = 0, numPartitions = 0 } = await this.run(job, {
         kind: "cache",
@@ -74,10 +73,18 @@ export class SparkSqlCaches implements SqlCaches {
     if (view?.readers === 0) await view.queries.dropView(view.name);
   }
 
+  /** Spark keeps the level that the view was cached at. */
+  move(from: number, to: number): void {
+    const view = this.#views.get(from);
+    if (!view || from === to) return;
+    void this.drop(to);
+    this.#views.delete(from);
+    this.#views.set(to, view);
+  }
+
   /** The cache that has the view of this name, unless that has been dropped since. */
   idOf(name: string): number | undefined {
-    const id = cacheNamedIn(name);
-    return id !== undefined && this.#views.get(id)?.name === name ? id : undefined;
+    return [...this.#views].find(([, view]) => view.name === name)?.[0];
   }
 
   /** Spark is silent about a block that did not fit. */
@@ -90,7 +97,7 @@ export class SparkSqlCaches implements SqlCaches {
     }
   }
 
-  #lease(id: number, view: CachedView): CacheLease {
+  #lease(view: CachedView): CacheLease {
     view.readers++;
     return {
       table: (numbered) => {
@@ -99,7 +106,7 @@ export class SparkSqlCaches implements SqlCaches {
         return `(SELECT ${[...columns, ...(numbered ? ["position"] : [])].join(", ") || "1"} FROM ${view.name})`;
       },
       close: () => {
-        if (--view.readers === 0 && this.#views.get(id) !== view) void view.queries.dropView(view.name);
+        if (--view.readers === 0 && this.idOf(view.name) === undefined) void view.queries.dropView(view.name);
       },
     };
   }
