@@ -125,8 +125,6 @@ export class DuckDbBackend implements SqlBackend {
     discardSync(join(this.exchangeDirectory, "spill"));
     this.#process = new DuckDbProcess({
       directory: this.exchangeDirectory,
-      catalog,
-      evictsByCost,
       threads: this.conf.executors,
       memoryBytes: this.#memory.engineBytes,
       setup: DUCKDB_SETUP,

@@ -51,7 +51,7 @@ export class Provenance {
   #reviewCache(node: Lineage, isBusy: (rdd: number) => boolean): boolean {
     const { catalog } = this.driver;
     const cache = catalog.get(node.id);
-    if (!cache || cache.kind !== "rdd") return true;
+    if (cache?.kind !== "rdd") return true;
     const now = this.of(node);
     if (cache.owner === "kindling" && cache.fingerprint !== now) {
       catalog.discard(cache);
