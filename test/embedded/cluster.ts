@@ -22,11 +22,16 @@ export function corrupt(path) {
   );
 }
 
-/** Lasts until the file or suite that calls it ends. */
+/** Lasts until the file or suite that calls it ends. It follows Spark's rules, so that tests can count its work. */
 export function startCluster(settings = {}) {
   const folder = sharedFolder();
   const local = join(folder, "local");
-  const sc = new SparkContext({ "spark.master": "local[2]", "spark.local.dir": local, ...settings });
+  const sc = new SparkContext({
+    "spark.master": "local[2]",
+    "spark.local.dir": local,
+    "kindling.cache": "manual",
+    ...settings,
+  });
   const driver = driverOf(sc);
   let markers = 0;
   afterAll(async () => {

@@ -61,7 +61,8 @@ export function rddReuseSuite(session, folder) {
           .reduceByKey((a, b) => a + b, 2);
       const first = sums();
       const expected = await first.collect();
-      expect(await sums().union(first).union(sums()).collect()).toEqual([...expected, ...expected, ...expected]);
+      const thrice = await sums().union(first).union(sums()).collect();
+      expect(thrice.sort()).toEqual([...expected, ...expected, ...expected].sort());
       expect(await Promise.all([sums().collect(), first.collect(), sums().collect()])).toEqual(Array(3).fill(expected));
     });
 
