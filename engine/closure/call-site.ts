@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Recent } from "../values/recent.js";
 import type { CallSite } from "./closure.js";
-import { isEngineModule, isNodeModule, moduleName } from "./modules.js";
+import { isEngineModule, isNodeModule, isPackageFile, moduleName } from "./modules.js";
 import { originalLine } from "./optimise/line-marks.js";
 
 const UNKNOWN: CallSite = { cell: null, file: "<unknown>", line: 0, column: 0 };
@@ -33,16 +33,21 @@ export function formatSite(site: CallSite): string {
   return `${site.cell === null ? basename(site.file) : `cell ${site.cell}`}, line ${site.line}`;
 }
 
-/** The user's frames on the current stack, innermost first, with those that await it. */
-export function* userSites(): Generator<CallSite, void> {
+/** The current stack, innermost first, with the frames that await it. */
+export function stackFrames(limit = MAX_FRAMES): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder: { stack?: NodeJS.CallSite[] } = {};
   Error.prepareStackTrace = (_error, frames): NodeJS.CallSite[] => frames;
-  Error.stackTraceLimit = MAX_FRAMES;
-  Error.captureStackTrace(holder);
+  Error.stackTraceLimit = limit;
+  Error.captureStackTrace(holder, stackFrames);
   const frames = holder.stack ?? [];
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  for (const frame of frames) {
+  return frames;
+}
+
+/** The user's frames on the current stack, innermost first. */
+export function* userSites(): Generator<CallSite, void> {
+  for (const frame of stackFrames()) {
     const script = frame.getFileName();
     if (script && scriptNamed(script).isUsers)
       yield siteOf(script, frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0);
@@ -70,8 +75,14 @@ export function userFrames(error: unknown): string[] {
   });
 }
 
-/** In a task, the line of the user's that is running. */
+/** In a task, the line of the user's own, in no package, that is running. */
 export function innermostUserSite(): CallSite | null {
-  const site = userSites().next().value;
-  return site ? { ...site, line: originalLine(site.file, site.line, site.column) } : null;
+  for (const frame of stackFrames()) {
+    // The copy of a local module names its original.
+    const script = frame.isEval() ? null : frame.getScriptNameOrSourceURL();
+    if (!script || !scriptNamed(script).isUsers || isPackageFile(script)) continue;
+    const column = frame.getColumnNumber() ?? 0;
+    return siteOf(script, originalLine(script, frame.getLineNumber() ?? 0, column), column);
+  }
+  return null;
 }

@@ -1,7 +1,7 @@
 // One call of `capture`. Each class gets a closure of its own, so that a worker defines it once and every closure
 // and record of a job agrees on it. Closures borrow the objects that they share with a class.
 
-import { localKey } from "../values/value-classes.js";
+import { editionKey, localKey } from "../values/value-classes.js";
 import type { Class } from "../values/value-layout.js";
 import type { Named } from "../values/value-path.js";
 import { noteLocation } from "./classes.js";
@@ -9,7 +9,7 @@ import type { Captured, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type Place, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";
 import { codeKeyOf, type Header, joinClosure, nextClosureId } from "./format.js";
-import { keepNotes } from "./identity/closures.js";
+import { identifyClosure, keepNotes, type WriterNotes } from "./identity/closures.js";
 import { ImportChoice, type LocalModules } from "./import-choice.js";
 import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
@@ -20,21 +20,26 @@ import { noteClosure } from "./world/world.js";
 /** Something was learnt that changes what should have been written. */
 class StartOver extends Error {}
 
+/** Each batch of instances holds it, so it is short. */
+const EDITION_LENGTH = 20;
+
 const moduleClosures = new Map<string, Closure>();
 /** A class that has not changed keeps its closure. */
 const latestClosures = new WeakMap<Class, WeakRef<Closure>>();
 /** The classes and shared variables that must live as long as a closure does. */
 const retained = new WeakMap<Closure, unknown>();
 
-function newClosure(header: Header, bytes: Uint8Array): Closure {
-  const closure = {
+function newClosure(header: Header, bytes: Uint8Array, notes?: WriterNotes): Closure {
+  const closure: Closure = {
     id: nextClosureId(),
     bytes,
     codeKey: codeKeyOf(header.units),
     modules: modulePaths(header.modules),
   };
   noteClosure(closure, header);
-  return closure;
+  if (notes) keepNotes(closure, notes);
+  if (header.classKeys.length === 0) return closure;
+  return Object.assign(closure, { edition: identifyClosure(closure).digest.slice(0, EDITION_LENGTH) });
 }
 
 /** A closure that only imports a module, whose classes a task may then meet in records. */
@@ -182,9 +187,10 @@ export class CaptureSession implements WriterContext {
     };
     const bytes = joinClosure(header, body);
     const latest = ownClasses.length > 0 ? latestClosures.get(ownClasses[0])?.deref() : undefined;
-    const closure = latest && Buffer.compare(latest.bytes, bytes) === 0 ? latest : newClosure(header, bytes);
+    const notes = { localNames: writer.localNames, exports, effect: writer.effect };
+    const closure = latest && Buffer.compare(latest.bytes, bytes) === 0 ? latest : newClosure(header, bytes, notes);
     if (ownClasses.length > 0) latestClosures.set(ownClasses[0], new WeakRef(closure));
-    keepNotes(closure, { localNames: writer.localNames, exports, effect: writer.effect });
+    for (const type of ownClasses) editionKey(type, closure.edition as string);
     retained.set(closure, [ownClasses, writer.accumulators, handles]);
 
     const classes = new Set([

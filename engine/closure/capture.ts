@@ -1,7 +1,7 @@
 // Copies a function, with the code and variables that it uses, at the moment that an operator is called.
 
 import { Recent } from "../values/recent.js";
-import { classKey, localClasses, localKey } from "../values/value-classes.js";
+import { classKey, editionKey, localClasses } from "../values/value-classes.js";
 import { withClassKeys } from "../values/value-codec.js";
 import type { Class } from "../values/value-layout.js";
 import { Uncopyable } from "../values/value-path.js";
@@ -119,7 +119,7 @@ class ClassCollector {
       const copy = session.captureClass(type);
       this.copies.push(copy);
       for (const closure of copy.classes) this.classes.add(closure);
-      return `${localKey(type)}@${copy.closure.id}`;
+      return editionKey(type, copy.closure.edition as string);
     } catch (error) {
       const problem = describe(error, session, undefined);
       throw problem === null ? error : new Uncopyable(type, `cannot be sent: ${problem}`);

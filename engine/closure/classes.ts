@@ -46,14 +46,13 @@ function isClass(value: unknown): value is Class {
   return typeof value === "function" && Function.prototype.toString.call(value).startsWith("class");
 }
 
-const finder = {
+useClassFinder({
   importKey,
   imported: exportedFunction,
-  isTopLevel: (type: Class) => Object.getOwnPropertyDescriptor(cellScope, type.name)?.value === type,
+  isTopLevel: (type) => Object.getOwnPropertyDescriptor(cellScope, type.name)?.value === type,
   declared: () => cellVariables().flatMap(([, value]) => (isClass(value) ? [value] : [])),
   ownerOf: ownerOfPrototype,
   packageOf,
   isBuiltIn,
   privateMembers,
-};
-useClassFinder(finder);
+});

@@ -3,6 +3,7 @@ import { corrupt } from "../values/value-bytes.js";
 import type { Class } from "../values/value-layout.js";
 import { memberPath, type Named } from "../values/value-path.js";
 import { define, ValueReader } from "../values/value-reader.js";
+import type { Export } from "./built-ins.js";
 import type { Factory, Instance } from "./compile.js";
 import { follow } from "./exports.js";
 import { ClosureTag, displayName, type Unit } from "./format.js";
@@ -36,6 +37,12 @@ export interface Restored {
   readonly watched: readonly object[];
   readonly withAccessors: ReadonlySet<object>;
   readonly variables: readonly Named[];
+  /** What it took from modules. */
+  readonly imported: readonly Imported[];
+}
+
+export interface Imported extends Export {
+  readonly value: object;
 }
 
 const symbols = new Map<string, symbol>();
@@ -43,6 +50,7 @@ const symbols = new Map<string, symbol>();
 /** The mirror of `ClosureWriter`. */
 export class ClosureReader extends ValueReader {
   private readonly variables: Named[] = [];
+  private readonly imported: Imported[] = [];
   private readonly withAccessors = new Set<object>();
   private readonly accumulated = new Set<object>();
   /** The path of the variable that is being read. */
@@ -57,9 +65,9 @@ export class ClosureReader extends ValueReader {
 
   read(): Restored {
     const value = this.root();
-    const { objects, variables, withAccessors, accumulated } = this;
+    const { objects, variables, withAccessors, accumulated, imported } = this;
     const watched = accumulated.size > 0 ? objects.filter((object) => !accumulated.has(object)) : objects;
-    return { value, objects, watched, withAccessors, variables };
+    return { value, objects, watched, withAccessors, variables, imported };
   }
 
   protected prototype(): object {
@@ -105,6 +113,7 @@ export class ClosureReader extends ValueReader {
     const path = Array.from({ length: this.input.varint() }, () => this.string());
     const value = follow(this.context.namespace(module), path);
     if (value === undefined) throw new Error(`On the executor, ${module} does not export ${path.join(".")}`);
+    this.imported.push({ module, path, value: value as object });
     return value;
   }
 

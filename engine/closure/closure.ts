@@ -7,6 +7,8 @@ export interface Closure {
   readonly codeKey: string;
   /** Absolute paths of the modules that a worker imports to restore it, other than Node's and the engine's. */
   readonly modules: readonly string[];
+  /** For the closure of some classes: a digest of it, which ends the keys that records name those classes by. */
+  readonly edition?: string;
 }
 
 /** A closure as the driver holds it. Holding it keeps the shared variables that it uses alive. */

@@ -7,6 +7,7 @@ import type { Class } from "../values/value-layout.js";
 import { builtInExport, dataMembers, type Export } from "./built-ins.js";
 import { noteVersion } from "./imports.js";
 import { loadedScript, surroundingsOf } from "./inspector.js";
+import { whileLoading } from "./loading.js";
 import {
   apiFile,
   copyName,
@@ -66,11 +67,15 @@ export function exportedValue({ module, path }: Export): unknown {
 /** What executors have imported, with Node's own modules, which `namespaces` leaves out. */
 const imported = new Map<string, object>();
 
+function importWatched(name: string): Promise<object> {
+  return isEngineModule(name) ? importModule(name) : whileLoading(name, () => importModule(name));
+}
+
 /** Imports a module, once. */
 export async function loadModule(name: string): Promise<object> {
   let namespace = imported.get(name);
   if (!namespace) {
-    namespace = name.startsWith("everywhere:") ? namespaces.get(name) : await importModule(name);
+    namespace = name.startsWith("everywhere:") ? namespaces.get(name) : await importWatched(name);
     if (!namespace)
       throw new Error("The function uses what a set-up declared, and that set-up failed on this executor");
     imported.set(name, namespace);
@@ -122,11 +127,24 @@ export function follow(namespace: object, path: readonly string[]): unknown {
 /** Each batch of records asks again, and a step through a variable needs the inspector. */
 const functionsByKey = new Map<string, Class>();
 
+let resolved: ((type: Class, module: string) => void) | undefined;
+
+/** Tells `listener`, in place of any other, of each imported class that records are decoded to. */
+export function onResolved(listener: (type: Class, module: string) => void): void {
+  resolved = listener;
+}
+
 /**
  * The function with this key. Records cause no import but of Kindling's own API, which defines the models, so any other
  * module must be loaded, here or at another path.
  */
 export function exportedFunction(name: string, key: string): Class | undefined {
+  const found = findFunction(name, key);
+  if (found) resolved?.(found, exportOf(found)?.module ?? key.slice(0, key.lastIndexOf("#")));
+  return found;
+}
+
+function findFunction(name: string, key: string): Class | undefined {
   const cut = key.lastIndexOf("#");
   if (cut < 0) return undefined;
   const known = functionsByKey.get(key);

@@ -30,7 +30,7 @@ export interface Surroundings {
 }
 
 interface Properties extends Runtime.GetPropertiesReturnType {
-  readonly privateProperties?: readonly { readonly name: string }[];
+  readonly privateProperties?: readonly { readonly name: string; readonly value?: Runtime.RemoteObject }[];
 }
 
 const OBJECT_GROUP = "kindling";
@@ -143,15 +143,20 @@ export function textOf(script: Script): string {
   );
 }
 
+function scopesIn(properties: Properties): Scope[] {
+  const list = slot(properties, "[[Scopes]]");
+  const scopes = list ? Array.from(fetch(list) as ArrayLike<{ object: Scope }>) : [];
+  return scopes.slice(0, -1).map((scope) => scope.object);
+}
+
 export function surroundingsOf(fn: object): Surroundings {
-  const { raw, scopes } = inspect(fn, (properties) => {
-    const list = slot(properties, "[[Scopes]]");
-    return {
-      raw: rawLocation(properties),
-      scopes: list ? Array.from(fetch(list) as ArrayLike<{ object: Scope }>) : [],
-    };
-  });
-  return { location: locationAt(raw), scopes: scopes.slice(0, -1).map((scope) => scope.object) };
+  const { raw, scopes } = inspect(fn, (properties) => ({ raw: rawLocation(properties), scopes: scopesIn(properties) }));
+  return { location: locationAt(raw), scopes };
+}
+
+/** The scopes of `surroundingsOf` alone, for which no script has to be listed. */
+export function scopesOf(fn: object): Scope[] {
+  return inspect(fn, scopesIn);
 }
 
 /** What `bind` was given, or null if the function is not bound. */
@@ -168,4 +173,9 @@ export function privateMembers(object: object): string[] {
     const fields = properties.privateProperties?.map((property) => property.name) ?? [];
     return fields.length === 0 && slot(properties, "[[PrivateMethods]]") ? ["#methods"] : fields;
   });
+}
+
+/** The values of an object's #private fields. */
+export function privateValues(object: object): unknown[] {
+  return inspect(object, ({ privateProperties = [] }) => privateProperties.map(({ value }) => value && fetch(value)));
 }

@@ -2,7 +2,7 @@
 // inside the engine, or the driver's file URL.
 
 import { isBuiltin } from "node:module";
-import { isAbsolute, sep } from "node:path";
+import { basename, isAbsolute, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Recent } from "../values/recent.js";
 
@@ -63,6 +63,12 @@ export function packageName(file: string): string | null {
 /** For the copy that a notebook runs of a local module: its name, which has a hash of its text and all that it imports. */
 export function copyName(module: string): string | null {
   return /(?:^|\/)([^/]+-[\da-f]{16}\.mjs)$/.exec(module)?.[1] ?? null;
+}
+
+/** What the user calls a module: a package's name, or a local file's without its extension. */
+export function moduleLabel(module: string): string {
+  if (module.startsWith("everywhere:")) return "a %%everywhere cell";
+  return packageName(module) ?? basename(module).replace(/-[\da-f]{16}\.mjs$/, "");
 }
 
 export function isEngineModule(name: string): boolean {

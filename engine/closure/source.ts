@@ -7,6 +7,7 @@ import { EVERYWHERE, SUPERCLASS } from "./format.js";
 import { effectsOf } from "./mutation.js";
 import { standInsFor } from "./optimise/intrinsics.js";
 import { splitInPlace } from "./optimise/split.js";
+import { spreadIntoEmpty } from "./optimise/spread.js";
 import { unrollLoops } from "./optimise/unroll.js";
 import { parentsOf, parse, withInsertions } from "./syntax.js";
 import { type FreeVariable, freeVariables } from "./usage.js";
@@ -89,7 +90,11 @@ function isolate(original: string, node: Expression): Source {
   const owned = [...parents.keys()].filter((inner) => (receiverScope(inner, parents) ?? self) === self);
   return {
     kind,
-    expression: withInsertions(expression, [...unrollLoops(expression, parents), ...splitInPlace(parents)]),
+    expression: withInsertions(expression, [
+      ...unrollLoops(expression, parents),
+      ...splitInPlace(parents),
+      ...spreadIntoEmpty(parents),
+    ]),
     standIns: standInsFor(parents),
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,

@@ -13,6 +13,7 @@ import { compileUnits } from "./compile.js";
 import { ANY_EFFECTS, type Effects, jointEffects } from "./effects.js";
 import { loadModule } from "./exports.js";
 import { type Header, splitClosure } from "./format.js";
+import { isEngineModule } from "./modules.js";
 import { Snapshot } from "./snapshot.js";
 import { type Lookup, TaskWorld } from "./world/task-world.js";
 
@@ -101,20 +102,60 @@ export class TaskScope {
     return jointEffects([ownEffects(header), ...parts.map((part) => this.effects(part))]);
   }
 
+  /** Whether the task has loaded any code that could change what it captured or imported. */
+  get mayMutate(): boolean {
+    return this.taskCode.mayMutate;
+  }
+
+  /** A restored closure, and the classes and broadcasts that it leads to. */
+  partsOf(id: number): Pick<Loaded, "header" | "imported">[] {
+    return [...this.idsUnder(id)].map((part) => this.loaded.get(part) as Loaded);
+  }
+
   /** Throws if the task has changed a value that this closure captured. */
   assertUnchanged(id: number): void {
-    const closure = this.loaded.get(id);
-    if (!closure) return;
-    for (const part of [id, ...closure.header.classes, ...closure.header.broadcasts]) {
+    const path = this.firstChange(id, this.idsUnder(id));
+    if (path === undefined) return;
+    throw new Error(
+      `The function changed ${path}, but each task has its own copy and the change would be lost. ` +
+        "Use an accumulator (sc.accumulator, sc.collectionAccumulator) or an action such as collect.",
+    );
+  }
+
+  /**
+   * The path of a value that a closure of the user's captured, and that the task has changed. If the task runs no more
+   * code, which `isLast` says, the next need not compare its broadcasts again.
+   */
+  changedValue(id: number, isLast: boolean): string | undefined {
+    const units = this.loaded.get(id)?.header.units;
+    if (!this.mayMutate || !units || units.every(({ file }) => isEngineModule(file))) return undefined;
+    const parts = this.idsUnder(id);
+    const path = this.firstChange(id, parts);
+    for (const part of path === undefined && isLast ? parts : []) {
+      const kept = keptValues.get(part);
+      if (kept) kept.lastUse = { mayMutate: false };
+    }
+    return path;
+  }
+
+  private idsUnder(id: number): Set<number> {
+    const ids = new Set(this.loaded.has(id) ? [id] : []);
+    for (const each of ids) {
+      const { classes, broadcasts } = (this.loaded.get(each) as Loaded).header;
+      for (const part of [...classes, ...broadcasts]) ids.add(part);
+    }
+    return ids;
+  }
+
+  private firstChange(id: number, parts: Iterable<number>): string | undefined {
+    for (const part of parts) {
       const { snapshot, variables, value } = this.loaded.get(part) as Loaded;
       const changed = snapshot.firstChanged();
       if (!changed) continue;
-      const path = pathTo(changed, [...closure.variables, ...variables]) ?? pathTo(changed, [["value", value]]);
-      throw new Error(
-        `The function changed ${path ?? "a captured value"}, but each task has its own copy and the change would be lost. ` +
-          "Use an accumulator (sc.accumulator, sc.collectionAccumulator) or an action such as collect.",
-      );
+      const named = [...(this.loaded.get(id) as Loaded).variables, ...variables];
+      return pathTo(changed, named) ?? pathTo(changed, [["value", value]]) ?? "a captured value";
     }
+    return undefined;
   }
 
   /** What the task has added since the last call, for `mergeAccumulatorUpdates`. */
@@ -166,7 +207,7 @@ export class TaskScope {
   }
 
   private async read(id: number): Promise<Loaded> {
-    const { bytes, codeKey } = this.lookup(id);
+    const { bytes, codeKey, edition } = this.lookup(id);
     const { header, body } = splitClosure(bytes);
     await this.prepare(id, header);
 
@@ -192,7 +233,7 @@ export class TaskScope {
     }).read();
 
     header.classKeys.forEach((key, i) => {
-      registerCopy((restored.value as Class[])[i], `${key}@${id}`);
+      registerCopy((restored.value as Class[])[i], `${key}@${edition}`);
     });
     // Merely using such an expression moves its lastIndex.
     reusable &&= !restored.objects.some((object) => object instanceof RegExp && (object.global || object.sticky));

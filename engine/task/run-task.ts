@@ -1,10 +1,12 @@
 // The task runtime's entry. Both backends run tasks through it, in a process of their own.
 
 import { userFrames } from "../closure/call-site.js";
+import { Reason } from "../closure/identity/reasons.js";
 import type { ComputeMetrics, PartitionWork } from "../plan/events.js";
 import { nodeOf } from "../plan/plan.js";
 import { markUpdates } from "./accumulator-updates.js";
 import { runAction } from "./actions.js";
+import { noteEffect, watchEffects } from "./effects/watching.js";
 import { gcTime, startTimingGc } from "./metrics/gc-time.js";
 import type { Meter } from "./metrics/meter.js";
 import { startSampling, stopSampling } from "./metrics/profiler.js";
@@ -18,21 +20,30 @@ import { NO_RECORD, RunningTask } from "./task-context.js";
 let running: RunningTask | undefined;
 
 const unseededRandom = Math.random;
-const taskRandom = (): number => running?.currentMeter?.random() ?? unseededRandom();
+
+function taskRandom(): number {
+  noteEffect(Reason.random);
+  return running?.currentMeter?.random() ?? unseededRandom();
+}
 
 export async function runTask(task: Task, environment: TaskEnvironment): Promise<TaskOutcome> {
   const started = performance.now();
   const context = new RunningTask(task, environment);
   const meter = outputMeter(context);
-  const claimUpdates = markUpdates(context.scope);
+  const claimUpdates = markUpdates(context.scope, true);
   running = context;
   startTimingGc(started);
   Math.random = taskRandom;
-  redirectConsole((stream, text) => environment.log(stream, text));
+  watchEffects(context.effects);
+  redirectConsole((stream, text) => {
+    noteEffect(Reason.log);
+    environment.log(stream, text);
+  });
   startSampling();
   try {
     await context.scope.installClasses(task.classes);
-    await writeOutput(context, meter);
+    for (const id of task.classes) context.effects.watchClosure(id);
+    await writeOutput(context, meter).finally(() => context.complete());
     const accumulated = claimUpdates();
     const shares = finish(context);
     return {
@@ -80,6 +91,7 @@ function finish(context: RunningTask): number[] {
   // An abandoned task may wake while another is running.
   if (running !== context) return [];
   running = undefined;
+  watchEffects(undefined);
   redirectConsole(undefined);
   return stopSampling(context.meters.length);
 }

@@ -29,15 +29,14 @@ export function runningTaskOrNull(): RunningTask | null {
   return running ?? null;
 }
 
-export type TaskContext = RunningTask;
-
 /** The state of one running task. */
 export class RunningTask {
   readonly scope: TaskScope;
   readonly meters: Meter[] = [];
   readonly shuffle = { readBytes: 0, readRecords: 0, writeBytes: 0, writeRecords: 0 };
   readonly spill: SpillFile;
-  readonly effects = new TaskEffects(this);
+  readonly completionListeners: (() => unknown)[] = [];
+  readonly effects: TaskEffects = new TaskEffects(this);
   /** The record last handed to a function that iterates over its partition. */
   lastPulled: unknown = NO_RECORD;
   /** Counts the partitions that were opened by running the user's code, and so may be held whole in memory. */
@@ -71,6 +70,7 @@ export class RunningTask {
 
   async restore<F = UserFunction["fn"]>(id: number): Promise<UserFunction<F>> {
     const fn = (await this.scope.restore(id)) as F;
+    this.effects.watchClosure(id);
     // A function can call the methods of any class whose instances are among its records.
     const effects = jointEffects([id, ...this.task.classes].map((closure) => this.scope.effects(closure)));
     return { fn, key: this.environment.closure(id).codeKey, effects };
@@ -87,6 +87,19 @@ export class RunningTask {
       this.#culprit = { error, meter: this.currentMeter ?? this.meters[0], record };
     }
     return this.#culprit;
+  }
+
+  /** Calls the user's completion listeners, the last added first. All run, and the first error fails the task. */
+  async complete(): Promise<void> {
+    const errors: unknown[] = [];
+    for (const listener of this.completionListeners.splice(0).reverse()) {
+      try {
+        await listener();
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
   }
 
   /** For clean-up that must happen even if the task is terminated, which skips `finally`. */

@@ -14,7 +14,7 @@ import { Reason } from "./reasons.js";
 /** By the path from the global object. */
 const GLOBAL_EFFECTS: readonly (readonly [RegExp, string])[] = [
   [/^(Date\.now|performance|process\.(hrtime|uptime))\b/, Reason.clock],
-  [/^(Math\.random|crypto\.(getRandomValues|randomUUID))\b/, Reason.random],
+  [/^(Math\.random|crypto(?!\.subtle\.digest))\b/, Reason.random],
   [/^(console|process\.(stdout|stderr|emitWarning))\b/, Reason.log],
   [/^process\.env\b/, Reason.environment],
   [/^(process(?!\.nextTick)|navigator|WeakRef|FinalizationRegistry)\b/, Reason.process],
@@ -29,7 +29,7 @@ const WATCHED_MODULES =
 const NETWORK_MODULES = /^node:(dgram|dns|http|https|http2|net|tls)\b/;
 
 /** Tasks are watched for these too. A class goes with all its methods, of which tasks may call few. */
-const LEFT_TO_TASKS: readonly string[] = [Reason.clock, Reason.random, Reason.log];
+const LEFT_TO_TASKS = /^(Date|Math|console)$/;
 
 interface Finding {
   readonly reason: string;
@@ -69,18 +69,20 @@ function findEffect({ kind, expression, names }: Unit): Finding | null {
   const globals = (analyzeScopes(program).globalScope?.through ?? [])
     .map(({ identifier }) => identifier as AnyNode & { name: string })
     .filter(({ name }) => !names.includes(name) && !name.startsWith("$"));
+  const isLeftToTasks = (node: AnyNode & { name: string }): boolean =>
+    kind === "class" && LEFT_TO_TASKS.test(node.name) && !isTarget(parents.get(node) as AnyNode, parents);
+  const imports = [...parents.keys()].filter(isImport);
   const effects = [
-    ...globals.map((node) => ({ node, reason: effectAt(node, parents) })),
-    ...[...parents.keys()]
-      .filter(({ type }) => type === "ImportExpression")
-      .map((node) => ({ node, reason: Reason.loads })),
+    ...globals.map((node) => ({ node, reason: isLeftToTasks(node) ? undefined : effectAt(node, parents) })),
+    ...imports.map((node) => ({ node, reason: Reason.loads })),
   ];
-  for (const { node, reason } of effects) {
-    if (!reason || (kind === "class" && LEFT_TO_TASKS.includes(reason))) continue;
-    return { reason, lineOffset: expression.slice(0, node.start).split("\n").length - 1 };
-  }
-  return null;
+  const { node, reason } = effects.find((effect) => effect.reason) ?? {};
+  return node && reason ? { reason, lineOffset: expression.slice(0, node.start).split("\n").length - 1 } : null;
 }
+
+/** The cell compiler turns `import()` into a call of `$import`. */
+const isImport = (node: AnyNode): boolean =>
+  node.type === "ImportExpression" || (node.type === "Identifier" && node.name === "$import");
 
 /** What is done with the global that `identifier` names. */
 function effectAt(identifier: AnyNode & { name: string }, parents: Parents): string | undefined {

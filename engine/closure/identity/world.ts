@@ -22,7 +22,8 @@ export interface WorldIdentity {
 
 const ENGINE_FOLDER = fileURLToPath(new URL("../../", import.meta.url));
 /** Code that could change what all other code sees. */
-const REACHES_GLOBALS = /\b(prototype|__proto__|getPrototypeOf|globalThis|global|process|Math|JSON|Intl|Reflect)\b/;
+const REACHES_GLOBALS =
+  /\b(prototype|__proto__|getPrototypeOf|globalThis|global|process)\b|\b[A-Z]\w*(\.\w+|\[.*\])\s*=[^=]|[(=]\s*(Math|JSON|Intl|Date|Object|Array|Number|String)\s*[,;)]/;
 
 let build: string | undefined;
 let latest: { readonly outline: string; readonly identity: WorldIdentity } | undefined;

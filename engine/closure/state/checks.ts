@@ -2,12 +2,11 @@
 // A package that no line of the user's could have changed is never looked at.
 
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Recent } from "../../values/recent.js";
 import type { Export } from "../built-ins.js";
 import { exportedValue, follow } from "../exports.js";
-import { GLOBALS, packageName } from "../modules.js";
+import { GLOBALS, moduleLabel, packageName } from "../modules.js";
 import { BUILT_INS } from "./changes.js";
 import { isPatch, Reading, type ReadingRules, type State } from "./reading.js";
 import {
@@ -95,8 +94,7 @@ export function localChecks(exports: readonly Export[]): StateCheck[] {
   return [...modules].map((module) => {
     const roots = exports.filter((each) => each.module === module);
     const suspects = subjectsUnder(module).filter(isLocalModule).flatMap(suspectsOf);
-    // The copy that a notebook runs has a hash in its name.
-    const label = basename(fileURLToPath(module)).replace(/-[\da-f]{16}\.mjs$/, "");
+    const label = moduleLabel(fileURLToPath(module));
     return newCheck(module, `The module ${label}`, roots, "own", suspects, true);
   });
 }

@@ -7,6 +7,9 @@ import type { World } from "./world.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
+/** The variables themselves. Once a task is watched, `process.env` is a wrapper, which is slower. */
+const ownEnvironment = process.env;
+
 const DIRECTORY = "The working folder";
 
 /** On a cluster, what this process had before any task, with what set-ups have added. */
@@ -16,9 +19,9 @@ let entered: World | undefined;
 
 function setVariable(name: string, value: string | undefined): void {
   // Assigning TZ empties the caches of dates, even if it is unchanged.
-  if (process.env[name] === value) return;
-  if (value === undefined) delete process.env[name];
-  else process.env[name] = value;
+  if (ownEnvironment[name] === value) return;
+  if (value === undefined) delete ownEnvironment[name];
+  else ownEnvironment[name] = value;
   entered = undefined;
 }
 
@@ -30,9 +33,9 @@ function setDirectory(directory: string): void {
 
 function enter(world: World): void {
   if (entered === world) return;
-  ownVariables ??= { ...process.env };
+  ownVariables ??= { ...ownEnvironment };
   const variables: Variables = world.machine?.variables ?? { ...ownVariables, TZ: world.zone };
-  for (const name of Object.keys({ ...process.env, ...variables })) setVariable(name, variables[name]);
+  for (const name of Object.keys({ ...ownEnvironment, ...variables })) setVariable(name, variables[name]);
   // The driver may have left a folder and removed it.
   if (world.machine && existsSync(world.machine.directory)) setDirectory(world.machine.directory);
   entered = world;
@@ -49,10 +52,10 @@ export class TaskProcess {
 
   /** Runs a set-up. The variables that it sets stay, which on a cluster they otherwise would not. */
   async runSetup(run: () => Promise<void>): Promise<void> {
-    const before = { ...process.env };
+    const before = { ...ownEnvironment };
     entered = undefined;
     await run();
-    const changed = Object.entries(process.env).filter(([name, value]) => before[name] !== value);
+    const changed = Object.entries(ownEnvironment).filter(([name, value]) => before[name] !== value);
     ownVariables = { ...ownVariables, ...Object.fromEntries(changed) };
   }
 

@@ -3,6 +3,7 @@
 import { formatSite, siteOf } from "../call-site.js";
 import type { Closure } from "../closure.js";
 import { type Header, splitClosure } from "../format.js";
+import { whileLoading } from "../loading.js";
 import { isEngineModule } from "../modules.js";
 import { noteChanges, StateGuard } from "../state/guard.js";
 import type { SetupOrder } from "./declared.js";
@@ -82,6 +83,8 @@ async function runSetup(world: World, order: SetupOrder, lookup: Lookup, restore
   if (environment) process.provide({ ...environment, everything: undefined }, order.change.line);
   await process.runSetup(async () => {
     const code = (await restore(lookupPart, order.closure)) as SetupCode;
-    await noteChanges(checks, order.altered, order.change, () => runSetupCode(code, order.module));
+    await noteChanges(checks, order.altered, order.change, () =>
+      whileLoading(order.module, () => runSetupCode(code, order.module)),
+    );
   });
 }

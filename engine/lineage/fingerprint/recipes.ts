@@ -21,7 +21,7 @@ const unknownWork = (node: Lineage, reason: string): ClosureIdentity => ({
 /** What the recipe says of itself, if anything. */
 export function statedIdentity({ recipe, site }: Lineage): Fingerprint | undefined {
   try {
-    return (recipe as { identity?(): Fingerprint }).identity?.();
+    return recipe.identity?.();
   } catch (error) {
     return undescribed(`cannot be described: ${(error as Error).message}`, site);
   }
@@ -32,7 +32,7 @@ export function ownWorkOf(node: Lineage): ClosureIdentity {
   try {
     // Counting the partitions may list the files, so it comes first.
     const { numPartitions } = node;
-    const splits = (recipe.files as { plannedSplits?(): unknown } | undefined)?.plannedSplits?.();
+    const splits = recipe.files?.plannedSplits?.();
     const last = ownWork.get(recipe);
     if (last && last.splits === splits) return last.work;
     const work = describe(node, numPartitions, splits);
@@ -70,7 +70,7 @@ export function shuffleWorkOf(owner: Lineage, shuffle: ShuffleEdge): ClosureIden
 
 /** Describes the bounds of a shuffle's ranges. Sampling has a fixed seed, so equal parents give equal bounds. */
 export function placementOf(owner: Lineage, parent: Lineage, shuffle: ShuffleEdge): Fingerprint {
-  const { ranges } = shuffle as { ranges?: { bounds: unknown; followFrom(parent: Lineage): boolean } };
+  const { ranges } = shuffle;
   if (ranges?.followFrom(parent)) return FOLLOWS_FROM_PARENT;
   const placement = shuffle.placement();
   if (placement.kind !== "range") return FOLLOWS_FROM_PARENT;
