@@ -39,12 +39,12 @@ export function storesAlike(a: Level, b: Level): boolean {
 export class Cache {
   readonly id: number;
   readonly kind: CacheKind;
+  readonly site: CallSite;
+  readonly dropBlocks: () => Promise<void>;
   readonly blocks = new BlockLocations();
   readonly use = new CacheUse();
   owner: CacheOwner;
   level: StorageLevel;
-  site: CallSite;
-  dropBlocks: () => Promise<void>;
   /** What its blocks were made from, if that is repeatable and known. */
   fingerprint: string | undefined;
   /** The user's cache whose blocks it has for the time of a job. */

@@ -3,7 +3,7 @@ import type { EventBus } from "../plan/event-bus.js";
 import type { BlockRef, EventOf } from "../plan/events.js";
 import { sum } from "../util/collections.js";
 import type { BlockCopy } from "./block-locations.js";
-import { Cache, type CacheRequest, storesAlike } from "./cache.js";
+import { Cache, type CacheRequest } from "./cache.js";
 
 const FOLLOWED = [
   "cellStarted",
@@ -41,6 +41,8 @@ export interface ExecutorUse {
 export class CacheCatalog {
   /** The cell that is running, in which a cache is said to begin or end. */
   cell: number | null = null;
+  /** Ends an automatic cache whose RDD the user persists. Reuse sets this, to keep the blocks. */
+  setAside: (cache: Cache) => void = (cache) => this.discard(cache);
   readonly #caches = new Map<number, Cache>();
   readonly #executors = new Map<string, Capacity>();
 
@@ -111,17 +113,16 @@ export class CacheCatalog {
 
   /**
    * Begins a cache. One that exists keeps its blocks, and takes the owner and the level, as when a local checkpoint
-   * adds disk. An automatic one whose blocks have another form is dropped first.
+   * adds disk. The user's cache begins empty, even where there was an automatic one.
    */
   persist(request: CacheRequest): Cache {
-    const { id, level, site, dropBlocks, owner = "user" } = request;
-    const automatic = this.get(id)?.owner === "kindling" ? this.get(id) : undefined;
-    if (automatic && !storesAlike(automatic.level, level)) this.discard(automatic);
+    const { id, level, site, owner = "user" } = request;
+    if (owner === "user" && this.get(id)?.owner === "kindling") this.setAside(this.get(id) as Cache);
     const existing = this.get(id);
     if (existing?.level.equals(level) && existing.owner === owner) return existing;
     this.bus.catchUp();
     const cache = existing ?? new Cache(request, this.cell);
-    if (cache.owner !== owner) Object.assign(cache, { owner, site, dropBlocks });
+    cache.owner = owner;
     cache.level = level;
     this.#caches.set(id, cache);
     this.bus.post({ type: "rddPersisted", rdd: id, level: { ...level }, levelName: String(level), site });

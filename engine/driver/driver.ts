@@ -68,8 +68,9 @@ export class Driver implements LineageContext {
     const next = this.conf.with(settings);
     const isRunning = this.#backend !== undefined || this.#stoppers.size > 0;
     const restarted = isRunning && this.conf.needsRestartFor(next);
+    const changesPolicy = next.reusesWork !== this.conf.reusesWork;
     this.conf = next;
-    if (!next.reusesWork) await this.reuse.dropAll();
+    if (changesPolicy) await this.reuse.dropAll();
     if (restarted) {
       await this.#stopBackend("The job was cancelled, because a setting needed new executors");
       this.warmUp();

@@ -1,4 +1,5 @@
 import { sharedFolder } from "../support/folders.js";
+import { dataFrameReuseSuite } from "./dataframes.js";
 import { rddReuseSuite } from "./rdds.js";
 import { useContext } from "./support.js";
 
@@ -6,3 +7,4 @@ const folder = sharedFolder();
 const session = useContext({ "spark.master": "local[2]" });
 
 rddReuseSuite(session, folder);
+dataFrameReuseSuite(session, folder);

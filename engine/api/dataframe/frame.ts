@@ -62,6 +62,7 @@ export class Frame {
       if (!(error instanceof SchemaPending)) throw error;
     }
     this.lineage = queryNode(session, { operator, detail }, this.#edges);
+    session.queries.frames.set(this.lineage, this);
   }
 
   static of(session: SessionState, operator: string, source: RowSource, detail?: string): Frame {

@@ -78,7 +78,7 @@ export class RuntimeConfig {
     const { conf } = this.#driver;
     if (conf !== this.#checked) for (const [key, value] of Object.entries(conf.explicit())) checkSqlSetting(key, value);
     this.#checked = conf;
-    return SETTINGS[TIME_ZONE].parse(conf.get(TIME_ZONE) as string);
+    return conf.timeZone;
   }
 
   /** @internal */

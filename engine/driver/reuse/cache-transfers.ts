@@ -2,7 +2,7 @@
 // has persisted keeps. Any other has it only on loan, while its job runs.
 
 import { type Cache, type CacheKind, storesAlike } from "../../cache/cache.js";
-import type { Lineage } from "../../lineage/lineage.js";
+import { Lineage } from "../../lineage/lineage.js";
 import type { Level } from "../../plan/plan.js";
 import { StorageLevel, storageLevelOf } from "../../plan/storage-level.js";
 import { maxBy } from "../../util/collections.js";
@@ -43,14 +43,42 @@ export class CacheTransfers {
     const { catalog } = this.driver;
     const own = catalog.get(node.id);
     if (own?.blocks.heldPartitions || this.isBusy(node.id)) return undefined;
-    const givers = catalog.holding(fingerprint).filter((cache) => this.#canGive(cache, kind, own));
-    if (givers.length === 0) return undefined;
+    const holders = catalog.holding(fingerprint);
+    const givers = holders.filter((cache) => this.#canGive(cache, kind, own));
+    if (givers.length === 0) {
+      // The user's cache is about to hold the same in another form.
+      const copies = holders.filter(
+        ({ id, owner }) => own?.owner === "user" && owner === "kindling" && !this.isBusy(id),
+      );
+      for (const copy of copies) catalog.discard(copy);
+      return undefined;
+    }
     const giver = maxBy(givers, ({ blocks }) => blocks.heldPartitions);
     const taker = own ?? this.cacheUnasked(node, kind, fingerprint, storageLevelOf(giver.level));
     const isLoan = giver.owner === "user" && (taker.owner === "kindling" || taker.id < giver.id);
     taker.lender = isLoan ? giver : undefined;
     this.#move(giver, taker);
     return giver;
+  }
+
+  /**
+   * Ends an automatic cache and leaves its blocks for the next job to take over. Given straight to the user, they
+   * would become a snapshot of files that may have changed since.
+   */
+  setAside(cache: Cache): void {
+    const { id, kind, level, site, fingerprint, blocks } = cache;
+    if (fingerprint === undefined || blocks.heldPartitions === 0 || this.isBusy(id)) {
+      this.driver.catalog.discard(cache);
+      return;
+    }
+    const numPartitions = this.driver.ledger.rdd(id).numPartitions ?? blocks.heldPartitions;
+    const isQuery = kind === "dataframe" || undefined;
+    const holder = new Lineage(
+      this.driver,
+      { operator: "earlier copy", site, numPartitions, internal: true, isQuery },
+      { edges: [], countPartitions: () => numPartitions, body: () => ({ kind: "held", whenLost: "" }) },
+    );
+    this.#move(cache, this.cacheUnasked(holder, kind, fingerprint, level));
   }
 
   /** Ends the loans that no running job needs. */

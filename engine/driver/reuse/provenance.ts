@@ -6,6 +6,8 @@ import { fingerprintOf, shuffleFingerprint } from "../../lineage/fingerprint/ind
 import type { Edge, Lineage } from "../../lineage/lineage.js";
 import type { Driver } from "../driver.js";
 
+export const OUT_OF_DATE = "reads a cache or a shuffle that was made before its files or functions changed";
+
 /** The fingerprints that one job can trust. */
 export class Provenance {
   readonly #doubted = new Set<Lineage>();

@@ -2,7 +2,7 @@
 
 import type { Cache } from "../../cache/cache.js";
 import { MapOutputs } from "../../cache/reuse/map-outputs.js";
-import { fingerprintOf } from "../../lineage/fingerprint/index.js";
+import { type Fingerprint, fingerprintOf } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { EventBus } from "../../plan/event-bus.js";
 import { takeOut } from "../../util/collections.js";
@@ -12,6 +12,7 @@ import { AutomaticCaches } from "./automatic-caches.js";
 import { CacheTransfers } from "./cache-transfers.js";
 import { KeptResults } from "./kept-results.js";
 import { Leftovers } from "./leftovers.js";
+import { OUT_OF_DATE, Provenance } from "./provenance.js";
 import { type JobToReuse, ReusingJob } from "./reusing-job.js";
 
 /** A loop that builds on its last step would otherwise keep every step. */
@@ -26,6 +27,8 @@ export class Reuse {
   readonly leftovers: Leftovers;
   readonly automatic: AutomaticCaches;
   readonly results = new KeptResults();
+  /** All that remembers earlier work. SQL adds its own. */
+  readonly memories: { clear(): void }[];
   readonly #running: Used[] = [];
 
   constructor(
@@ -36,6 +39,8 @@ export class Reuse {
     this.transfers = new CacheTransfers(driver, (id) => this.isBusy(id));
     this.leftovers = new Leftovers(driver, this.mapOutputs);
     this.automatic = new AutomaticCaches(driver, this.transfers);
+    this.memories = [this.results, this.automatic];
+    driver.catalog.setAside = (cache) => this.transfers.setAside(cache);
     bus.subscribe(({ rdd }) => this.transfers.followOwner(driver.catalog.get(rdd) as Cache), ["rddPersisted"]);
     bus.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
   }
@@ -43,6 +48,15 @@ export class Reuse {
   /** Undefined under `manual`. */
   begin(job: JobToReuse): ReusingJob | undefined {
     return this.driver.conf.reusesWork ? new ReusingJob(this.driver, this, job) : undefined;
+  }
+
+  /** The fingerprint of an RDD whose files have been reviewed, with an obstacle if stored data casts doubt on it. */
+  fingerprintOf(root: Lineage): Fingerprint {
+    const now = fingerprintOf(root);
+    if (now.obstacle || !this.driver.conf.reusesWork) return now;
+    const provenance = new Provenance(this.driver, this.mapOutputs, ancestry([root]));
+    provenance.review((id) => this.isBusy(id));
+    return provenance.of(root) ? now : { ...now, obstacle: { reason: OUT_OF_DATE, site: root.site } };
   }
 
   /** Keeps what a job uses from being taken over, until the function that this gives is called. */
@@ -78,8 +92,7 @@ export class Reuse {
   /** Drops all that was kept unasked. */
   async dropAll(): Promise<void> {
     const { catalog } = this.driver;
-    this.results.clear();
-    this.automatic.clear();
+    for (const memory of this.memories) memory.clear();
     for (const cache of catalog.list()) cache.fingerprint = undefined;
     this.mapOutputs.disownAll();
     const automatic = catalog.list().filter(({ owner }) => owner === "kindling");

@@ -3,6 +3,7 @@
 import type { CacheTarget, SqlCaches } from "../../backends/sql-backend.js";
 import { callSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
+import type { Fingerprint } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import { changedBetween, type Versions, type WatchedFiles } from "../../lineage/versions.js";
 import type { StorageLevel } from "../../plan/storage-level.js";
@@ -25,6 +26,10 @@ export interface CachedPlan {
   versions?: Versions;
   /** Resolves when the job that is filling it has ended, however it did. */
   filling?: Promise<void>;
+  /** What stands for its rows, if the user has given them a key. */
+  pinned?: Fingerprint;
+  /** For an automatic cache: how long its one fill may take. */
+  timeLimitMs?: number;
 }
 
 export class CachedPlans {
@@ -33,17 +38,40 @@ export class CachedPlans {
   /** Where the blocks are, once there may be any. */
   #holder: SqlCaches | undefined;
 
-  constructor(private readonly driver: Driver) {}
+  constructor(private readonly driver: Driver) {
+    driver.reuse.transfers.keepers.dataframe = {
+      move: (from, to, level) => this.#holder?.move(from, to, level),
+      drop: (id) => this.#blockDropper(id)(),
+    };
+  }
 
   get(lineage: Lineage): CachedPlan | undefined {
     return this.#entries.get(lineage);
   }
 
-  /** In the order in which they were persisted. */
+  /** The entry of a DataFrame that has an automatic cache. Only `get` finds it. */
+  automaticEntry(frame: Cacheable): CachedPlan {
+    const { lineage } = frame;
+    const entry = this.get(lineage) ?? { lineage, plan: () => frame.plan };
+    this.#entries.set(lineage, entry);
+    return entry;
+  }
+
+  /** The user's, by their plans. */
+  byPlan(): Map<Plan, CachedPlan> {
+    return new Map(
+      this.list().flatMap((entry) => {
+        const plan = planIfKnown(entry);
+        return plan ? [[coreOf(plan), entry] as const] : [];
+      }),
+    );
+  }
+
+  /** The user's, in the order in which they were persisted. */
   list(): CachedPlan[] {
     const { catalog, cleaner } = this.driver;
-    return catalog.list().flatMap(({ id, kind }) => {
-      const lineage = kind === "dataframe" ? cleaner.lineage(id) : undefined;
+    return catalog.list().flatMap(({ id, kind, owner }) => {
+      const lineage = kind === "dataframe" && owner === "user" ? cleaner.lineage(id) : undefined;
       return (lineage && this.get(lineage)) ?? [];
     });
   }
@@ -51,7 +79,7 @@ export class CachedPlans {
   /** As in Spark, one that is persisted already keeps its level. */
   persist(frame: Cacheable, level: StorageLevel, owner: Lineage = ownerOf(frame)): void {
     const { driver } = this;
-    const old = driver.catalog.get(owner.id)?.level;
+    const old = driver.catalog.persisted(owner.id)?.level;
     if (old && !old.equals(level)) {
       driver.nameVariables();
       driver.notice(`${driver.store.label(owner.id)} stays persisted as ${old}. Unpersist it to change to ${level}.`);
@@ -61,7 +89,8 @@ export class CachedPlans {
 
   /** Ends its own cache or, if it has none, those of equal queries. */
   unpersist(frame: Cacheable): Promise<void> {
-    return this.#end(this.#cachesOf(frame));
+    const automatic = this.get(frame.lineage) ?? [];
+    return this.#end([...new Set(this.#cachesOf(frame).concat(automatic))]);
   }
 
   unpersistAll(): Promise<void> {
@@ -70,7 +99,7 @@ export class CachedPlans {
 
   levelOf(frame: Cacheable): StorageLevel | undefined {
     const [entry] = this.#cachesOf(frame);
-    return entry && this.driver.catalog.get(entry.lineage.id)?.level;
+    return entry && this.driver.catalog.persisted(entry.lineage.id)?.level;
   }
 
   /** The name and level of a cache of this plan. */
@@ -84,14 +113,9 @@ export class CachedPlans {
 
   /** What a part of a query is made from: the persisted DataFrames in it, and its other sources. */
   parentsOf(root: Plan): Lineage[] {
-    const owners = new Map(
-      this.list().flatMap((entry) => {
-        const plan = planIfKnown(entry);
-        return plan ? [[coreOf(plan), entry.lineage] as const] : [];
-      }),
-    );
+    const owners = this.byPlan();
     const plans = plansIn(root, (plan) => owners.has(plan));
-    return [...new Set(plans.flatMap((plan) => owners.get(plan) ?? sourceOf(plan)?.parents ?? []))];
+    return [...new Set(plans.flatMap((plan) => owners.get(plan)?.lineage ?? sourceOf(plan)?.parents ?? []))];
   }
 
   /** Readies an entry, whose versions have been reviewed, to be opened or filled. Undefined if it has ended. */
@@ -105,7 +129,7 @@ export class CachedPlans {
       holder.drop(id).catch(() => {});
       entry.versions = undefined;
     }
-    return { id, level: cache.level, isOrdered: hasOrder(entry.plan()) };
+    return { id, level: cache.plannedLevel, isOrdered: hasOrder(entry.plan()) };
   }
 
   /** `versions` are the files that the fill began with. */
@@ -123,7 +147,7 @@ export class CachedPlans {
     const cache = this.driver.catalog.get(lineage.id);
     if (!cache || this.get(lineage) !== entry) return;
     this.driver.catalog.unpersist(lineage.id, null).catch(() => {});
-    this.#begin({ lineage, plan }, cache.level, cache.site);
+    if (cache.owner === "user") this.#begin({ lineage, plan }, cache.level, cache.site);
   }
 
   /** Empties the caches that were made from any of the files that `lineage` reads. */
@@ -146,9 +170,10 @@ export class CachedPlans {
 
   #begin(entry: CachedPlan, level: StorageLevel, site: CallSite): void {
     const { id } = entry.lineage;
+    // First, since it ends any automatic cache, and that entry with it.
+    this.driver.catalog.persist({ id, kind: "dataframe", level, site, dropBlocks: this.#blockDropper(id) });
     this.#entries.set(entry.lineage, entry);
     this.driver.cleaner.pin(entry.lineage);
-    this.driver.catalog.persist({ id, kind: "dataframe", level, site, dropBlocks: this.#blockDropper(id) });
   }
 
   /** Knows the DataFrame by its id alone, since the catalog must not keep it reachable. */
@@ -167,7 +192,8 @@ export class CachedPlans {
   }
 
   #cachesOf(frame: Cacheable): CachedPlan[] {
-    const own = this.get(frame.lineage) ?? this.get(ownerOf(frame));
+    const persisted = [frame.lineage, ownerOf(frame)].find(({ id }) => this.driver.catalog.persisted(id));
+    const own = persisted && this.get(persisted);
     if (own) return [own];
     const plan = planIfKnown({ plan: () => frame.plan });
     return plan ? this.#equalTo(plan) : [];
@@ -184,7 +210,7 @@ export function keyOf(entry: CachedPlan): string | undefined {
   return plan && planKey(plan);
 }
 
-function planIfKnown(entry: Pick<CachedPlan, "plan">): Plan | undefined {
+export function planIfKnown(entry: Pick<CachedPlan, "plan">): Plan | undefined {
   try {
     return entry.plan();
   } catch {

@@ -1,6 +1,7 @@
 // What the driver needs to know of a plan's shape.
 
 import { childrenOf, contains, expressionsOf, memoize, type Plan, planKey, type Typed } from "../../sql/index.js";
+import { plansIn, sourceOf } from "./source.js";
 
 const KEEP_ORDER: ReadonlySet<Plan["kind"]> = new Set([
   "project",
@@ -11,6 +12,9 @@ const KEEP_ORDER: ReadonlySet<Plan["kind"]> = new Set([
   "sample",
   "distinct",
 ]);
+
+/** Steps that an engine runs about as fast as it would read their rows from a cache. */
+const QUICK_STEPS: ReadonlySet<Plan["kind"]> = new Set(["relation", "range", "values", "project", "filter", "limit"]);
 
 /** The plan without the steps on top that only rename its columns. */
 export function coreOf(plan: Plan): Plan {
@@ -32,6 +36,17 @@ export function onlyPassesOn(root: Plan, inner: Plan): boolean {
   const passesOn = (): boolean => ["project", "filter", "limit"].includes(step.kind) && childrenOf(step).length === 1;
   while (step !== inner && passesOn()) step = step.inputs[0];
   return step === inner;
+}
+
+/** Whether it does more than scan and pick columns, apart from the plans below it that `isCached` accepts. */
+export function isWorthCaching(root: Plan, isCached: (plan: Plan) => boolean): boolean {
+  const worksOnText = (node: Typed): boolean =>
+    node.kind === "call" && node.args.some((arg) => arg.type.kind === "string") && node.type.kind !== "boolean";
+  const isCostly = (plan: Plan): boolean =>
+    !QUICK_STEPS.has(plan.kind) ||
+    sourceOf(plan)?.isStaged === true ||
+    expressionsOf(plan).some((node) => contains(node, worksOnText));
+  return plansIn(root, isCached).some((plan) => !isCached(plan) && isCostly(plan));
 }
 
 /** Whether its rows depend on when it is run. */

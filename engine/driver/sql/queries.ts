@@ -10,19 +10,26 @@ import {
   SqlEngineLost,
   type SqlJob,
 } from "../../backends/sql-backend.js";
+import type { CallSite } from "../../closure/closure.js";
 import type { ActionCall } from "../../lineage/context.js";
-import type { Lineage } from "../../lineage/lineage.js";
+import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import { childrenOf, type Plan, type UdfPlan } from "../../sql/index.js";
 import { formatBytes } from "../../util/format.js";
 import { ResultGuard } from "../../util/heap.js";
 import type { Driver } from "../driver.js";
+import { JobCancelled } from "../errors.js";
 import type { RunningJob } from "../jobs.js";
+import { LARGEST_RESULT_BYTES } from "../reuse/kept-results.js";
 import { reviewVersions } from "../versions.js";
+import { AutomaticPlans } from "./automatic-plans.js";
 import { CacheChoice, type CacheRead } from "./cache-choice.js";
-import { type CachedPlan, CachedPlans } from "./cached-plans.js";
+import { type Cacheable, type CachedPlan, CachedPlans, planIfKnown } from "./cached-plans.js";
 import { hasOrder, limitedPlan, onlyPassesOn } from "./plan-facts.js";
+import { PlanFingerprints } from "./plan-fingerprints.js";
 import { asOneStage, type Filling } from "./query-stage.js";
-import { sourceOf } from "./source.js";
+import { ReusingQuery } from "./reusing-query.js";
+import { plansIn, sourceOf } from "./source.js";
+import { SharedStaging } from "./staging.js";
 
 export interface QueryRequest {
   /** The node that the job is listed under. The sources of the plan are among its ancestors. */
@@ -40,15 +47,33 @@ export interface QueryHost {
 
 type QueryBody<T> = (backend: SqlBackend, job: SqlJob, running: RunningJob) => Promise<T>;
 
+/** For a query whose rows may be kept, and be given to an equal one. */
+interface Reusable<T> {
+  /** Set by the query's body, if they are few. */
+  chunks: Chunk[] | undefined;
+  replay(chunks: readonly Chunk[]): T;
+}
+
 export class Queries {
   readonly cached: CachedPlans;
+  readonly automatic = new AutomaticPlans();
+  readonly staged = new SharedStaging();
+  /** The DataFrame that each node of a query's lineage stands for. */
+  readonly frames = new WeakMap<Lineage, Cacheable>();
   #backend: SqlBackend | undefined;
 
   constructor(
-    private readonly driver: Driver,
+    readonly driver: Driver,
     private readonly host: QueryHost,
   ) {
     this.cached = new CachedPlans(driver);
+    driver.reuse.memories.push(this.automatic, this.staged);
+    driver.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
+  }
+
+  /** For plans whose files have been reviewed. `site` stands for the line of a step that is not repeatable. */
+  fingerprints(site: CallSite): PlanFingerprints {
+    return new PlanFingerprints(this.driver, this.cached.byPlan(), this.host.settings(), site);
   }
 
   /** It is replaced when the executors are, and the files that it held are gone then. */
@@ -84,9 +109,11 @@ export class Queries {
   collect<T>(request: QueryRequest, read: (chunk: Chunk) => T): Promise<T[]> {
     const { action } = request.call;
     const limit = this.driver.conf.maxResultSize;
-    return this.run(request, async (backend, job, running) => {
+    const reusable: Reusable<T[]> = { chunks: undefined, replay: (chunks) => chunks.map(read) };
+    const body: QueryBody<T[]> = async (backend, job, running) => {
       const guard = new ResultGuard(action);
       const results: T[] = [];
+      reusable.chunks = [];
       for await (const chunk of backend.rows(job)) {
         running.resultBytes += chunk.length;
         if (running.resultBytes > limit) {
@@ -96,10 +123,13 @@ export class Queries {
           );
         }
         guard.admit(rowCountOf(chunk), chunk.length);
+        if (running.resultBytes > LARGEST_RESULT_BYTES) reusable.chunks = undefined;
+        reusable.chunks?.push(chunk);
         results.push(read(chunk));
       }
       return results;
-    });
+    };
+    return this.#retrying(request.call, () => this.#runOnce(request, body, { reusable }));
   }
 
   /** The chunks as they are asked for. The job lasts until the reader ends or stops, and is never run again. */
@@ -137,42 +167,57 @@ export class Queries {
   }
 
   /** With `filling`, the job computes that cache. */
-  async #runOnce<T>(request: QueryRequest, body: QueryBody<T>, filling?: Filling): Promise<T> {
+  async #runOnce<T>(
+    request: QueryRequest,
+    body: QueryBody<T>,
+    { filling, reusable }: { filling?: Filling; reusable?: Reusable<T> } = {},
+  ): Promise<T> {
     const { driver } = this;
     const { lineage, plan, call } = request;
     driver.jobs.stopIfDryRun(lineage, call);
     const throwIfCancelled = driver.jobs.watchCancellation();
     const choice = new CacheChoice(driver, this.cached, lineage, filling?.entry);
+    const reusing = driver.conf.reusesWork
+      ? new ReusingQuery(driver, this, request, choice, filling?.entry)
+      : undefined;
     const reads: CacheRead[] = [];
     try {
-      const scans = await this.#scans(request, choice, reads, throwIfCancelled);
+      const kept = reusable && reusing?.keptResult();
+      if (kept)
+        return await driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, async () => reusable.replay(kept));
+      reusing?.placeCache();
+      const entryFor = (inner: Plan): CachedPlan | undefined => choice.entryFor(inner) ?? reusing?.entryFor(inner);
+      const scans = await this.#scans(request, entryFor, reads, throwIfCancelled);
       choice.checkSnapshots(reads, scans.keys());
       return await driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, (running) =>
         asOneStage(driver, running, { lineage, plan, reads, filling }, async (profiled) => {
           const { id, signal } = running;
           const { description = driver.jobs.description } = call;
           const job = { id, signal, description, plan, scans, settings: this.host.settings(), profiled };
+          const start = performance.now();
           const result = await body(this.backend, job, running);
           for (const [scanned, scan] of scans) if (scan.kind !== "cache") sourceOf(scanned)?.verify?.(scan);
+          reusing?.succeeded(performance.now() - start, reusable?.chunks);
           return result;
         }),
       );
     } finally {
       for (const { lease } of reads) lease.close();
+      reusing?.end();
     }
   }
 
   /** Says where the rows come from for each plan that the engine does not compute. Adds the caches to `reads`. */
   async #scans(
     { plan: root, call }: QueryRequest,
-    choice: CacheChoice,
+    entryFor: (plan: Plan) => CachedPlan | undefined,
     reads: CacheRead[],
     throwIfCancelled: () => void,
   ): Promise<Map<Plan, Scan>> {
     const scans = new Map<Plan, Scan>();
     const limited = limitedPlan(root);
     const readCache = async (plan: Plan): Promise<Scan | undefined> => {
-      const entry = choice.entryFor(plan);
+      const entry = entryFor(plan);
       if (!entry) return undefined;
       const read = reads.find((other) => other.entry === entry) ?? (await this.#open(entry, call));
       if (read && !reads.includes(read)) reads.push(read);
@@ -206,7 +251,10 @@ export class Queries {
     const held = caches.open(target.id);
     if (held) return { entry, lease: held, wasFilled: false };
     if (!caches.isWorthFilling(target)) return undefined;
-    const filled = this.#fill(entry, target, { action: "cache", site: call.site });
+    const filling = { action: "cache", site: call.site };
+    const isUsers = this.driver.catalog.persisted(target.id) !== undefined;
+    if (isUsers) this.driver.reuse.makeRoomOnSpark([entry.lineage], ancestry([entry.lineage]));
+    const filled = isUsers ? this.#fill(entry, target, filling) : this.#fillUnasked(entry, target, filling);
     const forget = (): void => {
       entry.filling = undefined;
     };
@@ -215,19 +263,37 @@ export class Queries {
     return lease && { entry, lease, wasFilled: true };
   }
 
-  #fill(entry: CachedPlan, target: CacheTarget, call: ActionCall): Promise<CacheLease | undefined> {
+  /** The query does without if it takes too long, or if it fails on rows that the query would not have computed. */
+  async #fillUnasked(entry: CachedPlan, target: CacheTarget, call: ActionCall): Promise<CacheLease | undefined> {
+    const { timeLimitMs } = entry;
+    entry.timeLimitMs = undefined;
+    if (timeLimitMs === undefined) return undefined;
+    try {
+      return await this.#fill(entry, target, call, timeLimitMs);
+    } catch (error) {
+      if (error instanceof JobCancelled) throw error;
+      return undefined;
+    }
+  }
+
+  #fill(entry: CachedPlan, target: CacheTarget, call: ActionCall, limitMs?: number): Promise<CacheLease | undefined> {
     const { lineage } = entry;
     return this.#retrying(call, async () => {
       const filling: Filling = { entry, rows: 0 };
       let lease: CacheLease | undefined;
       const store: QueryBody<CacheLease | undefined> = async ({ caches }, job) => {
         const { versions } = lineage;
-        ({ lease, rows: filling.rows } = await caches.fill(job, target));
+        const { digest, obstacle } = this.fingerprints(lineage.site).computed(job.plan);
+        const cache = this.driver.catalog.get(lineage.id);
+        if (cache) cache.fingerprint = obstacle ? undefined : digest;
+        const giveUp = (): void => this.driver.jobs.cancel(job.id, new Error("The fill was given up"));
+        const timer = limitMs === undefined ? undefined : setTimeout(giveUp, limitMs);
+        ({ lease, rows: filling.rows } = await caches.fill(job, target).finally(() => clearTimeout(timer)));
         this.cached.filled(entry, versions);
         return lease;
       };
       try {
-        return await this.#runOnce({ lineage, plan: entry.plan(), call }, store, filling);
+        return await this.#runOnce({ lineage, plan: entry.plan(), call }, store, { filling });
       } catch (error) {
         // Spark may have stored some partitions, or a file changed while the rows were read.
         if (lease || this.driver.catalog.heldPartitions(lineage.id) > 0) this.cached.empty(entry);
@@ -235,6 +301,22 @@ export class Queries {
         throw error;
       }
     });
+  }
+
+  /** After `unpersist`, the next query computes the DataFrame, and does not cache it again at once. */
+  #forgetWork(id: number): void {
+    const { catalog, cleaner, reuse } = this.driver;
+    const lineage = cleaner.lineage(id);
+    const frame = lineage && this.frames.get(lineage);
+    const plan = frame && planIfKnown({ plan: () => frame.plan });
+    if (!plan || !this.driver.conf.reusesWork) return;
+    const fingerprints = this.fingerprints(lineage.site);
+    for (const inner of plansIn(plan)) this.automatic.forget(fingerprints.computed(inner).digest);
+    for (const cache of catalog.holding(fingerprints.computed(plan).digest)) {
+      if (cache.owner === "kindling") catalog.discard(cache);
+    }
+    reuse.results.clear();
+    this.staged.clear();
   }
 
   async #retrying<T>({ action }: ActionCall, run: () => Promise<T>): Promise<T> {

@@ -7,6 +7,8 @@ import { expressionsOf, memoize, operandsOf, outerAttributes } from "./walk.js";
 
 const COMMUTATIVE = new Set(["+", "*", "=", "<=>"]);
 
+const RENAMING = "renaming";
+
 type Describe = (attribute: Attribute) => string;
 
 /** Equal for two expressions over the same columns that compute the same. */
@@ -14,23 +16,32 @@ export const expressionKey: (node: Typed) => string = memoize((node) => describe
 
 /** Equal for two plans that give the same rows, with their columns in the same order. */
 export const planKey: (plan: Plan) => string = memoize((plan) => {
+  const step = stepKey(plan);
+  if (step === RENAMING) return planKey(plan.inputs[0]);
+  const relation = plan.kind === "relation" ? plan.relation.id : null;
+  const udfs = plan.kind === "udf" ? plan.calls.map(({ udf }) => udf.id) : null;
+  const text = JSON.stringify([step, relation, udfs, plan.inputs.map(planKey)]);
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+});
+
+/** What a plan does with its inputs, apart from which relation it reads and which of the user's functions it calls. */
+export const stepKey: (plan: Plan) => string = memoize((plan) => {
   const inputs = plan.inputs.flatMap((input) => input.output);
   const positions = new Map([...inputs, ...outerAttributes(plan)].map(({ id }, index) => [id, `#${index}`]));
   const position: Describe = ({ id }) => positions.get(id) as string;
   const expressions = expressionsOf(plan).map((node) => describe(node, position));
 
   const onlyRenames = (): boolean => expressions.every((text, index) => text === `#${index}`);
-  if (plan.kind === "project" && expressions.length === inputs.length && onlyRenames()) return planKey(plan.inputs[0]);
-  const children = plan.inputs.map((input) => [planKey(input), outerAttributes(input).map(position)]);
-  const text = JSON.stringify([plan.kind, settingsOf(plan), expressions, children]);
-  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+  if (plan.kind === "project" && expressions.length === inputs.length && onlyRenames()) return RENAMING;
+  const correlations = plan.inputs.map((input) => outerAttributes(input).map(position));
+  return JSON.stringify([plan.kind, settingsOf(plan), expressions, correlations]);
 });
 
 /** All of a plan but its expressions and inputs. */
 function settingsOf(plan: Plan): unknown {
   switch (plan.kind) {
     case "relation":
-      return [plan.relation.id, plan.output.map(({ type }) => typeDdl(type))];
+      return plan.output.map(({ type }) => typeDdl(type));
     case "values":
       return plan.rows.length;
     case "range":
@@ -40,7 +51,7 @@ function settingsOf(plan: Plan): unknown {
     case "generate":
       return plan.outer;
     case "udf":
-      return plan.calls.map(({ udf, args }) => [udf.id, typeDdl(udf.type), args]);
+      return plan.calls.map(({ udf, args }) => [typeDdl(udf.type), args]);
     case "join":
       return plan.type;
     case "setOperation":

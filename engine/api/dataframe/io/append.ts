@@ -1,12 +1,14 @@
 // Adds part files to a folder. They are first saved whole in a hidden folder inside it, and then moved by renames.
 
 import { randomInt, randomUUID } from "node:crypto";
-import { basename, dirname } from "node:path";
-import type { FileStatus, FileSystem } from "../../../io/file-system.js";
+import { basename } from "node:path";
+import type { FileStatus, FileSystem, Move } from "../../../io/file-system.js";
 import { Listing } from "../../../io/listing.js";
+import { tidy } from "../../../io/output/commit.js";
 import { MANIFEST, Manifests } from "../../../io/output/manifest.js";
 import { SUCCESS } from "../../../io/output/markers.js";
 import { parseFolderName } from "../../../io/partitions/names.js";
+import { withRecovery } from "../../../util/termination.js";
 
 /** The parts of a folder, and how they are laid out, in words. */
 function partsOf(
@@ -38,9 +40,13 @@ export async function appendOutput(
   if (!target.isDirectory)
     throw new Error(`Cannot append to ${target.path}, which is a file and not a folder of parts.`);
   const staging = `${target.path}/.append-${randomUUID()}`;
-  const moved: string[] = [];
-  try {
-    await write(staging);
+  /** The moves that have to be undone, unless the append gets to its end. */
+  let moves: Move[] = [];
+  const end = (): void => {
+    for (const [, part] of moves) fs.remove(part);
+    fs.remove(staging);
+  };
+  const addParts = (): void => {
     const [old, added] = [partsOf(fs, target.path), partsOf(fs, staging)];
     if (old.layout && added.layout && old.layout !== added.layout) {
       throw new Error(
@@ -51,17 +57,18 @@ export async function appendOutput(
       fs.rename(`${staging}/${MANIFEST}`, `${target.path}/${MANIFEST}`);
     // Later parts sort after earlier ones, and two processes do not choose one name.
     const prefix = `${Date.now()}${String(randomInt(1e6)).padStart(6, "0")}`;
-    for (const { path, folders } of added.parts) {
-      const part = [target.path, ...folders, basename(path).replace("part-", `part-${prefix}`)].join("/");
-      fs.makeDirectories(dirname(part));
-      fs.rename(path, part);
-      moved.push(part);
-    }
+    moves = added.parts.map(({ path, folders }) => [
+      path,
+      [target.path, ...folders, basename(path).replace("part-", `part-${prefix}`)].join("/"),
+    ]);
+    fs.renameAll(moves);
     if (!old.layout) fs.create(`${target.path}/${SUCCESS}`).close();
-  } catch (error) {
-    for (const part of moved) fs.remove(part);
-    throw error;
+    moves = [];
+  };
+  try {
+    await write(staging);
+    withRecovery(addParts, () => tidy(end));
   } finally {
-    fs.remove(staging);
+    end();
   }
 }

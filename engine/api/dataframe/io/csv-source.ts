@@ -19,7 +19,7 @@ import { mapToLists } from "../rdds/lists.js";
 import type { SessionState } from "../session-state.js";
 import { ColumnGuess } from "./csv-inference.js";
 import { type Options, withoutUndefined } from "./options.js";
-import { checkHasColumns, identityOf, readInDriver } from "./records.js";
+import { checkHasColumns, identityOf, inferOnce, readInDriver } from "./records.js";
 import { type CsvColumn, csvRows } from "./text-cells.js";
 
 type Records = Record<string, string>[];
@@ -51,7 +51,10 @@ export function readCsv(
   options.refuseOthers();
 
   if (given && layout.header === undefined) layout = { ...layout, header: startsWithNames(fs, paths, layout, given) };
-  const found = given ? matchColumns(fs, paths, layout, given) : inferColumns(fs, paths, layout, infers);
+  const infer = (): Found[] => inferColumns(fs, paths, layout, infers);
+  const found = given
+    ? matchColumns(fs, paths, layout, given)
+    : inferOnce(session, csvSource(paths, layout), ["csv", layout, infers], infer);
   const parser = (type: sql.DataType): (typeof patterns)[number] | undefined =>
     given && patterns.find(({ kind, pattern }) => pattern && kind === type.kind);
   const { timeZone } = session.conf;

@@ -12,7 +12,7 @@ import { rddSource } from "../rdds/from-records.js";
 import { mapToLists } from "../rdds/lists.js";
 import type { SessionState } from "../session-state.js";
 import { type Options, withoutUndefined } from "./options.js";
-import { checkHasColumns, identityOf, readInDriver } from "./records.js";
+import { checkHasColumns, identityOf, inferOnce, readInDriver } from "./records.js";
 import { fromJson } from "./text-cells.js";
 
 /** All the values that one place in the records has held. */
@@ -98,7 +98,9 @@ export function jsonSource(
   options.flag("multiLine");
   options.choice("mode", ["FAILFAST"]);
   options.refuseOthers();
-  const fields = checkHasColumns(given ?? inferFields(session, paths, layout), [paths].flat().join(","));
+  const infer = (): sql.StructField[] => inferFields(session, paths, layout);
+  const found = given ?? inferOnce(session, jsonLinesSource(paths, layout), ["json", layout], infer);
+  const fields = checkHasColumns(found, [paths].flat().join(","));
   const type = sql.structType(fields);
   const rows = mapToLists(session.context.jsonLines(paths, layout), "convert values", function* (records) {
     for (const list of inChunkLengths(records)) yield list.map((record) => fromJson(record, type));

@@ -9,6 +9,7 @@ import { Manifests } from "../../../io/output/manifest.js";
 import { type MergedSchema, mergedParquetSchema, type ParquetFile } from "../../../io/parquet/schema.js";
 import { isAllNull } from "../../../io/parquet/types.js";
 import type { ActionCall } from "../../../lineage/context.js";
+import { digestOf, type Fingerprint } from "../../../lineage/fingerprint/index.js";
 import type { Lineage } from "../../../lineage/lineage.js";
 import type { WatchedFiles } from "../../../lineage/versions.js";
 import { type StructField, typeName } from "../../../sql/types/index.js";
@@ -47,6 +48,11 @@ class ParquetFiles implements WatchedFiles {
     this.#signature = signature;
     this.#schema = undefined;
     return ++this.#version;
+  }
+
+  /** Equal for the same versions of the same files. */
+  get signature(): string | undefined {
+    return this.#signature;
   }
 
   get schema(): MergedSchema {
@@ -110,6 +116,10 @@ class ParquetSource implements RowSource {
     this.fields = checkHasColumns([...stored, ...fromFolders], files.description);
     ({ id: this.id, description: this.description } = identityOf(session, "parquet", paths, this.fields));
     this.parents = [queryNode(session, { operator: "parquet", detail: files.description, internal: true }, [], files)];
+  }
+
+  fingerprint(): Fingerprint {
+    return { digest: digestOf(this.id, this.files.signature, this.stored.length, this.mayLackColumns) };
   }
 
   scan(call: ActionCall): Scan | Promise<Scan> {

@@ -5,6 +5,7 @@ import { reading } from "../../../io/bytes.js";
 import type { FileSystem, InputFile } from "../../../io/file-system.js";
 import type { Paths } from "../../../io/listing.js";
 import type { FileVersion, Source, Split } from "../../../io/source.js";
+import { digestOf } from "../../../lineage/fingerprint/index.js";
 import { AnalysisException, type StructField } from "../../../sql/types/index.js";
 import { schemaDdl } from "../schema.js";
 import type { SessionState } from "../session-state.js";
@@ -39,6 +40,23 @@ export function* readInDriver<S extends Split & FileVersion>(
   const survey = source.survey?.(planned);
   const splits = survey ? survey.resolve(survey.splits.map((split) => [...recordsOf(split)].flat())) : planned;
   for (const split of splits as S[]) yield { split, lists: recordsOf(split) };
+}
+
+/** Runs `infer` once for each version of the files. `options` are all else that its result depends on. */
+export function inferOnce<T extends object>(
+  session: SessionState,
+  source: Source,
+  options: unknown,
+  infer: () => T,
+): T {
+  const { driver, inferred } = session;
+  if (!driver.conf.reusesWork) return infer();
+  const keyNow = (): string => digestOf(source.list(driver.fileSystem), source.description, options);
+  const key = keyNow();
+  const known = inferred.get(key) as T | undefined;
+  const schema = known ?? infer();
+  if (!known && keyNow() === key) inferred.set(key, schema);
+  return schema;
 }
 
 export function checkHasColumns(fields: readonly StructField[], description: string): readonly StructField[] {

@@ -126,28 +126,33 @@ export async function saveParquet(
   const metadata = footerMetadata(fields.slice(0, storedCount));
 
   await save(frame, destination, (path, mode) =>
-    commitOutput(fs, path, { mode }, async ({ output: directory, scratch }) => {
-      await queries.run({ lineage: frame.lineage, plan, call }, (backend, job) => {
-        // An earlier attempt may have left some files.
-        for (const folder of [directory, scratch]) fs.remove(folder);
-        fs.makeDirectories(scratch);
-        return backend.writeParquet(job, {
-          directory,
-          scratch,
-          folderColumns: partitionBy.length,
-          compression,
-          metadata,
+    commitOutput(
+      fs,
+      path,
+      { mode, throwIfCancelled: driver.jobs.watchCancellation() },
+      async ({ output: directory, scratch }) => {
+        await queries.run({ lineage: frame.lineage, plan, call }, (backend, job) => {
+          // An earlier attempt may have left some files.
+          for (const folder of [directory, scratch]) fs.remove(folder);
+          fs.makeDirectories(scratch);
+          return backend.writeParquet(job, {
+            directory,
+            scratch,
+            folderColumns: partitionBy.length,
+            compression,
+            metadata,
+          });
         });
-      });
-      for (const [name, text] of Object.entries(otherFiles)) {
-        const file = fs.create(`${directory}/${name}`);
-        file.write(Buffer.from(text));
-        file.close();
-      }
-      return partitionBy.length > 0
-        ? { partitionColumns: fields.slice(storedCount).map(partitionColumnOf) }
-        : undefined;
-    }),
+        for (const [name, text] of Object.entries(otherFiles)) {
+          const file = fs.create(`${directory}/${name}`);
+          file.write(Buffer.from(text));
+          file.close();
+        }
+        return partitionBy.length > 0
+          ? { partitionColumns: fields.slice(storedCount).map(partitionColumnOf) }
+          : undefined;
+      },
+    ),
   );
 }
 

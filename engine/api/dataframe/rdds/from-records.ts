@@ -6,6 +6,7 @@ import type { Chunk } from "../../../backends/rows/chunk.js";
 import type { ChunkRange } from "../../../backends/rows/chunk-file.js";
 import { inferFields, mergeFields } from "../../../backends/rows/infer.js";
 import type { ChunkScan } from "../../../backends/sql-backend.js";
+import { digestOf, type Fingerprint, fingerprint } from "../../../closure/identity/digest.js";
 import type { RowSource } from "../../../driver/sql/source.js";
 import { type StagedRows, Staging, stageRows } from "../../../driver/sql/staging.js";
 import { reviewVersions } from "../../../driver/versions.js";
@@ -17,7 +18,7 @@ import { checkCount } from "../../rdd/checks.js";
 import { RDD } from "../../rdd/rdd.js";
 import { Frame, SchemaPending } from "../frame.js";
 import { literalOf } from "../literals.js";
-import { parseFields } from "../schema.js";
+import { parseFields, schemaDdl } from "../schema.js";
 import type { SessionState } from "../session-state.js";
 import type { SchemaLike } from "../types.js";
 import { mapToLists } from "./lists.js";
@@ -40,13 +41,19 @@ export function chunkScan(ranges: StagedRows): ChunkScan {
   return { kind: "chunks", chunks: [], ranges };
 }
 
+/** With no `fields`, those that the records have. */
+function rowsFingerprint(session: SessionState, rdd: RDD<unknown>, fields?: readonly StructField[]): Fingerprint {
+  const { digest, obstacle } = session.driver.reuse.fingerprintOf(rdd.lineage);
+  return fingerprint(digestOf(digest, fields && schemaDdl(fields), session.conf.timeZone), obstacle);
+}
+
 /** The rows of an RDD of records that fit `fields`. Executors encode them when a query first needs them. */
 export function rddSource(
   session: SessionState,
   rdd: RDD<unknown>,
   fields: readonly StructField[],
   identity: Pick<RowSource, "id" | "description"> = { id: randomUUID(), description: `RDD ${rdd.id}` },
-  staging = new Staging(session.queries, rdd.lineage),
+  staging = new Staging(session.queries, rdd.lineage, () => rowsFingerprint(session, rdd, fields)),
 ): RowSource {
   const { timeZone } = session.conf;
   const stage = (call: ActionCall): Promise<StagedRows> => {
@@ -59,6 +66,8 @@ export function rddSource(
     ...identity,
     fields,
     parents: [rdd.lineage],
+    isStaged: true,
+    fingerprint: () => rowsFingerprint(session, rdd, fields),
     scan: async (call) => chunkScan(await staging.obtain(() => stage(call))),
   };
 }
@@ -74,7 +83,12 @@ export function localSource(
     chunks: [...encodeRecords(records, fields, session.conf.timeZone)],
     ranges: [],
   };
-  return { id: randomUUID(), description: "local rows", fields, parents: [], scan: () => scan };
+  let known: Fingerprint | undefined;
+  const describe = (): Fingerprint => {
+    known ??= { digest: digestOf(scan.chunks) };
+    return known;
+  };
+  return { id: randomUUID(), description: "local rows", fields, parents: [], fingerprint: describe, scan: () => scan };
 }
 
 function checkInferred(fields: readonly StructField[]): readonly StructField[] {
@@ -86,20 +100,26 @@ function checkInferred(fields: readonly StructField[]): readonly StructField[] {
 
 /** Computes the RDD once, to find its schema and to stage its rows. */
 async function inferredSource(session: SessionState, rdd: RDD<unknown>, call: ActionCall): Promise<RowSource> {
-  const staging = new Staging(session.queries, rdd.lineage);
-  let found: readonly StructField[] = [];
+  let found: readonly StructField[] | undefined;
+  // Once the columns are known, staging again must give those, whatever the records have by then.
+  const describe = (): Fingerprint => rowsFingerprint(session, rdd, found);
+  const staging = new Staging(session.queries, rdd.lineage, describe);
   reviewVersions(session.driver, rdd.lineage);
-  await staging.obtain(() =>
-    stageRows(session.driver, session.queries.backend, async (directory) => {
+  const staged = await staging.obtainWithFields(async () => {
+    let fields: readonly StructField[] = [];
+    const rows = await stageRows(session.driver, session.queries.backend, async (directory) => {
       const writing = mapToLists(rdd, "write rows", (records) => [writeInferring(records, directory)]);
       const runs = await recordsOf<WrittenRows>(session, writing, call);
-      const fields = checkInferred(runs.reduce<readonly StructField[]>((all, run) => mergeFields(all, run.fields), []));
-      found = fields;
+      fields = checkInferred(runs.reduce<readonly StructField[]>((all, run) => mergeFields(all, run.fields), []));
       if (runs.every((run) => sameFields(run.fields, fields))) return runs.flatMap((run) => run.ranges);
-      const widened = session.context.parallelize(runs).flatMap((run) => widenRows(run, fields, directory));
+      const all = fields;
+      const widened = session.context.parallelize(runs).flatMap((run) => widenRows(run, all, directory));
       return recordsOf<ChunkRange>(session, widened, call);
-    }),
-  );
+    });
+    return { rows, fields };
+  });
+  found = staged.fields as readonly StructField[];
+  staging.redescribe();
   return rddSource(session, rdd, found, undefined, staging);
 }
 

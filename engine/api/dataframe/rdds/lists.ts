@@ -4,13 +4,14 @@ import { pipe } from "../../rdd/transformations/lowering.js";
 
 /**
  * Like `mapPartitions`, for the engine's own functions, which spare a task the copies that it makes for the user's.
- * `f` must change no record, and gives its results in arrays, of records that nothing else holds.
+ * `f` must change no record, and gives its results in arrays, of records that nothing else holds. The charts leave the
+ * step out, unless it `isUsers`: the RDD that the user's call gives.
  */
 export function mapToLists<T, U>(
   rdd: RDD<T>,
   name: string,
   f: (records: Iterable<T>) => Iterable<readonly U[]>,
-  { internal }: { readonly internal?: true } = {},
+  { isUsers = false } = {},
 ): RDD<U> {
   const captured = capture(f, name);
   const operator = {
@@ -22,5 +23,6 @@ export function mapToLists<T, U>(
   } as const;
   // An action may add this step when none of the user's code is on the stack.
   const { site } = rdd.lineage;
-  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, { shipped: [captured], site, internal }));
+  const extras = { shipped: [captured], site, internal: !isUsers || undefined };
+  return RDD.of(rdd.context, pipe(name, [{ parent: rdd.lineage }], operator, extras));
 }

@@ -3,6 +3,7 @@
 import { type RowSlice, sliceEvenly } from "../../../backends/rows/chunk-file.js";
 import { decodeRows, propertyNames } from "../../../backends/rows/decode.js";
 import { callSite } from "../../../closure/call-site.js";
+import { digestOf, type Fingerprint, fingerprint } from "../../../closure/identity/digest.js";
 import { type StagedRows, Staging, stageRows } from "../../../driver/sql/staging.js";
 import { reviewVersions } from "../../../driver/versions.js";
 import { Lineage, type Recipe } from "../../../lineage/lineage.js";
@@ -43,7 +44,7 @@ class QueryInput implements Recipe, WatchedFiles {
     private readonly numPartitions: number,
     waitsForCommands: boolean,
   ) {
-    this.#staging = new Staging(session.queries, query);
+    this.#staging = new Staging(session.queries, query, () => session.queries.fingerprints(query.site).of(plan()));
     // A later command may itself run a job on this RDD.
     this.#earlierCommands = waitsForCommands ? session.commands.settled() : Promise.resolve();
   }
@@ -54,6 +55,12 @@ class QueryInput implements Recipe, WatchedFiles {
     this.#versions = this.query.versions;
     this.description = changed?.description ?? this.description;
     return changed ? ++this.#version : this.#version;
+  }
+
+  identity(): Fingerprint {
+    const { digest, obstacle } = this.#staging.orderedFingerprint;
+    const names = this.plan().output.map(({ name }) => name);
+    return fingerprint(digestOf(digest, names, this.numPartitions), obstacle);
   }
 
   countPartitions(): number {
@@ -99,9 +106,10 @@ export function rddOfFrame<R>(frame: Frame): RDD<R> {
     numPartitions: count,
     waitsForCommands: true,
   });
-  const rows = mapToLists(slices, "rdd", function* (own): Generator<Row[]> {
+  function* decode(own: Iterable<QuerySlice>): Generator<Row[]> {
     for (const slice of own) for (const chunk of chunksOf([slice])) yield decodeRows(chunk, slice.fields);
-  });
+  }
+  const rows = mapToLists(slices, "rdd", decode, { isUsers: true });
   if (columns.length === 0) return rows as RDD<R>;
 
   const wanted = new Set(columns.map((name) => name.toLowerCase()));

@@ -3,9 +3,12 @@
 
 import { randomUUID } from "node:crypto";
 import { inspect, types } from "node:util";
+import type { Chunk } from "../../../backends/rows/chunk.js";
 import type { Scan } from "../../../backends/sql-backend.js";
+import { callSite } from "../../../closure/call-site.js";
 import { capture } from "../../../closure/capture.js";
 import type { Captured } from "../../../closure/closure.js";
+import type { CapturedUdf } from "../../../driver/sql/source.js";
 import { type StagedRows, Staging } from "../../../driver/sql/staging.js";
 import { reviewVersions } from "../../../driver/versions.js";
 import type { ActionCall } from "../../../lineage/context.js";
@@ -20,12 +23,7 @@ import type { UserDefinedFunction } from "../functions.js";
 import type { SessionState } from "../session-state.js";
 import { chunkScan, stageChunks } from "./from-records.js";
 import { callFunction, chunksOf, type FunctionCall, type FunctionWork } from "./tasks.js";
-import { slicesOf } from "./to-rdd.js";
-
-interface CapturedUdf extends Udf {
-  /** A function from one partition's work to the same with one more column. */
-  readonly captured: Captured;
-}
+import { type QuerySlice, slicesOf } from "./to-rdd.js";
 
 const definitions = new WeakMap<object, CapturedUdf>();
 
@@ -45,6 +43,7 @@ export function defineUdf(given: unknown, returnType: string, name?: string): { 
     name: name ?? (fn.name || "UDF"),
     type: defined?.type ?? parseType(returnType),
     captured: defined?.captured ?? capture((works: Iterable<FunctionWork>) => callFunction(works, fn), "udf"),
+    site: defined?.site ?? callSite(),
   };
   const call: UserDefinedFunction = (...columns) => {
     const args = columns.map(columnOf);
@@ -90,7 +89,10 @@ export class FunctionCalls {
     const parents = new Set(kept?.node.recipe.edges.map(({ parent }) => parent));
     if (!kept || session.queries.cached.parentsOf(plan).some((parent) => !parents.has(parent))) {
       const node = nodeOfPlan(session, "udf", plan);
-      kept = { node, staging: new Staging(session.queries, node) };
+      kept = {
+        node,
+        staging: new Staging(session.queries, node, () => session.queries.fingerprints(node.site).computed(plan)),
+      };
       this.#staged.set(plan, kept);
     }
     const { node, staging } = kept;
@@ -107,16 +109,19 @@ export class FunctionCalls {
       const typed = args.map((position) => ({ position, type: all.output[position].type }));
       return { name: udf.name, type: udf.type, args: typed, timeZone: session.conf.timeZone };
     });
-    let works = slicesOf(session, node, () => input).mapPartitions(function* (slices): Generator<FunctionWork> {
-      for (const chunk of chunksOf(slices)) yield { chunk, calls };
-    });
-    for (const { udf } of plan.calls) {
-      const { captured } = udf as CapturedUdf;
+    const step = <T>(parent: Lineage, captured: Captured, internal?: true): RDD<T> => {
       const operator = { kind: "mapPartitions", fn: captured.closure.id, withIndex: false } as const;
-      const extras = { shipped: [captured], site: action.site };
-      works = RDD.of(session.context, pipe("udf", [{ parent: works.lineage }], operator, extras));
+      const extras = { shipped: [captured], site: action.site, internal };
+      return RDD.of(session.context, pipe("udf", [{ parent }], operator, extras));
+    };
+    function* begin(slices: Iterable<QuerySlice>): Generator<FunctionWork> {
+      for (const chunk of chunksOf(slices)) yield { chunk, calls };
     }
-    const chunks = works.map((work) => work.chunk);
-    return stageChunks(session, chunks, action);
+    function* finish(works: Iterable<FunctionWork>): Generator<Chunk> {
+      for (const work of works) yield work.chunk;
+    }
+    let works = step(slicesOf(session, node, () => input).lineage, capture(begin, "udf"), true);
+    for (const { udf } of plan.calls) works = step(works.lineage, (udf as CapturedUdf).captured);
+    return stageChunks(session, step<Chunk>(works.lineage, capture(finish, "udf"), true), action);
   }
 }
