@@ -59,6 +59,7 @@ export class Jobs {
     const details = { numPartitions: partitions.length, description, ...closureSize(request.shipped ?? []) };
     const timeUp = Symbol("time up");
     const { action, timeoutMs = Infinity } = request;
+    const start = performance.now();
     const letGo = driver.reuse.hold(planned.plan);
     try {
       await this.runAsJob(lineage, call, details, async (job) => {
@@ -80,6 +81,7 @@ export class Jobs {
     } finally {
       reusing?.end();
       letGo();
+      driver.reuse.announceFingerprints(lineage, performance.now() - start);
       results.mergeAccumulators();
     }
     return results.decode(partitions);

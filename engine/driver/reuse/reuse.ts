@@ -1,6 +1,7 @@
 // Under `kindling.cache=auto`, keeps anyone from waiting twice for the same work. This file connects the parts.
 
 import type { Cache } from "../../cache/cache.js";
+import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
 import { MapOutputs } from "../../cache/reuse/map-outputs.js";
 import { type Fingerprint, fingerprintOf } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
@@ -29,6 +30,7 @@ export class Reuse {
   readonly results = new KeptResults();
   /** All that remembers earlier work. SQL adds its own. */
   readonly memories: { clear(): void }[];
+  readonly #announced = new WeakSet<Lineage>();
   readonly #running: Used[] = [];
 
   constructor(
@@ -57,6 +59,17 @@ export class Reuse {
     const provenance = new Provenance(this.driver, this.mapOutputs, ancestry([root]));
     provenance.review((id) => this.isBusy(id));
     return provenance.of(root) ? now : { ...now, obstacle: { reason: OUT_OF_DATE, site: root.site } };
+  }
+
+  /** After a slow job, lets advice see which of its RDDs are equal to others, under `manual` too. */
+  announceFingerprints(root: Lineage, jobMs: number): void {
+    if (jobMs < TRIVIAL_MS) return;
+    for (const node of ancestry([root], (other) => this.#announced.has(other))) {
+      if (this.#announced.has(node)) continue;
+      this.#announced.add(node);
+      const { digest, obstacle } = fingerprintOf(node);
+      if (!obstacle) this.driver.post({ type: "rddFingerprinted", rdd: node.id, fingerprint: digest });
+    }
   }
 
   /** Keeps what a job uses from being taken over, until the function that this gives is called. */

@@ -2,31 +2,25 @@
 
 import { DuckDbBackend } from "../../backends/duckdb/backend.js";
 import { type Chunk, rowCountOf } from "../../backends/rows/chunk.js";
-import {
-  type CacheLease,
-  type CacheTarget,
-  type Scan,
-  type SqlBackend,
-  SqlEngineLost,
-  type SqlJob,
-} from "../../backends/sql-backend.js";
+import type { Scan, SqlBackend, SqlJob } from "../../backends/sql-backend.js";
 import type { CallSite } from "../../closure/closure.js";
 import type { ActionCall } from "../../lineage/context.js";
-import { ancestry, type Lineage } from "../../lineage/lineage.js";
+import type { Lineage } from "../../lineage/lineage.js";
 import { childrenOf, type Plan, type UdfPlan } from "../../sql/index.js";
 import { formatBytes } from "../../util/format.js";
 import { ResultGuard } from "../../util/heap.js";
 import type { Driver } from "../driver.js";
-import { JobCancelled } from "../errors.js";
 import type { RunningJob } from "../jobs.js";
 import { LARGEST_RESULT_BYTES } from "../reuse/kept-results.js";
 import { reviewVersions } from "../versions.js";
 import { AutomaticPlans } from "./automatic-plans.js";
 import { CacheChoice, type CacheRead } from "./cache-choice.js";
+import { CacheFills } from "./cache-fills.js";
 import { type Cacheable, type CachedPlan, CachedPlans, planIfKnown } from "./cached-plans.js";
 import { hasOrder, limitedPlan, onlyPassesOn } from "./plan-facts.js";
 import { PlanFingerprints } from "./plan-fingerprints.js";
 import { asOneStage, type Filling } from "./query-stage.js";
+import { retrying } from "./retrying.js";
 import { ReusingQuery } from "./reusing-query.js";
 import { plansIn, sourceOf } from "./source.js";
 import { SharedStaging } from "./staging.js";
@@ -45,7 +39,7 @@ export interface QueryHost {
   callFunctions(plan: UdfPlan, call: ActionCall, limit: number | undefined): Promise<Scan>;
 }
 
-type QueryBody<T> = (backend: SqlBackend, job: SqlJob, running: RunningJob) => Promise<T>;
+export type QueryBody<T> = (backend: SqlBackend, job: SqlJob, running: RunningJob) => Promise<T>;
 
 /** For a query whose rows may be kept, and be given to an equal one. */
 interface Reusable<T> {
@@ -60,6 +54,7 @@ export class Queries {
   readonly staged = new SharedStaging();
   /** The DataFrame that each node of a query's lineage stands for. */
   readonly frames = new WeakMap<Lineage, Cacheable>();
+  readonly #fills: CacheFills;
   #backend: SqlBackend | undefined;
 
   constructor(
@@ -67,6 +62,7 @@ export class Queries {
     private readonly host: QueryHost,
   ) {
     this.cached = new CachedPlans(driver);
+    this.#fills = new CacheFills(driver, this, (request, body, filling) => this.#runOnce(request, body, { filling }));
     driver.reuse.memories.push(this.automatic, this.staged);
     driver.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
   }
@@ -102,7 +98,7 @@ export class Queries {
 
   /** Runs `body` as one job. If the engine's process is lost it runs again, so it must start from nothing. */
   run<T>(request: QueryRequest, body: QueryBody<T>): Promise<T> {
-    return this.#retrying(request.call, () => this.#runOnce(request, body));
+    return retrying(this.driver, request.call, () => this.#runOnce(request, body));
   }
 
   /** What `read` makes of each chunk, within the limits on what a job may bring to the driver. */
@@ -129,7 +125,7 @@ export class Queries {
       }
       return results;
     };
-    return this.#retrying(request.call, () => this.#runOnce(request, body, { reusable }));
+    return retrying(this.driver, request.call, () => this.#runOnce(request, body, { reusable }));
   }
 
   /** The chunks as they are asked for. The job lasts until the reader ends or stops, and is never run again. */
@@ -163,7 +159,7 @@ export class Queries {
     const entry = this.cached.get(lineage);
     if (!entry) return;
     reviewVersions(this.driver, lineage);
-    (await this.#open(entry, call))?.lease.close();
+    (await this.#fills.open(entry, call))?.lease.close();
   }
 
   /** With `filling`, the job computes that cache. */
@@ -219,7 +215,7 @@ export class Queries {
     const readCache = async (plan: Plan): Promise<Scan | undefined> => {
       const entry = entryFor(plan);
       if (!entry) return undefined;
-      const read = reads.find((other) => other.entry === entry) ?? (await this.#open(entry, call));
+      const read = reads.find((other) => other.entry === entry) ?? (await this.#fills.open(entry, call));
       if (read && !reads.includes(read)) reads.push(read);
       return read && { kind: "cache", lease: read.lease, numbered: hasOrder(plan) && !onlyPassesOn(root, plan) };
     };
@@ -239,70 +235,6 @@ export class Queries {
     return scans;
   }
 
-  /** Opens a cache, after a job that fills it if need be. Undefined if the query must do without. */
-  async #open(entry: CachedPlan, call: ActionCall): Promise<CacheRead | undefined> {
-    const throwIfCancelled = this.driver.jobs.watchCancellation();
-    // Another query may be filling it. If that fails, this one tries.
-    while (entry.filling) await entry.filling;
-    throwIfCancelled();
-    const { caches } = this.backend;
-    const target = this.cached.prepare(entry, caches);
-    if (!target) return undefined;
-    const held = caches.open(target.id);
-    if (held) return { entry, lease: held, wasFilled: false };
-    if (!caches.isWorthFilling(target)) return undefined;
-    const filling = { action: "cache", site: call.site };
-    const isUsers = this.driver.catalog.persisted(target.id) !== undefined;
-    if (isUsers) this.driver.reuse.makeRoomOnSpark([entry.lineage], ancestry([entry.lineage]));
-    const filled = isUsers ? this.#fill(entry, target, filling) : this.#fillUnasked(entry, target, filling);
-    const forget = (): void => {
-      entry.filling = undefined;
-    };
-    entry.filling = filled.then(forget, forget);
-    const lease = await filled;
-    return lease && { entry, lease, wasFilled: true };
-  }
-
-  /** The query does without if it takes too long, or if it fails on rows that the query would not have computed. */
-  async #fillUnasked(entry: CachedPlan, target: CacheTarget, call: ActionCall): Promise<CacheLease | undefined> {
-    const { timeLimitMs } = entry;
-    entry.timeLimitMs = undefined;
-    if (timeLimitMs === undefined) return undefined;
-    try {
-      return await this.#fill(entry, target, call, timeLimitMs);
-    } catch (error) {
-      if (error instanceof JobCancelled) throw error;
-      return undefined;
-    }
-  }
-
-  #fill(entry: CachedPlan, target: CacheTarget, call: ActionCall, limitMs?: number): Promise<CacheLease | undefined> {
-    const { lineage } = entry;
-    return this.#retrying(call, async () => {
-      const filling: Filling = { entry, rows: 0 };
-      let lease: CacheLease | undefined;
-      const store: QueryBody<CacheLease | undefined> = async ({ caches }, job) => {
-        const { versions } = lineage;
-        const { digest, obstacle } = this.fingerprints(lineage.site).computed(job.plan);
-        const cache = this.driver.catalog.get(lineage.id);
-        if (cache) cache.fingerprint = obstacle ? undefined : digest;
-        const giveUp = (): void => this.driver.jobs.cancel(job.id, new Error("The fill was given up"));
-        const timer = limitMs === undefined ? undefined : setTimeout(giveUp, limitMs);
-        ({ lease, rows: filling.rows } = await caches.fill(job, target).finally(() => clearTimeout(timer)));
-        this.cached.filled(entry, versions);
-        return lease;
-      };
-      try {
-        return await this.#runOnce({ lineage, plan: entry.plan(), call }, store, { filling });
-      } catch (error) {
-        // Spark may have stored some partitions, or a file changed while the rows were read.
-        if (lease || this.driver.catalog.heldPartitions(lineage.id) > 0) this.cached.empty(entry);
-        lease?.close();
-        throw error;
-      }
-    });
-  }
-
   /** After `unpersist`, the next query computes the DataFrame, and does not cache it again at once. */
   #forgetWork(id: number): void {
     const { catalog, cleaner, reuse } = this.driver;
@@ -317,18 +249,5 @@ export class Queries {
     }
     reuse.results.clear();
     this.staged.clear();
-  }
-
-  async #retrying<T>({ action }: ActionCall, run: () => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await run();
-      } catch (error) {
-        if (!(error instanceof SqlEngineLost)) throw error;
-        // As another kind of error, it is not tried again by the query that waits for this one.
-        if (attempt >= this.driver.conf.maxFailures) throw new Error(error.message, { cause: error });
-        this.driver.notice(`${error.message.split("\n")[0]}, so ${action} is starting again.`);
-      }
-    }
   }
 }
