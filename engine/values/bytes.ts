@@ -57,6 +57,10 @@ export class ByteReader {
     this.#view = new DataView(aligned.buffer as ArrayBuffer, aligned.byteOffset, aligned.length);
   }
 
+  get position(): number {
+    return this.#position;
+  }
+
   word(): number {
     this.#position += 4;
     return this.#view.getUint32(this.#position - 4, true);

@@ -6,7 +6,7 @@ import { ByteReader, ByteWriter, bodyOf } from "./bytes.js";
 import type { Column } from "./columns.js";
 import { outOfLine } from "./compile.js";
 import { type Shape, widen } from "./shape.js";
-import { type OpenBatch, readerFor } from "./shape-reader.js";
+import { type Needs, type OpenBatch, readerFor, WHOLE_RECORDS } from "./shape-reader.js";
 import { type ShapeWriter, writerFor } from "./shape-writer.js";
 
 /** A batch starts with two 32-bit numbers: one of these, and the count of records. */
@@ -15,6 +15,9 @@ const DEFLATED = 1;
 const HEAD_BYTES = 8;
 
 const MAX_RECORD_BYTES = 256 * 2 ** 20;
+
+/** Inflating takes several times as long as the rest of a read, so it must leave at most this share of a batch. */
+const WORTH_DEFLATING = 0.75;
 
 const scratch = new ByteWriter();
 
@@ -52,7 +55,7 @@ export class BatchWriter {
     for (const column of this.#columns) column.drain(scratch, this.compact);
     const plain = scratch.bytes;
     const deflated = this.compact ? deflateRawSync(plain, { level: 1 }) : null;
-    const body = deflated && deflated.length < plain.length ? deflated : plain;
+    const body = deflated && deflated.length < WORTH_DEFLATING * plain.length ? deflated : plain;
     const batch = Buffer.allocUnsafeSlow(HEAD_BYTES + body.length);
     batch.writeUInt32LE(body === deflated ? DEFLATED : PLAIN, 0);
     batch.writeUInt32LE(this.count, 4);
@@ -95,14 +98,13 @@ export function encodeBatch(records: Iterable<unknown>, shape?: Shape): Batch {
 export const recordCount = (batch: Batch): number =>
   new DataView(batch.buffer, batch.byteOffset, batch.length).getUint32(4, true);
 
-/** If it `lends`, the typed arrays in its records may share memory with the batch. */
-export function openBatch(batch: Batch, lends = false): OpenBatch {
+export function openBatch(batch: Batch, needs: Needs = WHOLE_RECORDS): OpenBatch {
   let input = new ByteReader(batch);
   const form = input.word();
   const count = input.word();
   if (form === DEFLATED) input = new ByteReader(inflateRawSync(batch.subarray(HEAD_BYTES), { chunkSize: 1 << 18 }));
   else if (form !== PLAIN) throw new RangeError("unknown form of batch");
-  return readerFor(bodyOf(input.section()).toString(), lends).open(input, count);
+  return readerFor(bodyOf(input.section()).toString(), needs).open(input, count);
 }
 
 /** Builds fresh records: they share nothing with the batch, or with an earlier read of it. */

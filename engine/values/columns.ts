@@ -1,4 +1,4 @@
-// The three kinds of column that every shape comes down to.
+// The columns of numbers, of strings and of anything else, which every shape comes down to.
 
 import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
 import { readNumbers, writeNumbers } from "./numbers.js";
@@ -23,6 +23,11 @@ export class NumberColumn implements Column {
     this.values = larger;
   }
 
+  push(value: number): void {
+    if (this.length === this.values.length) this.grow(1);
+    this.values[this.length++] = value;
+  }
+
   pushAll(vector: ArrayLike<number>): void {
     if (this.length + vector.length > this.values.length) this.grow(vector.length);
     this.values.set(vector, this.length);
@@ -44,7 +49,7 @@ const WIDE_CHARACTER = /[\u0100-\uffff]/;
 export class StringColumn implements Column {
   values: string[] = [];
 
-  drain(output: ByteWriter): void {
+  drain(output: ByteWriter, compact: boolean): void {
     const dictionary = dictionaryOf(this.values);
     const strings = dictionary?.strings ?? this.values;
     const text = strings.join("");
@@ -53,8 +58,8 @@ export class StringColumn implements Column {
     bodyOf(output.section(wide + (dictionary ? DICTIONARY : 0), text.length * (wide + 1))).write(text, ENCODINGS[wide]);
     const lengths = new Float64Array(strings.length);
     for (let i = 0; i < strings.length; i++) lengths[i] = strings[i].length;
-    writeNumbers(output, lengths, false);
-    if (dictionary) writeNumbers(output, dictionary.indexes, false);
+    writeNumbers(output, lengths, compact);
+    if (dictionary) writeNumbers(output, dictionary.indexes, compact);
     this.values = [];
   }
 }
@@ -88,6 +93,12 @@ export function readStrings(input: ByteReader): string[] {
   const values = new Array<string>(indexes.length);
   for (let i = 0; i < indexes.length; i++) values[i] = strings[indexes[i]];
   return values;
+}
+
+export function skipStrings(input: ByteReader): void {
+  const { tag } = input.section();
+  input.section();
+  if (tag & DICTIONARY) input.section();
 }
 
 /** Whatever has no typed column: the general path. */

@@ -2,6 +2,7 @@
 
 import { type Binary, isBinary, type Place, placeApart, placeOverlapping, type ViewType, viewOf } from "./binary.js";
 import { isComputed } from "./getters.js";
+import { literalLayoutOf } from "./literals.js";
 import { ObjectList } from "./object-list.js";
 import { baseOf, hasHiddenKeys, isKnownNumeric, namedKeysOf } from "./own-state.js";
 import { isPackageInstance, UncopiedParts } from "./uncopied-parts.js";
@@ -34,6 +35,8 @@ export class Copier {
     typeof record === "object" && record !== null ? this.#copyRecord(record) : record;
 
   #copyRecord(record: object): unknown {
+    const flat = copyIfFlat(record);
+    if (flat) return flat;
     let copy = this.#walk(record, NO_PLACES);
     const { items, length } = this.#originals;
     if (this.#binaries > 1) {
@@ -65,7 +68,7 @@ export class Copier {
     const known = this.#originals.indexOf(value);
     if (known >= 0) return this.#copies[known];
     const isPlain = isPlainData(value);
-    const copy = isPlain ? { ...value } : this.#shallow(value);
+    const copy = isPlain ? (literalLayoutOf(value)?.copy(value) ?? { ...value }) : this.#shallow(value);
     this.#isPlain[this.#originals.length] = isPlain;
     this.#copies[this.#originals.length] = copy;
     this.#originals.add(value);
@@ -74,6 +77,7 @@ export class Copier {
 
   #shallow(object: object): object {
     const prototype = Object.getPrototypeOf(object);
+    if (prototype === Date.prototype && namedKeysOf(object).length === 0) return new Date((object as Date).getTime());
     if (prototype === Array.prototype && Array.isArray(object)) {
       return withProperties(object.slice(), object, namedKeysOf(object));
     }
@@ -113,7 +117,7 @@ export class Copier {
     } else if (original instanceof Set) {
       for (const value of Set.prototype.values.call(original)) Set.prototype.add.call(copy, this.#member(value));
     }
-    this.#fillProperties(copy, isBinary(copy) ? namedKeysOf(copy) : Reflect.ownKeys(copy));
+    this.#fillProperties(copy, isBinary(copy) || copy instanceof Date ? namedKeysOf(copy) : Reflect.ownKeys(copy));
   }
 
   #fillFields(copy: Fields): void {
@@ -136,8 +140,30 @@ export class Copier {
   }
 }
 
+function arePrimitives(values: readonly unknown[]): boolean {
+  for (let i = 0; i < values.length; i++) {
+    const value = values.at(i);
+    if ((typeof value === "object" && value !== null) || typeof value === "function") return false;
+  }
+  return true;
+}
+
+/** A longer array is likely to be one of numbers, which the walk knows without looking at them. */
+const LONGEST_FLAT = 16;
+
+/** The copy of a tuple or a literal that holds only primitives, or else null. */
+function copyIfFlat(record: object): object | null {
+  if (!Array.isArray(record)) {
+    const layout = literalLayoutOf(record);
+    return layout && arePrimitives(Object.values(record)) ? layout.copy(record) : null;
+  }
+  const isTuple = record.length <= LONGEST_FLAT && record.constructor === Array && arePrimitives(record);
+  return isTuple && namedKeysOf(record).length === 0 ? record.slice() : null;
+}
+
 function isPlainData(object: object): boolean {
   if (Array.isArray(object) || Object.getPrototypeOf(object) !== Object.prototype) return false;
+  if (literalLayoutOf(object)) return !Object.values(object).some((value) => typeof value === "function");
   let visible = 0;
   for (const key in object) {
     if (getterOf.call(object, key) !== undefined || typeof (object as Fields)[key] === "function") return false;

@@ -1,6 +1,6 @@
 // Two hashes that agree with `isSameKey`: one to place a key in a partition, one for tables.
 
-import { itemsOf, partsOf, rankOf } from "./key-order.js";
+import { itemsOf, partsOf, rankOf, timeOf } from "./key-order.js";
 
 const double = new Float64Array(1);
 const words = new Int32Array(double.buffer);
@@ -38,6 +38,8 @@ function hashString(key: string): number {
   return mix(hash);
 }
 
+const [TRUE_HASH, FALSE_HASH] = ["true", "false"].map(hashString);
+
 /** A well-mixed 32-bit hash. */
 export function hashKey(key: unknown): number {
   if (typeof key === "string") return hashString(key);
@@ -47,13 +49,14 @@ export function hashKey(key: unknown): number {
     double[0] = key;
     return mix(mix(words[0]) ^ words[1]);
   }
+  if (typeof key === "boolean") return key ? TRUE_HASH : FALSE_HASH;
   switch (rankOf(key)) {
     case "array":
       return hashList(itemsOf(key));
     case "object":
       return hashList(partsOf(key as object));
     case "date":
-      return hashKey(Number(key));
+      return hashKey(timeOf(key as Date));
     default:
       return hashString(String(key));
   }

@@ -1,6 +1,7 @@
 // How keys compare. They are equal when their contents are, and are sorted by their contents too, unless they say
 // otherwise through `valueOf`. So two keys may tie in a sort and yet be different keys.
 
+import { literalLayoutOf } from "./literals.js";
 import { isCopyable } from "./own-state.js";
 import { isPackageFunction } from "./value-classes.js";
 
@@ -20,21 +21,27 @@ export function rankOf(key: unknown): Rank {
 
 /** An object as a list that does not depend on the order in which it was filled. */
 export function partsOf(key: object): unknown[] {
+  const layout = literalLayoutOf(key);
+  if (layout) {
+    const parts: unknown[] = ["Object"];
+    for (const name of layout.sortedKeys) parts.push(name, partOf((key as Record<string, unknown>)[name]));
+    return parts;
+  }
   const className = Object.getPrototypeOf(key)?.constructor?.name ?? "Object";
   if (!isCopyable(key)) {
     throw new TypeError(`A ${className} cannot be a key, since its state is hidden. Use a string or an array for it`);
   }
   const parts = [className, ...builtInParts(key)];
   const fields = key as Record<string | symbol, unknown>;
-  for (const name of Object.keys(key).sort()) {
-    const field = fields[name];
-    parts.push(name, typeof field === "function" && isPackageFunction(field) ? field.name : field);
-  }
+  for (const name of Object.keys(key).sort()) parts.push(name, partOf(fields[name]));
   const symbols = Object.getOwnPropertySymbols(key).filter((symbol) => Symbol.keyFor(symbol) !== undefined);
   if (symbols.length > 0)
     parts.push(symbols.map((symbol) => [symbol.description, fields[symbol]]).sort(compareContents));
   return parts;
 }
+
+const partOf = (field: unknown): unknown =>
+  typeof field === "function" && isPackageFunction(field) ? field.name : field;
 
 function builtInParts(key: object): unknown[] {
   if (key instanceof Map || key instanceof Set) return [[...key].sort(compareContents)];
@@ -48,7 +55,26 @@ export function itemsOf(key: unknown): ArrayLike<unknown> {
 }
 
 /** Whether grouping, `distinct` and joins take these for one key. */
-export const isSameKey = (a: unknown, b: unknown): boolean => a === b || compareContents(a, b) === 0;
+export const isSameKey = (a: unknown, b: unknown): boolean =>
+  a === b || isPlainlySame(a, b) || compareContents(a, b) === 0;
+
+/** True only for equal keys: two dates, or two arrays or literals with the very same members. */
+function isPlainlySame(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
+  if (Array.isArray(a)) return Array.isArray(b) && haveSameItems(a, b);
+  if (a instanceof Date) return b instanceof Date && timeOf(a) === timeOf(b);
+  const layout = literalLayoutOf(a);
+  return layout !== null && layout === literalLayoutOf(b) && haveSameItems(Object.values(a), Object.values(b));
+}
+
+function haveSameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+/** `Number(date)`, without the search for a way to convert it. */
+export const timeOf = (date: Date): number => (date.constructor === Date ? date.getTime() : Number(date));
 
 /** The order of sorts. Strings order by UTF-16 unit and arrays item by item. NaN is the largest number. */
 export function compareKeys(a: unknown, b: unknown): number {
@@ -99,8 +125,9 @@ function compareRanked(a: unknown, b: unknown, compareItems: Compare): number {
       // As in a Map, 1 and 1n are different keys.
       return compareNumbers(a as number, b as number) || Number(typeof a === "bigint") - Number(typeof b === "bigint");
     case "boolean":
+      return Number(a) - Number(b);
     case "date":
-      return compareNumbers(Number(a), Number(b));
+      return compareNumbers(timeOf(a as Date), timeOf(b as Date));
     case "string":
       return compareStrings(a as string, b as string);
     case "array":

@@ -1,8 +1,9 @@
 // Stable sorts that give an order of positions, and leave the keys where they are.
 
-import { compareKeys } from "./key-order.js";
+import { compareKeys, timeOf } from "./key-order.js";
 import { sortWords } from "./radix-sort.js";
-import type { ValueList } from "./value-list.js";
+import { orderOfStrings } from "./string-sort.js";
+import { ValueList } from "./value-list.js";
 
 function positions(count: number): Uint32Array {
   const order = new Uint32Array(count);
@@ -57,11 +58,40 @@ function breakTies(keys: Int32Array | Float64Array, words: Uint32Array, order: U
   }
 }
 
-/** The positions of `keys` in the order of `compareKeys`, or its reverse. Equal keys keep their order. */
-export function sortedOrder({ numbers, items: keys }: ValueList, ascending: boolean): Uint32Array {
+/** Sorts by each item in turn, from the last. Every pass is stable, so the first item decides most. */
+function orderOfTuples(keys: readonly unknown[][], ascending: boolean): Uint32Array | null {
+  let order = positions(keys.length);
+  for (let item = keys[0].length - 1; item >= 0; item--) {
+    const column = new ValueList();
+    for (let i = 0; i < order.length; i++) column.push(keys[order[i]].at(item));
+    const within = orderWithoutComparing(column, ascending);
+    if (!within) return null;
+    for (let i = 0; i < within.length; i++) within[i] = order[within[i]];
+    order = within;
+  }
+  return order;
+}
+
+const MOST_TUPLE_ITEMS = 4;
+
+/** Null unless the keys are all numbers, all strings, all dates, or short tuples of such columns. */
+function orderWithoutComparing({ numbers, items }: ValueList, ascending: boolean): Uint32Array | null {
   if (numbers) return orderOfNumbers(numbers, ascending);
+  const keys = items as unknown[];
+  if (keys.every((key) => typeof key === "string")) return orderOfStrings(keys, positions(keys.length), ascending);
+  if (keys.every((key) => key instanceof Date)) return orderOfNumbers(new Float64Array(keys.map(timeOf)), ascending);
+  const width = Array.isArray(keys[0]) ? keys[0].length : 0;
+  const isTuple = (key: unknown): key is unknown[] => Array.isArray(key) && key.length === width;
+  return width <= MOST_TUPLE_ITEMS && keys.every(isTuple) ? orderOfTuples(keys, ascending) : null;
+}
+
+/** The positions of `keys` in the order of `compareKeys`, or its reverse. Equal keys keep their order. */
+export function sortedOrder(list: ValueList, ascending: boolean): Uint32Array {
+  const order = orderWithoutComparing(list, ascending);
+  if (order) return order;
+  const keys = list.items;
   const sign = ascending ? 1 : -1;
-  return Uint32Array.from(Array.from(keys.keys()).sort((a, b) => sign * compareKeys(keys[a], keys[b])));
+  return new Uint32Array(Array.from(keys.keys()).sort((a, b) => sign * compareKeys(keys[a], keys[b])));
 }
 
 /** The partition of `key`, given the largest key of each partition but the last. */

@@ -1,17 +1,19 @@
 // A column of numbers is stored in the narrowest type that gives every one of them back exactly.
 
+import { packingOf, readPacked, writePacked } from "./bit-packing.js";
 import type { ByteReader, ByteWriter, Section } from "./bytes.js";
 import { canonical } from "./value-bytes.js";
 
-/** A section's tag is an index here, plus 256 for each decimal place that the numbers were scaled by. */
+/** A section's tag is an index here or PACKED, plus 256 for each decimal place that the numbers were scaled by. */
 const TYPES = [Float64Array, Float32Array, Int32Array, Int16Array, Int8Array] as const;
 const [FLOAT64, FLOAT32, INT32, INT16, INT8] = TYPES.keys();
+const PACKED = TYPES.length;
 const SCALES = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
 
 const view = (type: number, { buffer, offset, length }: Section): InstanceType<(typeof TYPES)[number]> =>
   new TYPES[type](buffer, offset, length / TYPES[type].BYTES_PER_ELEMENT);
 
-/** With `compact`, decimals are stored as scaled integers, which halves them but costs a pass to read. */
+/** With `compact`, decimals are stored as scaled integers, and integers in as few bits as they need. */
 export function writeNumbers(output: ByteWriter, values: Float64Array, compact: boolean): void {
   let type = integerType(values);
   let places = 0;
@@ -24,8 +26,14 @@ export function writeNumbers(output: ByteWriter, values: Float64Array, compact: 
     }
   }
   type ??= fitsFloat32(values) ? FLOAT32 : FLOAT64;
+  const bytes = values.length * TYPES[type].BYTES_PER_ELEMENT;
+  const packing = compact ? packingOf(values) : null;
+  if (packing && packing.bytes < bytes) {
+    writePacked(output, PACKED + 256 * places, values, packing);
+    return;
+  }
   if (type === FLOAT64) makeCanonical(values);
-  view(type, output.section(type + 256 * places, values.length * TYPES[type].BYTES_PER_ELEMENT)).set(values);
+  view(type, output.section(type + 256 * places, bytes)).set(values);
 }
 
 /** Gives one of two types only, so that the code that reads the column stays fast. */
@@ -33,7 +41,8 @@ export function readNumbers(input: ByteReader): Float64Array | Int32Array {
   const section = input.section();
   const type = section.tag & 255;
   const places = section.tag >>> 8;
-  if (type >= TYPES.length || places >= SCALES.length) throw new RangeError("unknown kind of number");
+  if (type > PACKED || places >= SCALES.length) throw new RangeError("unknown kind of number");
+  if (type === PACKED) return readPacked(section, SCALES[places]);
   const stored = view(type, section);
   if (places > 0) {
     const values = new Float64Array(stored);

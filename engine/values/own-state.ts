@@ -12,7 +12,7 @@ const NONE: readonly Key[] = [];
 
 // JavaScript can list an array's named properties only along with all its indexes, which takes longer than storing it.
 // But V8 gives two objects one hidden class only if they have the same properties, and can be asked whether it did.
-let haveSameClass = (a: object, b: object): boolean => {
+export let haveSameClass = (a: object, b: object): boolean => {
   setFlagsFromString("--allow-natives-syntax");
   haveSameClass = compile("(a, b) => %HaveSameMap(a, b)");
   return haveSameClass(a, b);
@@ -28,7 +28,8 @@ const BARE_VIEWS = BINARY_TYPES.map((name): object => {
 });
 const BARE_OBJECTS: readonly object[] = [...BARE_ARRAYS, new Date(0), ...BARE_VIEWS];
 
-const isIndex = (key: Key): boolean => typeof key === "string" && /^(0|[1-9]\d*)$/.test(key) && +key < 2 ** 32 - 1;
+export const isIndex = (key: Key): boolean =>
+  typeof key === "string" && /^(0|[1-9]\d*)$/.test(key) && +key < 2 ** 32 - 1;
 
 /**
  * Makes a function that gives the properties of an array, a date or binary data, beside its items and its length.

@@ -1,26 +1,55 @@
 // Generates, for one shape, the function that builds fresh records from columns.
 
 import type { ByteReader } from "./bytes.js";
-import { readStrings, readValues } from "./columns.js";
+import { readStrings, readValues, skipStrings } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
+import { readClasses } from "./instances.js";
 import { readNumbers } from "./numbers.js";
 import { Recent } from "./recent.js";
 import { type Shape, VECTORS } from "./shape.js";
 
-type ColumnReader = (input: ByteReader) => ArrayLike<unknown>;
+interface ColumnKind {
+  read(input: ByteReader): ArrayLike<unknown>;
+  skip(input: ByteReader): void;
+}
+
+const skipSection = (input: ByteReader): unknown => input.section();
+
+const NUMBERS: ColumnKind = { read: readNumbers, skip: skipSection };
+const STRINGS: ColumnKind = { read: readStrings, skip: skipStrings };
+const VALUES: ColumnKind = { read: readValues, skip: skipSection };
+
+const classesOf = (keys: readonly string[]): ColumnKind => ({
+  read: (input) => readClasses(input, keys),
+  skip: (input) => [input.section(), input.section()],
+});
+
+/** How little of its records a reader can make do with. Only a record that is a plain object ever lacks a field. */
+export interface Needs {
+  /** Whether its typed arrays may share memory with the batch. */
+  readonly lends?: boolean;
+  /** The only fields that are read. */
+  readonly fields?: readonly string[] | null;
+  /** The only fields that are read before the statements of `completionSource` have run. */
+  readonly firstFields?: readonly string[] | null;
+}
+
+export const WHOLE_RECORDS: Needs = {};
 
 /** A batch with its columns read, and no record built yet. */
 export interface OpenBatch {
   readonly form: ShapeReader;
   readonly count: number;
   readonly columns: readonly ArrayLike<unknown>[];
+  /** What the fields that are left out take, for each record. */
+  readonly unreadBytes: number;
 }
 
 const readers = new Recent<string, ShapeReader>(MOST_COMPILED);
 
-export function readerFor(text: string, lends = false): ShapeReader {
-  const key = `${lends} ${text}`;
-  return readers.obtain(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(lends)));
+export function readerFor(text: string, needs: Needs = WHOLE_RECORDS): ShapeReader {
+  const key = needs === WHOLE_RECORDS ? text : JSON.stringify(needs) + text;
+  return readers.obtain(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(needs)));
 }
 
 export class ShapeReader {
@@ -37,22 +66,32 @@ export class ShapeReader {
     source: ReaderSource,
   ) {
     this.#source = source;
-    this.#record = source.read(shape);
+    this.#record = source.readRecord(shape);
   }
 
+  /** How many columns it reads. */
   get columns(): number {
-    return this.#source.columns.length;
+    return this.#source.columns.length - this.#source.unread.size;
   }
 
   open(input: ByteReader, count: number): OpenBatch {
     this.opened++;
-    return { form: this, count, columns: this.#source.columns.map((read) => read(input)) };
+    const { columns: kinds, unread } = this.#source;
+    let skipped = 0;
+    const columns = kinds.map((kind, at) => {
+      if (!unread.has(at)) return kind.read(input);
+      const start = input.position;
+      kind.skip(input);
+      skipped += input.position - start;
+      return [];
+    });
+    return { form: this, count, columns, unreadBytes: skipped / count };
   }
 
   build(batch: OpenBatch): unknown[] {
     this.#build ??= compile<(batch: OpenBatch) => unknown[]>(`(batch) => {
       const records = new Array(batch.count);
-      ${this.loopSource("batch", "record", "records[i] = record;")}
+      ${this.loopSource("batch", "record", `${this.completionSource("record")} records[i] = record;`)}
       return records;
     }`);
     return this.#build(batch);
@@ -60,14 +99,20 @@ export class ShapeReader {
 
   /** A block that builds each record of `batch` as `record`, and runs `body` with it and its index `i`. */
   loopSource(batch: string, record: string, body: string): string {
-    const { columns, starts } = this.#source;
+    const { columns, starts, unread } = this.#source;
     const { before, value } = this.#record;
+    const read = [...columns.keys()].filter((at) => !unread.has(at));
     return `{
       const { count, columns } = ${batch};
-      ${columns.map((_, i) => `const c${i} = columns[${i}]; let p${i} = ${starts[i] ?? 0};`).join(" ")}
+      ${read.map((at) => `const c${at} = columns[${at}]; let p${at} = ${starts[at] ?? 0};`).join(" ")}
       for (let i = 0; i < count; i++) { ${before} const ${record} = ${value}; ${body} }
-      if (${columns.map((_, i) => `p${i} > c${i}.length || `).join("")} false) throw new RangeError("a column is too short");
+      if (${read.map((at) => `p${at} > c${at}.length || `).join("")} false) throw new RangeError("a column is too short");
     }`;
+  }
+
+  /** The statements, for the body of that loop, that give `record` the fields that were put off. */
+  completionSource(record: string): string {
+    return this.#source.putOff.map(([key, value]) => `${record}[${key}] = ${value};`).join(" ");
   }
 }
 
@@ -78,13 +123,36 @@ interface Code {
 }
 
 class ReaderSource {
-  readonly columns: ColumnReader[] = [];
+  readonly columns: ColumnKind[] = [];
+  /** The positions of the columns that no record is built from. */
+  readonly unread = new Set<number>();
+  /** The quoted key of each field that is null at first, with the expression for its value. */
+  readonly putOff: [key: string, value: string][] = [];
   /** What each column's cursor starts at, if not 0. It ends at the count of values used. */
   readonly starts: string[] = [];
   #names = 0;
   #nesting = 0;
 
-  constructor(private readonly lends: boolean) {}
+  constructor(private readonly needs: Needs) {}
+
+  readRecord(shape: Shape): Code {
+    if (typeof shape === "string" || !("keys" in shape) || shape.instance) return this.read(shape);
+    const { fields, firstFields } = this.needs;
+    const parts = shape.keys.flatMap((name, at): Code[] => {
+      const key = quoteKey(name);
+      const start = this.columns.length;
+      const { before, value } = this.read(shape.fields[at]);
+      if (fields && !fields.includes(name)) {
+        for (let column = start; column < this.columns.length; column++) this.unread.add(column);
+        return [];
+      }
+      // Making a date takes longer than the rest of a row, and many rows may never pass a filter.
+      const isPutOff = shape.fields[at] === "date" && firstFields && !firstFields.includes(name);
+      if (isPutOff) this.putOff.push([key, value]);
+      return [{ before, value: `${key}: ${isPutOff ? "null" : value}` }];
+    });
+    return combine(parts, (members) => `{${members}}`);
+  }
 
   read(shape: Shape): Code {
     const expression = (value: string): Code => ({ before: "", value });
@@ -95,26 +163,27 @@ class ReaderSource {
       case "null":
         return expression("null");
       case "number":
-        return expression(this.#next(readNumbers));
+        return expression(this.#next(NUMBERS));
       case "boolean":
-        return expression(`${this.#next(readNumbers)} === 1`);
+        return expression(`${this.#next(NUMBERS)} === 1`);
       case "date":
-        return expression(`new Date(${this.#next(readNumbers)})`);
+        return expression(`new Date(${this.#next(NUMBERS)})`);
       case "string":
-        return expression(this.#next(readStrings));
+        return expression(this.#next(STRINGS));
       case "any":
-        return expression(this.#next(readValues));
+        return expression(this.#next(VALUES));
     }
     if (typeof shape === "string") return this.#readVector(shape);
-    if ("tuple" in shape) return this.#combine(shape.tuple, (items) => `[${items}]`);
+    if ("tuple" in shape) return combine(this.#readEach(shape.tuple), (items) => `[${items}]`);
     if ("keys" in shape) {
-      return this.#combine(
-        shape.fields,
-        (fields) => `{${fields.map((field, i) => `${quoteKey(shape.keys[i])}: ${field}`)}}`,
+      const keys = shape.keys.map(quoteKey);
+      const maker = shape.instance ? this.#next(classesOf(shape.keys)) : null;
+      return combine(this.#readEach(shape.fields), (fields) =>
+        maker ? `new (${maker})(${fields})` : `{${fields.map((field, i) => `${keys[i]}: ${field}`)}}`,
       );
     }
     const value = `v${this.#names++}`;
-    const head = this.#next(readNumbers);
+    const head = this.#next(NUMBERS);
     if ("list" in shape) {
       const item = this.#readNested(shape.list);
       const before = `const ${value} = new Array(${head});
@@ -137,25 +206,28 @@ class ReaderSource {
 
   #readVector(name: string): Code {
     if (!Object.hasOwn(VECTORS, name)) throw new RangeError("unknown shape");
-    const length = this.#next(readNumbers);
-    const at = this.columns.push(readNumbers) - 1;
+    const length = this.#next(NUMBERS);
+    const at = this.columns.push(NUMBERS) - 1;
     const view = `c${at}.subarray(p${at}, p${at} += ${length})`;
     const copy = `new ${name}(${view})`;
-    return { before: "", value: this.lends ? `(c${at} instanceof ${name} ? ${view} : ${copy})` : copy };
+    return { before: "", value: this.needs.lends ? `(c${at} instanceof ${name} ? ${view} : ${copy})` : copy };
   }
 
-  #combine(shapes: readonly Shape[], literal: (values: string[]) => string): Code {
-    const parts = shapes.map((shape) => this.read(shape));
-    return { before: parts.map(({ before }) => before).join(" "), value: literal(parts.map(({ value }) => value)) };
+  #readEach(shapes: readonly Shape[]): Code[] {
+    return shapes.map((shape) => this.read(shape));
   }
 
-  #next(read: ColumnReader): string {
-    const at = this.columns.push(read) - 1;
+  #next(kind: ColumnKind): string {
+    const at = this.columns.push(kind) - 1;
     if (this.#nesting > 0) return `c${at}[p${at}++]`;
     // With one value for each record, the column needs no cursor of its own.
     this.starts[at] = "count";
     return `c${at}[i]`;
   }
+}
+
+function combine(parts: readonly Code[], literal: (values: string[]) => string): Code {
+  return { before: parts.map(({ before }) => before).join(" "), value: literal(parts.map(({ value }) => value)) };
 }
 
 function quoteKey(key: string): string {

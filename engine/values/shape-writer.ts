@@ -3,8 +3,10 @@
 
 import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
+import { ClassColumn, isPlainInstance } from "./instances.js";
+import { hiddenKeysFinder } from "./literals.js";
 import { ObjectList } from "./object-list.js";
-import { hasHiddenKeys, isKnownNumeric, namedKeysFinder } from "./own-state.js";
+import { isKnownNumeric, namedKeysFinder } from "./own-state.js";
 import { Recent } from "./recent.js";
 import { familyOf, membersOf, type Shape } from "./shape.js";
 
@@ -18,7 +20,7 @@ export interface ShapeWriter {
   makeColumns(): Column[];
 }
 
-const OBJECT_FAMILIES = ["array", "object", "date", "vector", "any"];
+const OBJECT_FAMILIES = ["array", "object", "instance", "date", "vector", "any"];
 
 /** From this length, a list of numbers is quicker to copy whole. */
 const LONG_LIST = 64;
@@ -34,7 +36,7 @@ export function writerFor(shape: Shape): ShapeWriter {
     const source = new WriterSource(repeatableFamilies(shape));
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
-    const helpers = { seen, hasHiddenKeys, isKnownNumeric, namedKeysFinder };
+    const helpers = { seen, hiddenKeysFinder, isPlainInstance, isKnownNumeric, namedKeysFinder };
     const link = compile<(...helpers: unknown[]) => Append>(`(${Object.keys(helpers)}) => {
       ${source.declarations.join(" ")}
       return function append(record, columns) { ${columns} let bytes = 0; ${source.start} ${body} return bytes; };
@@ -88,6 +90,9 @@ function familyTest(shape: Shape, value: string): string {
       return `Array.isArray(${value}) && ${value}.constructor === Array`;
     case "object":
       return isInstance("Object");
+    case "instance":
+      // The column of classes tests the rest, and only once for each class.
+      return `typeof ${value} === "object" && ${value} !== null`;
     case "date":
       return isInstance("Date");
     default:
@@ -119,10 +124,10 @@ class WriterSource {
       return `${declare} if (!(${familyTest(shape, value)})) return -1; ${this.#writeTested(shape, value)}`;
     }
     const tags = this.#column(NumberColumn);
-    const branches = shape.union.map(
-      (member, tag) =>
-        `if (${familyTest(member, value)}) { ${pushNumber(tags, tag)} ${this.#writeTested(member, value)} }`,
-    );
+    const branches = shape.union.map((member, tag) => {
+      const exactly = familyOf(member) === "instance" ? `&& isPlainInstance(${value})` : "";
+      return `if (${familyTest(member, value)} ${exactly}) { ${pushNumber(tags, tag)} ${this.#writeTested(member, value)} }`;
+    });
     return `${declare} ${branches.join(" else ")} else return -1;`;
   }
 
@@ -155,8 +160,9 @@ class WriterSource {
       case "number":
         return pushNumber(this.#column(NumberColumn), value);
       case "boolean":
-      case "date":
         return pushNumber(this.#column(NumberColumn), `+${value}`);
+      case "date":
+        return pushNumber(this.#column(NumberColumn), `${value}.getTime()`);
       case "string":
         return `${this.#column(StringColumn)}.values.push(${value}); bytes += ${value}.length + 4;`;
     }
@@ -168,8 +174,11 @@ class WriterSource {
       const count = this.#name();
       const keys = shape.keys.map((key) => JSON.stringify(key));
       const cases = keys.map((key, i) => `case ${i}: if (key !== ${key}) return -1; break;`);
-      return `let ${count} = 0; for (const key in ${value}) switch (${count}++) { ${cases.join(" ")} }
-        if (${count} !== ${keys.length} || hasHiddenKeys(${value}, ${keys.length})) return -1;
+      const hasHidden = this.#name();
+      this.declarations.push(`const ${hasHidden} = hiddenKeysFinder([${keys}]);`);
+      const noteClass = shape.instance ? `if (!${this.#column(ClassColumn)}.push(${value})) return -1;` : "";
+      return `${noteClass} let ${count} = 0; for (const key in ${value}) switch (${count}++) { ${cases.join(" ")} }
+        if (${count} !== ${keys.length} || ${hasHidden}(${value})) return -1;
         ${shape.fields.map((field, i) => this.write(field, `${value}[${keys[i]}]`)).join(" ")}`;
     }
     const length = pushNumber(this.#column(NumberColumn), `${value}.length`);

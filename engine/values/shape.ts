@@ -1,6 +1,7 @@
 // A shape is the layout that a batch's records share. It is stored in the batch as JSON.
 
 import { hasComputed } from "./getters.js";
+import { isPlainInstance } from "./instances.js";
 import { hasHoles } from "./own-state.js";
 
 export const VECTORS = { Float64Array, Float32Array, Int32Array };
@@ -18,7 +19,8 @@ export type Shape =
   | keyof typeof VECTORS
   | { readonly tuple: readonly Shape[] }
   | { readonly list: Shape }
-  | { readonly keys: readonly string[]; readonly fields: readonly Shape[] }
+  /** A plain object, or with `instance` one of any class. */
+  | { readonly keys: readonly string[]; readonly fields: readonly Shape[]; readonly instance?: true }
   /** At most one member of each family. */
   | { readonly union: readonly Shape[] };
 
@@ -55,13 +57,15 @@ function shapeOf(value: unknown, depth: number): Shape {
     for (const item of value) list = unify(list, shapeOf(item, depth + 1));
     return { list };
   }
-  if (prototype === Object.prototype) {
+  if (prototype === Date.prototype) return "date";
+  const isInstance = isPlainInstance(value as object);
+  if (prototype === Object.prototype || isInstance) {
     const object = value as Record<string, unknown>;
     const keys = Object.keys(object);
     if (keys.length > MOST_FIELDS || keys.includes("__proto__") || hasComputed(object, keys)) return "any";
-    return { keys, fields: keys.map((key) => shapeOf(object[key], depth + 1)) };
+    const fields = keys.map((key) => shapeOf(object[key], depth + 1));
+    return isInstance ? { keys, fields, instance: true } : { keys, fields };
   }
-  if (prototype === Date.prototype) return "date";
   return (
     (Object.keys(VECTORS) as (keyof typeof VECTORS)[]).find((name) => VECTORS[name].prototype === prototype) ?? "any"
   );
@@ -70,7 +74,8 @@ function shapeOf(value: unknown, depth: number): Shape {
 /** What a cheap test can tell apart at run time. */
 export function familyOf(shape: Shape): string {
   if (typeof shape === "string") return shape;
-  return "keys" in shape ? "object" : "array";
+  if (!("keys" in shape)) return "array";
+  return shape.instance ? "instance" : "object";
 }
 
 export const membersOf = (shape: Shape): readonly Shape[] =>
@@ -95,7 +100,7 @@ function unifyInFamily(a: Shape, b: Shape): Shape {
   if (typeof a === "string" || typeof b === "string") return a;
   if ("keys" in a && "keys" in b) {
     const sameKeys = a.keys.length === b.keys.length && a.keys.every((key, i) => key === b.keys[i]);
-    return sameKeys ? { keys: a.keys, fields: a.fields.map((field, i) => unify(field, b.fields[i])) } : "any";
+    return sameKeys ? { ...a, fields: a.fields.map((field, i) => unify(field, b.fields[i])) } : "any";
   }
   if ("tuple" in a && "tuple" in b && a.tuple.length === b.tuple.length) {
     return { tuple: a.tuple.map((item, i) => unify(item, b.tuple[i])) };

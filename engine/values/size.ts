@@ -45,10 +45,15 @@ function memberSize(value: unknown): number {
 
 function objectSize(object: object): number {
   if (Array.isArray(object)) return arraySize(object);
-  if (isBinary(object)) return 4 * HEADER + object.byteLength;
   let bytes = HEADER;
-  if (object instanceof Map) for (const [key, value] of object) bytes += SLOT + memberSize(key) + memberSize(value);
-  else if (object instanceof Set) for (const value of object) bytes += SLOT + memberSize(value);
+  // Rows and their dates are the usual objects, and are spared the tests for the others.
+  const { constructor: type } = object;
+  if (type === Date) return 3 * HEADER;
+  if (type !== Object) {
+    if (isBinary(object)) return 4 * HEADER + object.byteLength;
+    if (object instanceof Map) for (const [key, value] of object) bytes += SLOT + memberSize(key) + memberSize(value);
+    else if (object instanceof Set) for (const value of object) bytes += SLOT + memberSize(value);
+  }
   for (const key in object) bytes += memberSize((object as Record<string, unknown>)[key]);
   return bytes;
 }

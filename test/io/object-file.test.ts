@@ -29,7 +29,7 @@ test("every truncation, changed byte and addition is noticed", async () => {
 });
 
 test("another version, and Spark's own object files, are named", async () => {
-  await expect(read(objectSource(file((await bytesOf([1])).with(4, 3))))).rejects.toThrow("format version 3");
+  await expect(read(objectSource(file((await bytesOf([1])).with(4, 4))))).rejects.toThrow("format version 4");
   await expect(read(objectSource(file("SEQ\x06!org.apache.hadoop")))).rejects.toThrow("only Spark can read");
 });
 

@@ -22,6 +22,8 @@ describe.each([false, true])("compact: %s", (compact) => {
     ["mixed values", anyValue],
     ["numbers", anyNumber],
     ["decimals", fc.integer().map((n) => n / 100)],
+    ["whole numbers at even steps", fc.integer({ min: -9, max: 2 ** 30 }).map((n) => 1e12 + n * 60_000)],
+    ["small whole numbers", fc.integer({ min: -3, max: 1000 })],
     ["strings", anyString],
     ["few distinct strings", fc.constantFrom("x", "y", "ü", "缓")],
     ["rows whose shape changes late", fc.oneof({ arbitrary: rows, weight: 30 }, { arbitrary: anyValue, weight: 1 })],
@@ -65,7 +67,7 @@ test("decoded records share nothing with the batch", () => {
 
 test("a batch lends the records that it would copy, and lends its doubles in place", () => {
   const borrow = (batch) => {
-    const opened = openBatch(batch, true);
+    const opened = openBatch(batch, { lends: true });
     return opened.form.build(opened);
   };
   fc.assert(

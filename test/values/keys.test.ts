@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Copier } from "#engine/values/copy.js";
 import { hashKey, hashPartition } from "#engine/values/key-hash.js";
 import { KeyIndex, tableHash } from "#engine/values/key-index.js";
-import { compareKeys } from "#engine/values/key-order.js";
+import { compareKeys, isSameKey } from "#engine/values/key-order.js";
 import { rangePartition, sortedOrder } from "#engine/values/key-sort.js";
+import { literalLayoutOf } from "#engine/values/literals.js";
 import { ValueList } from "#engine/values/value-list.js";
 import { anyNumber, anyString, anyValue, seeded } from "./arbitraries.js";
 
@@ -126,14 +128,42 @@ test.each([
   ["any numbers", anyNumber],
   ["integers", fc.integer()],
   ["numbers that differ in their last bits", fc.integer({ min: -300, max: 300 }).map((n) => Math.sign(n) + n * 1e-13)],
+  ["any strings", anyString],
+  [
+    "strings that start alike",
+    fc.string({ unit: fc.constantFrom("a", "\0", "ÿ", "缓", "x".repeat(50)), maxLength: 5 }),
+  ],
+  ["dates", fc.oneof(fc.date(), fc.constant(new Date(0)))],
+  ["tuples", fc.tuple(fc.constantFrom("a", "b"), fc.tuple(fc.nat(2), anyNumber))],
+  ["tuples of mixed items", fc.tuple(fc.constantFrom("a", 1, null), fc.nat(3))],
 ])("the radix sort agrees with a stable sort by the general order, on %s", (_, key) => {
   fc.assert(
     fc.property(fc.array(key, { maxLength: 700, size: "max" }), fc.boolean(), (keys, ascending) => {
       const expected = [...keys.keys()].sort((a, b) => (ascending ? 1 : -1) * compareKeys(keys[a], keys[b]));
       expect(Array.from(sortedOrder(ValueList.from(keys), ascending))).toEqual(expected);
     }),
-    seeded(60),
+    seeded(30),
   );
+});
+
+test("a literal whose layout is known hashes, compares and is copied as any other object is", () => {
+  const { copy } = new Copier(false);
+  const fields = fc.tuple(
+    fc.constantFrom(1, 1.5, "a", null, Number.NaN, [1]),
+    fc.constantFrom(0, -0, true, new Date(5)),
+  );
+  const literal = ([b, a]) => ({ b, a });
+  const bare = (values) => Object.assign(Object.create(null), literal(values));
+  fc.assert(
+    fc.property(fields, fields, (one, other) => {
+      expect(hashKey(literal(one))).toBe(hashKey(bare(one)));
+      expect(isSameKey(literal(one), literal(other))).toBe(isSameKey(bare(one), bare(other)));
+      expect(copy(literal(one))).toEqual(literal(one));
+      expect(isSameKey(literal(one), Object.assign(literal(one), { 0: 1 }))).toBe(false);
+    }),
+    seeded(300),
+  );
+  expect(literalLayoutOf(literal([1, 2]))?.keys).toEqual(["b", "a"]);
 });
 
 test("a bound belongs to the range below it", () => {

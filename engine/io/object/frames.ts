@@ -10,8 +10,8 @@ import type { InputFile } from "../file-system.js";
 import type { ObjectSplit } from "../source.js";
 
 const MAGIC = Buffer.from("\x89KDO", "latin1");
-/** Version 1 differs only in having fewer kinds of encoded value. */
-const VERSION = 2;
+/** Earlier versions differ only in having fewer kinds of column and of encoded value. */
+const VERSION = 3;
 const FILE_HEADER_BYTES = 8;
 const FRAME_HEADER_BYTES = 12;
 
@@ -25,12 +25,15 @@ function frameHeader(position: number, length: number, checksum: number): Buffer
   return fields.subarray(0, FRAME_HEADER_BYTES);
 }
 
-export function* objectFileBytes(chunks: Iterable<Iterable<unknown>>): Generator<Uint8Array> {
+export const objectFileBytes = (chunks: Iterable<Iterable<unknown>>): Iterable<Uint8Array> =>
+  inFrames(inBatches(chunks));
+
+export function* inFrames(batches: Iterable<Batch>): Generator<Uint8Array> {
   const header = Buffer.alloc(FILE_HEADER_BYTES);
   header.writeUInt32LE(VERSION, MAGIC.copy(header));
   yield header;
   let position = FILE_HEADER_BYTES;
-  for (const batch of inBatches(chunks)) {
+  for (const batch of batches) {
     yield frameHeader(position, batch.length, crc32(batch));
     yield batch;
     position += FRAME_HEADER_BYTES + batch.length;
@@ -55,7 +58,7 @@ function checkHeader(input: InputFile, path: string): void {
 }
 
 /** A split finds its frames by stepping from header to header, which reads 12 bytes a frame. */
-function* batchesOf(input: InputFile, split: ObjectSplit): Generator<Batch> {
+export function* batchesOf(input: InputFile, split: ObjectSplit): Generator<Batch> {
   checkHeader(input, split.path);
   for (let position = FILE_HEADER_BYTES; position < split.end || split.end === split.size; ) {
     const damaged = (how: string): Error =>
