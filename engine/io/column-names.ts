@@ -1,4 +1,3 @@
-import { types } from "node:util";
 import { FileFormatError, listed, quoted } from "./errors.js";
 
 function folded(name: string): string {
@@ -31,17 +30,4 @@ export function locateColumns(path: string, wanted: readonly string[], names: re
     found.set(matches[0], name);
   }
   return [...found.keys()];
-}
-
-/** Makes rows with these fields. Copying a template is fast, and makes "__proto__" a field like any other. */
-export function rowMaker(fields: readonly (readonly [string, unknown])[]): () => Record<string, unknown> {
-  const template = Object.fromEntries(fields);
-  const dates = fields.filter((field): field is [string, Date] => types.isDate(field[1]));
-  if (dates.length === 0) return () => ({ ...template });
-  return () => {
-    const row = { ...template };
-    // A date can be changed, so each row gets its own.
-    for (const [name, date] of dates) row[name] = new Date(date);
-    return row;
-  };
 }

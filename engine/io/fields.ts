@@ -2,8 +2,6 @@ import { types } from "node:util";
 
 export const DAY_MILLIS = 86_400_000;
 
-export type Field = [name: string, value: unknown];
-
 /** Objects used as dictionaries would otherwise make a column of every key. */
 export const MAX_COLUMNS = 20_000;
 
@@ -24,13 +22,23 @@ export function isStruct(value: unknown): value is object {
   return Object.prototype.toString.call(value) === "[object Object]";
 }
 
-/** A record as a row. As in Spark, a tuple's columns are _1, _2 and so on, and a lone value's is "value". */
-export function fieldsOf(record: unknown, names?: readonly string[]): Field[] {
-  if (isStruct(record)) return Object.entries(record);
-  if (!isSequence(record)) return [[names?.[0] ?? "value", record]];
-  const values = [...record];
-  if (names && values.length > names.length) {
-    throw new RangeError(`A record has ${values.length} elements, and the columns option names only ${names.length}`);
-  }
-  return values.map((value, index) => [names?.[index] ?? `_${index + 1}`, value]);
+/** The values of a record as a row, in a new array. */
+export function columnValuesOf(record: unknown): unknown[] {
+  if (isStruct(record)) return Object.values(record);
+  return isSequence(record) ? [...record] : [record];
 }
+
+/** The names of those `count` values. As in Spark, a tuple's are _1, _2 and so on, and a lone value's is "value". */
+export function columnNamesOf(record: unknown, count: number, given?: readonly string[]): readonly string[] {
+  if (isStruct(record)) return Object.keys(record);
+  if (!isSequence(record)) return [given?.[0] ?? "value"];
+  if (given && count > given.length) {
+    throw new RangeError(`A record has ${count} elements, and the columns option names only ${given.length}`);
+  }
+  if (given) return given.slice(0, count);
+  if (tupleNames.length !== count) tupleNames = Array.from({ length: count }, (_, index) => `_${index + 1}`);
+  return tupleNames;
+}
+
+/** Those of the last tuple, which the next is likely to share. */
+let tupleNames: readonly string[] = [];

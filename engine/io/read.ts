@@ -1,8 +1,9 @@
+import type { Batch } from "../values/batch.js";
 import { reading } from "./bytes.js";
 import { FileFormatError } from "./errors.js";
 import type { FileSystem, InputFile } from "./file-system.js";
-import { readObjects } from "./object/frames.js";
-import type { Chunks, LineRange, Split } from "./source.js";
+import { batchesOf, readObjects } from "./object/frames.js";
+import type { Chunks, LineRange, ObjectSplit, Projection, Split } from "./source.js";
 import { readLines, readWholeFiles } from "./text/reader.js";
 
 type Reader<Range> = (input: InputFile, range: Range) => Chunks;
@@ -20,25 +21,38 @@ function* blamingFirstFault<Range extends LineRange>(input: InputFile, range: Ra
   }
 }
 
-/**
- * The records of a split, in chunks. The file is opened when the first chunk is asked for. A promise only waits for
- * a parser to load, which keeps executors that never need it quick to start.
- */
-export function readSplit(fs: FileSystem, split: Split): Chunks | Promise<Chunks> {
-  if (split.format === "wholeText") return readWholeFiles(fs, split.files);
-  const through = (read: (input: InputFile) => Chunks): Chunks => reading(fs, split, read);
-  const byLines = <Range extends LineRange>(range: Range, read: Reader<Range>): Chunks =>
-    through((input) => blamingFirstFault(input, range, read));
+/** Gives the records of a split, in chunks. The file is opened when the first chunk is asked for. */
+export type SplitReader = (projection?: Projection) => Chunks;
+
+/** It waits only for a parser to load, which keeps executors that never need it quick to start. */
+export async function readerOf(fs: FileSystem, split: Split): Promise<SplitReader> {
+  if (split.format === "wholeText") return () => readWholeFiles(fs, split.files);
+  const byLines =
+    <Range extends LineRange>(range: Range, read: Reader<Range>): SplitReader =>
+    () =>
+      reading(fs, range, (input) => blamingFirstFault(input, range, read));
   switch (split.format) {
     case "text":
       return byLines(split, readLines);
     case "object":
-      return through((input) => readObjects(input, split));
+      return () => reading(fs, split, (input) => readObjects(input, split));
     case "csv":
-      return import("./csv/reader.js").then(({ readCsv }) => byLines(split, readCsv));
+      return byLines(split, (await import("./csv/reader.js")).readCsv);
     case "json":
-      return import("./json/reader.js").then(({ readJson }) => byLines(split, readJson));
-    case "parquet":
-      return import("./parquet/reader.js").then(({ readParquet }) => through((input) => readParquet(input, split)));
+      return byLines(split, (await import("./json/reader.js")).readJson);
+    case "parquet": {
+      const { readParquet } = await import("./parquet/reader.js");
+      return (projection) => reading(fs, split, (input) => readParquet(input, split, projection));
+    }
   }
+}
+
+/** The whole records of a split. */
+export async function readSplit(fs: FileSystem, split: Split): Promise<Chunks> {
+  return (await readerOf(fs, split))();
+}
+
+/** The records of an object file as they are stored. */
+export function readObjectBatches(fs: FileSystem, split: ObjectSplit): Iterable<Batch> {
+  return reading(fs, split, (input) => batchesOf(input, split));
 }

@@ -8,6 +8,13 @@ import type { ValueStyle } from "./parquet/values.js";
 /** Records, some at a time. */
 export type Chunks = Iterable<unknown[]>;
 
+/** The only fields that are read of each row. A reader may leave out the others. */
+export interface Projection {
+  readonly fields: readonly string[];
+  /** Is told about how many bytes each row then lacks. */
+  leftOut(bytes: number): void;
+}
+
 /** Values that every row of a file gets, as folders such as `year=2024` give them. */
 export type Constants = readonly (readonly [name: string, value: unknown])[];
 

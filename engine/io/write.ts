@@ -1,15 +1,20 @@
 // The task's side of a save. An attempt writes files of its own, and only the driver gives one a part's name.
 
+import type { Batch } from "../values/batch.js";
+import { inBatches, isFull } from "../values/batcher.js";
+import { BatchWriter } from "../values/codec.js";
+import { KeyIndex } from "../values/key-index.js";
 import { reading } from "./bytes.js";
 import { explainFullDisk } from "./errors.js";
 import type { FileSystem } from "./file-system.js";
-import { toJson } from "./json/stringify.js";
-import { objectFileBytes, readObjects } from "./object/frames.js";
-import { encoderOf, type Findings, Stager, type Table, type TableFormat } from "./output/table.js";
+import { writeJson } from "./json/writer.js";
+import { inFrames, readObjects } from "./object/frames.js";
+import { Stager } from "./output/stager.js";
+import { encoderOf, type Findings, type Table, type TableFormat } from "./output/table.js";
 import { folderPath, type PartitionValue } from "./partitions/columns.js";
 import { groupByFolder } from "./partitions/grouping.js";
 import type { Chunks } from "./source.js";
-import { lineBytes, textLine } from "./text/writer.js";
+import { lineBytes, writeText } from "./text/writer.js";
 
 export type Step =
   | { readonly kind: "text" | "object" | "jsonLines" }
@@ -63,23 +68,53 @@ function writeFile(fs: FileSystem, request: IoRequest, name: string, pieces: Ite
   return { name, size };
 }
 
-function* stagedChunks(fs: FileSystem, scratch: string, names: readonly string[]): Chunks {
-  for (const name of names) {
+/** The staged rows of some partitions, from `firstPartition` on, with the table's order of columns. */
+function* stagedChunks(
+  fs: FileSystem,
+  scratch: string,
+  table: Table,
+  names: readonly string[],
+  firstPartition: number,
+): Chunks {
+  const folders = table.partitionColumns.length;
+  for (const [index, name] of names.entries()) {
     const file = fs.status(`${scratch}/${name}`);
     if (!file) throw new Error(`${scratch}/${name} was removed during the save`);
-    yield* reading(fs, file, (input) => readObjects(input, { ...file, format: "object", start: 0, end: file.size }));
+    const places = table.reordered.get(firstPartition + index)?.map((at) => (at < 0 ? -1 : folders + at));
+    const inOrder = (row: unknown[]): unknown[] => [
+      ...row.slice(0, folders),
+      ...(places ?? []).map((at) => row[at] ?? null),
+    ];
+    const split = { ...file, format: "object", start: 0, end: file.size } as const;
+    for (const rows of reading(fs, file, (input) => readObjects(input, split))) {
+      yield places ? (rows as unknown[][]).map(inOrder) : rows;
+    }
   }
 }
 
-/** One at a time, since a row is a copy of its record and a chunk of records may be large. */
-function* stagedRows(chunks: Chunks, stager: Stager): Generator<unknown> {
-  for (const chunk of chunks) for (const record of chunk) yield stager.stage(record);
+/** Each row is encoded at once, since it is a copy of its record and a chunk of records may be large. */
+function* stagedBatches(chunks: Chunks, stager: Stager): Generator<Batch> {
+  const writer = new BatchWriter();
+  for (const chunk of chunks) {
+    for (let i = 0; i < chunk.length; i++) {
+      writer.add(stager.stage(chunk[i]));
+      if (isFull(writer)) yield writer.finish();
+    }
+  }
+  if (writer.count > 0) yield writer.finish();
 }
 
 function* withFolders(chunks: Chunks, { partitionColumns }: Table): Generator<[string, unknown]> {
+  const known = new KeyIndex();
+  const folders: string[] = [];
+  // As a key, -0 would be taken for 0, and it has a folder of its own.
+  const keyOf = (value: unknown): unknown => (Object.is(value, -0) ? "-0" : value);
+  const { length } = partitionColumns;
   for (const chunk of chunks) {
-    for (const [values, row] of chunk as [PartitionValue[], unknown][]) {
-      yield [folderPath(partitionColumns, values), row];
+    for (const row of chunk as PartitionValue[][]) {
+      const at = known.add(length === 1 ? keyOf(row[0]) : row.slice(0, length).map(keyOf));
+      folders[at] ??= folderPath(partitionColumns, row);
+      yield [folders[at], row.slice(length)];
     }
   }
 }
@@ -104,29 +139,32 @@ async function writeTable(
   return files;
 }
 
-/** Writes one partition, and gives a `WrittenFile` for each file. */
+/** Writes one partition, and gives a `WrittenFile` for each file. It reads either `chunks` or `batches`. */
 export async function runIoAction(
   fs: FileSystem,
   untyped: unknown,
   chunks: Chunks,
   task: { partition: number; attempt: number },
+  batches: Iterable<Batch> = inBatches(chunks),
 ): Promise<WrittenFile[]> {
   const request = untyped as IoRequest;
   const { step } = request;
   const name = `${step.kind}-${task.partition}-${task.attempt}`;
   switch (step.kind) {
     case "text":
-      return [writeFile(fs, request, name, lineBytes(chunks, textLine))];
+      return [writeFile(fs, request, name, lineBytes(chunks, writeText))];
     case "jsonLines":
-      return [writeFile(fs, request, name, lineBytes(chunks, toJson))];
+      return [writeFile(fs, request, name, lineBytes(chunks, writeJson))];
     case "object":
-      return [writeFile(fs, request, name, objectFileBytes(chunks))];
+      return [writeFile(fs, request, name, inFrames(batches))];
     case "stage": {
       const stager = new Stager(step.format);
-      const file = writeFile(fs, request, name, objectFileBytes([stagedRows(chunks, stager)]));
+      const file = writeFile(fs, request, name, inFrames(stagedBatches(chunks, stager)));
       return [{ ...file, findings: stager.findings }];
     }
-    case "table":
-      return writeTable(fs, request, name, step.table, stagedChunks(fs, request.scratch, step.staged[task.partition]));
+    case "table": {
+      const rows = stagedChunks(fs, request.scratch, step.table, step.staged[task.partition], task.partition);
+      return writeTable(fs, request, name, step.table, rows);
+    }
   }
 }

@@ -1,3 +1,5 @@
+import { plainDecimal } from "../../values/decimal-text.js";
+import { isoMillis } from "../iso-dates.js";
 import { CellError } from "./cell-error.js";
 import { type DateOrder, toDate } from "./dates.js";
 import { unguardFormula } from "./formulas.js";
@@ -40,5 +42,28 @@ export function converterOf(column: Column, style: CellStyle): (cell: string) =>
   return (cell) => {
     const text = cell.trim();
     return text === "" || style.nullValues.includes(text) ? null : convert(text);
+  };
+}
+
+/** Gives the value of the cell from `start` up to `end`, with a date as its milliseconds. */
+export type CellReader = (text: string, start: number, end: number) => unknown;
+
+/** The same as `converterOf`, but it reads the usual numbers and dates where they lie. */
+export function cellReaderOf(column: Column, style: CellStyle): CellReader {
+  const convert = converterOf(column, style);
+  const general: CellReader = (text, start, end) => convert(text.slice(start, end));
+  // A marker such as -999 is looked for before the cell is taken for a value.
+  const mayBeMarker = style.nullValues.some((marker) => /\d/.test(marker));
+  if (column.type === "date") {
+    return (text, start, end) => {
+      const millis = mayBeMarker ? Number.NaN : isoMillis(text, start, end);
+      return Number.isNaN(millis) ? ((general(text, start, end) as Date | null)?.getTime() ?? null) : millis;
+    };
+  }
+  if (column.type !== "number" || mayBeMarker) return general;
+  const takesPoint = (column.numbers ?? { decimal: "." }).decimal === ".";
+  return (text, start, end) => {
+    const value = plainDecimal(text, start, end, takesPoint);
+    return Number.isNaN(value) ? general(text, start, end) : value;
   };
 }

@@ -1,5 +1,6 @@
 // `Date.parse` guesses the order of day and month, rolls 31 February over, and uses the machine's time zone.
 
+import { isoMillis } from "../iso-dates.js";
 import { CellError } from "./cell-error.js";
 
 export type DateOrder = "dmy" | "mdy" | "ymd";
@@ -12,9 +13,6 @@ const TIME =
 const DATE = new RegExp(
   `^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?${PART}${GAP}${PART}${GAP}${PART}\\.?(?:(?:t|,? )${TIME})?$`,
 );
-
-/** The usual spelling, on the days that every month has, which `Date` reads both rightly and quickly. */
-const PLAIN_ISO = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?:T(?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d{3})?Z)?$/;
 
 function fieldsOf(text: string): RegExpExecArray | null {
   const spaced = text.toLowerCase().replace(/\s+/g, " ");
@@ -83,7 +81,8 @@ function yearOf(digits: string, firstYear: number | null): number {
 
 /** A date with no time is midnight, and a time with no zone is UTC, so every machine reads the same instant. */
 export function toDate(text: string, column: DateOrder | null, firstYear: number | null): Date {
-  if (PLAIN_ISO.test(text)) return new Date(text);
+  const millis = isoMillis(text, 0, text.length);
+  if (!Number.isNaN(millis)) return new Date(millis);
   const fields = fieldsOf(text);
   if (!fields && /^\d{5}([.,]\d+)?$/.test(text)) {
     throw new CellError(

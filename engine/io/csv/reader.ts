@@ -1,13 +1,14 @@
-import { rowMaker } from "../column-names.js";
 import { listed, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
 import { inMebibytes, MAX_RECORD_BYTES } from "../limits.js";
+import { rowBuilder } from "../rows.js";
 import type { CsvSplit } from "../source.js";
 import { type Block, countLineBreaks, splitLines, TextInput } from "../text/input.js";
 import { CellError } from "./cell-error.js";
-import { converterOf } from "./cells.js";
+import { cellReaderOf } from "./cells.js";
 import { usedWidth } from "./header.js";
 import type { CsvLayout } from "./layout.js";
+import { PlainRows } from "./plain-rows.js";
 import { endsQuoted, faultMessage, findQuotes, firstRowEnd, lastRowEnd, linesIn, soundRows } from "./rows.js";
 
 /** Whether a split ends inside a quoted value, if it starts outside one and if it starts inside one. */
@@ -104,48 +105,61 @@ function cellProblem(cell: string, column: string, error: CellError): string {
   return `${problem} ${asNull}To convert it yourself, read the column as "string".`;
 }
 
+/** The columns of a piece, with dates as milliseconds. It takes whatever rows a file may have, and explains any fault. */
+function columnsOf(file: TextInput, piece: Piece, layout: CsvLayout): unknown[][] {
+  const names = layout.columns.map((column) => column.name);
+  const readers = layout.columns.map((column) => cellReaderOf(column, layout));
+  // The rows above a faulty quote come first, since one of them may have a fault of its own.
+  const { rows, quotes, fault } = soundRows(piece.text, layout.dialect);
+
+  // Lines are counted only when an error or an empty row needs one.
+  let lines: string[] | undefined;
+  let [counted, line] = [0, 0];
+  const lineOf = (index: number): number => {
+    while (counted < index) line += linesIn(rows[counted++]);
+    return line;
+  };
+  const columns = names.map((): unknown[] => []);
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index];
+    const width = usedWidth(row);
+    if (width === 0) {
+      // An empty row is nothing, but "" says that there is a record whose values are empty.
+      if (quotes.length === 0 || (row.length < names.length && !layout.shortRows)) continue;
+      lines ??= splitLines(piece.text);
+      if (!lines[lineOf(index)]?.includes('"')) continue;
+    }
+    if (width > names.length || (row.length < names.length && !layout.shortRows)) {
+      throw errorIn(file, piece, lineOf(index), widthProblem(row, layout));
+    }
+    let column = 0;
+    try {
+      for (; column < names.length; column++) {
+        const cell = row[column] ?? "";
+        columns[column].push(readers[column](cell, 0, cell.length));
+      }
+    } catch (error) {
+      if (!(error instanceof CellError)) throw error;
+      const cellLine = lineOf(index) + linesIn(row.slice(0, column)) - 1;
+      throw errorIn(file, piece, cellLine, cellProblem(row[column], names[column], error));
+    }
+  }
+  if (fault) throw errorIn(file, piece, countLineBreaks(piece.text.slice(0, fault.at)), faultMessage(fault));
+  return columns;
+}
+
 function* records(file: TextInput, split: CsvSplit): Generator<unknown[]> {
   const { layout } = split;
-  const names = layout.columns.map((column) => column.name);
-  const converters = layout.columns.map((column) => converterOf(column, layout));
-  const newRecord = rowMaker([...names.map((name) => [name, null] as const), ...split.constants]);
+  const plainRows = new PlainRows(layout);
+  const build = rowBuilder([
+    ...layout.columns.map(({ name, type }) => ({ name, isMillis: type === "date" })),
+    ...split.constants.map(([name, constant]) => ({ name, constant })),
+  ]);
+  const starts = layout.columns.map(() => 0);
   for (const piece of wholeRows(file, split)) {
-    // The rows above a faulty quote come first, since one of them may have a fault of its own.
-    const { rows, quotes, fault } = soundRows(piece.text, layout.dialect);
-
-    // Lines are counted only when an error or an empty row needs one.
-    let lines: string[] | undefined;
-    let [counted, line] = [0, 0];
-    const lineOf = (index: number): number => {
-      while (counted < index) line += linesIn(rows[counted++]);
-      return line;
-    };
-    const chunk: unknown[] = [];
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index];
-      const width = usedWidth(row);
-      if (width === 0) {
-        // An empty row is nothing, but "" says that there is a record whose values are empty.
-        if (quotes.length === 0 || (row.length < names.length && !layout.shortRows)) continue;
-        lines ??= splitLines(piece.text);
-        if (!lines[lineOf(index)]?.includes('"')) continue;
-      }
-      if (width > names.length || (row.length < names.length && !layout.shortRows)) {
-        throw errorIn(file, piece, lineOf(index), widthProblem(row, layout));
-      }
-      const record = newRecord();
-      let column = 0;
-      try {
-        for (; column < names.length; column++) record[names[column]] = converters[column](row[column] ?? "");
-      } catch (error) {
-        if (!(error instanceof CellError)) throw error;
-        const cellLine = lineOf(index) + linesIn(row.slice(0, column)) - 1;
-        throw errorIn(file, piece, cellLine, cellProblem(row[column], names[column], error));
-      }
-      chunk.push(record);
-    }
-    if (fault) throw errorIn(file, piece, countLineBreaks(piece.text.slice(0, fault.at)), faultMessage(fault));
-    if (chunk.length > 0) yield chunk;
+    const columns = plainRows.columnsOf(piece.text) ?? columnsOf(file, piece, layout);
+    const count = columns[0]?.length ?? 0;
+    if (count > 0) yield build(columns, starts, count);
   }
 }
 

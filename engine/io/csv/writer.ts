@@ -1,14 +1,17 @@
-import type { Field } from "../fields.js";
+import { namedKeysOf } from "../../values/own-state.js";
+import { plainTimeOf } from "../iso-dates.js";
 import { jsonValueOf, numberText, toJson } from "../json/stringify.js";
+import { writeNumber } from "../json/writer.js";
 import type { CsvWriteOptions } from "../options.js";
-import { checkEncodable, lineBytes } from "../text/writer.js";
+import { checkEncodable } from "../text/encodable.js";
+import { lineBytes } from "../text/writer.js";
 import { guardFormula } from "./formulas.js";
 import { looksLikeValue } from "./header.js";
 
 /** Every usual separator is quoted, since a spreadsheet in another locale would start a new cell there. */
 const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$|^$/;
 
-function cellOf(field: unknown, { separator = ",", guardFormulas = true }: CsvWriteOptions): string {
+export function cellOf(field: unknown, { separator = ",", guardFormulas = true }: CsvWriteOptions): string {
   const value = jsonValueOf(field);
   if (value === null || value === undefined) return "";
   let text: string;
@@ -18,19 +21,39 @@ function cellOf(field: unknown, { separator = ",", guardFormulas = true }: CsvWr
   return NEEDS_QUOTES.test(text) || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** The finished cells of the fields that are to be written. */
-export function cellsOf(fields: readonly Field[], options: CsvWriteOptions): [name: string, cell: string][] {
-  return fields
-    .filter(([name]) => options.columns?.includes(name) ?? true)
-    .map(([name, value]) => [name, cellOf(value, options)]);
+/** Text that is its own cell, unless it holds the separator. */
+const PLAIN_TEXT = /^\w(?:[\w .:/-]*\w)?$/;
+/** The characters of a number and of a date. */
+const IN_NUMBER_OR_DATE = /[\w.:+-]/;
+
+const [YEAR_0, YEAR_10000] = ["0000-01-01", "+010000-01-01"].map(Date.parse);
+
+/** The text of a date in any other year starts with a sign, and is guarded as a formula. */
+function isUsualDate(value: unknown): value is Date {
+  const millis = plainTimeOf(value);
+  return millis >= YEAR_0 && millis < YEAR_10000 && value?.constructor === Date && namedKeysOf(value).length === 0;
+}
+
+/** The finished text of a cell, or a number or a date that needs no quotes and is cheaper to stage as it is. */
+export type StagedCell = string | number | Date;
+
+/** The usual values skip most of what others go through. */
+export function cellStager(options: CsvWriteOptions): (value: unknown) => StagedCell {
+  const { separator = "," } = options;
+  if (IN_NUMBER_OR_DATE.test(separator)) return (value) => cellOf(value, options);
+  return (value) => {
+    if (typeof value === "number") return value;
+    if (typeof value === "string" && PLAIN_TEXT.test(value) && !value.includes(separator)) return value;
+    return isUsualDate(value) ? value : cellOf(value, options);
+  };
 }
 
 /** Whether a finished cell starts with an apostrophe, as a formula's does. */
 export function isGuarded(cell: string): boolean {
-  return cell.startsWith("'") || cell.startsWith(`"'`);
+  return cell[0] === "'" || (cell[0] === '"' && cell[1] === "'");
 }
 
-/** `chunks` hold objects of finished cells. */
+/** `chunks` hold rows of staged cells, which may end early. */
 export function* csvBytes(
   chunks: Iterable<unknown[]>,
   names: readonly string[],
@@ -40,11 +63,17 @@ export function* csvBytes(
   // Without quotes, a name that is a number or a date would make the header look like a record.
   const titles = names.map((name) => cellOf(name, options)).map((cell) => (looksLikeValue(cell) ? `"${cell}"` : cell));
   if (header && names.length > 0) yield Buffer.from(`${titles.join(separator)}\n`);
-  yield* lineBytes(chunks, (record) => {
-    const row = record as Record<string, string>;
-    const cells = names.map((name) => (Object.hasOwn(row, name) ? row[name] : ""));
+  const isEmpty = (cell: StagedCell | null): boolean => cell === null || cell === "";
+  yield* lineBytes(chunks, (output, row) => {
+    const cells = row as (StagedCell | null)[];
     // Bare separators would be read as an empty row, and the record lost.
-    if (cells.every((cell) => cell.length === 0)) cells[0] = '""';
-    return cells.join(separator);
+    if (cells.every(isEmpty)) output.text('""');
+    for (let i = 0; i < names.length; i++) {
+      if (i > 0) output.text(separator);
+      const cell = cells[i] ?? "";
+      if (typeof cell === "string") output.text(cell);
+      else if (typeof cell === "number") writeNumber(output, cell);
+      else output.isoDate(cell.getTime());
+    }
   });
 }

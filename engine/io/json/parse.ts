@@ -3,6 +3,10 @@ import { randomUUID } from "node:crypto";
 const LONG_INTEGER = /(?:^|[\s:,[])-?\d{16}/;
 const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN|-?Infinity/g;
 
+const LONG_DIGITS = 16;
+
+const isDigitAt = (text: string, at: number): boolean => text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
+
 /** Sets aside the numbers that `JSON.parse` would round or refuse, and puts them back in what it builds. */
 function parseExactly(text: string): unknown {
   const mark = randomUUID();
@@ -19,9 +23,22 @@ function parseExactly(text: string): unknown {
   });
 }
 
+/** False only if no part of `text` has an integer that a number may be too small for. */
+function mayHoldLongInteger(text: string): boolean {
+  // Sixteen digits in a row cannot lie between two places that are sixteen apart.
+  for (let at = LONG_DIGITS - 1; at < text.length; at += LONG_DIGITS) {
+    if (!isDigitAt(text, at)) continue;
+    let [start, end] = [at, at + 1];
+    while (start > 0 && isDigitAt(text, start - 1)) start--;
+    while (end < text.length && isDigitAt(text, end)) end++;
+    if (end - start >= LONG_DIGITS) return true;
+  }
+  return false;
+}
+
 /** `JSON.parse`, but an integer beyond 2^53 is a bigint, and Python's bare NaN and Infinity are numbers. */
 export function parseJson(text: string): unknown {
-  if (!LONG_INTEGER.test(text)) {
+  if (!mayHoldLongInteger(text) || !LONG_INTEGER.test(text)) {
     try {
       return JSON.parse(text);
     } catch (error) {

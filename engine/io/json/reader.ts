@@ -36,7 +36,7 @@ function* readJsonLines(file: TextInput, split: JsonSplit): Generator<unknown[]>
   for (const block of file.blocksOf(split)) {
     const chunk: unknown[] = [];
     splitLines(block.text).forEach((line, index) => {
-      if (line.trim() === "") return;
+      if (line[0] !== "{" && line.trim() === "") return;
       try {
         chunk.push(parseJson(line));
       } catch (error) {

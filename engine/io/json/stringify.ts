@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { type Field, isStruct } from "../fields.js";
+import { isStruct } from "../fields.js";
 
 /** Text that reads back as the same number. Beyond 2^53, plain digits would be taken for an exact integer. */
 export function numberText(value: number): string {
@@ -38,10 +38,10 @@ export function jsonValueOf(value: unknown): unknown {
   return hasToJson(value) && !types.isTypedArray(value) ? value.toJSON() : value;
 }
 
-/** The fields of a record that is to lose some of them to its folders. */
-export function jsonFieldsOf(record: unknown): Field[] {
+/** A record that is to lose some of its fields to its folders. */
+export function jsonStructOf(record: unknown): object {
   const value = jsonValueOf(record);
-  if (isStruct(value)) return Object.entries(value);
+  if (isStruct(value)) return value;
   throw new TypeError("With partitionBy, saveAsJsonLines needs records that are objects. Map them to objects first.");
 }
 

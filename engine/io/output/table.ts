@@ -1,15 +1,13 @@
 // All parts of a table need the same columns, which are known only once every record has been seen. So a first job
 // stages the records as rows and reports what it found, and a second writes those rows with the columns of all.
 
-import { cellsOf, csvBytes, isGuarded } from "../csv/writer.js";
+import { cellOf, csvBytes, isGuarded } from "../csv/writer.js";
 import { listed } from "../errors.js";
-import { checkColumnCount, type Field, fieldsOf } from "../fields.js";
-import { jsonFieldsOf, toJson } from "../json/stringify.js";
 import type { SaveFormat } from "../options.js";
-import { absorbFields, mergeShapes, newShape, type Shape } from "../parquet/shape.js";
-import { kindOf, type PartitionColumn, partitionColumn, type ValueKind } from "../partitions/columns.js";
+import { mergeShapes, newShape, type Shape } from "../parquet/shape.js";
+import { type PartitionColumn, partitionColumn, type ValueKind } from "../partitions/columns.js";
 import type { Chunks } from "../source.js";
-import { lineBytes } from "../text/writer.js";
+import { lineBytes, writeText } from "../text/writer.js";
 import type { Manifest } from "./manifest.js";
 
 export type TableFormat = Extract<SaveFormat, { kind: "csv" | "jsonLines" | "parquet" }>;
@@ -32,73 +30,32 @@ export interface Table {
   readonly format: TableFormat;
   readonly row: Shape;
   readonly partitionColumns: readonly PartitionColumn[];
+  /** For each partition that met the columns in another order: where its rows have each of them, or -1. */
+  readonly reordered: ReadonlyMap<number, readonly number[]>;
 }
 
 export function partitionNames({ options }: TableFormat): string[] {
   return [options?.partitionBy ?? []].flat();
 }
 
-/** Turns the records of a partition into rows. With partitionBy, a row is a pair of its folder's values and the rest. */
-export class Stager {
-  readonly findings: Findings = { records: 0, row: newShape("struct"), partitionKinds: new Map(), guarded: false };
-  private readonly partitionBy: string[];
-
-  constructor(private readonly format: TableFormat) {
-    this.partitionBy = partitionNames(format);
-  }
-
-  stage(record: unknown): unknown {
-    const { format, partitionBy } = this;
-    this.findings.records++;
-    if (partitionBy.length === 0)
-      return format.kind === "jsonLines" ? this.lineOf(record) : this.rowOf(this.fields(record));
-    const fields = this.fields(record);
-    const values = partitionBy.map((name) => this.partitionValue(name, fields));
-    return [values, this.rowOf(fields.filter(([name]) => !partitionBy.includes(name)))];
-  }
-
-  private lineOf(record: unknown): string {
-    const line = toJson(record);
-    this.findings.hasArray ||= line.startsWith("[");
-    return line;
-  }
-
-  private fields(record: unknown): Field[] {
-    const { format } = this;
-    if (format.kind === "jsonLines") return jsonFieldsOf(record);
-    return fieldsOf(record, format.kind === "csv" ? format.options?.columns : undefined);
-  }
-
-  private partitionValue(column: string, fields: readonly Field[]): unknown {
-    const { format } = this;
-    const { partitionKinds } = this.findings;
-    const field = fields.find(([name]) => name === column);
-    let value: unknown = field?.[1] ?? null;
-    if (format.kind === "parquet" && Object.hasOwn(format.options?.types ?? {}, column)) {
-      value = absorbFields(newShape("struct"), [[column, value]], format.options?.types)[column];
-    }
-    const kinds = partitionKinds.get(column) ?? new Set();
-    partitionKinds.set(column, kinds.add(field ? kindOf(column, value) : "absent"));
-    return value;
-  }
-
-  private rowOf(fields: Field[]): unknown {
-    const { format, findings } = this;
-    if (format.kind === "jsonLines") return toJson(Object.fromEntries(fields));
-    if (format.kind === "parquet") return absorbFields(findings.row, fields, format.options?.types);
-    const cells = cellsOf(fields, format.options ?? {});
-    const columns = findings.row.children;
-    for (const [name, cell] of cells) {
-      if (!columns.has(name)) checkColumnCount(columns.set(name, newShape()).size);
-      findings.guarded ||= isGuarded(cell);
-    }
-    return Object.fromEntries(cells);
-  }
-}
-
 function checkNamed(option: string, named: readonly string[], exists: (name: string) => boolean): void {
   const missing = named.filter((name) => !exists(name));
   if (missing.length > 0) throw new Error(`The ${option} option names ${listed(missing)}, which no record has.`);
+}
+
+function reorderings(row: Shape, findings: readonly Findings[]): Table["reordered"] {
+  const names = [...row.children.keys()];
+  const reordered = new Map<number, number[]>();
+  for (const [partition, one] of findings.entries()) {
+    const own = [...one.row.children.keys()];
+    if (own.every((name, at) => name === names[at])) continue;
+    const places = new Map(own.map((name, at) => [name, at]));
+    reordered.set(
+      partition,
+      names.map((name) => places.get(name) ?? -1),
+    );
+  }
+  return reordered;
 }
 
 /** Settles the columns, and refuses options that do not fit the records. */
@@ -125,7 +82,8 @@ export function tableOf(format: TableFormat, findings: readonly Findings[]): Tab
   for (const name of typed) row.children.set(name, newShape(stated[name]));
   // Other readers refuse a Parquet file with no columns, even if it has no rows.
   if (format.kind === "parquet" && row.children.size === 0) row.children.set("value", newShape());
-  return { format, row, partitionColumns: partitionBy.map((name) => partitionColumn(name, new Set(kindsOf(name)))) };
+  const partitionColumns = partitionBy.map((name) => partitionColumn(name, new Set(kindsOf(name))));
+  return { format, row, partitionColumns, reordered: reorderings(row, findings) };
 }
 
 /** A save gets a manifest only if it needs one, since other programs may trip over the extra file. */
@@ -145,11 +103,7 @@ export function manifestOf(table: Table, findings: readonly Findings[]): Manifes
   const names = [...table.row.children.keys()];
   const csv = { guardFormulas, separator, names: header ? undefined : names };
   if (singleFile) {
-    const headerCells = cellsOf(
-      names.map((name) => [name, name]),
-      {},
-    );
-    const guarded = findings.some((one) => one.guarded) || headerCells.some(([, cell]) => isGuarded(cell));
+    const guarded = findings.some((one) => one.guarded) || names.some((name) => isGuarded(cellOf(name, {})));
     return guardFormulas && guarded ? { csv } : undefined;
   }
   return partitioned || separator !== "," || !header || !guardFormulas ? { ...partitioned, csv } : undefined;
@@ -159,7 +113,7 @@ export function manifestOf(table: Table, findings: readonly Findings[]): Manifes
 export async function encoderOf({ format, row }: Table): Promise<(rows: Chunks) => Iterable<Uint8Array>> {
   switch (format.kind) {
     case "jsonLines":
-      return (lines) => lineBytes(lines, String);
+      return (rows) => lineBytes(rows, (output, values) => writeText(output, (values as string[])[0]));
     case "csv":
       return (rows) => csvBytes(rows, [...row.children.keys()], format.options ?? {});
     case "parquet": {

@@ -10,15 +10,16 @@ import { getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
 import type { AsyncPages, ColumnDecoder, DataReader } from "hyparquet/src/types.js";
 import { compressors } from "hyparquet-compressors";
 import { readAt } from "../bytes.js";
-import { rowMaker } from "../column-names.js";
 import { FileFormatError, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
-import type { ParquetColumn, ParquetSplit } from "../source.js";
+import { type RowField, rowBuilder } from "../rows.js";
+import type { ParquetColumn, ParquetSplit, Projection } from "../source.js";
 import { type Calendar, calendarOf } from "./calendar.js";
 import { conformer } from "./conform.js";
 import { readFooter } from "./footer.js";
 import { keyValuesOf, type LeafType, leafTypes } from "./leaves.js";
 import { hasMaps, leafKey, withMaps, withMapsAsEntries } from "./maps.js";
+import { givesDates, isScalar, scalarFinisher } from "./scalars.js";
 import { leafReading, PARSERS } from "./values.js";
 
 const CHUNK_ROWS = 2048;
@@ -39,6 +40,8 @@ interface Leaf {
   readonly reader: DataReader;
   readonly decoder: ColumnDecoder;
   finished(values: DecodedArray): unknown[];
+  /** The same for scalars, with dates as milliseconds. */
+  finishedScalars(values: DecodedArray): ArrayLike<unknown>;
 }
 
 function checkPages(bytes: Buffer, view: DataView): void {
@@ -58,7 +61,8 @@ function openLeaf({ input, split, schema, types, calendar }: OpenFile, chunk: Co
   const { path_in_schema: pathInSchema, codec } = chunk;
   const schemaPath = getTreePath(schema, pathInSchema);
   const leaf = schemaPath[schemaPath.length - 1];
-  const { element, finish } = leafReading(leaf.element, types.get(leaf) as LeafType, split.style, calendar);
+  const type = types.get(leaf) as LeafType;
+  const { element, finish } = leafReading(leaf.element, type, split.style, calendar);
   return {
     reader: { view, offset: 0 },
     decoder: {
@@ -71,6 +75,7 @@ function openLeaf({ input, split, schema, types, calendar }: OpenFile, chunk: Co
       compressors,
       utf8: false,
     },
+    finishedScalars: scalarFinisher(type, split.style, calendar, finish),
     finished(values) {
       const result = new Array(values.length);
       for (let index = 0; index < values.length; index++) {
@@ -93,6 +98,27 @@ function* flatPages({ reader, decoder, finished }: Leaf): Generator<unknown[]> {
   }
 }
 
+/** Rows cannot share anything through a scalar, so a dictionary of them is finished once, and not for each row. */
+function* scalarPages({ reader, decoder, finishedScalars }: Leaf): Generator<ArrayLike<unknown>> {
+  let dictionary: DecodedArray | undefined;
+  while (reader.offset < reader.view.byteLength - 1) {
+    const header = parquetHeader(reader);
+    const { data = [] } = readPage(reader, header, decoder, dictionary, 0);
+    const { encoding = "" } = header.data_page_header ?? header.data_page_header_v2 ?? {};
+    if (header.type === "DICTIONARY_PAGE") dictionary = Array.from(finishedScalars(convert(data, decoder)));
+    else if (!encoding.endsWith("_DICTIONARY")) yield finishedScalars(data);
+    else if (dictionary && !(data as unknown[]).includes(undefined)) yield data;
+    else throw new Error("a page refers to a value that its dictionary lacks");
+  }
+}
+
+/** The type of a column that is read with `scalarPages`, or null for any other. */
+function scalarTypeOf({ schema, types }: OpenFile, { stored, conform }: StoredColumn): LeafType | null {
+  const node = schema.children.find(({ element }) => element.name === stored);
+  const type = node && !conform && isFlatColumn([schema, node]) && types.get(node);
+  return type && isScalar(type) ? type : null;
+}
+
 function nestedValues(column: SchemaTree, leaves: readonly Leaf[], rows: number): unknown[] {
   const pages = leaves.map(({ reader, decoder, finished }): [string, AsyncPages] => {
     const leaf = readColumn(reader, { groupStart: 0, selectStart: 0, selectEnd: rows, groupRows: rows }, decoder);
@@ -103,7 +129,7 @@ function nestedValues(column: SchemaTree, leaves: readonly Leaf[], rows: number)
 }
 
 /** A top-level column of a row group, in runs of values. It fails if it is asked for more than there are. */
-function* valuesOf(file: OpenFile, group: RowGroup, column: StoredColumn): Generator<unknown[], never> {
+function* valuesOf(file: OpenFile, group: RowGroup, column: StoredColumn): Generator<ArrayLike<unknown>, never> {
   const { split, schema } = file;
   const name = column.stored;
   try {
@@ -111,9 +137,12 @@ function* valuesOf(file: OpenFile, group: RowGroup, column: StoredColumn): Gener
     const leaves = group.columns
       .flatMap(({ meta_data: chunk }) => (chunk?.path_in_schema[0] === name ? [chunk] : []))
       .map((chunk) => openLeaf(file, chunk));
-    const runs = isFlatColumn(path) ? flatPages(leaves[0]) : [nestedValues(path[1], leaves, Number(group.num_rows))];
-    const conform = column.conform && conformer(column.conform.own, column.conform.merged, split.style);
-    for (const run of runs) yield conform ? run.map(conform) : run;
+    if (scalarTypeOf(file, column)) yield* scalarPages(leaves[0]);
+    else {
+      const runs = isFlatColumn(path) ? flatPages(leaves[0]) : [nestedValues(path[1], leaves, Number(group.num_rows))];
+      const conform = column.conform && conformer(column.conform.own, column.conform.merged, split.style);
+      for (const run of runs) yield conform ? run.map(conform) : run;
+    }
     throw new Error("it has fewer values than the file has rows");
   } catch (error) {
     // A read that the system failed says nothing about the file, and may pass when the task is tried again.
@@ -122,29 +151,47 @@ function* valuesOf(file: OpenFile, group: RowGroup, column: StoredColumn): Gener
   }
 }
 
-export function* readParquet(input: InputFile, split: ParquetSplit): Generator<unknown[]> {
+function fieldOf(file: OpenFile, column: ParquetColumn): RowField {
+  if (!("stored" in column)) return column;
+  const type = scalarTypeOf(file, column);
+  return { name: column.name, isMillis: type !== null && givesDates(type, file.split.style) };
+}
+
+/** What a row group's `columns` take before they are compressed. */
+function bytesOf(group: RowGroup, columns: readonly ParquetColumn[]): number {
+  const names = new Set(columns.flatMap((column) => ("stored" in column ? column.stored : [])));
+  const chunks = group.columns.flatMap(({ meta_data: chunk }) =>
+    chunk && names.has(chunk.path_in_schema[0]) ? chunk : [],
+  );
+  return chunks.reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 0);
+}
+
+export function* readParquet(input: InputFile, split: ParquetSplit, projection?: Projection): Generator<unknown[]> {
   const footer = readFooter(input, split);
   const schema = parquetSchema(footer);
   const file = { input, split, schema, types: leafTypes(footer, schema), calendar: calendarOf(keyValuesOf(footer)) };
-  const stored = split.columns.filter((column) => "stored" in column);
-  const newRecord = rowMaker(
-    split.columns.map((column) => [column.name, "constant" in column ? column.constant : null]),
-  );
+  const isRead = ({ name }: ParquetColumn): boolean => projection?.fields.includes(name) ?? true;
+  const columns = split.columns.filter(isRead);
+  const unread = split.columns.filter((column) => !isRead(column));
+  const stored = columns.filter((column) => "stored" in column);
+  const build = rowBuilder(columns.map((column) => fieldOf(file, column)));
   for (const group of footer.row_groups.slice(split.start, split.end)) {
     const rows = Number(group.num_rows);
+    projection?.leftOut(bytesOf(group, unread) / Math.max(1, rows));
     const step = Math.min(CHUNK_ROWS, Math.ceil((CHUNK_BYTES * rows) / Math.max(1, Number(group.total_byte_size))));
-    const cursors = stored.map((column) => {
-      return { name: column.name, runs: valuesOf(file, group, column), run: [] as unknown[], at: 0 };
-    });
-    for (let done = 0; done < rows; done += step) {
-      const records = Array.from({ length: Math.min(step, rows - done) }, newRecord);
-      for (const cursor of cursors) {
-        for (const record of records) {
-          while (cursor.at === cursor.run.length) [cursor.run, cursor.at] = [cursor.runs.next().value, 0];
-          record[cursor.name] = cursor.run[cursor.at++];
-        }
+    const sources = stored.map((column) => valuesOf(file, group, column));
+    const runs: ArrayLike<unknown>[] = stored.map(() => []);
+    const starts = stored.map(() => 0);
+    for (let done = 0; done < rows; ) {
+      // As many rows as every column's current run still has values for.
+      let count = Math.min(step, rows - done);
+      for (const [at, source] of sources.entries()) {
+        while (starts[at] === runs[at].length) [runs[at], starts[at]] = [source.next().value, 0];
+        count = Math.min(count, runs[at].length - starts[at]);
       }
-      yield records;
+      yield build(runs, starts, count);
+      for (const at of starts.keys()) starts[at] += count;
+      done += count;
     }
   }
 }

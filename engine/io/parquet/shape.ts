@@ -2,8 +2,8 @@
 
 import { inspect, types } from "node:util";
 import { quoted } from "../errors.js";
-import { checkColumnCount, DAY_MILLIS, type Field, isSequence, isStruct } from "../fields.js";
-import { checkEncodable } from "../text/writer.js";
+import { checkColumnCount, DAY_MILLIS, isSequence, isStruct } from "../fields.js";
+import { checkEncodable } from "../text/encodable.js";
 
 export const PARQUET_TYPES = [
   "string",
@@ -28,7 +28,7 @@ export function newShape(type: Shape["type"] = null): Shape {
   return { type, children: new Map() };
 }
 
-function childOf(shape: Shape, name: string): Shape {
+export function childOf(shape: Shape, name: string): Shape {
   let child = shape.children.get(name);
   if (!child) {
     child = newShape();
@@ -83,7 +83,7 @@ function fitted(value: unknown, type: ParquetType): unknown {
 }
 
 /** Adds a value to a shape, and gives it as the plain data that the writer takes. */
-function absorb(shape: Shape, value: unknown, column: string, stated?: ParquetType): unknown {
+export function absorb(shape: Shape, value: unknown, column: string, stated?: ParquetType): unknown {
   if (value === null || value === undefined) return null;
   const type = stated ?? typeOf(value);
   settle(shape, type, column);
@@ -103,16 +103,16 @@ function absorb(shape: Shape, value: unknown, column: string, stated?: ParquetTy
   );
 }
 
-/** Adds the fields of a record to the shape `row`, and gives them as the plain data that the writer takes. */
-export function absorbFields(
-  row: Shape,
-  fields: readonly Field[],
-  stated: Readonly<Record<string, ParquetType>> = {},
-): Record<string, unknown> {
-  const typeFor = (name: string): ParquetType | undefined => (Object.hasOwn(stated, name) ? stated[name] : undefined);
-  return Object.fromEntries(
-    fields.map(([name, value]) => [name, absorb(childOf(row, name), value, name, typeFor(name))]),
-  );
+/** Gives `absorb` for the values of a table's column, except that it gives a Date as its milliseconds. */
+export function columnAbsorber(shape: Shape, column: string, stated?: ParquetType): (value: unknown) => unknown {
+  return (value) => {
+    const { type } = shape;
+    if (typeof value === "number" && type === "double") return value;
+    if (typeof value === "string" && type === "string") return checkEncodable(value);
+    if (type === "timestamp" && value instanceof Date && !Number.isNaN(value.getTime())) return value.getTime();
+    const stored = absorb(shape, value, column, stated);
+    return typeof stored === "object" && types.isDate(stored) ? stored.getTime() : stored;
+  };
 }
 
 export function mergeShapes(into: Shape, other: Shape, column = ""): Shape {

@@ -1,12 +1,13 @@
 import { gzipSync } from "node:zlib";
-import type { RowGroup } from "hyparquet";
 import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
+import { snappyCompress } from "hyparquet-writer/src/snappy.js";
 import { heapSize } from "../../values/size.js";
 import { quoted } from "../errors.js";
 import type { ParquetWriteOptions } from "../options.js";
+import { type ColumnChunk, isFlatType, type RowGroup, writeFlatChunk } from "./flat-chunk.js";
 import { newShape, type ParquetType, type Shape } from "./shape.js";
 
-/** A row group is held in memory as records while it is encoded. */
+/** A row group is held in memory as values while it is encoded. */
 const GROUP_HEAP_BYTES = 32 * 1024 * 1024;
 
 const LEAVES: Record<ParquetType, Omit<SchemaElement, "name">> = {
@@ -26,6 +27,11 @@ const LEAVES: Record<ParquetType, Omit<SchemaElement, "name">> = {
 };
 
 const CODECS = { snappy: "SNAPPY", gzip: "GZIP", none: "UNCOMPRESSED" } as const;
+const COMPRESSORS: Record<(typeof CODECS)[keyof typeof CODECS], (bytes: Uint8Array) => Uint8Array> = {
+  SNAPPY: snappyCompress,
+  GZIP: (bytes) => gzipSync(bytes),
+  UNCOMPRESSED: (bytes) => bytes,
+};
 
 function elementsOf(name: string, { type, children }: Shape, required = false): SchemaElement[] {
   const self = { name, repetition_type: required ? "REQUIRED" : "OPTIONAL" } as const;
@@ -65,44 +71,74 @@ function dropBoundsThatHideNaN(groups: readonly RowGroup[]): void {
   }
 }
 
-/** `chunks` hold what `absorbFields` gave for the shape `row`. */
+/** Has the library write a row group of one column, and takes back the chunks of its leaves. */
+function writeByLibrary(writer: ParquetWriter, name: string, shape: Shape, values: readonly unknown[]): ColumnChunk[] {
+  const data = values.map((value) => completed(value, shape));
+  writer.write({ columnData: [{ name, data }], rowGroupSize: data.length });
+  writer.num_rows -= BigInt(data.length);
+  return (writer.row_groups.pop() as RowGroup).columns;
+}
+
+function writeGroup(writer: ParquetWriter, output: ByteWriter, row: Shape, columns: readonly unknown[][]): void {
+  const start = output.offset;
+  const codec = writer.codec as keyof typeof COMPRESSORS;
+  const chunks = [...row.children].flatMap(([name, shape], at) => {
+    const [{ type }, values] = [shape, columns[at]];
+    if (!isFlatType(type)) return writeByLibrary(writer, name, shape, values);
+    return writeFlatChunk(output, { element: elementsOf(name, shape)[0], type, values }, codec, COMPRESSORS[codec]);
+  });
+  const rows = BigInt(columns[0].length);
+  writer.num_rows += rows;
+  writer.row_groups.push({
+    columns: chunks,
+    num_rows: rows,
+    total_byte_size: chunks.reduce((sum, chunk) => sum + (chunk.meta_data?.total_uncompressed_size ?? 0n), 0n),
+    total_compressed_size: BigInt(output.offset - start),
+  });
+}
+
+/** Adds a row's values to the columns, and gives about the heap that they take. */
+function addRow(columns: readonly unknown[][], values: readonly unknown[]): number {
+  let bytes = 0;
+  for (let at = 0; at < columns.length; at++) {
+    const value = values[at] ?? null;
+    columns[at].push(value);
+    bytes += typeof value === "number" ? 16 : heapSize(value);
+  }
+  return bytes;
+}
+
+/** `chunks` hold rows, which may end early, of what `columnAbsorber` gave for the children of `row`. */
 export function* parquetBytes(
   chunks: Iterable<unknown[]>,
   row: Shape,
   options: ParquetWriteOptions,
 ): Generator<Uint8Array> {
-  const columns = [...row.children];
+  const shapes = [...row.children];
   const output = new ByteWriter();
   const writer = new ParquetWriter({
     writer: output,
     schema: [
-      { name: "root", num_children: columns.length },
-      ...columns.flatMap(([name, shape]) => elementsOf(name, shape)),
+      { name: "root", num_children: shapes.length },
+      ...shapes.flatMap(([name, shape]) => elementsOf(name, shape)),
     ],
     codec: CODECS[options.compression ?? "snappy"],
-    compressors: { GZIP: (bytes) => gzipSync(bytes) },
+    compressors: { GZIP: COMPRESSORS.GZIP },
   });
-  let group: unknown[] = [];
+  const noColumns = (): unknown[][] => shapes.map(() => []);
+  let columns = noColumns();
   let groupBytes = 0;
-  const writeGroup = (): void => {
-    const columnData = columns.map(([name, shape]) => ({
-      name,
-      data: group.map((record) => fieldOf(record, name, shape)),
-    }));
-    writer.write({ columnData, rowGroupSize: group.length });
-    [group, groupBytes] = [[], 0];
-  };
   for (const chunk of chunks) {
-    for (const record of chunk) {
-      group.push(record);
-      groupBytes += heapSize(record) + 8 * columns.length;
+    for (const values of chunk) {
+      groupBytes += addRow(columns, values as unknown[]);
       if (groupBytes < GROUP_HEAP_BYTES) continue;
-      writeGroup();
+      writeGroup(writer, output, row, columns);
+      [columns, groupBytes] = [noColumns(), 0];
       yield output.getBytes();
       output.index = 0;
     }
   }
-  if (group.length > 0) writeGroup();
+  if (groupBytes > 0) writeGroup(writer, output, row, columns);
   dropBoundsThatHideNaN(writer.row_groups);
   writer.finish();
   yield output.getBytes();

@@ -4,7 +4,7 @@ import { inspect, types } from "node:util";
 import { quoted } from "../errors.js";
 import { DAY_MILLIS } from "../fields.js";
 import { numberText } from "../json/stringify.js";
-import { checkEncodable } from "../text/writer.js";
+import { checkEncodable } from "../text/encodable.js";
 import { folderName } from "./names.js";
 
 export type PartitionValue = string | number | bigint | boolean | Date | null;

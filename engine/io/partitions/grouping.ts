@@ -1,27 +1,48 @@
 // Brings together the rows of each partition folder, so that a task writes one file at a time however many it writes.
 
-import { inBatches } from "../../values/batcher.js";
-import { decodeBatch } from "../../values/codec.js";
-import { heapSize } from "../../values/size.js";
+import type { Batch } from "../../values/batch.js";
+import { isFull } from "../../values/batcher.js";
+import { BatchWriter, decodeBatch } from "../../values/codec.js";
+import type { Shape } from "../../values/shape.js";
 import { readAt } from "../bytes.js";
 import type { FileSystem, InputFile, OutputFile } from "../file-system.js";
 import { MAX_PARTITION_FOLDERS } from "../limits.js";
 import type { Chunks } from "../source.js";
 
-/** Rows past this much heap go to the spill file. */
+/** Rows past this much memory go to the spill file. */
 const BUFFER_BYTES = 16 * 1024 * 1024;
+/** About what a writer takes before it holds a row. */
+const WRITER_BYTES = 2048;
 
 interface Group {
   /** Where each of the group's batches starts and ends in the spill file, in turn. */
   readonly spilled: number[];
-  buffered: unknown[];
+  /** The rows that follow those: some batches, and then an unfinished one. */
+  buffered: Batch[];
+  writer: BatchWriter | null;
 }
 
-function* chunksOf({ spilled, buffered }: Group, spillFile: InputFile | undefined): Chunks {
+function takeBuffered(group: Group): Batch[] {
+  const { buffered, writer } = group;
+  [group.buffered, group.writer] = [[], null];
+  return writer?.count ? [...buffered, writer.finish()] : buffered;
+}
+
+function* chunksOf(group: Group, spillFile: InputFile | undefined): Chunks {
+  const { spilled } = group;
   for (let at = 0; spillFile && at < spilled.length; at += 2) {
     yield decodeBatch(readAt(spillFile, spilled[at], spilled[at + 1] - spilled[at]));
   }
-  yield buffered;
+  for (const batch of takeBuffered(group)) yield decodeBatch(batch);
+}
+
+function addGroup(groups: Map<string, Group>, folder: string): Group {
+  const group = { spilled: [], buffered: [], writer: null };
+  if (groups.set(folder, group).size <= MAX_PARTITION_FOLDERS) return group;
+  throw new RangeError(
+    `One partition would write more than ${MAX_PARTITION_FOLDERS} folders, which is the limit. ` +
+      "Give partitionBy a field with fewer values.",
+  );
 }
 
 function gather(fs: FileSystem, spillPath: string, rows: Iterable<[string, unknown]>): Map<string, Group> {
@@ -30,28 +51,31 @@ function gather(fs: FileSystem, spillPath: string, rows: Iterable<[string, unkno
   let spilledBytes = 0;
   let buffering: Group[] = [];
   let bufferedBytes = 0;
+  // The last writer's shape spares the next from finding it again.
+  let shape: Shape | undefined;
   try {
     for (const [folder, row] of rows) {
-      const group = groups.get(folder) ?? { spilled: [], buffered: [] };
-      if (groups.set(folder, group).size > MAX_PARTITION_FOLDERS) {
-        throw new RangeError(
-          `One partition would write more than ${MAX_PARTITION_FOLDERS} folders, which is the limit. ` +
-            "Give partitionBy a field with fewer values.",
-        );
+      const group = groups.get(folder) ?? addGroup(groups, folder);
+      if (!group.writer) {
+        group.writer = new BatchWriter(false, shape);
+        buffering.push(group);
+        bufferedBytes += WRITER_BYTES;
       }
-      if (group.buffered.length === 0) buffering.push(group);
-      group.buffered.push(row);
-      bufferedBytes += heapSize(row);
+      const { writer } = group;
+      bufferedBytes -= writer.bytes;
+      writer.add(row);
+      bufferedBytes += writer.bytes;
+      shape = writer.shape;
+      if (isFull(writer)) group.buffered.push(writer.finish());
       if (bufferedBytes < BUFFER_BYTES) continue;
 
       spillFile ??= fs.create(spillPath);
       for (const full of buffering) {
-        for (const batch of inBatches([full.buffered])) {
+        for (const batch of takeBuffered(full)) {
           spillFile.write(batch);
           full.spilled.push(spilledBytes, spilledBytes + batch.length);
           spilledBytes += batch.length;
         }
-        full.buffered = [];
       }
       buffering = [];
       bufferedBytes = 0;

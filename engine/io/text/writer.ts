@@ -1,9 +1,9 @@
 import { types } from "node:util";
-import { quoted } from "../errors.js";
 import { toJson } from "../json/stringify.js";
+import { writeJson } from "../json/writer.js";
+import { TextOutput } from "./output.js";
 
-const WRITE_CHARACTERS = 256 * 1024;
-const LONE_SURROGATE = /\p{Surrogate}/u;
+const LINE_FEED = 10;
 
 /** A record as text: itself, what its own `toString` gives, or else JSON. */
 export function textLine(record: unknown): string {
@@ -13,25 +13,26 @@ export function textLine(record: unknown): string {
   return describesItself && !types.isTypedArray(record) ? String(record) : toJson(record);
 }
 
-/** Refuses text that UTF-8 cannot hold, which would otherwise be saved as U+FFFD. */
-export function checkEncodable(text: string): string {
-  const at = text.search(LONE_SURROGATE);
-  if (at < 0) return text;
-  throw new TypeError(
-    `The text ${quoted(text.slice(Math.max(0, at - 20), at + 20))} holds half of a character, as a slice through ` +
-      "an emoji leaves, and UTF-8 cannot store that. Call toWellFormed() on it, or use saveAsObjectFile.",
-  );
+/** Adds what `textLine` gives. */
+export function writeText(output: TextOutput, record: unknown): void {
+  const method = typeof record === "object" && record?.toString;
+  if (method === Object.prototype.toString || method === Array.prototype.toString) writeJson(output, record);
+  else output.text(textLine(record));
 }
 
-export function* lineBytes(chunks: Iterable<unknown[]>, lineOf: (record: unknown) => string): Generator<Uint8Array> {
-  let text = "";
+/** A line for each record. Each piece is overwritten by the next. */
+export function* lineBytes(
+  chunks: Iterable<unknown[]>,
+  writeLine: (output: TextOutput, record: unknown) => void,
+): Generator<Uint8Array> {
+  const output = new TextOutput();
   for (const chunk of chunks) {
-    for (const record of chunk) {
-      text += `${lineOf(record)}\n`;
-      if (text.length < WRITE_CHARACTERS) continue;
-      yield Buffer.from(checkEncodable(text));
-      text = "";
+    for (let i = 0; i < chunk.length; i++) {
+      writeLine(output, chunk[i]);
+      output.byte(LINE_FEED);
+      if (output.isFull) yield output.take();
     }
   }
-  if (text) yield Buffer.from(checkEncodable(text));
+  const rest = output.take();
+  if (rest.length > 0) yield rest;
 }
