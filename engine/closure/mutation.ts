@@ -15,6 +15,9 @@ const CHANGE_RECEIVER = /^(add|clear|copyWithin|delete|fill|pop|push|reverse|set
 /** The means of calling a method without naming it. */
 const INDIRECT = /^(apply|bind|call|Atomics|Function|Reflect|require)$/;
 
+/** These lead from a typed array to the memory around it, which a task may have lent it from the cache. */
+const AROUND_VIEW = /^(buffer|byteOffset)$/;
+
 /** One place at which the code may change an object. */
 interface Change {
   readonly at: AnyNode;
@@ -48,8 +51,9 @@ function changeAt(node: AnyNode, origins: Origins): Change | null {
   const parent = parents.get(node);
   const toAnything = { at: node, target: null, stored: [] };
   if (node.type === "ImportExpression" || INDIRECT.test(origins.globalName(node))) return toAnything;
+  if (node.type === "Literal" && AROUND_VIEW.test(String(node.value))) return toAnything;
   if (node.type === "Property" && parent?.type === "ObjectPattern" && node.key.type === "Identifier") {
-    return MUTATORS.test(node.key.name) ? toAnything : null;
+    return MUTATORS.test(node.key.name) || AROUND_VIEW.test(node.key.name) ? toAnything : null;
   }
   if (origins.isCaptured(node)) return isTarget(node, parents) ? toAnything : null;
   if (node.type !== "MemberExpression") return null;
@@ -61,6 +65,7 @@ function changeAt(node: AnyNode, origins: Origins): Change | null {
   }
   if (node.computed) return isCallee(node, parents) ? toAnything : null;
   const name = memberName(node) ?? "";
+  if (AROUND_VIEW.test(name) && !origins.isCapturedVariable(node)) return toAnything;
   if (origins.isCapturedVariable(node) || !(MUTATORS.test(name) || INDIRECT.test(name))) return null;
   if (parent?.type !== "CallExpression" || parent.callee !== node) return toAnything;
   const given = parent.arguments.filter((argument) => !isFunction(argument));

@@ -70,7 +70,7 @@ function memberOf(usage: Usage, key: string): Usage {
 }
 
 /** The keys of a pattern such as `{ a, b: c }`, or null for any other. */
-function keysTaken(pattern: AnyNode): string[] | null {
+export function keysTaken(pattern: AnyNode): string[] | null {
   if (pattern.type !== "ObjectPattern") return null;
   const keys = pattern.properties.flatMap((property) =>
     property.type === "Property" && !property.computed && property.key.type === "Identifier" ? property.key.name : [],
@@ -78,7 +78,7 @@ function keysTaken(pattern: AnyNode): string[] | null {
   return keys.length === pattern.properties.length ? keys : null;
 }
 
-function staticKey({ computed, property }: AnyNode & { type: "MemberExpression" }): string | null {
+export function staticKey({ computed, property }: AnyNode & { type: "MemberExpression" }): string | null {
   if (!computed) return property.type === "Identifier" ? property.name : null;
   return property.type === "Literal" && typeof property.value === "string" ? property.value : null;
 }

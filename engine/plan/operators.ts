@@ -2,7 +2,12 @@
 
 /** Work on one record at a time. Neighbouring steps are fused into one loop. */
 export type Step =
-  | { readonly kind: "map" | "filter" | "flatMap" | "keyBy" | "mapValues" | "flatMapValues"; readonly fn: number }
+  | {
+      readonly kind: "map" | "filter" | "flatMap" | "keyBy" | "mapValues" | "flatMapValues";
+      readonly fn: number;
+      /** Given if the function does nothing with its record but read these fields, and the step keeps no more of it. */
+      readonly reads?: readonly string[];
+    }
   | { readonly kind: "keys" | "values" }
   /** Makes each record a key with no value. */
   | { readonly kind: "asKey" };
@@ -36,6 +41,8 @@ export type Operator =
       readonly fn: number;
       readonly withIndex: boolean;
       readonly borrows?: true;
+      /** The function is the engine's, and takes an `OfferedRecords` in place of each iterator. */
+      readonly takesBatches?: true;
       /** The function is the engine's, and gives arrays of records that nothing else holds. */
       readonly givesLists?: true;
     }
@@ -90,7 +97,8 @@ export type Action =
   | { readonly kind: "count" }
   | { readonly kind: "collect"; readonly limit?: number }
   | { readonly kind: "foreach" | "foreachPartition" | "reduce"; readonly fn: number }
-  | { readonly kind: "fold"; readonly fn: number; readonly zero: Uint8Array }
+  /** `reads` is as for a step. */
+  | { readonly kind: "fold"; readonly fn: number; readonly zero: Uint8Array; readonly reads?: readonly string[] }
   | { readonly kind: "aggregateByKey"; readonly aggregator: Aggregator; readonly step?: Step }
   /** The `count` first records in order; `fn` is a comparator. */
   | { readonly kind: "ordered"; readonly count: number; readonly ascending: boolean; readonly fn?: number }

@@ -52,7 +52,9 @@ export async function runAction(
       const total = action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD;
       const check = (given: unknown): unknown => refusePromise(given, action.kind);
       const state: Fold = { fn, total, none: NO_RECORD, copy: folded.copier(effects), check };
-      folded.run({ key, meter, accept: foldInto, state });
+      // The first record of a `reduce` becomes its total.
+      const uses = action.kind === "fold" ? { reads: action.reads, onlyLooks: onlyReadsValues(effects) } : {};
+      folded.run({ key, meter, accept: foldInto, state, onlyTotals: !effects.mutates || effects.absorbs, ...uses });
       return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
     }
     case "aggregateByKey": {
@@ -72,7 +74,8 @@ export async function runAction(
     case "io": {
       const { environment, task } = context;
       meter.enter();
-      return inBatches([await runIoAction(environment.fileSystem, action.request, flow.chunks(meter), task)]);
+      const { fileSystem } = environment;
+      return inBatches([await runIoAction(fileSystem, action.request, flow.chunks(meter), task, flow.batches(meter))]);
     }
   }
 }
@@ -81,7 +84,7 @@ function count(flow: Flow, meter: Meter): number {
   const state = { total: 0 };
   const { encoded } = flow;
   if (encoded) for (const batch of encoded) state.total += recordCount(batch);
-  else flow.run({ meter, accept: (_, counter) => counter.total++, state });
+  else flow.run({ meter, reads: [], accept: (_, counter) => counter.total++, state });
   return state.total;
 }
 

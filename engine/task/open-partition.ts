@@ -1,13 +1,12 @@
 // Turns a partition of a plan node into a flow, choosing at each node between its block and computing it.
 
-import { readSplit } from "../io/read.js";
+import { readerOf, readObjectBatches, type SplitReader } from "../io/read.js";
 import type { Split } from "../io/source.js";
 import { narrowParents, type PartitionRef } from "../plan/partitions.js";
 import { type Level, nodeOf, type PlanNode, type Shuffle } from "../plan/plan.js";
 import type { Batch } from "../values/batch.js";
-import { decodeBatch, decodeEach, recordCount } from "../values/codec.js";
+import { decodeBatch, recordCount } from "../values/codec.js";
 import { markUpdates } from "./accumulator-updates.js";
-import { buffer, isAsyncIterable } from "./async-records.js";
 import { Flow } from "./loop/flow.js";
 import type { Meter } from "./metrics/meter.js";
 import { applyOperator, concat } from "./operators.js";
@@ -27,7 +26,7 @@ export async function openPartition(context: RunningTask, { rdd, partition }: Pa
     const claimUpdates = markUpdates(context.scope);
     return { batches: toBlock(await compute(context, node, partition), meter, level), claimUpdates };
   });
-  return Flow.ofInput(context, meter, block);
+  return Flow.ofInput(context, meter, block, level.deserialized);
 }
 
 export function toBlock(flow: Flow, meter: Meter, level: Level | null): Iterable<Batch> {
@@ -81,17 +80,26 @@ async function openAll(context: RunningTask, meter: Meter, parents: PartitionRef
 }
 
 async function openSplits(context: RunningTask, meter: Meter, splits: readonly Split[]): Promise<Flow> {
-  const opened: Iterable<unknown[]>[] = [];
-  for (const split of splits) {
-    const chunks = await readSplit(context.environment.fileSystem, split);
-    opened.push(isAsyncIterable(chunks) ? decodeEach(await buffer(context, meter, chunks, true)) : chunks);
+  const { fileSystem } = context.environment;
+  if (splits.every((split) => split.format === "object")) {
+    const batches = inTurn(context, splits, (split) => readObjectBatches(fileSystem, split));
+    return Flow.ofBatches(context, meter, batches, true);
   }
-  function* all(): Generator<unknown[], void> {
-    for (const chunks of opened) yield* chunks;
+  const readers: SplitReader[] = [];
+  for (const split of splits) readers.push(await readerOf(fileSystem, split));
+  return Flow.ofReader(context, meter, ({ fields }, leftOut) =>
+    inTurn(context, readers, (read) => read(fields ? { fields, leftOut } : undefined)),
+  );
+}
+
+/** What is read from each file. The task closes whichever file is open when it ends. */
+function inTurn<File, T>(context: RunningTask, files: readonly File[], read: (file: File) => Iterable<T>): Iterable<T> {
+  function* all(): Generator<T, void> {
+    for (const file of files) yield* read(file);
   }
-  const chunks = all();
-  context.closeLater(chunks);
-  return Flow.ofChunks(context, meter, chunks);
+  const items = all();
+  context.closeLater(items);
+  return items;
 }
 
 async function openShuffle(context: RunningTask, meter: Meter, shuffle: Shuffle): Promise<Flow> {

@@ -48,6 +48,7 @@ export async function applyOperator(
     case "mapPartitions": {
       const { fn, effects } = await context.restore(operator.fn);
       const iterators = inputs.map((flow) => {
+        if (operator.takesBatches) return flow.offered(meter);
         if (operator.borrows) return flow.borrowed().iterator(meter);
         return (effects.givesNew ? flow : flow.owned(effects)).iterator(meter);
       });

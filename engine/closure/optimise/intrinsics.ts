@@ -2,47 +2,32 @@
 // is half the cost of parsing a file of numbers. These read plain decimals in place, and pass on all else.
 
 import type { AnyNode } from "acorn";
+import { MOST_DIGITS, plainDecimal } from "../../values/decimal-text.js";
 import { isTarget, type Parents } from "../syntax.js";
+import { isPlainConstruction, POOLED_VECTORS } from "./vector-pool.js";
 
-/** A double holds this many digits exactly, so one division gives the correctly rounded value. */
-const MOST_DIGITS = 15;
 /** With a point. A longer text is seldom short enough, and looking at it would be wasted. */
 const LONGEST = MOST_DIGITS + 1;
-const POWERS = Array.from({ length: MOST_DIGITS + 1 }, (_, exponent) => Number(`1e${exponent}`));
-const [MINUS, POINT, ZERO] = [45, 46, 48];
-
-/** The value of a text such as "-12.5", or NaN for any other form. */
-function plainDecimal(text: string): number {
-  const { length } = text;
-  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
-  let whole = 0;
-  let point = -1;
-  for (let i = start; i < length; i++) {
-    const unit = text.charCodeAt(i);
-    if (unit >= ZERO && unit <= ZERO + 9) whole = whole * 10 + (unit - ZERO);
-    else if (unit === POINT && point < 0) point = i;
-    else return Number.NaN;
-  }
-  const digits = length - start - (point < 0 ? 0 : 1);
-  if (digits === 0 || digits > MOST_DIGITS) return Number.NaN;
-  const value = point < 0 ? whole : whole / POWERS[length - 1 - point];
-  return start === 0 ? value : -value;
-}
 
 /** The length is tested here too, so that a double at full precision costs no further call. */
-export const STAND_INS: Readonly<Record<string, (given: string) => number>> = {
+const CONVERSIONS: Readonly<Record<string, (given: string) => number>> = {
   Number(given) {
-    const value = typeof given === "string" && given.length <= LONGEST ? plainDecimal(given) : Number.NaN;
+    const value =
+      typeof given === "string" && given.length <= LONGEST ? plainDecimal(given, 0, given.length, true) : Number.NaN;
     return Number.isNaN(value) ? Number(given) : value;
   },
   parseFloat(given) {
-    const value = typeof given === "string" && given.length <= LONGEST ? plainDecimal(given) : Number.NaN;
+    const value =
+      typeof given === "string" && given.length <= LONGEST ? plainDecimal(given, 0, given.length, true) : Number.NaN;
     return Number.isNaN(value) ? Number.parseFloat(given) : value;
   },
 };
 
 // The stand-in inherits Number's members, so that code may also use those of `NUMBER_MEMBER`.
-Object.setPrototypeOf(STAND_INS.Number, Number);
+Object.setPrototypeOf(CONVERSIONS.Number, Number);
+
+/** By the name of the global that each stands in for. */
+export const STAND_INS: Readonly<Record<string, (given: never) => unknown>> = { ...CONVERSIONS, ...POOLED_VECTORS };
 
 /** Number's constants, and its functions, none of which reads `this`. */
 const NUMBER_MEMBER =
@@ -80,11 +65,12 @@ function readsMember(name: AnyNode, parents: Parents): boolean {
   return isOfNumber && property.type === "Identifier" && NUMBER_MEMBER.test(property.name);
 }
 
-/** The names that the code converts with, and uses in no way that could tell a stand-in from the original. */
+/** The names that the code converts or constructs with, and uses in no way that could tell a stand-in from the original. */
 export function standInsFor(parents: Parents): string[] {
   return Object.keys(STAND_INS).filter((name) => {
     const uses = [...parents.keys()].filter((node) => node.type === "Identifier" && node.name === name);
-    const others = uses.filter((use) => !isConversion(use, parents));
+    const isQuicker = name in CONVERSIONS ? isConversion : isPlainConstruction;
+    const others = uses.filter((use) => !isQuicker(use, parents));
     return others.length < uses.length && others.every((use) => readsMember(use, parents));
   });
 }

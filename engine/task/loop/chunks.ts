@@ -10,6 +10,8 @@ export interface ChunkForm {
   readonly key: string;
   /** A statement that runs `body` with each record of `chunk` as `record`. */
   loopSource(chunk: string, record: string, body: string): string;
+  /** For a form that builds `record` in two goes: the second, which waits until the leading filters have passed it. */
+  completionSource?(record: string): string;
 }
 
 /** Some of a partition's records. An open batch is one too. */
@@ -32,6 +34,9 @@ const ITERABLE: ChunkForm = {
 export function recordChunk(records: Iterable<unknown>): Chunk & { readonly records: Iterable<unknown> } {
   return { form: Array.isArray(records) ? ARRAY : ITERABLE, records };
 }
+
+/** Whether reading the chunk may run code of the user's that is no part of the loop. */
+export const isPulled = ({ form }: Chunk): boolean => form === ITERABLE;
 
 /** Pairs that a table holds as two lists. */
 export interface PairChunk extends Chunk {

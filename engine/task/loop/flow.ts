@@ -1,16 +1,20 @@
 import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
+import { openVectorPool } from "../../closure/optimise/vector-pool.js";
 import type { Step } from "../../plan/operators.js";
 import type { Batch } from "../../values/batch.js";
 import { isFull } from "../../values/batcher.js";
-import { BatchWriter, openBatch, recordCount } from "../../values/codec.js";
+import { BatchWriter, recordCount } from "../../values/codec.js";
 import { Copier } from "../../values/copy.js";
+import { WHOLE_RECORDS } from "../../values/shape-reader.js";
 import { heapSize } from "../../values/size.js";
 import type { Meter } from "../metrics/meter.js";
 import { UNRESERVED_BYTES } from "../spill/reservation.js";
 import type { RunningTask } from "../task-context.js";
-import { type Chunk, recordChunk } from "./chunks.js";
+import { type Chunk, isPulled, recordChunk } from "./chunks.js";
 import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
 import { fuse } from "./loop-cache.js";
+import { leadingFilters, mayPoolVectors, needsOf } from "./needs.js";
+import { batchOpener, type Chunks, type Opener, type Origin, toChunk } from "./origin.js";
 import { type Sharing, sharingAfter } from "./sharing.js";
 
 /** Longer runs of steps are split, since V8 does not optimise very large functions. */
@@ -20,22 +24,9 @@ const ARRAY_RECORDS = 256;
 
 const ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf([].values()));
 
-interface Origin {
-  readonly meter: Meter;
-  readonly chunks: Iterable<Chunk>;
-  /** Whether the records are counted elsewhere. */
-  readonly counted: boolean;
-  /** The same records, still encoded. */
-  readonly batches: Iterable<Batch> | null;
-}
+export type { Chunks };
 
-export type Chunks = Iterable<Chunk | readonly unknown[]>;
-
-function* each<T>(items: Iterable<T>, toChunk: (item: T) => Chunk): Generator<Chunk> {
-  for (const item of items) yield toChunk(item);
-}
-
-const toChunk = (made: Chunk | readonly unknown[]): Chunk => ("form" in made ? made : recordChunk(made));
+export type OfferedRecords = { readonly batches: Iterable<Batch> } | { readonly records: Iterable<unknown> };
 
 const unchanged = (value: unknown): unknown => value;
 
@@ -81,17 +72,22 @@ export class Flow {
     private readonly steps: readonly BoundStep[] = [],
   ) {}
 
-  static ofBatches(context: RunningTask, meter: Meter, batches: Iterable<Batch>): Flow {
-    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: false, batches }, "own");
+  static ofBatches(context: RunningTask, meter: Meter, batches: Iterable<Batch>, isWellEncoded = false): Flow {
+    return new Flow(context, { meter, open: batchOpener(batches), counted: false, batches, isWellEncoded }, "own");
   }
 
   /** Records that a parent or a shuffle has encoded, and that `meter` pays to decode but did not make. */
-  static ofInput(context: RunningTask, meter: Meter, batches: Iterable<Batch>): Flow {
-    return new Flow(context, { meter, chunks: each(batches, openBatch), counted: true, batches }, "own");
+  static ofInput(context: RunningTask, meter: Meter, batches: Iterable<Batch>, isWellEncoded = false): Flow {
+    return new Flow(context, { meter, open: batchOpener(batches), counted: true, batches, isWellEncoded }, "own");
+  }
+
+  /** Records that a reader makes afresh, once it is known what is needed of them. */
+  static ofReader(context: RunningTask, meter: Meter, open: Opener): Flow {
+    return new Flow(context, { meter, open, counted: false }, "own");
   }
 
   static ofChunks(context: RunningTask, meter: Meter, chunks: Chunks, sharing: Sharing = "shared"): Flow {
-    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: false, batches: null }, sharing);
+    return new Flow(context, { meter, open: () => chunks, counted: false }, sharing);
   }
 
   /** Records that are pulled one at a time, so that none is computed before it is needed. */
@@ -101,7 +97,7 @@ export class Flow {
 
   /** Records that `meter` reads back on the way to its output, such as those that it spilled. */
   static ofInterim(context: RunningTask, meter: Meter, chunks: Chunks, sharing: Sharing): Flow {
-    return new Flow(context, { meter, chunks: each(chunks, toChunk), counted: true, batches: null }, sharing);
+    return new Flow(context, { meter, open: () => chunks, counted: true }, sharing);
   }
 
   async through(step: Step, meter: Meter): Promise<Flow> {
@@ -110,7 +106,8 @@ export class Flow {
     const input = effects.mutates ? this.owned(effects) : this;
     const copy = step.kind === "keyBy" ? new Copier(false).copy : undefined;
     const sharing = user ? sharingAfter(step.kind, effects, input.sharing) : input.sharing;
-    return input.#with({ kind: step.kind, meter, user, copy }, sharing);
+    const reads = "reads" in step ? step.reads : undefined;
+    return input.#with({ kind: step.kind, meter, user, copy, reads }, sharing);
   }
 
   /** The same records, for a consumer that changes them or makes one record of several. */
@@ -138,9 +135,26 @@ export class Flow {
 
   /** The same records, whose typed arrays may be views of a batch. No step may see those, since it might write. */
   borrowed(): Flow {
-    const { batches } = this.origin;
+    const { batches, open } = this.origin;
     if (!batches || this.steps.length > 0) return this;
-    return new Flow(this.context, { ...this.origin, chunks: each(batches, (batch) => openBatch(batch, true)) }, "own");
+    return new Flow(this.context, { ...this.origin, open: (_, leftOut) => open({ lends: true }, leftOut) }, "own");
+  }
+
+  /** The batches, if the records are still encoded, and otherwise the records. The consumer writes to neither. */
+  offered(consumer: Meter): OfferedRecords {
+    const { encoded, context } = this;
+    if (!encoded) return { records: this.iterator(consumer) };
+    const { meter } = this.origin;
+    function* metered(batches: Iterable<Batch>): Generator<Batch> {
+      for (const batch of batches) {
+        context.checkOpen();
+        consumer.enter();
+        yield batch;
+        meter.enter();
+      }
+      consumer.enter();
+    }
+    return { batches: metered(encoded) };
   }
 
   #with(bound: BoundStep, sharing: Sharing): Flow {
@@ -154,7 +168,13 @@ export class Flow {
   run<State, Record>(sink: Sink<State, Record>): void {
     const loop = fuse(this.#spec(sink, false), this.context);
     this.origin.meter.enter();
-    for (const chunk of this.origin.chunks) loop(chunk);
+    const pools = mayPoolVectors(this.steps, sink);
+    if (pools) this.context.onClose(() => openVectorPool(false));
+    for (const chunk of this.#open(sink)) {
+      openVectorPool(pools && !isPulled(chunk));
+      loop(chunk);
+      openVectorPool(false);
+    }
     sink.meter.enter();
   }
 
@@ -162,9 +182,20 @@ export class Flow {
   *runPausing<State, Record>(sink: Sink<State, Record>): Generator<unknown, undefined> {
     const loop = fuse(this.#spec(sink, true), this.context);
     this.origin.meter.enter();
-    for (const chunk of this.origin.chunks) yield* loop(chunk);
+    for (const chunk of this.#open(sink)) yield* loop(chunk);
     sink.meter.enter();
     return undefined;
+  }
+
+  *#open(sink: Sink<unknown>): Generator<Chunk> {
+    const { origin, steps, context } = this;
+    // An attempt after a failure builds whole records, so that its error can show the one to blame.
+    const needs = context.task.attemptNumber ? WHOLE_RECORDS : needsOf(steps, sink);
+    const seeingParts = [origin, ...steps.slice(0, leadingFilters(steps))];
+    const leftOut = (bytes: number): void => {
+      for (const { meter } of seeingParts) meter.unreadBytes = bytes;
+    };
+    for (const made of origin.open(needs, leftOut)) yield toChunk(made);
   }
 
   /** The records one at a time. The consumer may hold them. */
@@ -201,6 +232,8 @@ export class Flow {
   }
 
   *batches(consumer: Meter, compact = false): Generator<Batch> {
+    const ready = this.origin.isWellEncoded && !compact && this.encoded;
+    if (ready) return yield* ready;
     const writer = new BatchWriter(compact);
     const sink = { meter: consumer, accept: fillBatch, state: { writer, isFull } };
     for (const _ of this.runPausing(sink)) yield writer.finish();

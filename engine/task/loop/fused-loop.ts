@@ -9,6 +9,7 @@ import { current } from "../metrics/profiler.js";
 import { notAPair } from "../pairs.js";
 import type { RunningTask, UserFunction } from "../task-context.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
+import { leadingFilters } from "./needs.js";
 
 export interface BoundStep {
   readonly kind: Step["kind"] | "same" | "copy";
@@ -16,6 +17,8 @@ export interface BoundStep {
   readonly user?: UserFunction;
   /** For the steps that copy a record, or a key. */
   readonly copy?: (value: unknown) => unknown;
+  /** Given if its function does nothing with a record but read these fields. */
+  readonly reads?: readonly string[];
 }
 
 /** Where a loop's records go. */
@@ -25,6 +28,12 @@ export interface Sink<State, Record = unknown> {
   readonly meter: Meter;
   /** Whether a record that is no pair is refused. */
   readonly takesPairs?: boolean;
+  /** Given if it does nothing with a record but read these fields. */
+  readonly reads?: readonly string[];
+  /** Whether it neither changes a record nor keeps any part of one. */
+  readonly onlyLooks?: boolean;
+  /** Whether it merges the records into a total that is then encoded, by a function that looks at no buffer. */
+  readonly onlyTotals?: boolean;
   /**
    * Its source becomes part of each loop, so that what V8 learns of it in one does not slow another. So it may use
    * nothing but its arguments and globals. In a loop that can pause, true makes the loop yield the record.
@@ -65,8 +74,10 @@ function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm)
   const last = `x${steps.length}`;
   const accept = pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`;
   const deliver = blaming(last, `${charge("sinkSlot")} ${sink.takesPairs ? checkPair(last) : ""} ${accept}`);
+  const lastFilter = leadingFilters(steps) - 1;
+  const completion = (i: number): string => (i === lastFilter && form.completionSource?.(`x${i}`)) || "";
   const body = `${counted ? "" : count("origin", "x0")}
-    ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest)), deliver)}
+    ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest, completion(i))), deliver)}
     current[0] = originSlot;`;
   const bindings = steps.map(
     (_, i) =>
@@ -97,7 +108,7 @@ const count = (meter: string, x: string): string =>
     else sample(${meter}, ${x});
   }`;
 
-function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
+function stepSource(kind: BoundStep["kind"], i: number, rest: string, completion: string): string {
   const [x, y, f] = [`x${i}`, `x${i + 1}`, `f${i}`];
   const enter = charge(`s${i}`);
   const enterPair = enter + checkPair(x);
@@ -116,7 +127,7 @@ function stepSource(kind: BoundStep["kind"], i: number, rest: string): string {
       return enter + emit(`${f}(${x})`);
     case "filter":
       return `${enter} const keeps = ${f}(${x});
-        if (typeof keeps === "object" ? refusePromise(keeps, "filter") : keeps) { ${emit(x)} }`;
+        if (typeof keeps === "object" ? refusePromise(keeps, "filter") : keeps) { ${completion} ${emit(x)} }`;
     case "flatMap":
       return enter + each(`${f}(${x})`, "item");
     case "keyBy":

@@ -24,7 +24,7 @@ function isWorthFusing(shape: ShapeReader, loops: Recent<string, Loop>): boolean
 /** Gives the function that takes each chunk through its loop. */
 export function fuse(spec: LoopSpec, context: RunningTask): (chunk: Chunk) => Generator<unknown> {
   const { pauses, counted, steps, sink } = spec;
-  const code = steps.map(({ kind, user }) => `${kind}:${user?.key ?? ""}`);
+  const code = steps.map(({ kind, user, reads }) => `${kind}:${user?.key ?? ""}:${Boolean(reads)}`);
   const key = `${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.key} ${sink.accept}`;
   const loops = families.obtain(key, () => new Recent(MOST_COMPILED));
   const run = (chunk: Chunk): Generator<unknown> => {

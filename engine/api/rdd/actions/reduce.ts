@@ -2,6 +2,7 @@
 // The last merge is on the driver, with a copy of the function that sees its variables as the tasks do.
 
 import type { Captured } from "../../../closure/closure.js";
+import { fieldsRead } from "../../../closure/optimise/fields-read.js";
 import type { JobRequest } from "../../../lineage/context.js";
 import { HashPartitioner } from "../../../lineage/partitioner.js";
 import type { Action } from "../../../plan/operators.js";
@@ -42,7 +43,8 @@ export function foldRequest(
 ): JobRequest & { action: Extract<Action, { kind: "fold" }> } {
   const captured = captureMerge(seqOp, run.action);
   const encoded = encode([zero]);
-  return { action: { kind: "fold", fn: captured.closure.id, zero: encoded.result }, shipped: [captured, encoded] };
+  const action = { kind: "fold", fn: captured.closure.id, zero: encoded.result, reads: fieldsRead(seqOp, 1) } as const;
+  return { action, shipped: [captured, encoded] };
 }
 
 function reduceRequest(merge: Captured): JobRequest {

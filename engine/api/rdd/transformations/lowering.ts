@@ -2,6 +2,7 @@
 
 import { callSite } from "../../../closure/call-site.js";
 import { capture, collectClasses } from "../../../closure/capture.js";
+import { fieldsRead } from "../../../closure/optimise/fields-read.js";
 import { hashOrderAfter } from "../../../lineage/hash-order.js";
 import { type Description, type Edge, Lineage, type Recipe, type Shipped } from "../../../lineage/lineage.js";
 import { isPlainHash, type PartitionerLike, samePartitioner } from "../../../lineage/partitioner.js";
@@ -68,10 +69,11 @@ type UserStep = Extract<Step, { fn: number }>["kind"];
 /** Applies the user's function to one record at a time. */
 export function step(parent: Lineage, kind: UserStep, fn: unknown, name: string = kind): Lineage {
   const captured = captureFunction(fn, name, { arity: 1 });
+  const reads = kind === "map" || kind === "filter" || kind === "flatMap" ? fieldsRead(fn) : undefined;
   return pipe(
     name,
     [{ parent }],
-    { kind: "step", step: { kind, fn: captured.closure.id } },
+    { kind: "step", step: { kind, fn: captured.closure.id, reads } },
     {
       shipped: [captured],
       internal: name === "sortBy" || undefined,
@@ -94,9 +96,10 @@ export function shuffled(
   shipped: readonly Shipped[] = [],
 ): Edge {
   const id = parent.context.nextId("shuffle");
+  const ranges = by instanceof RangePartitioner ? by : undefined;
   const edge = (numPartitions: number, placement: () => Placement, ...more: Shipped[]): Edge => ({
     parent,
-    shuffle: { id, numPartitions, placement, mapSide, shipped: [...shipped, ...more], versions: NO_VERSIONS },
+    shuffle: { id, numPartitions, placement, ranges, mapSide, shipped: [...shipped, ...more], versions: NO_VERSIONS },
   });
   if (typeof by === "number") return edge(by, () => ({ kind: "roundRobin" }));
   if (isPlainHash(by)) return edge(by.numPartitions, () => ({ kind: "hash" }));
