@@ -74,18 +74,6 @@ export async function workloads() {
   );
 }
 
-export async function kmeansLibrary() {
-  compare(await onKindling(["library"]), {
-    "Spark MLlib": await runOnSpark("mllib.scala"),
-    "scikit-learn": await runPeer("python3", [here("peers/sklearn_bench.py")], {
-      OMP_NUM_THREADS: "2",
-      // Where these are set they hold NumPy to older, slower kernels.
-      OPENBLAS_CORETYPE: undefined,
-      OPENBLAS_L2_SIZE: undefined,
-    }),
-  });
-}
-
 export async function scale() {
   const names = WORKLOADS.filter((name) => name !== "latency");
   const small = await onKindling(names);

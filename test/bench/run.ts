@@ -4,16 +4,17 @@
 
 import { availableParallelism, cpus } from "node:os";
 import { advice, events, levels, partialCache } from "./cache.js";
-import { cluster, kmeansLibrary, scale, workloads } from "./compare.js";
+import { cluster, scale, workloads } from "./compare.js";
 import { crossing } from "./crossing.js";
 import { cells, launch } from "./kernel.js";
+import { learning } from "./learning.js";
 import { sql } from "./sql.js";
 import { wide } from "./wide/section.js";
 
 const SECTIONS: Record<string, (choices: string[]) => Promise<void>> = {
   workloads,
   wide,
-  kmeansLibrary,
+  learning,
   launch,
   cells,
   levels,

@@ -117,17 +117,3 @@ const tiny = sc
   )
   .cache();
 await report("latency", 101, () => tiny.map((x) => x + 1).count());
-
-// %% library
-const vectors = load().cache();
-const initialCenters = await vectors.take(10);
-const ends: number[] = [];
-const model = await KMeans.train(vectors, {
-  initialCenters,
-  maxIterations: 9,
-  tolerance: 0,
-  onIteration: () => ends.push(performance.now()),
-});
-const gaps = ends.slice(1).map((end, i) => end - ends[i]);
-const check = model.clusterCenters.flat().reduce((a, b) => a + b);
-console.log(JSON.stringify({ workload: "KMeans.train", ms: gaps.sort((a, b) => a - b)[gaps.length >> 1], check }));
