@@ -1,14 +1,14 @@
 // Output that takes time to make, such as a chart's image or a DataFrame's rows. `display` gives no promise for it.
 
 import { randomUUID } from "node:crypto";
-import { type CallSite, callSite } from "../../engine/host.js";
+import { type CallSite, userSites } from "../../engine/host.js";
 import type { CellOutput, MimeBundle } from "../protocol/language.js";
 import { currentOwner, type Owner } from "./owner.js";
 
 export interface FailedOutput {
   readonly error: unknown;
   /** Where the cell asked for the output. */
-  readonly site: CallSite;
+  readonly site: CallSite | undefined;
 }
 
 const pending = new WeakMap<Owner, Promise<FailedOutput | undefined>[]>();
@@ -26,7 +26,7 @@ export function showLater(
   const shown = draw(output).then((bundle) => void (bundle && output.update(displayId, bundle)));
   // With no cell left to fail, a failure is reported like any other that nothing awaits.
   if (owner.state !== "running") return;
-  const site = callSite();
+  const site = [...userSites()].find(({ cell }) => cell !== null);
   const outputs = pending.get(owner) ?? [];
   pending.set(owner, outputs);
   outputs.push(shown.catch((error) => ({ error, site })));

@@ -54,7 +54,9 @@ function chartValue(this: Record<string, unknown>, key: string, value: unknown):
   if (value instanceof RDD)
     throw new TypeError(`The chart's "${key || "spec"}" is an RDD. Give its records, as with await rdd.collect().`);
   if (value instanceof Map) return key === "datasets" ? Object.fromEntries(value) : [...value].map(entryRow);
-  // Such as a Set, a typed array, or the entries of a Map.
+  // A cell that has imported Vega-Lite has given every Set a toJSON method.
+  if (this[key] instanceof Set) return [...this[key]];
+  // Such as a typed array, or the entries of a Map.
   if (typeof value === "object" && value !== null && !Array.isArray(value) && Symbol.iterator in value) {
     return [...(value as Iterable<unknown>)];
   }

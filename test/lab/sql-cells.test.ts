@@ -58,9 +58,9 @@ test("a DataFrame's names and values show as text", async () => {
   expect(await cell(3).locator(".jp-OutputArea :is(img, mjx-container)").count()).toBe(0);
 });
 
-test("a wide table keeps its values' spaces, and each short value on one line", async () => {
+test("a wide table shows its values' spaces, and each short value on one line", async () => {
   const values = cell(4).locator("td");
-  expect(await values.allInnerTexts()).toEqual(Array(30).fill(" two  spaces"));
+  expect(await values.allInnerTexts()).toEqual(Array(30).fill("·two··spaces"));
   const heightOf = async (index: number) => (await cell(index).locator("td").first().boundingBox())?.height;
   expect(await heightOf(4)).toBe(await heightOf(0));
 });

@@ -42,7 +42,7 @@ export function tipsOf(bundle: Json): Json[] {
 export function rowsOf(bundle: Json): Json[] {
   const [names, ...rows] = [...bundle["text/html"].matchAll(/<tr>(.*?)<\/tr>/gs)].map(([, row]) =>
     [...row.matchAll(/<t[hd][^>]*>(.*?)<\/t[hd]>/gs)].map(([, cell]) =>
-      cell.replace(/<\/?span>/g, "").replace(/&#(\d+);/g, (_: string, code: string) => String.fromCharCode(+code)),
+      cell.replace(/<\/?span[^>]*>/g, "").replace(/&#(\d+);/g, (_: string, code: string) => String.fromCharCode(+code)),
     ),
   );
   return rows.map((row) => Object.fromEntries(row.map((cell, index) => [names[index], cell])));

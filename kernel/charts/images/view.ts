@@ -1,11 +1,12 @@
 // Runs Vega in the kernel, for a chart's images. It is loaded with the first chart, since it takes a while.
 
 import * as vega from "vega";
-import { compile, type TopLevelSpec } from "vega-lite";
+import type { TopLevelSpec } from "vega-lite";
 import { measureText, newCanvas } from "./canvas.js";
 import { checkFields } from "./fields.js";
 import { type ChartFiles, FolderLoader } from "./files.js";
 import { encodePng } from "./png.js";
+import { compile } from "./vega-lite.js";
 
 /** Sharp on a screen of high density. */
 const BEST_SCALE = 2;
