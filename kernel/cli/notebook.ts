@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { MimeBundle } from "../protocol/language.js";
 import type { Content } from "../protocol/messages.js";
+import { mend } from "./mend.js";
 import type { Output } from "./outputs.js";
 
 /** nbformat stores text whole or as lines. */
@@ -36,14 +36,7 @@ export function readNotebook(path: string): Notebook {
   if (notebook?.nbformat !== 4 || !Array.isArray(notebook.cells) || !notebook.cells.every(isCell)) {
     throw new Error(`${path} is not a notebook in nbformat 4.`);
   }
-  const minor = notebook.nbformat_minor ?? 0;
-  const cells = notebook.cells.map((cell) => ({
-    ...cell,
-    ...(minor >= 5 && { id: cell.id ?? randomUUID() }),
-    ...(cell.cell_type === "code" && { execution_count: null, outputs: [] }),
-    metadata: cell.metadata ?? {},
-  }));
-  return { ...notebook, cells, metadata: notebook.metadata ?? {}, nbformat_minor: minor };
+  return mend(notebook);
 }
 
 /** The notebook as Jupyter lays it out, with text in lines so that it diffs well. */

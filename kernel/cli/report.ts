@@ -74,7 +74,10 @@ function renderOutput(output: Output, renderMarkdown: (text: string) => string):
   const { data } = output;
   const plain = textOf(data["text/plain"] ?? "");
   const image = imageUrl(data);
-  if (image) return `<img src="${escapeHtml(image)}" alt="${escapeHtml(stripVTControlCharacters(plain))}">`;
+  // A PNG may have more pixels than it is meant to take up.
+  const { width } = Object(output.metadata["image/png"]);
+  const size = typeof width === "number" ? ` width="${width}"` : "";
+  if (image) return `<img src="${escapeHtml(image)}"${size} alt="${escapeHtml(stripVTControlCharacters(plain))}">`;
   if ("text/html" in data) return textOf(data["text/html"]);
   if ("text/markdown" in data) return renderMarkdown(textOf(data["text/markdown"]));
   if ("text/latex" in data) return preformatted(textOf(data["text/latex"]), "text");

@@ -21,13 +21,18 @@ export const MUTED: CellOutput = {
 
 const JSON_TYPE = /^application\/(.*\+)?json$/;
 
-/** A bundle as messages and notebook files hold it: its metadata apart, and text under every type but JSON's. */
+/** A bundle as messages and notebook files hold it, with its metadata apart. */
 export function richContent(
   { [METADATA]: own, ...forms }: MimeBundle,
   metadata: Content = {},
 ): { data: MimeBundle; metadata: Content } {
-  const data = Object.entries(forms).map(([type, form]) => [type, JSON_TYPE.test(type) ? form : asText(form)]);
-  return { data: Object.fromEntries(data), metadata: { ...(own as Content | undefined), ...metadata } };
+  return { data: asForms(forms), metadata: { ...(own as Content | undefined), ...metadata } };
+}
+
+/** nbformat allows only text under every MIME type but JSON's. */
+export function asForms(bundle: MimeBundle): MimeBundle {
+  const forms = Object.entries(bundle).map(([type, form]) => [type, JSON_TYPE.test(type) ? form : asText(form)]);
+  return Object.fromEntries(forms);
 }
 
 function asText(form: unknown): string {

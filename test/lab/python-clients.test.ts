@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -61,11 +61,50 @@ it("takes papermill's parameters, of every JSON type", async () => {
   expect(JSON.parse(JSON.parse(read("out.ipynb")).cells[2].outputs[0].text.join(""))).toEqual(parameters);
 });
 
-it("saves, with `kindling run`, a notebook that nbformat finds valid", async () => {
-  await runCommand([...KINDLING, "run", "good.ipynb", "-o", "good-run.ipynb"], options);
-  await startCommand([...KINDLING, "run", "bad.ipynb", "-o", "bad-run.ipynb"], options).ended;
+it("saves, with `kindling run`, a notebook that nbformat finds valid, whatever it was given and shown", async () => {
+  const shown = `display.html(42 as any); display.svg(undefined as any); display.raw("text/csv", { a: 1 });
+    display.raw("image/png", [1, 2]); display.raw("application/json", "{"); display.raw("metadata", "x");
+    console.log("\\ud800"); throw Object.assign(new Error(), { name: 5, message: {} })`;
+  const cells = [
+    {
+      cell_type: "markdown",
+      id: "same",
+      source: "a",
+      outputs: [],
+      execution_count: 1,
+      attachments: { a: 1, b: { "image/png": 2 } },
+    },
+    { cell_type: "heading", id: "same", level: 1, source: ["a"], metadata: [] },
+    {
+      cell_type: "code",
+      id: "has space",
+      source: "1",
+      attachments: {},
+      metadata: { name: "", collapsed: "no", scrolled: 1 },
+    },
+    {
+      cell_type: "code",
+      source: shown,
+      metadata: { tags: "raises-exception, a,a", execution: { at: 1 }, jupyter: [] },
+    },
+  ];
+  const untidy = [5, 2, undefined].map((nbformat_minor, index) => {
+    const notebook = { nbformat: 4, nbformat_minor, worksheets: [], metadata: { title: 1, authors: "me" } };
+    const kept =
+      index === 0 ? cells : cells.slice(0, 2).map((cell) => (index === 1 ? cell : { ...cell, id: undefined }));
+    writeFileSync(join(cwd, `untidy${index}.ipynb`), JSON.stringify({ ...notebook, cells: kept }));
+    return `untidy${index}.ipynb`;
+  });
+  const files = ["good.ipynb", "bad.ipynb", ...untidy];
+  for (const file of files) {
+    const { code, output } = await startCommand([...KINDLING, "run", file, "-o", `run-${file}`], options).ended;
+    expect(code, output).toBe(file === "bad.ipynb" ? 1 : 0);
+  }
   const check =
-    "import json, nbformat, sys; print([list(nbformat.validator.iter_validate(json.load(open(p)))) for p in sys.argv[1:]])";
-  const { stdout } = await runCommand(["python3", "-c", check, "good-run.ipynb", "bad-run.ipynb"], options);
-  expect(stdout).toBe("[[], []]\n");
+    "import json, nbformat, sys; print([str(e) for p in sys.argv[1:] for e in nbformat.validator.iter_validate(json.load(open(p)))])";
+  const { stdout } = await runCommand(["python3", "-c", check, ...files.map((file) => `run-${file}`)], options);
+  expect(stdout).toBe("[]\n");
+  const saved = JSON.parse(read("run-untidy0.ipynb")).cells;
+  expect(new Set(saved.map(({ id }: { id: string }) => id)).size).toBe(4);
+  expect(saved[3].outputs[0].data).toEqual({ "text/html": ["42"] });
 });
