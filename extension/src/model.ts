@@ -1,16 +1,16 @@
 import type { Kernel } from "@jupyterlab/services";
-import { PANEL_TARGET, type PanelCommand, type PanelState } from "../../kernel/panel-messages.js";
+import type { PanelCommand, PanelState } from "../../kernel/panel-messages.js";
+import { PanelComm } from "./comm.js";
+import { DOWN, watchRestarts } from "./restarts.js";
 
 const KERNEL_NAME = "kindling";
-
-/** In these, the process that had the comm is gone or going. */
-const DOWN: readonly Kernel.Status[] = ["starting", "restarting", "autorestarting", "terminating", "dead"];
 
 /** Keeps a comm open to one kernel, through restarts and lost connections, and holds the last state that it sent. */
 export class PanelModel {
   #kernel: Kernel.IKernelConnection | null = null;
-  #comm: Kernel.IComm | null = null;
+  #comm: PanelComm | null = null;
   #state: PanelState | null = null;
+  #stopWatching: (() => void) | undefined;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -20,16 +20,17 @@ export class PanelModel {
   }
 
   follow(candidate: Kernel.IKernelConnection | null): void {
-    const kernel = candidate?.name === KERNEL_NAME && candidate.handleComms ? candidate : null;
+    const kernel = candidate?.name === KERNEL_NAME ? candidate : null;
     if (kernel === this.#kernel) return;
     this.#close();
+    this.#stopWatching?.();
     this.#kernel?.statusChanged.disconnect(this.#sync, this);
     this.#kernel?.connectionStatusChanged.disconnect(this.#sync, this);
     this.#kernel = kernel;
     kernel?.statusChanged.connect(this.#sync, this);
     kernel?.connectionStatusChanged.connect(this.#sync, this);
+    this.#stopWatching = kernel ? watchRestarts(kernel, () => this.#reopen()) : undefined;
     this.#sync();
-    this.onChange();
   }
 
   send(command: PanelCommand): void {
@@ -38,26 +39,23 @@ export class PanelModel {
 
   #sync(): void {
     const kernel = this.#kernel;
-    const up = kernel?.connectionStatus === "connected" && !DOWN.includes(kernel.status);
-    if (this.#comm && (!up || this.#comm.isDisposed)) {
-      this.#close();
-      this.onChange();
-    }
-    if (!up || this.#comm) return;
-    const comm = kernel.createComm(PANEL_TARGET);
-    this.#comm = comm;
-    comm.onMsg = ({ content }) => {
-      if (comm !== this.#comm) return;
-      this.#state = content.data as unknown as PanelState;
-      this.onChange();
-    };
-    comm.open({});
+    if (kernel?.connectionStatus !== "connected" || DOWN.includes(kernel.status)) this.#close();
+    else this.#comm ??= new PanelComm(kernel, (state) => this.#show(state));
+  }
+
+  #reopen(): void {
+    this.#close();
+    this.#sync();
   }
 
   #close(): void {
-    const comm = this.#comm;
+    this.#comm?.close();
     this.#comm = null;
-    this.#state = null;
-    if (comm && !comm.isDisposed && !this.#kernel?.isDisposed && this.#kernel?.status !== "dead") comm.close();
+    this.#show(null);
+  }
+
+  #show(state: PanelState | null): void {
+    this.#state = state;
+    this.onChange();
   }
 }

@@ -1,25 +1,34 @@
+import type { JupyterFrontEnd } from "@jupyterlab/application";
 import { Notification } from "@jupyterlab/apputils";
-import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { VirtualDOM } from "@lumino/virtualdom";
 import { Widget } from "@lumino/widgets";
-import type { Place } from "../../kernel/panel-messages.js";
+import type { PanelCommand, PanelState, Place } from "../../kernel/panel-messages.js";
+import { type Host, hostsSharing, isHost } from "./hosts.js";
 import { PanelModel } from "./model.js";
-import { reveal } from "./reveal.js";
+import { findCell, reveal } from "./reveal.js";
+import { steady } from "./steady.js";
 import { panelView } from "./view.js";
 
-/** Shows the active notebook's kernel. While it is hidden it has no comm, and costs the kernel nothing. */
+/** Rows keep their places for this long after a press, and then until the pointer has left the panel. */
+const STEADY_MS = 1500;
+
+/** Shows the kernel of the last notebook or console in use. While it is hidden it has no comm, and costs nothing. */
 export class KindlingPanel extends Widget {
   readonly #model = new PanelModel(() => this.update());
-  #notebook: NotebookPanel | null = null;
+  #host: Host | null = null;
+  /** What was shown when a button was last pressed. */
+  #pressed: PanelState | null = null;
+  #steadyTimer: number | undefined;
+  #isPointerDown = false;
 
-  constructor(
-    private readonly notebooks: INotebookTracker,
-    private readonly bringToFront: (notebook: NotebookPanel) => void,
-  ) {
+  constructor(private readonly shell: JupyterFrontEnd.IShell) {
     super();
     this.id = "kindling-panel";
     this.addClass("kd-panel");
-    notebooks.currentChanged.connect(this.#follow, this);
+    shell.currentChanged?.connect(this.#follow, this);
+    // A click is lost if its button moves or is replaced before the pointer comes up.
+    this.node.addEventListener("pointerdown", ({ button }) => this.#hold(button === 0));
+    for (const type of ["pointerup", "pointercancel"]) window.addEventListener(type, () => this.#hold(false));
     // The kernel cannot tell that a page has gone.
     window.addEventListener("pagehide", () => this.#model.follow(null));
     window.addEventListener("pageshow", () => this.#follow());
@@ -38,26 +47,58 @@ export class KindlingPanel extends Widget {
   }
 
   protected override onUpdateRequest(): void {
-    const content = panelView(this.#model.state, this.#notebook?.title.label ?? "", {
-      send: (command) => this.#model.send(command),
-      reveal: (place) => void this.#reveal(place),
+    if (this.#isPointerDown) return;
+    const shown = this.#shown();
+    const content = panelView(shown, this.#host?.title.label ?? "", {
+      send: (command) => this.#press(command, shown),
+      reveal: (place) => this.#reveal(place),
     });
     VirtualDOM.render(content, this.node);
   }
 
+  #hold(isPointerDown: boolean): void {
+    if (this.#isPointerDown) this.update();
+    this.#isPointerDown = isPointerDown;
+  }
+
+  #shown(): PanelModel["state"] {
+    const { state } = this.#model;
+    if (typeof state === "string") this.#pressed = null;
+    return typeof state !== "string" && this.#pressed ? steady(state, this.#pressed) : state;
+  }
+
   #follow(): void {
-    this.#notebook?.sessionContext.kernelChanged.disconnect(this.#follow, this);
-    this.#notebook = this.isVisible ? this.notebooks.currentWidget : null;
-    this.#notebook?.sessionContext.kernelChanged.connect(this.#follow, this);
-    this.#model.follow(this.#notebook?.sessionContext.session?.kernel ?? null);
+    const current = this.shell.currentWidget;
+    const last = this.#host?.isDisposed ? null : this.#host;
+    this.#host?.sessionContext.kernelChanged.disconnect(this.#follow, this);
+    this.#host = isHost(current) ? current : last;
+    this.#host?.sessionContext.kernelChanged.connect(this.#follow, this);
+    this.#host?.disposed.connect(this.#follow, this);
+    if (this.#host !== last) this.#pressed = null;
+    this.#model.follow((this.isVisible && this.#host?.sessionContext.session?.kernel) || null);
     this.update();
   }
 
-  async #reveal(place: Place): Promise<void> {
-    if (!this.#notebook) return;
-    this.bringToFront(this.#notebook);
-    if (!(await reveal(this.#notebook, place))) {
-      Notification.info(`The code of ${place.text} is not in this notebook.`, { autoClose: 4000 });
+  #press(command: PanelCommand, shown: PanelModel["state"]): void {
+    if (typeof shown === "string") return;
+    this.#pressed = shown;
+    this.#model.send(command);
+    window.clearInterval(this.#steadyTimer);
+    this.#steadyTimer = window.setInterval(() => {
+      if (this.node.matches(":hover")) return;
+      window.clearInterval(this.#steadyTimer);
+      this.#pressed = null;
+      this.update();
+    }, STEADY_MS);
+  }
+
+  #reveal(place: Place): void {
+    const found = this.#host && findCell(hostsSharing(this.#host, this.shell), place);
+    if (found) {
+      this.shell.activateById(found.host.id);
+      void reveal(found, place.line);
+    } else {
+      Notification.info(`The code of ${place.text} is in no open notebook.`, { autoClose: 4000 });
     }
   }
 }

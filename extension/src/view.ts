@@ -11,6 +11,7 @@ import type {
   PanelState,
   Place,
 } from "../../kernel/panel-messages.js";
+import type { Row, SteadyState } from "./steady.js";
 
 export interface Actions {
   send(command: PanelCommand): void;
@@ -18,30 +19,37 @@ export interface Actions {
 }
 
 const NOTES = {
-  absent: "Open a notebook that uses the Kindling kernel to see its cache here.",
+  absent: "Open a notebook or console that uses the Kindling kernel to see its cache here.",
   waiting: "Waiting for the kernel…",
 };
 
 export function panelView(
-  state: PanelState | keyof typeof NOTES,
+  state: SteadyState | keyof typeof NOTES,
   notebook: string,
   actions: Actions,
 ): VirtualElement[] {
   if (typeof state === "string") return [header(notebook, null), note(NOTES[state])];
-  const items = <T>(list: readonly T[], view: (item: T, actions: Actions) => VirtualElement): VirtualElement[] =>
-    list.map((item) => view(item, actions));
+  const { more } = state;
+  const items = <T>(
+    list: readonly T[],
+    view: (item: T, actions: Actions) => VirtualElement,
+    leftOut = 0,
+  ): VirtualElement[] => [
+    ...list.map((item) => view(item, actions)),
+    ...(leftOut > 0 ? [h.li({ key: "more" }, muted(`and ${leftOut.toLocaleString("en-US")} more`))] : []),
+  ];
   return [
     header(notebook, state),
     section(
       "Cache",
-      items(state.caches, cacheView),
+      items(state.caches, cacheView, more.caches),
       "Nothing is persisted. Call cache() on an RDD, then run an action.",
     ),
     section("Executors", items(state.executors, executorView), "They start with the first job."),
-    section("Advice", items(state.advice, adviceView), "Nothing to change."),
-    section("Evictions", items(state.evictions, evictionView), "None so far."),
+    section("Advice", items(state.advice, adviceView, more.advice), "Nothing to change."),
+    section("Evictions", items(state.evictions, evictionView, more.evictions), "None so far."),
     // Last, so that no button moves under the pointer when a job starts or ends.
-    section("Jobs", items(state.jobs, jobView), "None is running."),
+    section("Jobs", items(state.jobs, jobView, more.jobs), "None is running."),
   ];
 }
 
@@ -54,10 +62,12 @@ function section(title: string, items: VirtualElement[], whenEmpty: string): Vir
   return h.section({ dataset: { section: title } }, h.h2(title), items.length > 0 ? h.ul(items) : note(whenEmpty));
 }
 
-function cacheView(cache: CacheItem, actions: Actions): VirtualElement {
-  const unpersist = button("Unpersist", cache.label, () => actions.send({ type: "unpersist", rdd: cache.rdd }));
+function cacheView(cache: Row<CacheItem>, actions: Actions): VirtualElement {
+  const unpersist = cache.gone
+    ? pressed("Unpersisted")
+    : button("Unpersist", cache.label, () => actions.send({ type: "unpersist", rdd: cache.rdd }));
   return h.li(
-    { key: `${cache.rdd}` },
+    { key: `${cache.rdd}`, className: cache.gone ? "kd-gone" : "" },
     row(link(cache.label, cache.place, actions, "kd-name"), h.span(cache.value)),
     bar(cache),
     muted(cache.partitions),
@@ -70,15 +80,16 @@ function executorView(executor: Meter): VirtualElement {
   return h.li(meter(executor));
 }
 
-function jobView(job: JobItem, actions: Actions): VirtualElement {
+/** The section grows upwards as stages come and go, so Cancel stays still only in the last line. */
+function jobView(job: Row<JobItem>, actions: Actions): VirtualElement {
+  const cancel = job.gone
+    ? pressed("Ended")
+    : button("Cancel", job.label, () => actions.send({ type: "cancel", job: job.id }));
   return h.li(
-    { key: `${job.id}` },
-    row(
-      link(job.label, job.place, actions, "kd-name"),
-      h.span(job.elapsed),
-      button("Cancel", job.label, () => actions.send({ type: "cancel", job: job.id })),
-    ),
-    job.stages.flatMap(meter),
+    { key: job.key, className: job.gone ? "kd-gone" : "" },
+    row(link(job.label, job.place, actions, "kd-name"), h.span(job.elapsed)),
+    h.div(job.stages.flatMap(meter)),
+    row(muted(job.note), cancel),
   );
 }
 
@@ -113,6 +124,10 @@ function link(text: string, place: Place, actions: Actions, className = ""): Vir
 
 function button(verb: string, subject: string, onclick: () => void): VirtualElement {
   return h.button({ className: "kd-button", "aria-label": `${verb} ${subject}`, onclick }, verb);
+}
+
+function pressed(outcome: string): VirtualElement {
+  return h.button({ className: "kd-button", disabled: "" }, outcome);
 }
 
 function row(...children: (VirtualElement | null)[]): VirtualElement {
