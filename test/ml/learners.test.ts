@@ -1,8 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { LogisticRegression } from "#engine/api/ml/logistic-regression.js";
-import { PCA } from "#engine/api/ml/pca.js";
-import { StandardScaler } from "#engine/api/ml/standard-scaler.js";
-import { KMeans, KMeansModel, SparkSession } from "#engine/index.js";
+import { KMeans, KMeansModel, LogisticRegression, PCA, SparkSession, StandardScaler } from "#engine/index.js";
 import { range, startCluster } from "../embedded/cluster.js";
 import { LEARNERS, labels, learnerTests, near, points } from "./learners.js";
 

@@ -1,10 +1,7 @@
 // What every learner must do, on either backend.
 
 import { expect, test } from "vitest";
-import { LogisticRegression } from "#engine/api/ml/logistic-regression.js";
-import { PCA } from "#engine/api/ml/pca.js";
-import { StandardScaler } from "#engine/api/ml/standard-scaler.js";
-import { KMeans } from "#engine/index.js";
+import { KMeans, LogisticRegression, PCA, StandardScaler } from "#engine/index.js";
 import { seededRandom } from "#engine/values/random.js";
 import { range } from "../embedded/cluster.js";
 

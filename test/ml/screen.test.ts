@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Assigner, anchorOf } from "#engine/api/ml/clustering/assigner.js";
 import { fitGrid } from "#engine/api/ml/clustering/grid.js";
-import { blockOf, packPoints } from "#engine/api/ml/data/blocks.js";
+import { blockOf } from "#engine/api/ml/data/blocks.js";
+import { packPoints } from "#engine/api/ml/data/packing.js";
 import { nearestCenter, squaredDistance } from "#engine/api/ml/vectors.js";
 import { seededRandom } from "#engine/values/random.js";
 import { range } from "../embedded/cluster.js";
@@ -15,7 +16,7 @@ function expectPlainResult(points, centers, sample = points) {
   const anchor = anchorOf(centerBlock);
   const assigner = new Assigner([centerBlock], blockOf(sample));
   const found = [];
-  for (const block of packPoints(points, { learner: "KMeans" })) {
+  for (const block of packPoints({ records: points }, { learner: "KMeans" })) {
     assigner.load(block);
     assigner.assign(0);
     for (let i = 0; i < block.count; i++) found.push(`${assigner.labels[i]} at ${assigner.distances[i]}`);

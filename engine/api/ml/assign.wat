@@ -221,10 +221,11 @@
       (local.set $lane (i32.add (local.get $lane) (i32.const 4)))
       (br_if $eachPoint (local.tee $count (i32.sub (local.get $count) (i32.const 1))))))
 
-  ;; Adds each point to the sum and the count of its centre, and writes its squared distance. Gives the sum of those.
-  (func $accumulate (param $point i32) (param $count i32) (param $labels i32) (param $distances i32) (result f64)
+  ;; Adds each point to the sum and the count of its centre, and writes its squared distance. Adds those to $cost.
+  (func $accumulate
+    (param $point i32) (param $count i32) (param $labels i32) (param $distances i32) (param $cost f64) (result f64)
     (local $label i32) (local $center i32) (local $sum i32) (local $anchor i32) (local $end i32) (local $counter i32)
-    (local $pair v128) (local $gap v128) (local $squares v128) (local $distance f64) (local $cost f64)
+    (local $pair v128) (local $gap v128) (local $squares v128) (local $distance f64)
     (loop $eachPoint
       (local.set $label (i32.load (local.get $labels)))
       (local.set $center (i32.add (global.get $centers) (i32.mul (local.get $label) (global.get $rowBytes))))
@@ -253,15 +254,16 @@
       (br_if $eachPoint (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))
     (local.get $cost))
 
-  ;; Writes each point's nearest centre (an i32) and squared distance, and adds it to the totals. Gives the cost.
+  ;; Writes each point's nearest centre (an i32) and squared distance, and adds it to the totals and to $cost.
+  ;; Points are added one by one, so no result depends on where a block ends.
   (func (export "assign")
-    (param $points i32) (param $count i32) (param $labels i32) (param $distances i32) (result f64)
-    (local $inTile i32) (local $cost f64)
+    (param $points i32) (param $count i32) (param $labels i32) (param $distances i32) (param $cost f64) (result f64)
+    (local $inTile i32)
     (loop $eachTile
       (local.set $inTile (select (local.get $count) (i32.const 16) (i32.lt_u (local.get $count) (i32.const 16))))
       (call $labelTile (local.get $points) (local.get $inTile) (local.get $labels))
-      (local.set $cost (f64.add (local.get $cost)
-        (call $accumulate (local.get $points) (local.get $inTile) (local.get $labels) (local.get $distances))))
+      (local.set $cost (call $accumulate
+        (local.get $points) (local.get $inTile) (local.get $labels) (local.get $distances) (local.get $cost)))
       (local.set $points (i32.add (local.get $points) (i32.shl (global.get $rowBytes) (i32.const 4))))
       (local.set $labels (i32.add (local.get $labels) (i32.const 64)))
       (local.set $distances (i32.add (local.get $distances) (i32.const 128)))

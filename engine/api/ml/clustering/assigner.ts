@@ -29,7 +29,7 @@ interface Layout {
 }
 
 type Kernel = Record<keyof Layout, { value: number }> & {
-  assign(points: number, count: number, labels: number, distances: number): number;
+  assign(points: number, count: number, labels: number, distances: number, cost: number): number;
 };
 
 const COLUMN_BYTES = 64;
@@ -99,7 +99,7 @@ export class Assigner {
     const { kernel, points } = this.#space;
     const layout = this.#layouts[set];
     for (const name of Object.keys(layout) as (keyof Layout)[]) kernel[name].value = layout[name];
-    this.#costs[set] += kernel.assign(points, this.#count, this.#labelsAt, this.#distancesAt);
+    this.#costs[set] = kernel.assign(points, this.#count, this.#labelsAt, this.#distancesAt, this.#costs[set]);
   }
 
   /** The totals of each set. The assigner cannot be used again. */

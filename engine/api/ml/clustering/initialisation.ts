@@ -33,13 +33,17 @@ export async function drawPoints(blocks: RDD<PointBlock>, seeds: readonly number
   const drawn = await scan(blocks, (index, partition) => {
     const randoms = seeds.map((seed) => seededRandom(seed, index + 1));
     const points: number[][] = [];
+    // The nth point replaces the one drawn with a chance of 1 / n. This is the position of the next that does.
+    const next = seeds.map(() => 0);
     let count = 0;
     for (const block of partition) {
-      count += block.count;
       for (const [i, random] of randoms.entries()) {
-        const at = Math.floor(random() * count);
-        if (at < block.count) points[i] = pointAt(block, at);
+        while (next[i] < count + block.count) {
+          points[i] = pointAt(block, next[i] - count);
+          next[i] = Math.floor((next[i] + 1) / (1 - random()));
+        }
       }
+      count += block.count;
     }
     return count > 0 ? [[{ count, points }]] : [];
   }).collect();

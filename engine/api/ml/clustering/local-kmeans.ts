@@ -1,6 +1,7 @@
 // Weighted k-means++ on the driver, for the few candidates that k-means|| draws.
 
-import { blockOf, packPoints } from "../data/blocks.js";
+import { blockOf } from "../data/blocks.js";
+import { packPoints } from "../data/packing.js";
 import { squaredDistance } from "../vectors.js";
 import { Assigner } from "./assigner.js";
 
@@ -41,7 +42,7 @@ function seedCenters(points: number[][], weights: number[], k: number, random: (
 function nearestCenters(points: number[][], centers: number[][]): number[] {
   const labels: number[] = [];
   let assigner: Assigner | undefined;
-  for (const block of packPoints(points, { learner: "KMeans" })) {
+  for (const block of packPoints({ records: points }, { learner: "KMeans" })) {
     assigner ??= new Assigner([blockOf(centers)], block);
     assigner.load(block);
     assigner.assign(0);

@@ -7,7 +7,7 @@ import type { RDD } from "../../rdd/rdd.js";
 import type { Features, Outputs } from "../apply.js";
 import type { Vector } from "../types.js";
 import { checkVector, featuresOf } from "../vectors.js";
-import type { Reading } from "./blocks.js";
+import type { Reading } from "./packing.js";
 
 const NUMBER = /^(boolean|tinyint|smallint|int|bigint|float|double|decimal\(.*\))$/;
 /** Holds a model's result while it is spread over columns. */

@@ -1,6 +1,7 @@
 // Passes over blocks of points.
 
 import { capture } from "../../../closure/capture.js";
+import type { OfferedRecords } from "../../../task/loop/flow.js";
 import { RDD } from "../../rdd/rdd.js";
 import { pipe } from "../../rdd/transformations/lowering.js";
 import type { PointBlock } from "./blocks.js";
@@ -8,15 +9,30 @@ import type { PointBlock } from "./blocks.js";
 /** With more, the partitions' results are merged on the executors, since the driver might not hold them all. */
 const MOST_COLLECTED_PARTITIONS = 16;
 
-/**
- * Like `mapPartitionsWithIndex`, with no copy of what goes in or comes out. The records may be the cache's own memory,
- * so `f` must not write to them. It gives its results in arrays.
- */
-export function scan<T, U>(rdd: RDD<T>, f: (index: number, partition: Iterable<T>) => Iterable<readonly U[]>): RDD<U> {
+function derive<U>(rdd: RDD<unknown>, f: object, input: { borrows: true } | { takesBatches: true }): RDD<U> {
   const captured = capture(f, "mapPartitions");
   const fn = captured.closure.id;
-  const operator = { kind: "mapPartitions", fn, withIndex: true, borrows: true, givesLists: true } as const;
+  const operator = { kind: "mapPartitions", fn, withIndex: true, givesLists: true, ...input } as const;
   return RDD.of(rdd.context, pipe("mapPartitions", [{ parent: rdd.lineage }], operator, { shipped: [captured] }));
+}
+
+/**
+ * Like `mapPartitionsWithIndex`, with no copy of what goes in or comes out. The blocks may be the cache's own memory,
+ * so `f` must not write to them. It gives its results in arrays.
+ */
+export function scan<U>(
+  blocks: RDD<PointBlock>,
+  f: (index: number, partition: Iterable<PointBlock>) => Iterable<readonly U[]>,
+): RDD<U> {
+  return derive(blocks as RDD<unknown>, f, { borrows: true });
+}
+
+/** The like for the user's records, which `f` gets in their batches if they are cached. */
+export function scanRecords<U>(
+  records: RDD<unknown>,
+  f: (index: number, partition: OfferedRecords) => Iterable<readonly U[]>,
+): RDD<U> {
+  return derive(records, f, { takesBatches: true });
 }
 
 /**

@@ -4,9 +4,9 @@
 import { checkOptions, NAMES } from "../../../io/check-options.js";
 import type { RDD } from "../../rdd/rdd.js";
 import type { PointBlock } from "../data/blocks.js";
-import { withWorkingCopy } from "../data/input.js";
 import { type Moments, meanOf, measureMoments } from "../data/moments.js";
 import { summarize } from "../data/scan.js";
+import { withWorkingCopy } from "../data/working-copy.js";
 import { LogisticRegressionModel, type LogisticRegressionOptions } from "../logistic-regression.js";
 import { NOT_NEGATIVE, notConverged, wholeNumber } from "../options.js";
 import { dot } from "../vectors.js";

@@ -1,0 +1,173 @@
+// Copies records into blocks, and checks them on the way.
+
+import { inspect } from "node:util";
+import type { OfferedRecords } from "../../../task/loop/flow.js";
+import type { Batch } from "../../../values/batch.js";
+import { decodeBatch } from "../../../values/codec.js";
+import type { Vector } from "../types.js";
+import { checkVector, describeValue, featuresOf } from "../vectors.js";
+import { capacityOf, type PointBlock, strideOf } from "./blocks.js";
+import { flatPointsOf, isSound, type PointColumns, pointColumnsOf } from "./point-columns.js";
+
+/**
+ * A batch stores whole numbers and floats narrowly, and each pass would pay to widen them again. So `numbers` starts
+ * with one that only a double can hold.
+ */
+const NEEDS_A_DOUBLE = 0.1;
+
+/** How records become points. */
+export interface Reading {
+  /** The name that errors give. */
+  readonly learner: string;
+  /** Where a row has its features. */
+  readonly columns?: readonly string[];
+  /** Where a row has its label. With this, a record that is an array is `[label, features]`. */
+  readonly label?: string;
+}
+
+function labelOf(record: unknown, { learner, label }: Reading): number {
+  if (typeof record !== "object" || record === null || (Array.isArray(record) && record.length !== 2)) {
+    throw new TypeError(`${learner} needs each record to be [label, features], and found ${inspect(record)}`);
+  }
+  const value = Array.isArray(record) ? record[0] : (record as Record<string, unknown>)[label as string];
+  if (value === 0 || value === 1 || typeof value === "boolean") return Number(value);
+  const place = Array.isArray(record) ? "one" : `one in the column ${JSON.stringify(label)}`;
+  throw new RangeError(
+    `${learner} tells two classes apart, so each label must be 0, 1, false or true, and ${place} is ${describeValue(value)}`,
+  );
+}
+
+/** Copies a point, and says whether it was sound. `checkVector` explains what is wrong with one that is not. */
+function copyPoint(point: Vector, dimension: number, numbers: Float64Array, start: number): boolean {
+  if (point?.length !== dimension) return false;
+  for (let j = 0; j < dimension; j++) {
+    const value = point[j];
+    if (!Number.isFinite(value)) return false;
+    numbers[start + j] = value;
+  }
+  return true;
+}
+
+class BlockBuilder {
+  readonly #numbers: Float64Array;
+  readonly #labels: Int32Array;
+  readonly #stride: number;
+  readonly #capacity: number;
+  count = 0;
+
+  constructor(
+    readonly dimension: number,
+    private readonly reading: Reading,
+  ) {
+    this.#stride = strideOf(dimension);
+    this.#capacity = capacityOf(dimension);
+    this.#numbers = new Float64Array(1 + this.#capacity * this.#stride);
+    this.#numbers[0] = NEEDS_A_DOUBLE;
+    this.#labels = new Int32Array(reading.label === undefined ? 0 : this.#capacity);
+  }
+
+  get isFull(): boolean {
+    return this.count === this.#capacity;
+  }
+
+  add(point: unknown, label: number): void {
+    if (!copyPoint(point as Vector, this.dimension, this.#numbers, 1 + this.count * this.#stride)) {
+      checkVector(this.reading.learner, point, this.dimension);
+    }
+    if (this.#labels.length > 0) this.#labels[this.count] = label;
+    this.count++;
+  }
+
+  /** Adds the points from `first` on, until the block is full. Gives how many it added. */
+  addColumns({ count, labels, rows, coordinates }: PointColumns, first: number): number {
+    const { dimension } = this;
+    const [numbers, stride] = [this.#numbers, this.#stride];
+    const added = Math.min(count - first, this.#capacity - this.count);
+    const start = 1 + this.count * stride;
+    if (rows && stride === dimension) {
+      numbers.set(rows.subarray(first * dimension, (first + added) * dimension), start);
+    } else if (rows) {
+      for (let i = 0; i < added; i++)
+        numbers.set(rows.subarray((first + i) * dimension, (first + i + 1) * dimension), start + i * stride);
+    }
+    for (const [j, column] of coordinates.entries()) {
+      for (let i = 0; i < added; i++) numbers[start + i * stride + j] = column[first + i];
+    }
+    if (labels) this.#labels.set(labels.subarray(first, first + added), this.count);
+    this.count += added;
+    return added;
+  }
+
+  take(): PointBlock {
+    const { count, dimension } = this;
+    this.count = 0;
+    const numbers = this.#numbers.subarray(0, 1 + count * this.#stride);
+    return { count, dimension, numbers, labels: this.#labels.subarray(0, count) };
+  }
+}
+
+/** Its blocks share their memory, so each must be used or encoded before the next is asked for. */
+class Packer {
+  #builder: BlockBuilder | undefined;
+
+  constructor(private readonly reading: Reading) {}
+
+  *addRecords(records: Iterable<unknown>): Generator<PointBlock> {
+    const { reading } = this;
+    const { learner, columns } = reading;
+    const isLabelled = reading.label !== undefined;
+    for (const record of records) {
+      const label = isLabelled ? labelOf(record, reading) : 0;
+      const point = featuresOf(learner, isLabelled && Array.isArray(record) ? record[1] : record, columns);
+      this.#builder ??= new BlockBuilder(checkVector(learner, point).length, reading);
+      this.#builder.add(point, label);
+      if (this.#builder.isFull) yield this.#builder.take();
+    }
+  }
+
+  /** Builds the batch's records only if its columns will not do, as when one of them is to be refused. */
+  *addBatch(batch: Batch): Generator<PointBlock> {
+    const points = pointColumnsOf(batch, this.reading.label !== undefined);
+    if (points) this.#builder ??= new BlockBuilder(points.dimension, this.reading);
+    const builder = this.#builder;
+    if (!points || points.dimension !== builder?.dimension || !isSound(points)) {
+      yield* this.addRecords(decodeBatch(batch));
+      return;
+    }
+    for (let done = 0; done < points.count; ) {
+      done += builder.addColumns(points, done);
+      if (builder.isFull) yield builder.take();
+    }
+  }
+
+  *finish(): Generator<PointBlock> {
+    if (this.#builder?.count) yield this.#builder.take();
+  }
+}
+
+/** All blocks but the last are full, however the records came. Each is valid only until the next is asked for. */
+export function* packPoints(offered: OfferedRecords, reading: Reading): Generator<PointBlock> {
+  const packer = new Packer(reading);
+  if ("records" in offered) yield* packer.addRecords(offered.records);
+  else for (const batch of offered.batches) yield* packer.addBatch(batch);
+  yield* packer.finish();
+}
+
+/** For points that an earlier pass found flat and sound: blocks that are views of the batches, and end where those do. */
+export function* lendPoints(offered: OfferedRecords, reading: Reading): Generator<PointBlock> {
+  if ("records" in offered) return yield* packPoints(offered, reading);
+  const labels = new Int32Array(0);
+  for (const batch of offered.batches) {
+    const points = flatPointsOf(batch);
+    if (!points) {
+      yield* packPoints({ batches: [batch] }, reading);
+      continue;
+    }
+    const { dimension, rows } = points;
+    const blockLength = capacityOf(dimension) * dimension;
+    for (let start = 0; start < rows.length; start += blockLength) {
+      const numbers = rows.subarray(start, start + blockLength);
+      yield { count: numbers.length / dimension, dimension, numbers, labels };
+    }
+  }
+}
