@@ -173,6 +173,8 @@ export interface RddStatus {
   /** The variable that holds it now. */
   readonly variable: string | null;
   readonly operator: string;
+  /** It is a step inside an operator, and no RDD that the user's code was given. */
+  readonly internal: boolean;
   readonly detail: string | null;
   readonly site: CallSite;
   /** Equal for the RDDs that one call in the code made, as in a loop. */

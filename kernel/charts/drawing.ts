@@ -1,5 +1,6 @@
 import { type Color, colorOf, GUTTER, inline, type Spec, WIDTH } from "./figure.js";
-import { shorten, textWidth } from "./text-width.js";
+import { andMore } from "./list.js";
+import { shorten, textWidth, wrap } from "./text-width.js";
 
 /** The lines of a tooltip, by name. `title` is its heading. */
 export type Tip = Record<string, string>;
@@ -81,10 +82,17 @@ export class Drawing {
     return textWidth(text, size);
   }
 
-  /** The section's heading, above its plot. */
+  /** The section's heading, above its plot. A note that has no room beside the text goes below it. */
   heading(text: string, note = "", y = -16): void {
-    const width = this.label({ x: -GUTTER, y, text, size: 12, bold: true, limit: WIDTH - 100 });
-    if (note) this.label({ x: width + 10 - GUTTER, y, text: note, color: "muted", limit: WIDTH + GUTTER - width - 10 });
+    const limit = WIDTH + GUTTER;
+    const isBeside = textWidth(text, 12 * BOLD_WIDENING) + 10 + textWidth(note, FONT_SIZE) <= limit;
+    const width = this.label({ x: -GUTTER, y: isBeside ? y : y - 16, text, size: 12, bold: true, limit });
+    if (note) this.label({ x: (isBeside ? width + 10 : 0) - GUTTER, y, text: note, color: "muted", limit });
+  }
+
+  /** Ends a list that was cut. */
+  more(y: number, count: number, noun: string): void {
+    this.label({ x: -GUTTER, y, text: andMore(count, noun), size: 10, color: "muted" });
   }
 
   /** Keys in a row that ends at the right edge. */
@@ -136,9 +144,12 @@ export const TOOLTIP = { tooltip: at("datum.tip") };
 export function titleSection(title: string, notes: readonly string[]): Spec {
   const drawing = new Drawing();
   const limit = WIDTH + GUTTER;
-  drawing.label({ x: -GUTTER, y: 8, text: title, size: 15, bold: true, limit });
-  notes.forEach((text, line) => {
-    drawing.label({ x: -GUTTER, y: 28 + 16 * line, text, size: 12, color: "muted", limit });
-  });
-  return drawing.section(18 + 16 * notes.length);
+  const titleLines = wrap(title, limit, 14 * BOLD_WIDENING).map((text) => ({ text, size: 14, bold: true }));
+  const noteLines = notes.flatMap((note) => wrap(note, limit, 12)).map((text) => ({ text, size: 12, color: "muted" }));
+  let y = 0;
+  for (const line of [...titleLines, ...noteLines]) {
+    drawing.label({ ...line, x: -GUTTER, y: y + 8, limit });
+    y += line.size + 5;
+  }
+  return drawing.section(y - 2);
 }

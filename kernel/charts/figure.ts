@@ -3,9 +3,12 @@
 /** A part of a Vega-Lite spec. */
 export type Spec = Record<string, unknown>;
 
-/** Plots run from 0 to `WIDTH`, and the labels of their rows stand in the gutter to the left of 0. */
-export const WIDTH = 580;
-export const GUTTER = 170;
+/**
+ * Plots run from 0 to `WIDTH`, and the labels of their rows stand in the gutter to the left of 0. With its padding and
+ * Vega's menu, a chart then fits the 560 pixels of output that a 1,000-pixel JupyterLab has beside its file browser.
+ */
+export const WIDTH = 390;
+export const GUTTER = 120;
 
 /** Hues that stay apart under the common kinds of colour blindness, after Okabe and Ito. */
 export const COLORS = {
@@ -81,7 +84,7 @@ export function figure(description: string, sections: readonly Spec[]): Spec {
         expr: `luminance(background) < 0.5 ? ${JSON.stringify(TONES.dark)} : ${JSON.stringify(TONES.light)}`,
       },
     ],
-    padding: 14,
+    padding: 5,
     spacing: 20,
     vconcat: sections,
     config: {

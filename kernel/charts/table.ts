@@ -1,8 +1,8 @@
 // Tables and notes, each as HTML and as plain text.
 
-import { escapeHtml, escapeOutput, WARNING_COLOR } from "../html.js";
+import { escapeHtml, escapeOutput, MUTED_STYLE, WARNING_COLOR } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
-import { GUTTER, WIDTH } from "./figure.js";
+import { andMore } from "./list.js";
 import { shorten } from "./text-width.js";
 
 export interface Column<Row> {
@@ -16,7 +16,8 @@ export interface Column<Row> {
 }
 
 /** A longer word in the first column, which names the row, is cut, since it cannot wrap. */
-const MAX_WORD_WIDTH = 150;
+const MAX_WORD_WIDTH = 90;
+const CELL_STYLE = "padding:3px;max-width:none";
 
 function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
   const cells = [columns.map(({ name }) => name), ...rows.map((row) => columns.map((column) => column.value(row)))];
@@ -26,22 +27,35 @@ function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): 
   return cells.map((line) => line.map(pad).join("  ").trimEnd()).join("\n");
 }
 
-export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): MimeBundle {
-  const align = ({ numeric }: Column<Row>): string => `text-align:${numeric ? "right" : "left"}`;
-  const head = columns.map((column) => `<th style="${align(column)}" title="${column.help ?? ""}">${column.name}</th>`);
+/** A line may break after each underscore, as in MEMORY_AND_DISK, and a number keeps its unit. */
+function breakable(text: string, { numeric }: Pick<Column<never>, "numeric">): string {
+  const parts = text.split(numeric ? /(?<= )(?=\()/ : /(?<=[A-Z]_)/);
+  if (parts.length === 1 && !numeric) return escapeOutput(text);
+  return parts
+    .map((part) => `<span style="display:inline-block;white-space:pre">${escapeOutput(part)}</span>`)
+    .join("");
+}
+
+/** `more` is how many rows were left out. */
+export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly Row[], more = 0): MimeBundle {
+  const styleOf = ({ numeric }: Column<Row>): string => `${CELL_STYLE};text-align:${numeric ? "right" : "left"}`;
+  const head = columns.map(
+    (column) => `<th style="${styleOf(column)}" title="${column.help ?? ""}">${column.name}</th>`,
+  );
   const cell = (column: Column<Row>, row: Row): string => {
     const value = column.value(row);
-    const shown = column !== columns[0] ? value : value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11));
+    const isName = column === columns[0];
+    const shown = isName ? value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11)) : value;
     const title = shown === value ? "" : ` title="${escapeHtml(value)}"`;
     const warning = column.warn?.(row) ? `;font-weight:bold;color:${WARNING_COLOR}` : "";
-    const style = align(column) + (column.numeric ? ";white-space:nowrap" : "") + warning;
-    return `<td style="${style}"${title}>${escapeOutput(shown)}</td>`;
+    return `<td style="${styleOf(column)}${warning}"${title}>${isName ? escapeOutput(shown) : breakable(shown, column)}</td>`;
   };
   const body = rows.map((row) => `<tr>${columns.map((column) => cell(column, row)).join("")}</tr>`);
-  const style = `width:${GUTTER + WIDTH + 28}px;max-width:100%;margin-left:0;table-layout:auto;font-size:11px`;
+  const style = "width:100%;max-width:720px;margin-left:0;table-layout:auto;font-size:11px";
+  const table = `<table style="${style}"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`;
   return {
-    "text/html": `<table style="${style}"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`,
-    "text/plain": textTable(columns, rows),
+    "text/html": table + (more > 0 ? `<div style="font-size:11px;${MUTED_STYLE}">${andMore(more)}</div>` : ""),
+    "text/plain": textTable(columns, rows) + (more > 0 ? `\n${andMore(more)}` : ""),
   };
 }
 

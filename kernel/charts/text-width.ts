@@ -20,6 +20,18 @@ export function textWidth(text: string, fontSize: number): number {
   return width * fontSize;
 }
 
+/** Breaks a text at spaces, into lines that are no wider than `width` unless one word is. */
+export function wrap(text: string, width: number, fontSize: number): string[] {
+  const [first, ...rest] = text.split(" ");
+  const lines = [first];
+  for (const word of rest) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (textWidth(longer, fontSize) <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
 /** Cuts the middle out of a text that is too wide, since long names tend to differ at their ends. */
 export function shorten(text: string, width: number, fontSize: number): string {
   if (textWidth(text, fontSize) <= width) return text;

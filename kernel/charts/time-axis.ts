@@ -12,7 +12,7 @@ export function timeAxis(field: string, spanMs: number, title: string): Spec {
     field,
     type: "quantitative",
     scale: { domain: [0, spanMs], nice: false },
-    axis: { title, grid: false, tickCount: 8, ...durationLabels(spanMs) },
+    axis: { title, grid: false, tickCount: 6, ...durationLabels(spanMs) },
   };
 }
 

@@ -198,6 +198,7 @@ export class RddLog {
         name: this.name(record),
         variable: record.variable,
         operator,
+        internal: record.created.internal === true,
         detail: detail && shortenPaths(withoutCredentials(detail)),
         site: { ...site },
         origin: record.origin.key,

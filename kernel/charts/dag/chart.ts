@@ -5,15 +5,16 @@ import { tableBundle } from "../table.js";
 import type { DagView, Flow } from "./flow.js";
 import { type Cluster, type Graph, graphOf } from "./graph.js";
 import { graphSection } from "./graph-section.js";
-import { describeIterations, iterationsSection, iterationTimes } from "./iterations.js";
-import { describeSkip, describeTrouble, stageColumns } from "./stage-facts.js";
+import { iterationTimes } from "./iteration-times.js";
+import { describeIterations, iterationsSection } from "./iterations.js";
+import { describeSkip, describeTrouble, longestStages, stageColumns } from "./stage-facts.js";
 import { describeExecutors, timelineSection } from "./timeline.js";
 
 const MAX_TABLE_ROWS = 40;
 
 export function dagChart(view: DagView): Spec {
   const flows = view.flows.flatMap((flow) => {
-    const times = iterationTimes(flow, view.time);
+    const times = iterationTimes(view, flow);
     return [graphSection(view, flow, graphOf(view, flow)), ...(times.length > 0 ? [iterationsSection(times)] : [])];
   });
   const timeline = timelineSection(view);
@@ -23,7 +24,9 @@ export function dagChart(view: DagView): Spec {
 /** Null when the view has no job. */
 export function stageTable(view: DagView): MimeBundle | null {
   const stages = view.flows.flatMap((flow) => (flow.jobs.length > 0 ? flow.stages : []));
-  return stages.length > 0 ? tableBundle(stageColumns(view.time), stages.slice(-MAX_TABLE_ROWS)) : null;
+  if (stages.length === 0) return null;
+  const longest = longestStages(stages, MAX_TABLE_ROWS, view.time);
+  return tableBundle(stageColumns(view.time), longest, stages.length - longest.length);
 }
 
 export function dagText(view: DagView): string {
@@ -38,7 +41,7 @@ export function dagText(view: DagView): string {
 
 function flowLines(view: DagView, flow: Flow): string[] {
   const graph = graphOf(view, flow);
-  const times = iterationTimes(flow, view.time);
+  const times = iterationTimes(view, flow);
   return [
     flow.note ? `${flow.title} (${flow.note})` : flow.title,
     ...(graph.elidedStages > 0 ? [`… ${graph.elidedStages} earlier stages`] : []),

@@ -15,6 +15,7 @@ import {
 import { type Color, seriesColor } from "../figure.js";
 import { busyClock } from "../time-axis.js";
 import { lineageStages } from "./lineage-stages.js";
+import { UserSteps } from "./user-steps.js";
 
 /** A stage, with its repeats in a loop. */
 export interface FoldedStage {
@@ -59,8 +60,10 @@ export function timeOf(runs: readonly { start: number | null; end: number | null
 }
 
 /** `scope` names the jobs, as "Cell 3" does, and `unlisted` is how many more it had than the status still lists. */
-export function jobsView(status: Status, scope: string, jobs: readonly JobStatus[], unlisted = 0): DagView {
-  const view = emptyView(status);
+export function jobsView(status: Status, scope: string, given: readonly JobStatus[], unlisted = 0): DagView {
+  const steps = new UserSteps(status);
+  const view = emptyView(steps.rdds, status.time);
+  const jobs = given.map((job) => steps.job(job));
   // One action may fill the caches of several DataFrames, and those jobs are no loop.
   const queryOf = ({ rdd }: JobStatus): string => (view.rdds.get(rdd)?.kind === "dataframe" ? view.foldKey(rdd) : "");
   const loops = groups(jobs, (job) => `${job.cell} ${job.origin} ${queryOf(job)}`);
@@ -84,13 +87,15 @@ export function jobsView(status: Status, scope: string, jobs: readonly JobStatus
   if (again > 0) facts.push(`${formatCount(again, "task")} repeated earlier work`);
   const notes = [facts.join(" · ")];
   if (unlisted > 0) notes.push(`${formatCount(unlisted, "earlier job")} left the history.`);
-  if (loops.length > MAX_FLOWS) {
-    notes.push(
-      `The last ${MAX_FLOWS} of ${formatCount(loops.length)} actions are drawn. %dag --job N draws any other.`,
-    );
+  const byCost = loops.map((loop) => ({ loop, ms: timeOf(loop, status.time) })).sort((a, b) => b.ms - a.ms);
+  const leftOut = new Set(byCost.slice(MAX_FLOWS).map(({ loop }) => loop));
+  if (leftOut.size > 0) {
+    const rest = `${formatCount(leftOut.size)} more took ${formatDuration(timeOf([...leftOut].flat(), status.time))}`;
+    notes.push(`The ${MAX_FLOWS} costliest actions are shown, and ${rest}. %dag --job N draws any job.`);
   }
   let colors = 0;
-  const flows = loops.slice(-MAX_FLOWS).map((loop) => {
+  const shown = loops.filter((loop) => !leftOut.has(loop));
+  const flows = shown.map((loop) => {
     const flow = jobFlow(view, loop, colors);
     colors += flow.stages.length;
     return flow;
@@ -106,8 +111,9 @@ export function jobsView(status: Status, scope: string, jobs: readonly JobStatus
 
 /** All of an RDD's lineage, with what an action would now skip. */
 export function lineageView(status: Status, rdd: RddStatus): DagView {
-  const view = emptyView(status);
-  const stages = lineageStages(status, rdd.id);
+  const { rdds } = new UserSteps(status);
+  const view = emptyView(rdds, status.time);
+  const stages = lineageStages({ ...status, rdds }, rdd.id);
   const toRun = stages.filter((stage) => stage.state !== "skipped").length;
   const flows: Flow[] = [{ title: "Lineage", note: "", jobs: [], stages: foldStages(view, stages, null, 0) }];
   const last = status.jobs.findLast((job) => job.stages.some((stage) => stage.rdds.some((use) => use.rdd === rdd.id)));
@@ -117,20 +123,20 @@ export function lineageView(status: Status, rdd: RddStatus): DagView {
   return { ...view, title: `${rdd.label}: defined in ${formatSite(rdd.site)}`, notes: [note], flows };
 }
 
-function emptyView(status: Status): DagView {
+function emptyView(all: readonly RddStatus[], time: number): DagView {
   const keys = new Map<number, string>();
-  for (const [origin, made] of groupBy(status.rdds, (rdd) => rdd.origin)) {
+  for (const [origin, made] of groupBy(all, (rdd) => rdd.origin)) {
     // What a helper function made for two variables is not a loop.
     const apart = new Set(made.flatMap((rdd) => rdd.variable ?? [])).size > 1;
     for (const rdd of made) keys.set(rdd.id, `${origin} ${apart ? rdd.variable : ""}`);
   }
-  const rdds = new Map(status.rdds.map((rdd) => [rdd.id, rdd]));
+  const rdds = new Map(all.map((rdd) => [rdd.id, rdd]));
   const readers = new Map<number | null, RddStatus>();
-  for (const rdd of status.rdds) {
+  for (const rdd of all) {
     for (const { shuffle } of rdd.parents) if (shuffle !== null) readers.set(shuffle, rdd);
   }
   const foldKey = (rdd: number): string => keys.get(rdd) ?? `${rdd}`;
-  return { title: "", notes: [], time: status.time, rdds, readers, foldKey, flows: [] };
+  return { title: "", notes: [], time, rdds, readers, foldKey, flows: [] };
 }
 
 function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number): Flow {
@@ -179,8 +185,10 @@ function foldStages(
     const sink = shuffle === null ? action : (view.readers.get(shuffle)?.operator ?? "shuffle");
     const isQuery = action !== null && view.rdds.get(instances[0].rdds[0]?.rdd)?.kind === "dataframe";
     const name = action === null ? `Step ${index + 1}` : `Stage ${id}`;
+    // A later job lists the stage again to skip it, and a self-join has it twice. Neither is another iteration.
+    const repeats = new Set(instances.map((stage) => view.readers.get(stage.shuffle) ?? stage));
     return {
-      name: (isQuery ? "Query" : name) + times(instances),
+      name: (isQuery ? "Query" : name) + times([...repeats]),
       isQuery,
       // An operator such as sortBy runs stages on RDDs of its own, and the store knows which RDD they came from.
       label: source === sink ? label : `${source} → ${sink}`,

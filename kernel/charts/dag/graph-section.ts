@@ -6,7 +6,7 @@ import { COLORS, type Color, GUTTER, type Spec, WIDTH } from "../figure.js";
 import { textWidth } from "../text-width.js";
 import { type DagView, type Flow, timeOf } from "./flow.js";
 import type { Cluster, Graph, GraphNode } from "./graph.js";
-import { ARROW, LINE_HEIGHT, layOut, type Route, STAGE_PADDING } from "./layout.js";
+import { ARROW, LINE_HEIGHT, layOut, NODE_WIDTH, type Route, STAGE_PADDING } from "./layout.js";
 import { describeSkip, describeTrouble, metricOf, stageTip } from "./stage-facts.js";
 
 const NODE_STYLES: Record<GraphNode["kind"], { fill?: Color; stroke: Color; dash?: number[] }> = {
@@ -53,7 +53,7 @@ function captionOf(view: DagView, { stage, feedsItself }: Cluster): { text: stri
   if (trouble) lines.push({ text: trouble, color: "warning" });
   const skip = describeSkip(stage);
   if (skip) {
-    const parts = textWidth(skip, 10) > 150 ? skip.split(/(?<=:) /) : [skip];
+    const parts = textWidth(skip, 10) > NODE_WIDTH ? skip.split(/(?<=:) /) : [skip];
     lines.push(...parts.map((text) => ({ text, color: "accent" })));
   }
   return lines;

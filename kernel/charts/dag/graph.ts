@@ -11,6 +11,7 @@ import {
   sum,
 } from "../../../engine/host.js";
 import type { Tip } from "../drawing.js";
+import { listOf } from "../list.js";
 import { commonName, type DagView, type Flow, type FoldedStage, times } from "./flow.js";
 
 /** An RDD with its repeats in a loop, or the RDDs of a stage that there is no room for. */
@@ -48,6 +49,7 @@ export interface Graph {
 const NODES_PER_VIEW = 96;
 const NODES_PER_FLOW = 48;
 const MIN_NODES_PER_STAGE = 3;
+const MAX_NAMES = 12;
 
 export function graphOf(view: DagView, flow: Flow): Graph {
   const budget = Math.min(NODES_PER_FLOW, Math.max(12, NODES_PER_VIEW / view.flows.length));
@@ -131,7 +133,7 @@ function nodeOf(view: DagView, flow: Flow, id: string, uses: readonly StageRdd[]
   const rdd = rdds.findLast((one) => one.name !== null) ?? rdds.at(-1);
   if (!rdd || id.endsWith("elided")) {
     const title = formatCount(new Set(uses.map((use) => use.rdd)).size, "more RDD");
-    const subtitle = [...new Set(rdds.map((one) => one.name ?? one.operator))].slice(0, 12).join(", ");
+    const subtitle = listOf([...new Set(rdds.map((one) => one.name ?? one.operator))], MAX_NAMES);
     return { id, kind: "elided", title, subtitle, remarks: [], tip: { title, Including: subtitle } };
   }
   const name = commonName(rdds);
@@ -169,8 +171,9 @@ function pastRemarks(uses: readonly StageRdd[]): { text: string; warn: boolean }
   const remarks = [];
   if (uses.some((use) => use.levelName !== null)) {
     const counts = [hits > 0 && formatCount(hits, "hit"), missed > 0 && formatCount(missed, "miss", "misses")];
+    const noun = uses.some((use) => use.levelName === "automatic") ? "auto cache" : "cache";
     remarks.push({
-      text: hits + missed > 0 ? `cache: ${counts.filter(Boolean).join(", ")}` : "persisted",
+      text: hits + missed > 0 ? `${noun}: ${counts.filter(Boolean).join(", ")}` : "persisted",
       warn: false,
     });
   }
@@ -180,6 +183,7 @@ function pastRemarks(uses: readonly StageRdd[]): { text: string; warn: boolean }
 
 function presentRemarks({ levelName, cachedPartitions, numPartitions }: RddStatus): { text: string; warn: boolean }[] {
   if (levelName === null) return [];
+  if (levelName === "automatic") return [{ text: `${cachedPartitions} of ${numPartitions} auto-cached`, warn: false }];
   const text = cachedPartitions === 0 ? "persisted, nothing cached" : `${cachedPartitions} of ${numPartitions} cached`;
   return [{ text, warn: false }];
 }

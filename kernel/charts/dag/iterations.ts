@@ -1,30 +1,12 @@
-// The time that each iteration of a loop took.
+// Draws the time that each iteration of a loop took.
 
 import { chunks, formatCount, formatDuration, maxBy } from "../../../engine/host.js";
 import { Drawing, TOOLTIP } from "../drawing.js";
 import { COLORS, GUTTER, inline, type Spec } from "../figure.js";
 import { durationLabels } from "../time-axis.js";
-import { type Flow, timeOf } from "./flow.js";
 
-const MIN_ITERATIONS = 3;
 const MAX_BARS = 125;
 const HEIGHT = 64;
-
-/** A loop of actions has a job per iteration, and a loop of transformations repeats stages in one job. */
-export function iterationTimes(flow: Flow, now: number): number[] {
-  if (flow.jobs.length >= MIN_ITERATIONS) return flow.jobs.map((job) => timeOf([job], now));
-  const looped = flow.stages
-    .map(({ runs }) => runs.flatMap(({ start, end }) => (start === null ? [] : (end ?? now))).sort((a, b) => a - b))
-    .filter((ends) => ends.length >= MIN_ITERATIONS);
-  if (looped.length === 0) return [];
-  // Stages of different iterations overlap, so an iteration lasts until the next end of the stage that paces the loop.
-  const count = Math.max(...looped.map((ends) => ends.length));
-  const ends = maxBy(
-    looped.filter(({ length }) => length === count),
-    (some) => some[count - 1],
-  );
-  return ends.map((end, index) => end - (ends[index - 1] ?? flow.jobs[0].start));
-}
 
 /** Such as "first 1.2 s", "median 80 ms" and "slowest 1.2 s". */
 export function describeIterations(times: readonly number[]): string[] {
@@ -46,10 +28,10 @@ export function iterationsSection(times: readonly number[]): Spec {
   const each = Math.ceil(times.length / MAX_BARS);
   drawing.heading(
     "Time per iteration",
-    `${formatCount(times.length, "iteration")}${each > 1 ? `, each bar the slowest of ${each}` : ""}`,
+    `wall time, ${formatCount(times.length, "iteration")}${each > 1 ? `, each bar the slowest of ${each}` : ""}`,
   );
   describeIterations(times).forEach((text, line) => {
-    drawing.label({ x: -GUTTER, y: 8 + 16 * line, text, color: "muted" });
+    drawing.label({ x: -GUTTER, y: 8 + 16 * line, text, size: 10, color: "muted" });
   });
   const top = Math.max(1, ...bars.map((bar) => bar.ms));
   const ticks = times.length <= 20 ? { values: times.map((_, index) => index + 1) } : { tickCount: 10 };

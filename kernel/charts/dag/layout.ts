@@ -5,12 +5,13 @@ import { maxBy } from "../../../engine/host.js";
 import type { Point, Rect } from "../drawing.js";
 import type { Cluster, Graph, GraphEdge, GraphNode } from "./graph.js";
 
-const NODE_WIDTH = 152;
-export const STAGE_PADDING = 9;
+export const NODE_WIDTH = 140;
+export const STAGE_PADDING = 8;
 export const LINE_HEIGHT = 14;
 export const ARROW = 6;
 
 const NODE_GAP = 20;
+const STAGE_GAP = 32;
 
 type Direction = "TB" | "LR";
 
@@ -38,16 +39,33 @@ interface Placement extends Size {
   via(edge: GraphEdge): Point[];
 }
 
-/** The lowest layout, where going past `width` counts against it, since the reader may have to scroll. */
+/** How many boxes may stand side by side. The narrower layouts are tried only while none fits. */
+const MOST_ABREAST = [
+  { nodes: Infinity, stages: Infinity },
+  { nodes: 3, stages: 3 },
+  { nodes: 2, stages: 2 },
+  { nodes: 2, stages: 1 },
+  { nodes: 1, stages: 1 },
+];
+
+/** The lowest layout that is no wider than `width`, or else the narrowest. */
 export function layOut(graph: Graph, width: number, headerOf: (cluster: Cluster) => number): Layout {
-  const layouts = (["TB", "LR"] as const).flatMap((inner) => {
-    const insides = graph.clusters.map(({ nodes, edges }) =>
-      place(new Map(nodes.map((node) => [node.id, sizeOf(node)])), edges, inner, NODE_GAP),
-    );
-    const outers: Direction[] = inner === "TB" ? ["LR", "TB"] : ["TB"];
-    return outers.map((outer) => assemble(graph, insides, graph.clusters.map(headerOf), inner, outer));
-  });
-  return maxBy(layouts, (layout) => -layout.height - 4 * Math.max(0, layout.width - width));
+  const headers = graph.clusters.map(headerOf);
+  const tried: Layout[] = [];
+  for (const abreast of MOST_ABREAST) {
+    for (const inner of ["TB", "LR"] as const) {
+      const insides = graph.clusters.map(({ nodes, edges }) => {
+        const sizes = new Map(nodes.map((node) => [node.id, sizeOf(node)]));
+        return place(sizes, edges, inner, NODE_GAP, inner === "TB" ? abreast.nodes : Infinity);
+      });
+      if (inner === "LR" && insides.some((inside) => inside.width > width)) continue;
+      tried.push(assemble(graph, insides, headers, { inner, outer: "TB", abreast: abreast.stages }));
+      if (inner === "TB") tried.push(assemble(graph, insides, headers, { inner, outer: "LR", abreast: Infinity }));
+    }
+    const fitting = tried.filter((layout) => layout.width <= width);
+    if (fitting.length > 0) return maxBy(fitting, ({ height }) => -height);
+  }
+  return maxBy(tried, (layout) => -layout.width);
 }
 
 function sizeOf(node: GraphNode): Size {
@@ -59,11 +77,18 @@ function place(
   edges: readonly GraphEdge[],
   rankdir: Direction,
   ranksep: number,
+  abreast: number,
 ): Placement {
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir, ranksep, nodesep: 12, edgesep: 12 });
+  graph.setGraph({ rankdir, ranksep, nodesep: 12, edgesep: 6 });
   for (const [id, size] of sizes) graph.setNode(id, { ...size });
   for (const { from, to } of edges) graph.setEdge(from, to, {});
+  // An edge that is not drawn puts each box in a later rank than the one that is `abreast` places before it.
+  const ids = [...sizes.keys()];
+  for (const [index, from] of ids.entries()) {
+    const to = ids[index + abreast];
+    if (to !== undefined && !graph.hasEdge(from, to) && !graph.hasEdge(to, from)) graph.setEdge(from, to, {});
+  }
   dagre.layout(graph);
   const boxes = [...sizes].map(([id, { width, height }]) => {
     const { x, y } = graph.node(id);
@@ -81,8 +106,7 @@ function assemble(
   graph: Graph,
   insides: readonly Placement[],
   headers: readonly number[],
-  inner: Direction,
-  outer: Direction,
+  { inner, outer, abreast }: { inner: Direction; outer: Direction; abreast: number },
 ): Layout {
   const clusterOf = (node: string): string => `${insides.findIndex((inside) => inside.boxes.has(node))}`;
   const between = ({ from, to }: GraphEdge): GraphEdge => ({ from: clusterOf(from), to: clusterOf(to) });
@@ -90,8 +114,8 @@ function assemble(
     return [`${index}`, { width: width + 2 * STAGE_PADDING, height: headers[index] + height + STAGE_PADDING }] as const;
   });
   const links = graph.shuffles.map(between).filter(({ from, to }) => from !== to);
-  const gap = outer === "LR" && insides.length < 4 ? 56 : 36;
-  const stages = place(new Map(sizes), links, outer, gap);
+  const gap = outer === "TB" ? STAGE_GAP : insides.length < 3 ? 2 * STAGE_GAP : NODE_GAP;
+  const stages = place(new Map(sizes), links, outer, gap, abreast);
 
   const clusters = [...stages.boxes.values()];
   const nodes = new Map<string, Rect>();

@@ -14,6 +14,13 @@ export function metricOf(stage: FoldedStage, name: keyof StageMetrics): number |
   return sumKnown(stage.runs, (run) => run.metrics?.[name]);
 }
 
+/** The `count` stages that ran longest, in their own order. */
+export function longestStages(stages: readonly FoldedStage[], count: number, now: number): FoldedStage[] {
+  const timed = stages.map((stage) => ({ stage, ms: timeOf(stage.runs, now) })).sort((a, b) => b.ms - a.ms);
+  const longest = new Set(timed.slice(0, count).map(({ stage }) => stage));
+  return stages.filter((stage) => longest.has(stage));
+}
+
 /** Why the stage, or some of its repeats, did not run. */
 export function describeSkip({ instances, runs }: FoldedStage): string | null {
   const last = instances.findLast((stage) => stage.state === "skipped");
@@ -73,7 +80,7 @@ export function stageColumns(now: number): Column<FoldedStage>[] {
       },
     },
     figure("Tasks", (stage) => formatCount(sum(stage.runs, (run) => run.succeededTasks))),
-    figure("Time", (stage) => formatDuration(timeOf(stage.runs, now))),
+    figure("Wall time", (stage) => formatDuration(timeOf(stage.runs, now))),
     figure("Records", (stage) => (stage.isQuery && metricOf(stage, "records") === null ? "–" : records(stage)), {
       help: "Records computed for the last RDD of the stage, without those read from the cache",
     }),

@@ -17,6 +17,7 @@ import { COLORS, type Color, colorOf, GUTTER, inline, type Spec, WIDTH } from ".
 import { holderName } from "../storage/view.js";
 import { busyClock, timeAxis } from "../time-axis.js";
 import { type DagView, type Flow, type FoldedStage, timeOf } from "./flow.js";
+import { longestStages } from "./stage-facts.js";
 
 const MAX_BARS = 160;
 const MAX_STAGE_ROWS = 16;
@@ -76,13 +77,16 @@ export function timelineSection(view: DagView): Spec | null {
 
   const drawing = new Drawing();
   const partial = view.flows.some((flow) => flow.jobs.length > MAX_JOBS_PER_LOOP);
-  drawing.heading(
-    "Stages and tasks",
-    partial ? "of a long loop: its first iteration, the slowest between, and its last" : "",
-  );
-  const stageBars = stageRows(drawing, stages, view.time);
+  drawing.heading("Stages and tasks", partial ? "of the first iteration, the slowest between, and the last" : "");
+  const longest = longestStages(stages, MAX_STAGE_ROWS, view.time);
+  const stageBars = stageRows(drawing, longest, view.time);
+  let top = longest.length * ROW_HEIGHT;
+  if (longest.length < stages.length) {
+    drawing.more(top + 6, stages.length - longest.length, "stage");
+    top += ROW_HEIGHT;
+  }
   const tasks = tasksOf(stages);
-  const { bars, bottom } = executorRows(drawing, tasks, Math.min(stages.length, MAX_STAGE_ROWS) * ROW_HEIGHT + 8, span);
+  const { bars, bottom } = executorRows(drawing, tasks, top + 8, span);
   if (tasks.some((task) => task.outcome === "failed")) drawing.legend([{ text: "failed", color: COLORS.evicted }]);
 
   const rows = [...stageBars, ...bars].map(({ start, end, ...bar }) => {
@@ -107,31 +111,22 @@ export function timelineSection(view: DagView): Spec | null {
 }
 
 function stageRows(drawing: Drawing, stages: readonly FoldedStage[], now: number): Bar[] {
-  const times = new Map(stages.map((stage) => [stage, timeOf(stage.runs, now)]));
-  const longest = new Set(
-    [...times]
-      .sort(([, a], [, b]) => b - a)
-      .slice(0, MAX_STAGE_ROWS)
-      .map(([stage]) => stage),
-  );
-  return stages
-    .filter((stage) => longest.has(stage))
-    .flatMap((stage, row) => {
-      const top = row * ROW_HEIGHT;
-      const name = `${stage.instances[0].id}`;
-      const width = drawing.label({ x: -GUTTER, y: top + 6, text: name, size: 10, bold: true }) + 6;
-      drawing.label({ x: width - GUTTER, y: top + 6, text: stage.label, size: 10, limit: GUTTER - width - 8 });
-      drawing.box({ x: 0, y: top + 5.5, width: WIDTH, height: 1, fill: "track" });
-      return chunks(stage.runs, MAX_BARS / 2 / longest.size).map((runs) => {
-        const [first, last] = [runs[0], runs[runs.length - 1]];
-        const tip = {
-          title: `Stage ${first.id}${runs.length > 1 ? ` and ${runs.length - 1} more` : ""}: ${first.label}`,
-          Time: formatDuration(timeOf(runs, now)),
-          Tasks: formatCount(sum(runs, (run) => run.succeededTasks)),
-        };
-        return { start: first.start ?? now, end: last.end ?? now, top: top + 2, height: 8, color: stage.color, tip };
-      });
+  return stages.flatMap((stage, row) => {
+    const top = row * ROW_HEIGHT;
+    const name = `${stage.instances[0].id}`;
+    const width = drawing.label({ x: -GUTTER, y: top + 6, text: name, size: 10, bold: true }) + 6;
+    drawing.label({ x: width - GUTTER, y: top + 6, text: stage.label, size: 10, limit: GUTTER - width - 8 });
+    drawing.box({ x: 0, y: top + 5.5, width: WIDTH, height: 1, fill: "track" });
+    return chunks(stage.runs, MAX_BARS / 2 / stages.length).map((runs) => {
+      const [first, last] = [runs[0], runs[runs.length - 1]];
+      const tip = {
+        title: `Stage ${first.id}${runs.length > 1 ? ` and ${runs.length - 1} more` : ""}: ${first.label}`,
+        Time: formatDuration(timeOf(runs, now)),
+        Tasks: formatCount(sum(runs, (run) => run.succeededTasks)),
+      };
+      return { start: first.start ?? now, end: last.end ?? now, top: top + 2, height: 8, color: stage.color, tip };
     });
+  });
 }
 
 function executorRows(
@@ -160,15 +155,7 @@ function executorRows(
     });
     top += height + 4;
   }
-  if (rows.length < executors.length) {
-    drawing.label({
-      x: -GUTTER,
-      y: top + 6,
-      text: `and ${executors.length - rows.length} more`,
-      size: 10,
-      color: "muted",
-    });
-  }
+  if (rows.length < executors.length) drawing.more(top + 6, executors.length - rows.length, "executor");
   return { bars, bottom: top };
 }
 

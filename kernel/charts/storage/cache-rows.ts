@@ -6,13 +6,13 @@ import { COLORS, GUTTER, type Spec, WIDTH } from "../figure.js";
 import { byState, describePartitions, type Run, rangeOf, runsOf, STATES } from "./partitions.js";
 import { describeSize, OTHERS, type StorageView } from "./view.js";
 
-const MAP_WIDTH = 400;
+const MAP_WIDTH = WIDTH - 130;
 const MAP_HEIGHT = 14;
 const LINE_LENGTH = 50;
 const MAX_CELLS = 400;
 /** For all maps together, since each run of cells is a mark with a tooltip. */
 const MAX_RUNS = 400;
-const SIZE_X = MAP_WIDTH + 24;
+const SIZE_X = MAP_WIDTH + 10;
 
 export function cacheRows(view: StorageView): Spec {
   const drawing = new Drawing();
@@ -29,6 +29,7 @@ export function cacheRows(view: StorageView): Spec {
     drawing.label({ x: 0, y: y + height + 8, text, size: 10, color: "muted", limit: MAP_WIDTH });
     y += Math.max(height, MAP_HEIGHT) + 24;
   }
+  if (view.drawn.length < view.caches.length) drawing.more(y, view.caches.length - view.drawn.length, "cache");
   return drawing.section(y - 8);
 }
 
@@ -45,7 +46,7 @@ function drawName(drawing: Drawing, view: StorageView, cache: CacheStatus, y: nu
     fill: view.colors.get(cache.rdd) ?? OTHERS.color,
   });
   drawing.label({ x, y: y + 7, text: cache.label, size: 12, bold: true, color, limit: GUTTER - 24, tip });
-  drawing.label({ x, y: y + 22, text: cache.levelName, size: 10, color: "muted", limit: GUTTER - 20 });
+  drawing.label({ x, y: y + 22, text: cache.levelName, size: 9, color: "muted", limit: GUTTER - 18 });
 }
 
 function drawSize(drawing: Drawing, view: StorageView, cache: CacheStatus, y: number, fullBar: number): void {
@@ -61,7 +62,7 @@ function drawSize(drawing: Drawing, view: StorageView, cache: CacheStatus, y: nu
   if (memory > 0) drawing.box({ ...bar, width: memory, fill: COLORS.memory });
   if (cache.diskBytes > 0)
     drawing.box({ ...bar, x: SIZE_X + memory, width: width(cache.diskBytes), fill: COLORS.disk });
-  drawing.label({ x: SIZE_X, y: y + 22, text: describeSize(cache), size: 10 });
+  drawing.label({ x: SIZE_X, y: y + 22, text: describeSize(cache), size: 10, limit: WIDTH - SIZE_X });
 }
 
 /** A cell for each partition. A map with too many, or too mixed to draw in `maxRuns`, becomes a bar of shares. */
@@ -72,7 +73,7 @@ function drawMap(drawing: Drawing, cache: CacheStatus, top: number, maxRuns: num
     drawing.box({ x: 0, y: top, width: MAP_WIDTH, height: MAP_HEIGHT, fill: "track" });
     return { height: MAP_HEIGHT, note: "" };
   }
-  const perLine = count <= 64 ? count : LINE_LENGTH;
+  const perLine = Math.min(count, LINE_LENGTH);
   const runs = runsOf(cache.partitions, count <= maxRuns ? 1 : perLine);
   if (count > MAX_CELLS || runs.length > maxRuns) {
     for (const { state, first, partitions } of byState(cache.partitions)) {

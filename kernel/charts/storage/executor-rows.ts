@@ -1,8 +1,8 @@
 // A bar for each executor: whose blocks fill its memory.
 
-import { type ExecutorStatus, formatBytes, formatCount, groupBy, SQL_PROCESS, sum } from "../../../engine/host.js";
+import { type ExecutorStatus, formatBytes, groupBy, SQL_PROCESS, sum } from "../../../engine/host.js";
 import { Drawing } from "../drawing.js";
-import { GUTTER, type Spec } from "../figure.js";
+import { GUTTER, type Spec, WIDTH } from "../figure.js";
 import {
   capacityOf,
   describeExecutor,
@@ -14,7 +14,7 @@ import {
   type StorageView,
 } from "./view.js";
 
-const BAR_WIDTH = 400;
+const BAR_WIDTH = WIDTH - 170;
 const BAR_HEIGHT = 12;
 const ROW_HEIGHT = 19;
 const MAX_EXECUTORS = 32;
@@ -23,9 +23,7 @@ export function executorRows(view: StorageView): Spec {
   const executors = holdersOf(view.status);
   const fullest = new Set(executors.toSorted((a, b) => memoryOf(b) - memoryOf(a)).slice(0, MAX_EXECUTORS));
   const drawing = new Drawing();
-  const cut =
-    fullest.size < executors.length ? `, the ${fullest.size} fullest of ${formatCount(executors.length)}` : "";
-  drawing.heading("Executors", `memory by ${nounFor(view.status.caches)}, against capacity${cut}`);
+  drawing.heading("Executors", `memory by ${nounFor(view.status.caches)}, against capacity`);
   const scale = BAR_WIDTH / Math.max(1, ...view.status.executors.map(capacityOf));
   // The SQL process may use the room of all the executors, and would dwarf them.
   const scaleOf = (holder: ExecutorStatus): number =>
@@ -43,13 +41,17 @@ export function executorRows(view: StorageView): Spec {
           text: describeExecutor(executor),
           size: 10,
           color: "warning",
-          limit: BAR_WIDTH,
+          limit: WIDTH,
         });
       } else {
-        drawing.label({ ...line, x: BAR_WIDTH + 24, text: describeExecutor(executor), size: 10 });
+        const x = BAR_WIDTH + 10;
+        drawing.label({ ...line, x, text: describeExecutor(executor), size: 10, limit: WIDTH - x });
         drawBar(drawing, view, executor, y, scaleOf(executor));
       }
     });
+  if (fullest.size < executors.length) {
+    drawing.more(fullest.size * ROW_HEIGHT + 6, executors.length - fullest.size, "executor");
+  }
   return drawing.section(fullest.size * ROW_HEIGHT - 6);
 }
 

@@ -2,6 +2,7 @@
 
 import { type CacheStatus, formatBytes, formatCount, formatDuration, groupBy, maxBy } from "../../../engine/host.js";
 import type { MimeBundle } from "../../protocol/language.js";
+import { andMore, listOf } from "../list.js";
 import { type Column, tableBundle } from "../table.js";
 import { storageSummary } from "./chart.js";
 import { describePartitions, rangeOf, runsOf, STATES } from "./partitions.js";
@@ -9,6 +10,7 @@ import { memoryIn } from "./usage.js";
 import {
   describeEviction,
   describeExecutor,
+  describeSavedTime,
   describeSize,
   holderName,
   holdersOf,
@@ -43,7 +45,9 @@ export function storageText(view: StorageView): string {
 }
 
 function latest(lines: string[]): string[] {
-  return lines.length > MAX_LINES ? [`… ${lines.length - MAX_LINES} earlier`, ...lines.slice(-MAX_LINES)] : lines;
+  return lines.length > MAX_LINES
+    ? [...lines.slice(-MAX_LINES), `${andMore(lines.length - MAX_LINES)} before these`]
+    : lines;
 }
 
 function cacheLines(cache: CacheStatus): string[] {
@@ -51,8 +55,7 @@ function cacheLines(cache: CacheStatus): string[] {
   const states = [...groupBy(runsOf(cache.partitions), (run) => run.state)];
   if (states.length < 2) return [head];
   const ranges = states.map(([state, runs]) => {
-    const listed = runs.slice(0, MAX_RANGES).map(rangeOf);
-    return `  ${STATES[state].text}: ${listed.join(", ")}${runs.length > MAX_RANGES ? ", …" : ""}`;
+    return `  ${STATES[state].text}: ${listOf(runs.map(rangeOf), MAX_RANGES)}`;
   });
   return [head, ...ranges];
 }
@@ -94,13 +97,13 @@ const COLUMNS: readonly Column<CacheStatus>[] = [
     warn: (cache) => cache.evictions > 0,
   },
   {
-    name: "Time saved",
-    help: "Task time that the hits would have taken to compute",
+    name: "Task time saved",
+    help: "Task time that the hits would have taken to compute. With ~ it is rough",
     numeric: true,
-    value: (cache) => formatDuration(cache.savedMs),
+    value: (cache) => describeSavedTime(cache).replace("roughly ", "~"),
   },
   {
-    name: "Time lost",
+    name: "Task time lost",
     help: "Task time spent on recomputing what was evicted, lost or did not fit",
     numeric: true,
     value: (cache) => formatDuration(cache.lostMs),
@@ -111,5 +114,5 @@ const COLUMNS: readonly Column<CacheStatus>[] = [
 export function storageTable(view: StorageView): MimeBundle {
   const noun = nounFor(view.drawn);
   const name: Column<CacheStatus> = { name: noun[0].toUpperCase() + noun.slice(1), value: (cache) => cache.label };
-  return tableBundle([name, ...COLUMNS], view.drawn);
+  return tableBundle([name, ...COLUMNS], view.drawn, view.caches.length - view.drawn.length);
 }

@@ -11,6 +11,7 @@ import {
 } from "../../../engine/host.js";
 import { Drawing, TOOLTIP } from "../drawing.js";
 import { COLORS, colorOf, GUTTER, inline, type Spec, tone, WIDTH } from "../figure.js";
+import { textWidth, wrap } from "../text-width.js";
 import { busyClock, timeAxis } from "../time-axis.js";
 import { describeEviction, OTHERS, type StorageView } from "./view.js";
 
@@ -20,6 +21,7 @@ const HEADROOM = 1.16;
 const MAX_SAMPLES = 80;
 const MARK_SPACING = 18;
 const MAX_NOTES = 4;
+const KEY_WIDTH = 150;
 
 /** Evictions too close in time to be told apart. */
 interface Mark {
@@ -61,8 +63,8 @@ export function usageChart(view: StorageView): Spec {
     const text = width > 48 ? `cell ${cell}` : `${cell}`;
     if (width > 14) drawing.label({ x: x + width / 2, y: -7, text, size: 10, color: "muted", align: "center", tip });
   }
-  drawKeys(drawing, view, samples);
-  drawEvictions(drawing, marksOf(view.evictions, xOf));
+  const keysY = drawKeys(drawing, view, samples);
+  drawEvictions(drawing, marksOf(view.evictions, xOf), keysY + 22);
 
   const steps = [
     { ms: 0, sample: { ...usage[0], rdds: [] } },
@@ -125,7 +127,7 @@ function stack(view: StorageView, steps: readonly { ms: number; sample: UsageSam
 }
 
 /** Ticks at round numbers of the binary unit that suits `top`. */
-function bytesAxis(top: number): Spec {
+export function bytesAxis(top: number): Spec {
   const power = Math.min(4, Math.floor(Math.log(top) / Math.log(1024)));
   const unit = 1024 ** power;
   const decade = 10 ** Math.floor(Math.log10(top / unit / 5));
@@ -141,18 +143,20 @@ function bytesAxis(top: number): Spec {
   };
 }
 
-/** The series' names, in the order in which they are stacked. */
-function drawKeys(drawing: Drawing, view: StorageView, samples: readonly UsageSample[]): void {
+/** The series' names, in the order in which they are stacked, under the plot. Gives the y of the last line. */
+function drawKeys(drawing: Drawing, view: StorageView, samples: readonly UsageSample[]): number {
   const held = new Set(samples.flatMap(({ rdds }) => rdds.filter((one) => one.memoryBytes > 0).map(({ rdd }) => rdd)));
   const keys = [...view.colors]
     .filter(([rdd]) => held.has(rdd))
     .map(([rdd, color]) => ({ label: labelOf(view, rdd), color }));
   if (keys.length < held.size) keys.push(OTHERS);
-  keys.forEach(({ label, color }, index) => {
-    const y = HEIGHT - 6 - index * 16;
-    drawing.box({ x: -GUTTER, y: y - 5, width: 9, height: 9, radius: 5, fill: color });
-    drawing.label({ x: 15 - GUTTER, y, text: label, limit: GUTTER - 66 });
-  });
+  let [x, y] = [-GUTTER, HEIGHT + 44];
+  for (const { label, color } of keys) {
+    if (x + 15 + Math.min(KEY_WIDTH, textWidth(label, 11)) > WIDTH) [x, y] = [-GUTTER, y + 16];
+    drawing.box({ x, y: y - 5, width: 9, height: 9, radius: 5, fill: color });
+    x += 15 + drawing.label({ x: x + 15, y, text: label, limit: KEY_WIDTH }) + 14;
+  }
+  return y;
 }
 
 function marksOf(evictions: readonly Eviction[], xOf: (time: number) => number): Mark[] {
@@ -167,7 +171,7 @@ function marksOf(evictions: readonly Eviction[], xOf: (time: number) => number):
 }
 
 /** Numbered marks on the plot, and under it a line for each of the latest. */
-function drawEvictions(drawing: Drawing, marks: readonly Mark[]): void {
+function drawEvictions(drawing: Drawing, marks: readonly Mark[], top: number): void {
   const numbered = marks.flatMap((mark, index) => mark.evictions.map((eviction) => ({ eviction, number: index + 1 })));
   const badge = (x: number, y: number, number: number, evictions: readonly Eviction[]): void => {
     const lines = evictions
@@ -198,15 +202,16 @@ function drawEvictions(drawing: Drawing, marks: readonly Mark[]): void {
     drawing.shape({ x, y: 14, path: `M0,0V${HEIGHT - 14}`, stroke: "ink", weight: 0.6 });
     badge(x, 8, index + 1, evictions);
   });
-  const notes = numbered.slice(-MAX_NOTES).map((note, line) => ({ ...note, y: HEIGHT + 48 + line * 18 }));
-  const nameX = 20 - GUTTER;
-  const widths = notes.map(({ eviction, y }) =>
-    drawing.label({ x: nameX, y, text: eviction.label, bold: true, limit: 200 }),
-  );
-  const x = nameX + Math.max(...widths) + 10;
-  for (const { eviction, number, y } of notes) {
+  let y = top;
+  for (const { eviction, number } of numbered.slice(-MAX_NOTES)) {
+    const x = 20 - GUTTER;
+    const where = eviction.cell === null ? "" : `, in cell ${eviction.cell}`;
     badge(7 - GUTTER, y, number, [eviction]);
-    const text = describeEviction(eviction) + (eviction.cell === null ? "" : `, in cell ${eviction.cell}`);
-    drawing.label({ x, y, text, limit: WIDTH - x });
+    for (const text of wrap(`${eviction.label}: ${describeEviction(eviction)}${where}`, WIDTH - x, 11)) {
+      drawing.label({ x, y, text, limit: WIDTH - x });
+      y += 14;
+    }
+    y += 4;
   }
+  if (numbered.length > MAX_NOTES) drawing.more(y, numbered.length - MAX_NOTES, "eviction");
 }

@@ -1,9 +1,12 @@
 import {
+  addTotals,
   type CacheStatus,
+  type CacheTotals,
   type Eviction,
   type ExecutorStatus,
   formatBytes,
   formatCount,
+  formatDuration,
   SQL_PROCESS,
   type StorageStatus,
   sum,
@@ -11,6 +14,7 @@ import {
 import { type Color, SERIES_COUNT, seriesColor } from "../figure.js";
 
 const MAX_CACHES = 40;
+const ROUGH_SHARE = 0.25;
 
 /** What `%storage` is about: all caches, or one among the others. */
 export interface StorageView {
@@ -19,6 +23,8 @@ export interface StorageView {
   readonly caches: readonly CacheStatus[];
   /** Those that get a row of the chart. */
   readonly drawn: readonly CacheStatus[];
+  /** Over all of them and, unless the view is of one, over those that are no longer listed. */
+  readonly totals: CacheTotals;
   /** The evictions that these caches suffered or caused. */
   readonly evictions: readonly Eviction[];
   /** The RDDs that have a colour of their own: those that held most. The rest share `OTHERS`. */
@@ -48,6 +54,7 @@ export function storageView(status: StorageStatus, rdd: number | null = null): S
     status,
     caches,
     drawn: caches.filter((cache) => largest.has(cache)),
+    totals: addTotals(rdd === null ? [status.unlisted, ...caches] : caches),
     evictions: status.evictions.filter((eviction) => rdd === null || eviction.rdd === rdd || eviction.causeRdd === rdd),
     colors: new Map(colored.map((id, index) => [id, seriesColor(index)])),
     capacityBytes: sum(status.executors, (executor) => (executor.lost ? 0 : capacityOf(executor))),
@@ -96,6 +103,17 @@ export function describeExecutor(executor: ExecutorStatus): string {
   const disk = executor.diskUsed > 0 ? `, ${formatBytes(executor.diskUsed)} on disk` : "";
   const shared = executor.id === SQL_PROCESS ? " shared" : "";
   return `${formatBytes(memoryOf(executor))} of ${formatBytes(capacityOf(executor))}${shared}${disk}`;
+}
+
+/** Such as "3.1 s" or, if much of that is a guess, "roughly 3.1 s". */
+export function describeSavedTime({ savedMs, roughlySavedMs }: CacheTotals): string {
+  return `${roughlySavedMs > ROUGH_SHARE * (savedMs ?? 0) ? "roughly " : ""}${formatDuration(savedMs)}`;
+}
+
+/** Such as "12 hits saved 3.1 s of task time". */
+export function describeSaving(totals: CacheTotals): string {
+  const saved = totals.savedMs === null ? "" : ` saved ${describeSavedTime(totals)} of task time`;
+  return formatCount(totals.hits, "hit") + saved;
 }
 
 /** Such as "12 MB + 3.0 MB on disk". */

@@ -164,7 +164,7 @@ describe("%dag", () => {
     const { rows, text, chart } = await show("%dag");
     const ms = (words: string) => Number.parseFloat(words.replace("<", "")) * (words.endsWith("ms") ? 1 : 1000);
     const jobMs = ms(text.match(/1 job in (.*)/)?.[1] as string);
-    for (const row of rows) expect(ms(row.Time)).toBeLessThanOrEqual(jobMs);
+    for (const row of rows) expect(ms(row["Wall time"])).toBeLessThanOrEqual(jobMs);
     const iterations = tipsOf(chart).filter((tip) => /^Iteration/.test(tip.title));
     expect(iterations).toHaveLength(30);
     expect(iterations.reduce((total, tip) => total + ms(tip.Time), 0)).toBeLessThan(jobMs * 1.2);
