@@ -173,6 +173,8 @@ export type DriverEvent =
       ms: number;
       hits: readonly { rdd: number; savedMs: number; isRough: boolean }[];
     }
+  /** All that variables and views hold and that is out of date, after a cell. `cells` are those to run again. */
+  | { type: "rddsStale"; rdds: readonly { rdd: number; text: string; cells: readonly number[] }[] }
   /** One line that the running cell should show, such as that a cache is stale. */
   | { type: "notice"; text: string };
 

@@ -185,6 +185,8 @@ export interface RddStatus {
   /** Null unless it has a cache now, and "automatic" if Kindling made that. */
   readonly levelName: string | null;
   readonly cachedPartitions: number;
+  /** Set if it still answers from something that has changed. `cells` are those to run again, in order. */
+  readonly stale: { readonly text: string; readonly cells: readonly number[] } | null;
   /** Once it is `done`, jobs no longer go back to the parents. */
   readonly checkpoint: { readonly local: boolean; readonly done: boolean } | null;
   /** No later job can use it. */

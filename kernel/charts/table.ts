@@ -30,7 +30,7 @@ function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): 
 /** A line may break after each underscore, as in MEMORY_AND_DISK, and a number keeps its unit. */
 function breakable(text: string, { numeric }: Pick<Column<never>, "numeric">): string {
   const parts = text.split(numeric ? /(?<= )(?=\()/ : /(?<=[A-Z]_)/);
-  if (parts.length === 1 && !numeric) return escapeOutput(text);
+  if (parts.length === 1) return escapeOutput(text);
   return parts
     .map((part) => `<span style="display:inline-block;white-space:pre">${escapeOutput(part)}</span>`)
     .join("");
@@ -48,7 +48,8 @@ export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly
     const shown = isName ? value.replace(/\S+/g, (word) => shorten(word, MAX_WORD_WIDTH, 11)) : value;
     const title = shown === value ? "" : ` title="${escapeHtml(value)}"`;
     const warning = column.warn?.(row) ? `;font-weight:bold;color:${WARNING_COLOR}` : "";
-    return `<td style="${styleOf(column)}${warning}"${title}>${isName ? escapeOutput(shown) : breakable(shown, column)}</td>`;
+    const wrapping = column.numeric && !value.includes(" (") ? ";white-space:nowrap" : "";
+    return `<td style="${styleOf(column)}${wrapping}${warning}"${title}>${isName ? escapeOutput(shown) : breakable(shown, column)}</td>`;
   };
   const body = rows.map((row) => `<tr>${columns.map((column) => cell(column, row)).join("")}</tr>`);
   const style = "width:100%;max-width:720px;margin-left:0;table-layout:auto;font-size:11px";

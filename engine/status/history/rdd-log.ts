@@ -18,6 +18,7 @@ type RddEvent = EventOf<
   | "rddCreated"
   | "rddBound"
   | "rddNamed"
+  | "rddsStale"
   | "rddCheckpointMarked"
   | "rddCheckpointed"
   | "shuffleRenewed"
@@ -38,6 +39,7 @@ export class RddLog {
   private readonly origins = new Map<string, Origin>();
   private readonly variables = new Map<string, RddRecord>();
   private nextSweep = FIRST_SWEEP;
+  private stale = new Map<number, RddStatus["stale"]>();
 
   /** `oldestJob` gives the oldest job that is still listed. */
   constructor(
@@ -56,6 +58,9 @@ export class RddLog {
         break;
       case "rddNamed":
         this.get(event.rdd).name = event.name;
+        break;
+      case "rddsStale":
+        this.stale = new Map(event.rdds.map(({ rdd, ...mark }) => [rdd, mark]));
         break;
       case "rddCheckpointMarked":
         this.get(event.rdd).checkpoint = { local: event.local, site: event.site, done: false };
@@ -210,6 +215,7 @@ export class RddLog {
         numPartitions: record.costs.numPartitions,
         levelName: record.costs.persisted && levelNameOf(record.costs.persisted),
         cachedPartitions: record.costs.persisted?.blocks.heldPartitions ?? 0,
+        stale: this.stale.get(record.id) ?? null,
         checkpoint: record.checkpoint && { local: record.checkpoint.local, done: record.checkpoint.done },
         released: record.released,
       };
