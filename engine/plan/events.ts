@@ -121,8 +121,6 @@ export type DriverEvent =
       parents: readonly { rdd: number; shuffle: number | null }[];
       /** The user's function, for `map` and `mapValues`, as `toString` gives it. It never reaches a snapshot. */
       code?: string;
-      /** A checksum of its functions' text and captured values, wherever they were written. Good for estimates only. */
-      checksum?: string;
       /** It is a step on the way to the RDD that the call returned, so the user cannot persist it. */
       internal?: boolean;
       /** It is a DataFrame, or a part of a query, and no RDD. */
@@ -151,8 +149,13 @@ export type DriverEvent =
   | { type: "workReused"; rdd: number; from: number; what: "blocks" | "shuffle" | "result"; savedMs: number | null }
   /** The work of `rdd` could have been reused or cached, were it repeatable. */
   | { type: "reusePrevented"; rdd: number; reason: string; site: CallSite }
-  /** RDDs with equal fingerprints have equal records. */
-  | { type: "rddFingerprinted"; rdd: number; fingerprint: string }
+  /** RDDs with equal fingerprints do the same work. They have equal records too, unless that has an obstacle. */
+  | { type: "rddFingerprinted"; rdd: number; fingerprint: string; hasObstacle?: boolean }
+  /**
+   * What a job uses of the `columns` of a Parquet source, or null if it may use all. `isWhole` says that its rows are
+   * cached or moved on the way, so that they are read with every column all the same.
+   */
+  | { type: "columnsRead"; rdd: number; columns: readonly string[]; used: readonly string[] | null; isWhole: boolean }
   /** No later job can use these. */
   | { type: "released"; rdds: readonly number[]; shuffles: readonly number[] }
   | ({

@@ -139,9 +139,13 @@ test.each([
   expect(script.store.storage().caches).toMatchObject(saved);
 });
 
-test("a price from cold runs alone is rough, until like work has run warm", () => {
+test("a price from cold runs alone is rough, until equal work has run warm", () => {
   const script = new Script();
-  const [cached, like, unlike] = ["a", "a", "b"].map((checksum) => script.rdd([], { checksum }));
+  const [cached, like, unlike] = ["a", "a", "b"].map((fingerprint) => {
+    const rdd = script.rdd();
+    script.post({ type: "rddFingerprinted", rdd, fingerprint, hasObstacle: true });
+    return rdd;
+  });
   const run = (rdd: number, times: number[]) => {
     for (const ms of times) script.job([rdd], [{ work: { [rdd]: ms }, records: 10_000 }]);
   };

@@ -9,8 +9,6 @@ import { type Pace, type Run, typicalMs } from "./pace.js";
 const WARM_UP = { fixedMs: 10, msPerRecord: 0.025, mostMs: 300 };
 /** The share of that which is paid by an executor's first run of some code, and by its second. */
 const WARM_UP_SHARES = [1, 0.25];
-/** Like RDDs may differ in what no checksum covers, so their times count only within this many warm-ups. */
-const LIKE_WORK_LEEWAY = 4;
 /** A longer chain of caches is cut, so that a block does not keep all those before it. */
 const LONGEST_CHAIN = 50;
 /** A figure is rough if it may be wrong by more than this share. */
@@ -55,26 +53,18 @@ function warmUpMs({ records }: Run): number {
   return Math.min(WARM_UP.mostMs, WARM_UP.fixedMs + WARM_UP.msPerRecord * records);
 }
 
-/** The time that later runs of the same work took, or null if there were none. */
-function repeatedMs({ pace, partition, firstRun }: BlockCost): number | null {
-  const runs = pace.runsLike(partition, firstRun);
-  const typical = typicalMs(runs);
-  if (typical === null || runs.every(({ rdd }) => rdd === firstRun.rdd)) return typical;
-  return Math.abs(typical - firstRun.ms) <= LIKE_WORK_LEEWAY * warmUpMs(firstRun) ? typical : null;
-}
-
 /**
- * Sets the `ms` of a cache's partitions. One that has been computed only once, on an executor that was not yet warm,
- * is brought towards the pace of the quickest quarter, but by no more than warming up can explain: the rest of the
- * difference is uneven work. Gives whether the prices are rough, since no run was warm and warming up may be much of each.
+ * Sets the `ms` of a cache's partitions, by the later runs of the same work where there were any. A first run on an
+ * executor that was not yet warm is brought towards the pace of the quickest quarter, but by no more than warming up
+ * can explain: the rest is uneven work. Gives whether the prices are rough, since warming up may be much of each.
  */
 export function reprice(blocks: readonly BlockCost[]): boolean {
   const paces = blocks.flatMap(({ firstRun: { ms, records } }) => (records > 0 ? ms / records : []));
   const warmPace = paces.sort((a, b) => a - b)[Math.floor((paces.length - 1) / 4)] ?? 0;
   let hasWarmRun = false;
   for (const block of blocks) {
-    const { firstRun, earlierRuns } = block;
-    const repeated = repeatedMs(block);
+    const { firstRun, earlierRuns, pace, partition } = block;
+    const repeated = typicalMs(pace.runsLike(partition, firstRun));
     const leastMs = firstRun.ms - warmUpMs(firstRun) * (WARM_UP_SHARES[earlierRuns] ?? 0);
     block.ms = repeated ?? Math.min(firstRun.ms, Math.max(leastMs, firstRun.records * warmPace));
     hasWarmRun ||= repeated !== null || earlierRuns >= WARM_UP_SHARES.length;

@@ -1,4 +1,3 @@
-import { crc32 } from "node:zlib";
 import type { EventBus, Folder } from "../../plan/event-bus.js";
 import type { EngineEvent, EventOf, StageInfo } from "../../plan/events.js";
 import { takeOut } from "../../util/collections.js";
@@ -25,9 +24,9 @@ export class CostLedger implements Folder {
   /** The shuffles whose map output has been whole, so that writing it again is recovery. */
   readonly #written = new Set<number>();
   readonly #redone: Redone = { partitions: 0, mapTasks: 0, ms: 0 };
-  /** By the likeness of an RDD, or the key of a query. */
-  readonly #paces = new Recent<number | string, Pace>(MOST_PACES);
-  readonly #books: Books = { redone: this.#redone, trace: this.trace, paceOf: ({ likeness }) => this.#pace(likeness) };
+  /** By the fingerprint of an RDD, or the key of a query. */
+  readonly #paces = new Recent<string, Pace>(MOST_PACES);
+  readonly #books: Books = { redone: this.#redone, trace: this.trace };
   #latestJob = -1;
 
   constructor(
@@ -112,6 +111,10 @@ export class CostLedger implements Folder {
       case "rddPartitioned":
         this.rdd(event.rdd).numPartitions = event.numPartitions;
         return;
+      case "rddFingerprinted":
+        if (!event.hasObstacle) this.rdd(event.rdd).fingerprint = event.fingerprint;
+        this.rdd(event.rdd).pace.join(this.#pace(event.fingerprint));
+        return;
       case "rddBound":
         this.rdd(event.rdd).variable = event.variable;
         return;
@@ -137,14 +140,10 @@ export class CostLedger implements Folder {
     }
   }
 
-  #create(event: EventOf<"rddCreated">): void {
-    const { rdd: id, operator, detail, checksum, internal, site, parents, numPartitions } = event;
+  #create({ rdd: id, operator, internal, site, parents, numPartitions }: EventOf<"rddCreated">): void {
     const edges = parents.map(({ rdd, shuffle }) => ({ rdd: this.rdd(rdd), isNarrow: shuffle === null }));
     const rdd = new RddCosts(id, originKey(internal ? `in ${operator}` : operator, site), edges);
     rdd.numPartitions = numPartitions ?? null;
-    if (checksum !== undefined) {
-      rdd.likeness = crc32(`${operator} ${detail} ${checksum} ${edges.map((edge) => edge.rdd.likeness)}`);
-    }
     this.#rdds.set(id, rdd);
   }
 
@@ -170,7 +169,7 @@ export class CostLedger implements Folder {
   }
 
   #priceQuery({ key, ms, hits }: EventOf<"queryMeasured">): void {
-    if (hits.length === 0) this.#pace(key).note(0, { rdd: -1, ms, ...WHOLE_QUERY });
+    if (hits.length === 0) this.#pace(key).note(0, { ms, ...WHOLE_QUERY });
     // Runs without any cache cannot tell what each of several saved.
     const uncached = hits.length === 1 ? this.#pace(key) : new Pace();
     for (const { rdd, savedMs, isRough } of hits) {
@@ -178,7 +177,7 @@ export class CostLedger implements Folder {
     }
   }
 
-  #pace(key: number | string): Pace {
+  #pace(key: string): Pace {
     return this.#paces.obtain(key, () => new Pace());
   }
 

@@ -6,7 +6,6 @@ const MOST_PARTITIONS = 1000;
 
 /** One computation of a partition. Two are alike if they had as many records, and started from the same caches. */
 export interface Run {
-  readonly rdd: number;
   readonly ms: number;
   /** The most records that one of the steps handled, since a filter's output says little about its work. */
   readonly records: number;
@@ -14,9 +13,16 @@ export interface Run {
   readonly inputs: string;
 }
 
-/** The latest times of one piece of work. RDDs with the same code, captured values and sources share one. */
+/** The latest times of one piece of work. */
 export class Pace {
-  readonly #runs = new Map<number, Run[]>();
+  #runs = new Map<number, Run[]>();
+
+  /** From now on the two have the same runs, those so far included. */
+  join(equal: Pace): void {
+    if (this.#runs === equal.#runs) return;
+    for (const [partition, runs] of this.#runs) for (const run of runs) equal.note(partition, run);
+    this.#runs = equal.#runs;
+  }
 
   note(partition: number, run: Run): void {
     if (partition < MOST_PARTITIONS)

@@ -1,6 +1,7 @@
 import type { CallSite } from "../../closure/closure.js";
 import type { ChangedCapture, PartitionWork } from "../../plan/events.js";
 import type { Cache } from "../cache.js";
+import { Pace } from "./pace.js";
 
 /** A long-lived RDD is needed again by ever new descendants, so only the latest are remembered. */
 const MAX_REPEATS = 100;
@@ -48,8 +49,8 @@ export class RddCosts {
   numPartitions: number | null = null;
   /** The variable that holds it now. */
   variable: string | null = null;
-  /** Equal for RDDs with the same code, captured values and sources, which take about the same time. */
-  likeness: number;
+  /** Known once a slow job has used it, and only if its work is repeatable. */
+  fingerprint: string | null = null;
   /** A captured value that its function changed. */
   changedCapture: ChangedCapture | null = null;
   /** Its latest cache, the user's or Kindling's, which may have ended. */
@@ -68,6 +69,7 @@ export class RddCosts {
   repeats: Map<string, Repeats> | null = null;
   /** The most records that each partition has given. */
   #records: number[] = [];
+  #pace: Pace | undefined;
   #seenPartitions = 0;
   #seenBytes = 0;
 
@@ -76,8 +78,12 @@ export class RddCosts {
     readonly id: number,
     readonly origin: string,
     public parents: readonly { readonly rdd: RddCosts; readonly isNarrow: boolean }[],
-  ) {
-    this.likeness = id;
+  ) {}
+
+  /** The times of its partitions, and of those of equal RDDs. */
+  get pace(): Pace {
+    this.#pace ??= new Pace();
+    return this.#pace;
   }
 
   /** Its latest cache, if the user asked for that. It may have ended. */

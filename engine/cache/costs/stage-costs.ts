@@ -1,7 +1,6 @@
 // Charges the work of a stage's tasks to its RDDs and their caches.
 
 import type { BlockRead, ComputeMetrics, EventOf, PartitionWork } from "../../plan/events.js";
-import type { Pace } from "./pace.js";
 import { levelNameOf, type RddCosts } from "./rdd-costs.js";
 import {
   addUpCosts,
@@ -60,7 +59,6 @@ export interface StageOwner {
 export interface Books {
   readonly redone: Redone;
   readonly trace: CacheTrace;
-  readonly paceOf: (rdd: RddCosts) => Pace;
 }
 
 export class StageCosts {
@@ -175,8 +173,8 @@ export class StageCosts {
     // The cost of a lost partition takes in that of its lost ancestors, so only the greatest counts.
     let lostMs = 0;
     for (const work of works) {
-      notePace(work, this.books.paceOf);
-      const reasons = chargeMisses(work, { job, executor, metrics }, this.books.paceOf);
+      notePace(work);
+      const reasons = chargeMisses(work, { job, executor, metrics });
       const lost = reasons.filter((reason) => reason === "lost").length;
       this.books.redone.partitions += lost;
       if (lost > 0) lostMs = Math.max(lostMs, work.costMs);

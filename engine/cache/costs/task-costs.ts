@@ -3,7 +3,7 @@
 import type { ComputeMetrics } from "../../plan/events.js";
 import type { BlockCost } from "./block-cost.js";
 import type { MissReason } from "./cache-use.js";
-import type { Pace, Run } from "./pace.js";
+import type { Run } from "./pace.js";
 import type { RddCosts, RepeatCause } from "./rdd-costs.js";
 
 /** Shorter work is not worth remembering. */
@@ -78,23 +78,22 @@ function passedOnMs({ rdd, hits, readMs, sinceCachesMs, consumers }: WorkOnRdd):
 }
 
 /** The mean of the partitions that the task computed. */
-function runOf({ rdd, sinceCachesMs, records, computed, cachedInputs }: WorkOnRdd): Run {
-  const inputs = cachedInputs.map((input) => input.rdd.likeness).join();
-  return { rdd: rdd.id, ms: sinceCachesMs / computed, records: records / computed, inputs };
+function runOf({ sinceCachesMs, records, computed, cachedInputs }: WorkOnRdd): Run {
+  const inputs = cachedInputs.map((input) => input.rdd.id).join();
+  return { ms: sinceCachesMs / computed, records: records / computed, inputs };
 }
 
-/** Remembers the time of work that is cached or repeated, by which a cache of like work is priced. */
-export function notePace(work: WorkOnRdd, paceOf: (rdd: RddCosts) => Pace): void {
+/** Remembers the time of work that is cached or repeated, by which a cache of equal work is priced. */
+export function notePace(work: WorkOnRdd): void {
   const isOfInterest = work.repeated > 0 || work.rdd.persisted !== null;
   if (!isOfInterest || work.computed === 0 || work.sinceCachesMs < SHORTEST_RUN_MS) return;
-  for (const partition of work.computedPartitions) paceOf(work.rdd).note(partition, runOf(work));
+  for (const partition of work.computedPartitions) work.rdd.pace.note(partition, runOf(work));
 }
 
 /** Tells an RDD's cache about the partitions that the task computed, and gives why each was missing. */
 export function chargeMisses(
   work: WorkOnRdd,
   { job, executor, metrics }: { job: number; executor: string; metrics: ComputeMetrics },
-  paceOf: (rdd: RddCosts) => Pace,
 ): MissReason[] {
   const { rdd, computed, computedPartitions } = work;
   const cache = computed > 0 ? rdd.persisted : null;
@@ -102,7 +101,7 @@ export function chargeMisses(
   const { use } = cache;
   use.written.ms += cacheMs(metrics, rdd.id);
   use.written.bytes += work.bytes;
-  const miss = { cache, job, executor, run: runOf(work), pace: paceOf(rdd), bytes: work.bytes / computed };
+  const miss = { cache, job, executor, run: runOf(work), pace: rdd.pace, bytes: work.bytes / computed };
   const reasons = computedPartitions.map((partition, index) => {
     // A task that computes several partitions, as after `coalesce`, reads the inputs of each in turn.
     const inputs = work.cachedInputs.flatMap(({ blocks }) => (blocks.length === computed ? blocks[index] : blocks));

@@ -99,6 +99,7 @@ export class History implements Folder {
         return;
       case "rddPartitioned":
       case "rddFingerprinted":
+      case "columnsRead":
       case "workReused":
       case "reusePrevented":
         return;

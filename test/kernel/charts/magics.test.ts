@@ -9,7 +9,9 @@ let kernel: TestKernel;
 
 beforeAll(async () => {
   kernel = await startKernel();
-  await kernel.run("%config kindling.cache=manual spark.master=local[1] spark.executor.memory=450m spark.memory.fraction=0.05");
+  await kernel.run(
+    "%config kindling.cache=manual spark.master=local[1] spark.executor.memory=450m spark.memory.fraction=0.05",
+  );
 });
 afterAll(() => kernel.shutdown());
 
