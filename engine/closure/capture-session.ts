@@ -4,8 +4,9 @@
 import { editionKey, localKey } from "../values/value-classes.js";
 import type { Class } from "../values/value-layout.js";
 import type { Named } from "../values/value-path.js";
-import { noteLocation } from "./classes.js";
-import type { Captured, Closure } from "./closure.js";
+import { siteOf } from "./call-site.js";
+import { noteLocation, variablesHolding } from "./classes.js";
+import type { Captured, CapturedLocals, Closure } from "./closure.js";
 import { BROADCAST_VALUE, type ClassCopy, ClosureWriter, type Place, type WriterContext } from "./closure-writer.js";
 import { examine } from "./code.js";
 import { codeKeyOf, type Header, joinClosure, nextClosureId } from "./format.js";
@@ -13,6 +14,7 @@ import { identifyClosure, keepNotes, type WriterNotes } from "./identity/closure
 import { ImportChoice, type LocalModules } from "./import-choice.js";
 import type { Surroundings } from "./inspector.js";
 import { isNodeModule, modulePaths } from "./modules.js";
+import { localsOf, signatureOf } from "./signature.js";
 import { needsOf, subjectsOfModules } from "./state/uses.js";
 import { setupNamed } from "./world/declared.js";
 import { noteClosure } from "./world/world.js";
@@ -67,9 +69,9 @@ function asCaptured(
   closure: Closure,
   classes: readonly Closure[],
   parts: readonly (() => Closure[])[],
-  largest: Captured["largest"],
+  facts: Pick<Captured, "largest" | "variables" | "locals">,
 ): Captured {
-  return { closure, classes, largest, broadcasts: () => [...new Set(parts.flatMap((part) => part()))] };
+  return { closure, classes, ...facts, broadcasts: () => [...new Set(parts.flatMap((part) => part()))] };
 }
 
 function broadcastClosures(handle: { [BROADCAST_VALUE](): Captured }): () => Closure[] {
@@ -202,6 +204,23 @@ export class CaptureSession implements WriterContext {
     const parts = [...borrowed.map((part) => part.broadcasts), ...handles.map(broadcastClosures)];
     const sizes = [writer.largest, ...borrowed.map((part) => part.largest)].filter((size) => size !== null);
     const largest = sizes.sort((a, b) => b.bytes - a.bytes)[0] ?? null;
-    return { captured: asCaptured(closure, [...classes], parts, largest), objects, lenders: writer.lenders };
+    // A function that is given by its name, as in `map(parse)`, is a variable too.
+    const named = variablesHolding(new Set([value, ...this.examined.keys()]));
+    const variables = [
+      ...[...writer.cellVariables, ...named].map(({ keys, value: copied }) => ({
+        keys,
+        signature: signatureOf(copied),
+      })),
+      ...borrowed.flatMap((part) => part.variables ?? []),
+    ];
+    const facts = { largest, variables, locals: this.localsOf(value) };
+    return { captured: asCaptured(closure, [...classes], parts, facts), objects, lenders: writer.lenders };
+  }
+
+  private localsOf(value: unknown): CapturedLocals | undefined {
+    const { location, scopes = [] } = this.examined.get(value as object) ?? {};
+    if (!location || siteOf(location.script.file, 0, 0).cell === null) return undefined;
+    const signatures = localsOf(value as object, scopes);
+    return signatures.size > 0 ? { fn: new WeakRef(value as object), signatures } : undefined;
   }
 }

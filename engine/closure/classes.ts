@@ -20,6 +20,23 @@ export function cellVariables(): [string, unknown][] {
   return readMembers(cellScope);
 }
 
+/** The notebook's variables and imports that hold one of these functions. */
+export function variablesHolding(functions: ReadonlySet<unknown>): { keys: string[]; value: unknown }[] {
+  return Object.getOwnPropertyNames(cellScope).flatMap((name) => {
+    const value = cellValueAt([name]);
+    return typeof value === "function" && functions.has(value) ? { keys: [name], value } : [];
+  });
+}
+
+/** The value of a variable of the notebook, or of a member of one, if it has one. */
+export function cellValueAt(keys: readonly string[]): unknown {
+  try {
+    return keys.reduce<unknown>((owner, key) => Reflect.get(owner as object, key), cellScope);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The name of the npm package that defines a function. */
 export function packageOf(fn: object): string | null {
   if (!packages.has(fn)) noteLocation(fn, surroundingsOf(fn));

@@ -9,7 +9,7 @@ import { makerOf } from "./classes.js";
 import type { Captured, Closure } from "./closure.js";
 import { type Code, changedMembers, codeOf, findExport, isRequire, ownStatics } from "./code.js";
 import { exportOf } from "./exports.js";
-import { CELL_SCOPE, ClosureTag, displayName, EVERYWHERE, SUPERCLASS, type Unit } from "./format.js";
+import { BROADCAST_VALUE, CELL_SCOPE, ClosureTag, displayName, EVERYWHERE, SUPERCLASS, type Unit } from "./format.js";
 import type { LocalName } from "./identity/closures.js";
 import { Reason } from "./identity/reasons.js";
 import type { ImportChoice, Outdated } from "./import-choice.js";
@@ -21,8 +21,7 @@ import { type Binding, canNarrow, refuseReading } from "./variables.js";
 import { declaredValues } from "./world/declared.js";
 import { EnvironmentReads } from "./world/environment.js";
 
-/** A broadcast gives its value under this key, and throws once it is destroyed. */
-export const BROADCAST_VALUE = Symbol("broadcast value");
+export { BROADCAST_VALUE };
 
 export interface BroadcastHandle {
   [BROADCAST_VALUE](): Captured;
@@ -76,6 +75,8 @@ export class ClosureWriter extends ValueWriter {
   readonly broadcasts = new Set<BroadcastHandle>();
   readonly accumulators = new Set<object>();
   readonly localNames: LocalName[] = [];
+  /** The cells' variables that it copied, or the parts of them that it did. */
+  readonly cellVariables: { readonly keys: readonly string[]; readonly value: unknown }[] = [];
   /** An effect that the value is there to have. */
   effect: string | undefined;
   largest: Captured["largest"] = null;
@@ -270,21 +271,23 @@ export class ClosureWriter extends ValueWriter {
     for (const { variable, value } of bindings) {
       this.file = unit.file;
       if (onlyEarly && !variable.early) this.value(undefined);
-      else this.variable(displayName(variable.name), value, variable, variable.name === CELL_SCOPE);
+      else this.variable(displayName(variable.name), value, variable, variable.name === CELL_SCOPE ? [] : null);
     }
   }
 
-  private variable(path: string, value: unknown, usage: Usage, isCellScope = false): void {
+  /** `keys` lead to the value from the cells' scope, if it was reached from there. */
+  private variable(path: string, value: unknown, usage: Usage, keys: readonly string[] | null): void {
+    const isCellScope = keys?.length === 0;
     const { context } = this;
     const { place } = context;
     if (!isCellScope && !isPackageFile(this.file) && !this.file.startsWith("kindling:")) {
       context.place = { variable: path.split(/[.[]/)[0], outdated: place.outdated };
     }
-    this.variableValue(path, value, usage, isCellScope);
+    this.variableValue(path, value, usage, keys);
     context.place = place;
   }
 
-  private variableValue(path: string, value: unknown, usage: Usage, isCellScope: boolean): void {
+  private variableValue(path: string, value: unknown, usage: Usage, keys: readonly string[] | null): void {
     this.reads.noteUsage(value, usage);
     // A class may have methods that are meant only for the driver.
     if (value instanceof AccumulatorV2 && this.ownClasses.length === 0) {
@@ -296,16 +299,17 @@ export class ClosureWriter extends ValueWriter {
       return;
     }
     const isDeclared = declaredValues.has(value as object) && !this.context.choice.outdated(value as object);
-    if (isCellScope || (!isDeclared && canNarrow(value, usage) && this.context.narrow(value))) {
+    if (keys?.length === 0 || (!isDeclared && canNarrow(value, usage) && this.context.narrow(value))) {
       this.output.byte(ClosureTag.view);
       this.output.varint(usage.members.size);
       for (const [key, member] of usage.members) {
         this.string(key);
-        this.variable(memberPath(path, key), Reflect.get(value as object, key), member);
+        this.variable(memberPath(path, key), Reflect.get(value as object, key), member, keys && [...keys, key]);
       }
       return;
     }
     this.context.variables.push([path, value]);
+    if (keys) this.cellVariables.push({ keys, value });
     const start = this.output.length;
     this.value(value);
     const bytes = this.output.length - start;

@@ -20,6 +20,23 @@ export interface Captured {
   readonly classes: readonly Closure[];
   /** The variable that takes the most bytes. */
   readonly largest: { readonly path: string; readonly bytes: number } | null;
+  /** In a notebook: the cells' variables that it copied, and those of the blocks around a function. */
+  readonly variables?: readonly CapturedVariable[];
+  readonly locals?: CapturedLocals;
+}
+
+/** A variable of a notebook, or the part of one that was copied. */
+export interface CapturedVariable {
+  /** Such as `["settings", "rate"]`. */
+  readonly keys: readonly string[];
+  /** What `signatureOf` gave for its value. */
+  readonly signature: string;
+}
+
+export interface CapturedLocals {
+  /** The function that sees them. */
+  readonly fn: WeakRef<object>;
+  readonly signatures: ReadonlyMap<string, string>;
 }
 
 /** A place in the user's code. */

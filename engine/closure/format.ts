@@ -22,6 +22,9 @@ export const ClosureTag = {
   driverOnly: 73,
 } as const;
 
+/** A broadcast gives its value under this key, and throws once it is destroyed. */
+export const BROADCAST_VALUE = Symbol("broadcast value");
+
 /** The object whose members are the top-level names of all cells. */
 export const CELL_SCOPE = "$cell";
 

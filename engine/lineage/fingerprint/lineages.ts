@@ -58,7 +58,8 @@ export function fingerprintOf(root: Lineage): Fingerprint {
   effects = effectsSeen();
   const isCurrent = (node: Lineage): boolean => memos.get(node)?.round === round;
   if (!isCurrent(root)) {
-    for (const node of ancestry([root], isCurrent)) if (!isCurrent(node)) reviewNode(node);
+    const needsNoParents = (node: Lineage): boolean => isCurrent(node) || pinned.has(node) || !!node.recipe.identity;
+    for (const node of ancestry([root], needsNoParents)) if (!isCurrent(node)) reviewNode(node);
   }
   return known(root);
 }
