@@ -140,6 +140,7 @@ export class CacheUse {
 
   /** Takes over what is known of the partitions of an equal cache, whose blocks this one has been given. */
   adopt(from: CacheUse): void {
+    this.querySavings.fill ??= from.querySavings.fill;
     for (const [partition, { cost, absence }] of from.#partitions) {
       const use = this.#partition(partition);
       use.cost ??= cost;

@@ -40,6 +40,16 @@ export class BlockSavings {
   }
 }
 
+/** A fill's wall time by what it went on, without that of storing the rows. */
+export interface FillTime {
+  readonly scanMs: number;
+  readonly projectMs: number;
+  /** Filters, joins, aggregations and sorts, which every query needs. */
+  readonly otherMs: number;
+  /** The engine did not say how long storing took. */
+  readonly isRough: boolean;
+}
+
 /** Beyond this many different queries, the oldest keeps the saving that it has. */
 const MOST_QUERIES = 200;
 
@@ -56,6 +66,8 @@ interface QueryHits {
 
 /** For a DataFrame. A query that has also run without the cache is priced by those runs, and any other by estimate. */
 export class QuerySavings {
+  /** Null until the cache has been filled. */
+  fill: FillTime | null = null;
   readonly #queries = new Map<Pace, QueryHits>();
   readonly #earlier = { ms: 0, roughMs: 0 };
 
@@ -75,7 +87,9 @@ export class QuerySavings {
     this.#queries.delete(oldest[0]);
   }
 
-  get total(): Saving {
+  /** Null if its rows did not come from a fill that was measured. */
+  get total(): Saving | null {
+    if (!this.fill) return null;
     const savings = [this.#earlier, ...Array.from(this.#queries, savingOf)];
     const ms = Math.max(
       0,

@@ -4,18 +4,8 @@ import type { QueryOperator } from "../../../plan/events.js";
 import { childrenOf, type Plan, planKey } from "../../../sql/index.js";
 import { sum } from "../../../util/collections.js";
 import { TOLERANCE } from "../block-cost.js";
-import type { Saving } from "../savings.js";
+import type { FillTime, Saving } from "../savings.js";
 import { neededShares } from "./needed-work.js";
-
-/** A fill's wall time by what it went on, without that of storing the rows. */
-export interface FillTime {
-  readonly scanMs: number;
-  readonly projectMs: number;
-  /** Filters, joins, aggregations and sorts, which every query needs. */
-  readonly otherMs: number;
-  /** The engine did not say how long storing took. */
-  readonly isRough: boolean;
-}
 
 /** `ms` is the wall time of the statement that these operators are of. Their own times add up over threads. */
 export function fillTimeOf(operators: readonly QueryOperator[], ms: number): FillTime {
