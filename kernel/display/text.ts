@@ -18,7 +18,8 @@ export function textOf(value: unknown): string {
 }
 
 export function clip(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+  // Half of a surrogate pair is not text.
+  return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 const SIGNS: Readonly<Record<string, string>> = { "\n": "↵", "\r": "␍", "\t": "→" };

@@ -13,7 +13,8 @@ import { clip, visibleText } from "../display/text.js";
 import { binningOf } from "./bins.js";
 import { type Guide, titleOf } from "./spec.js";
 
-const LONGEST_LABEL = 30;
+/** Each mark repeats its label. */
+const MOST_LABEL_BYTES = 36;
 const REST = "(other)";
 
 export interface Channel {
@@ -97,7 +98,13 @@ function labelOf({ text, number }: Datum, { kind }: ColumnSummary): string {
   if (text === null) return "(null)";
   // SQL writes the double 1 as 1.0, and a long integer has more digits than its number.
   const isPlainNumber = kind === "number" && number !== null && Math.abs(number) <= Number.MAX_SAFE_INTEGER;
-  return isPlainNumber && /\.0$|E/.test(text) ? String(number) : clip(visibleText(text), LONGEST_LABEL);
+  return isPlainNumber && /\.0$|E/.test(text) ? String(number) : shortened(visibleText(text));
+}
+
+function shortened(label: string): string {
+  let length = Math.min(label.length, MOST_LABEL_BYTES);
+  while (Buffer.byteLength(JSON.stringify(clip(label, length))) > MOST_LABEL_BYTES) length--;
+  return clip(label, length);
 }
 
 /** Two values with one label, as cutting can leave them, would be drawn as one. */

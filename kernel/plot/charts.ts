@@ -16,6 +16,8 @@ import { type ChannelName, type Figure, type Mark, titleOf } from "./spec.js";
 
 /** Keeps a chart small in a saved notebook, and quick to draw. */
 const MOST_MARKS = 1500;
+/** A third channel makes each mark larger. */
+const MOST_COLORED_MARKS = 1200;
 const MOST_BARS = 40;
 const MOST_BINNED_BARS = 150;
 const HISTOGRAM_BINS = 50;
@@ -92,11 +94,12 @@ export async function scatter(request: Request): Promise<Figure> {
     color: await colors(request, { mayShade: true }),
   };
   const used = Object.values(channels).filter((channel) => channel !== undefined);
-  const drawable = rows <= MOST_MARKS ? rows : await countDrawable(survey, used);
+  const most = channels.color ? MOST_COLORED_MARKS : MOST_MARKS;
+  const drawable = rows <= most ? rows : await countDrawable(survey, used);
   // A sample's size varies, so it aims a little below the most.
-  const fraction = drawable <= MOST_MARKS ? 1 : (0.9 * MOST_MARKS) / drawable;
+  const fraction = drawable <= most ? 1 : (0.9 * most) / drawable;
   const axes = used.map(({ axis }) => axis);
-  const points = (await survey.keysOfRows(axes, fraction)).slice(0, MOST_MARKS);
+  const points = (await survey.keysOfRows(axes, fraction)).slice(0, most);
   const extent =
     fraction < 1 ? `A random sample of ${formatCount(points.length)} of ${formatCount(drawable, "row")}.` : "";
   return {
@@ -116,7 +119,7 @@ async function countDrawable(survey: Survey, channels: readonly Channel[]): Prom
 }
 
 function roomBeside(other: Channel | undefined): number {
-  return Math.floor(MOST_MARKS / Math.max(1, other?.size ?? 1));
+  return other ? Math.floor(MOST_COLORED_MARKS / Math.max(1, other.size)) : MOST_MARKS;
 }
 
 function measureOf(
