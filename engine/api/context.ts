@@ -55,6 +55,11 @@ export class SparkContext extends FileReaders {
     return active;
   }
 
+  /** The version of Apache Spark that runs the jobs, or on one machine the version whose answers SQL gives. */
+  get version(): string {
+    return this.#driver.sparkVersion;
+  }
+
   /** The value of `spark.app.name`. */
   get appName(): string {
     return this.#driver.conf.get("spark.app.name") ?? "Kindling";

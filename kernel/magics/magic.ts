@@ -9,7 +9,7 @@ export class UsageError extends Error {
 export interface MagicCall {
   /** The words after the magic's name, with quotes removed. */
   readonly args: readonly string[];
-  /** The code that it applies to: the rest of the cell for a cell magic, the rest of the line for `%time`. */
+  /** What it applies to: the rest of the cell for a cell magic, and otherwise the rest of the line. */
   readonly body: string;
   readonly cell: number;
   readonly driver: Driver;

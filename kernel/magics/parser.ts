@@ -18,7 +18,7 @@ export interface MagicStep {
   /** From its first `%` to the end of its arguments. */
   readonly start: number;
   readonly end: number;
-  /** The code that it applies to, as text and as steps. */
+  /** What it applies to, as text and as steps: the rest of the cell, or of its line. */
   readonly body: string;
   readonly steps: readonly Step[];
 }
@@ -58,7 +58,7 @@ export function parseCell(code: string, vocabulary: Vocabulary): ParsedCell {
     const inner: Step[] = [];
     const end = name === TAKES_CODE ? start + name.length : lineEnd;
     const isCellMagic = name.startsWith("%%");
-    const body = isCellMagic ? code.slice(lineEnd).replace(/^\r?\n/, "") : code.slice(end, lineEnd).trim();
+    const body = isCellMagic ? code.slice(lineEnd).replace(/^\r?\n/, "") : rest.trim();
     const args = name === TAKES_CODE ? [] : splitWords(rest);
     steps.push({ kind: "magic", name, args, start, end, body, steps: inner });
     if (name === SQL_MAGIC) {

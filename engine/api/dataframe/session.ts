@@ -32,6 +32,11 @@ export class SparkSession {
     return Object.assign(() => builder, builder);
   }
 
+  /** The version of Apache Spark that runs the queries, or on one machine the version whose answers they give. */
+  get version(): string {
+    return this.#context.version;
+  }
+
   /** The SparkContext that runs its jobs. */
   get sparkContext(): SparkContext {
     return this.#context;

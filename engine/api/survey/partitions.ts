@@ -2,19 +2,22 @@
 
 import type { ActionCall } from "../../lineage/context.js";
 import { VersionPin } from "../../lineage/versions.js";
-import { seededRandom } from "../../values/random.js";
+import { HashPartitioner } from "../../lineage/partitioner.js";
 import { mapToLists } from "../dataframe/rdds/lists.js";
-import type { RDD } from "../rdd/rdd.js";
+import { captureMerge } from "../rdd/checks.js";
+import { RDD } from "../rdd/rdd.js";
+import { pipe, shuffled } from "../rdd/transformations/lowering.js";
 import { mergeTotals, type ValueGroup } from "./record-groups.js";
-import { SAMPLE_SEED } from "./survey.js";
 
 /** How many groups a task holds, over all its columns, before it hands some to the shuffle. */
 const GROUPS_IN_A_TASK = 500_000;
 
+/** Such steps are listed under the name of the RDD that is surveyed. */
+const INTERNAL = { internal: true } as const;
+
 export interface Partitions<T> {
   /** What `f` makes of each partition. */
   each<R>(f: (records: Iterable<T>) => R): Promise<R[]>;
-  sample(fraction: number): Partitions<T>;
   /** The groups that `f` gives, with those of one key merged. `room` is how many `f` may hold. */
   group(f: (records: Iterable<T>, room: number) => Iterable<ValueGroup[]>): Partitions<ValueGroup>;
 }
@@ -24,11 +27,6 @@ export class HeldPartition<T> implements Partitions<T> {
 
   async each<R>(f: (records: Iterable<T>) => R): Promise<R[]> {
     return [f(this.records)];
-  }
-
-  sample(fraction: number): Partitions<T> {
-    const random = seededRandom(SAMPLE_SEED);
-    return new HeldPartition(this.records.filter(() => random() < fraction));
   }
 
   group(f: (records: Iterable<T>, room: number) => Iterable<ValueGroup[]>): Partitions<ValueGroup> {
@@ -44,17 +42,19 @@ export class RddPartitions<T> implements Partitions<T> {
   ) {}
 
   async each<R>(f: (records: Iterable<T>) => R): Promise<R[]> {
-    const { lineage, context } = mapToLists(this.rdd, this.call.action, (records) => [[f(records)]]);
+    const { lineage, context } = mapToLists(this.rdd, this.call.action, (records) => [[f(records)]], INTERNAL);
     const results = await context.driver.jobs.run(lineage, this.call, { action: { kind: "collect" }, pin: this.pin });
     return results.map(([result]) => result as R);
   }
 
-  sample(fraction: number): Partitions<T> {
-    return new RddPartitions(this.rdd.sample(false, fraction, SAMPLE_SEED), this.call, this.pin);
-  }
-
   group(f: (records: Iterable<T>, room: number) => Iterable<ValueGroup[]>): Partitions<ValueGroup> {
-    const partial = mapToLists(this.rdd, this.call.action, (records) => f(records, GROUPS_IN_A_TASK));
-    return new RddPartitions(partial.reduceByKey(mergeTotals), this.call, this.pin);
+    const { action, site } = this.call;
+    const partial = mapToLists(this.rdd, action, (records) => f(records, GROUPS_IN_A_TASK), INTERNAL).lineage;
+    const merge = captureMerge(mergeTotals, action);
+    const aggregator = { kind: "reduce", fn: merge.closure.id } as const;
+    const edge = shuffled(partial, new HashPartitioner(Math.max(1, partial.numPartitions)));
+    const operator = { kind: "aggregate", aggregator, combined: false, keysOnly: false } as const;
+    const merged = pipe(action, [edge], operator, { ...INTERNAL, shipped: [merge], site });
+    return new RddPartitions(RDD.of(this.rdd.context, merged), this.call, this.pin);
   }
 }

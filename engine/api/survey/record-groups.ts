@@ -1,5 +1,7 @@
 // Totals of the records that share a value or some keys. These run on each partition, and again to merge.
 
+import { runningTaskOrNull } from "../../task/task-context.js";
+import { seededRandom } from "../../values/random.js";
 import { identityOf, keyReader, numberOf, valueOfField } from "./record-fields.js";
 import {
   type Axis,
@@ -8,6 +10,7 @@ import {
   type ColumnSummary,
   type Identity,
   type Measure,
+  SAMPLE_SEED,
   type Totals,
 } from "./survey.js";
 
@@ -125,8 +128,15 @@ function keysReader(axes: readonly Axis[]): (record: unknown) => number[] | null
   };
 }
 
-export function keysOfRecords(records: Iterable<unknown>, axes: readonly Axis[]): number[][] {
-  return Array.from(records, keysReader(axes)).filter((keys) => keys !== null);
+export function keysOfSample(records: Iterable<unknown>, axes: readonly Axis[], fraction: number): number[][] {
+  const random = seededRandom(SAMPLE_SEED, runningTaskOrNull()?.task.partition ?? 0);
+  const keysOf = keysReader(axes);
+  const sample: number[][] = [];
+  for (const record of records) {
+    const keys = random() < fraction ? keysOf(record) : null;
+    if (keys) sample.push(keys);
+  }
+  return sample;
 }
 
 /** Finds the cell of some keys, and makes it if it is new. */

@@ -1,7 +1,7 @@
 import { sum } from "../../util/collections.js";
 import type { Partitions } from "./partitions.js";
 import { datumOf, fieldNamesOf } from "./record-fields.js";
-import { groupValues, keysOfRecords, leadersOf, mergeCells, tallyPartition } from "./record-groups.js";
+import { groupValues, keysOfSample, leadersOf, mergeCells, tallyPartition } from "./record-groups.js";
 import { mergeSummaries, summarisePartition } from "./record-summary.js";
 import type { Axis, Cell, ColumnSummary, Field, Measure, Ranking, Summary, Survey } from "./survey.js";
 
@@ -48,7 +48,6 @@ export class RecordSurvey implements Survey {
   }
 
   async keysOfRows(axes: readonly Axis[], fraction: number): Promise<number[][]> {
-    const chosen = fraction < 1 ? this.partitions.sample(fraction) : this.partitions;
-    return (await chosen.each((records) => keysOfRecords(records, axes))).flat();
+    return (await this.partitions.each((records) => keysOfSample(records, axes, fraction))).flat();
   }
 }

@@ -93,3 +93,46 @@ test("any text parses, and the script is that text with only magics blanked", ()
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
+
+test.each([
+  "!ls",
+  "!ls -la | wc -l",
+  "! pip install x",
+  "!./run.sh",
+  "!/bin/echo hi",
+  "!python3.11 -V",
+  "!echo it's `date` (",
+  "!size --version",
+  "!size notes.txt",
+  "const a = fs.ls\n!ls",
+  "if (size) {}\n!ls",
+])("%j ends with a command", (code) => {
+  expect(parse(code).steps.at(-1)).toMatchObject({ name: "!", body: code.split("!")[1].trim() });
+});
+
+test.each([
+  "!size",
+  "!size.length",
+  "!size -1",
+  "!size in {}",
+  "!size as boolean",
+  "!!ls",
+  "!(ls)",
+  "![]",
+  "!0",
+  "!true",
+  "!await ls",
+  "!function () {}()",
+  "!missing(1)",
+  "!missing.has(1)",
+  "!missing === true",
+  "!/a/.test(size)",
+  "const ls = 1\n!ls",
+  "!ls\nfunction ls() {}",
+  "size &&\n!ls",
+  "f(\n!ls\n)",
+  "`\n!ls\n`",
+  "/*\n!ls\n*/",
+])("%j is JavaScript", (code) => {
+  expect(magicsIn(code)).toEqual([]);
+});
