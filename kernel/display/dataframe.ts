@@ -3,7 +3,16 @@
 import { dataFrameTools, formatCount, type Preview } from "../../engine/host.js";
 import type { DataFrame } from "../../engine/index.js";
 import type { MimeBundle } from "../protocol/language.js";
-import { htmlTable, MAX_COLUMNS, missingCell, roundedCell, type TableCell, textCell, textTable } from "./html-table.js";
+import {
+  columnsExtent,
+  htmlTable,
+  MAX_COLUMNS,
+  missingCell,
+  roundedCell,
+  type TableCell,
+  textCell,
+  textTable,
+} from "./html-table.js";
 import { clip, roundedText, visibleText } from "./text.js";
 
 const ROWS = 20;
@@ -24,10 +33,7 @@ export async function dataFrameBundle(df: DataFrame): Promise<MimeBundle | undef
     cells: whole.cells.map((row) => row.slice(0, MAX_COLUMNS)),
   };
   const rows = whole.hasMore ? `first ${ROWS} rows` : formatCount(whole.cells.length, "row");
-  const columns =
-    whole.columns.length > MAX_COLUMNS
-      ? `, first ${MAX_COLUMNS} of ${formatCount(whole.columns.length, "column")}`
-      : "";
+  const columns = columnsExtent(whole.columns.length);
   return { "text/plain": `${asText(preview)}\n${rows}${columns}`, "text/html": asTable(preview, rows + columns) };
 }
 

@@ -1,13 +1,15 @@
 // The HTML of a table of values. Whatever tells one value from another is text or an element, and never a style alone,
 // since an untrusted notebook loses its styles.
 
+import { formatCount } from "../../engine/host.js";
 import { escapeHtml, escapeOutput, MUTED_STYLE } from "../html.js";
 import { clip, HIDDEN, signFor } from "./text.js";
 
 export const MAX_COLUMNS = 30;
 export const MAX_CELL_CHARACTERS = 200;
 const MAX_TYPE_CHARACTERS = 40;
-/** Only a longer text wraps, so that a wide table scrolls within its output and does not squeeze. */
+/** More may not fit, and a scroll bar may not show until it is used. */
+const FEW_COLUMNS = 6;
 const UNBROKEN_CHARACTERS = 24;
 
 export interface Heading {
@@ -18,8 +20,8 @@ export interface Heading {
 
 export interface TableCell {
   readonly html: string;
-  /** How many characters it shows. */
-  readonly length: number;
+  /** Without this it stays on one line, so that a wide table scrolls within its output and does not squeeze. */
+  readonly wraps?: boolean;
   /** The value in full, if what is shown was rounded. */
   readonly exact?: string;
 }
@@ -30,7 +32,7 @@ export function muted(html: string): string {
 
 /** `word` is what the language calls a missing value. Italics tell it from the same word as text. */
 export function missingCell(word: string): TableCell {
-  return { html: `<i>${muted(word)}</i>`, length: word.length };
+  return { html: `<i>${muted(word)}</i>` };
 }
 
 export function textCell(whole: string, most = MAX_CELL_CHARACTERS): TableCell {
@@ -42,11 +44,17 @@ export function textCell(whole: string, most = MAX_CELL_CHARACTERS): TableCell {
     html += escapeOutput(text.slice(position, index)) + muted(signFor(hidden)) + (hidden === "\n" ? "<br>" : "");
     position = index + hidden.length;
   }
-  return { html: html + escapeOutput(text.slice(position)), length: text.length };
+  return { html: html + escapeOutput(text.slice(position)), wraps: text.length > UNBROKEN_CHARACTERS };
 }
 
 export function roundedCell(rounded: string, exact: string): TableCell {
   return { ...textCell(rounded), exact: rounded === exact ? undefined : clip(exact, MAX_CELL_CHARACTERS) };
+}
+
+/** What follows the number of rows below a table, such as ", first 30 of 45 columns". */
+export function columnsExtent(count: number): string {
+  if (count <= FEW_COLUMNS) return "";
+  return `, ${count > MAX_COLUMNS ? `first ${MAX_COLUMNS} of ` : ""}${formatCount(count, "column")}`;
 }
 
 /** `extent` goes below, to say how much is shown. */
@@ -69,8 +77,8 @@ export function htmlTable(
   return `<div style="overflow-x:auto">${table}</div><p>${muted(`<small>${escapeOutput(extent)}${note}</small>`)}</p>`;
 }
 
-function dataCell({ html, length, exact }: TableCell, aligned: string): string {
-  const wrapping = length > UNBROKEN_CHARACTERS ? "min-width:12em;overflow-wrap:anywhere" : "white-space:nowrap";
+function dataCell({ html, wraps, exact }: TableCell, aligned: string): string {
+  const wrapping = wraps ? "min-width:8em;overflow-wrap:anywhere" : "white-space:nowrap";
   const title = exact === undefined ? "" : ` title="${escapeHtml(exact)}"`;
   return `<td style="${aligned};${wrapping}"${title}>${html}</td>`;
 }

@@ -3,6 +3,7 @@
 import { type InspectOptions, inspect, types } from "node:util";
 import { formatCount, timeText, typeOfValue } from "../../engine/host.js";
 import {
+  columnsExtent,
   type Heading,
   htmlTable,
   MAX_CELL_CHARACTERS,
@@ -57,11 +58,8 @@ function render(rows: readonly Row[], total: number): string | null {
   const typesIn = columns.map((column) => typesOf(rows, column));
   const headings = columns.map((column, i) => headingOf(column, typesIn[i]));
   const body = rows.map((row) => columns.map((column, i) => cellOf(row, column, typesIn[i].length > 1)));
-  const extent = [
-    part(rows.length, total, "row"),
-    ...(width > columns.length ? [part(columns.length, width, "column")] : []),
-  ];
-  return htmlTable(headings, body, extent.join(", "));
+  const shown = rows.length < total ? `first ${rows.length} of ` : "";
+  return htmlTable(headings, body, shown + formatCount(total, "row") + columnsExtent(width));
 }
 
 function columnsOf(rows: readonly Row[]): { columns: string[]; width: number } {
@@ -90,13 +88,9 @@ function headingOf(name: string, found: readonly string[]): Heading {
   return { name, type, isNumeric: found.every((one) => one === "number" || one === "bigint") };
 }
 
-function part(shown: number, total: number, noun: string): string {
-  return shown < total ? `first ${shown} of ${formatCount(total, noun)}` : formatCount(total, noun);
-}
-
 /** Among values of other types, text is quoted, so that "1" is not taken for 1. */
 function cellOf(row: Row, column: string, isMixed: boolean): TableCell {
-  if (!Object.hasOwn(row, column)) return { html: "", length: 0 };
+  if (!Object.hasOwn(row, column)) return { html: "" };
   const value = row[column];
   if (value === null || value === undefined) return missingCell(String(value));
   if (typeof value === "string") return textCell(isMixed ? `"${value}"` : value);

@@ -47,7 +47,7 @@ interface Amount {
 
 export async function bar(request: Request): Promise<Figure> {
   const { x, y, options } = request;
-  const liesFlat = y !== undefined && x.kind === "number" && y.kind !== "number" && y.range !== null;
+  const liesFlat = y !== undefined && x.kind === "number" && y.kind !== "number" && y.ordinary > 0;
   const [along, column] = liesFlat ? (["y", y] as const) : (["x", x] as const);
   const measure = measureOf(request, liesFlat ? x : y, "sum");
   const color = await colors(request);
@@ -114,8 +114,7 @@ export async function scatter(request: Request): Promise<Figure> {
 /** How many rows have a place on every channel. */
 async function countDrawable(survey: Survey, channels: readonly Channel[]): Promise<number> {
   const coarse = channels.map(({ axis }) => (axis.by === "number" ? byBins(axis.column, 1).axis : axis));
-  const [cells] = await survey.tally([coarse]);
-  return sum(cells, ({ rows }) => rows);
+  return sum(await survey.tally(coarse), ({ rows }) => rows);
 }
 
 function roomBeside(other: Channel | undefined): number {
@@ -189,7 +188,7 @@ async function aggregated(
   { on, measure }: Amount,
 ): Promise<Omit<Figure, "mark">> {
   const axes = Object.values(channels).flatMap((channel) => channel?.axis ?? []);
-  const [cells] = await request.survey.tally([axes], measure);
+  const cells = await request.survey.tally(axes, measure);
   const marks = cells.sort(byKeys).flatMap((cell) => {
     const amount = aggregateOf(cell, measure?.aggregate);
     return amount !== null && Number.isFinite(amount) ? { ...markAt(channels, cell.keys), [on]: amount } : [];

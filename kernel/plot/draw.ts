@@ -13,7 +13,6 @@ const OPTIONS = [...CHANNELS, "aggregate", "bins", "title"];
 const AGGREGATES = ["count", "sum", "mean", "min", "max"];
 const MOST_BINS = 500;
 const FIELDS_LISTED = 20;
-const ISO_TIME = /^\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?)?$/;
 
 type Names = Partial<Record<(typeof CHANNELS)[number], string>>;
 
@@ -27,19 +26,15 @@ export async function draw(kind: keyof Plot, data: unknown, options: PlotOptions
   const missing = fields.find((field) => !columns.some(({ name }) => name === field.name));
   if (missing) throw noSuchField(action, missing.name, await survey.fieldNames());
 
-  const isTimeInText = (column: ColumnSummary): boolean => column.name === names.x && holdsIsoTimes(column);
-  if (kind !== "bar" && kind !== "heatmap" && columns.some(isTimeInText)) {
-    const reread = columns.map((column) => ({ name: column.name, textAsTime: isTimeInText(column) }));
-    ({ columns } = await survey.summarise(reread));
+  const along = columns.find(({ name }) => name === names.x) as ColumnSummary;
+  if (kind !== "bar" && kind !== "heatmap" && along.kind === "text") {
+    const [asTime] = (await survey.summarise([{ name: along.name, textAsTime: true }])).columns;
+    if (asTime.kind === "time" && asTime.ordinary > along.ordinary / 2) columns = [asTime, ...columns];
   }
 
   const [x, y, color] = CHANNELS.map((channel) => columns.find(({ name }) => name === names[channel]));
   const request: Request = { action, survey, rows, x: x as ColumnSummary, y, color, options };
   return specOf(await CHARTS[kind](request), options.title);
-}
-
-function holdsIsoTimes({ kind, range }: ColumnSummary): boolean {
-  return kind === "text" && range !== null && range.every(({ text }) => ISO_TIME.test(text ?? ""));
 }
 
 function checkOptions(action: string, options: PlotOptions): void {

@@ -81,7 +81,7 @@ function datumOf(mark: Mark): Record<string, string | number> {
 
 function markOf({ mark, marks, guides, isStacked }: Figure): Spec {
   if (mark === "line") return { type: mark, strokeWidth: 1.5, point: marks.length <= FEW_POINTS };
-  if (mark === "circle") return { type: mark, ...(marks.length > 200 ? { size: 14, opacity: 0.6 } : { size: 45 }) };
+  if (mark === "circle") return { type: mark, ...(marks.length > 500 ? { size: 16 } : { size: 35 }) };
   if (mark === "rect") return { type: mark };
   const isBinned = guides.x?.isBinned || guides.y?.isBinned;
   return { type: mark, binSpacing: marks.length > 75 ? 0 : 1, ...(isBinned && !isStacked ? { opacity: 0.6 } : {}) };
@@ -93,7 +93,7 @@ function encodingOf(name: ChannelName, guide: Guide, figure: Figure): Spec {
   const field = { field: name, type, ...(labels ? { sort: null } : {}) };
   if (name === "color") return colorEncoding(field, scale, guide, figure);
 
-  const axis = { title, ...ticksOf(name, guide) };
+  const axis = { title, labelFlush: false, ...ticksOf(name, guide) };
   if (guide.isBinned && figure.mark !== "line") {
     return { [name]: { ...field, bin: "binned", scale, axis }, [`${name}2`]: { field: `${name}2` } };
   }
@@ -110,9 +110,7 @@ function colorEncoding(field: Spec, scale: Spec, guide: Guide, { mark, guides, i
   const detail = isBinned ? { detail: { field: "color2", type } } : {};
   const along = (["x", "y"] as const).find((name) => guides[name]?.labels);
   const sideBySide =
-    mark === "bar" && !isStacked && along
-      ? { [`${along}Offset`]: { field: "color", type: "nominal", sort: null } }
-      : {};
+    mark === "bar" && !isStacked && along ? { [`${along}Offset`]: { field: "color", type: "nominal", scale } } : {};
   return { color: { ...field, scale: { ...scale, scheme }, legend }, ...detail, ...sideBySide };
 }
 

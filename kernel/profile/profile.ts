@@ -1,21 +1,14 @@
 // The figures of `%profile`.
 
-import {
-  type Axis,
-  type CallSite,
-  type ColumnSummary,
-  type Ranking,
-  type Summary,
-  type Survey,
-  surveyOf,
-} from "../../engine/host.js";
-import { binningOf } from "../plot/bins.js";
+import { type CallSite, type ColumnSummary, type Ranking, type Summary, surveyOf } from "../../engine/host.js";
+import { type Binning, binningOf } from "../plot/bins.js";
 
 const BARS = 12;
 
 export interface ColumnProfile extends ColumnSummary {
   /** Not counting null, which is not among the commonest either. */
   readonly distinct: number;
+  readonly textRange: Ranking["textRange"];
   readonly commonest: Ranking["top"];
   /** The rows in each bin of numbers or times, or else of each of the commonest values. */
   readonly bars: readonly number[];
@@ -27,34 +20,22 @@ export interface Profile extends Summary {
   readonly columns: readonly ColumnProfile[];
 }
 
-type Histogram = Pick<ColumnProfile, "bars" | "step">;
-
 export async function profileOf(data: unknown, site: CallSite): Promise<Profile> {
   const survey = await surveyOf(data, "%profile", site);
   const summary = await survey.summarise();
-  const [rankings, histograms] = await Promise.all([
-    // One more, which may be null.
-    survey.rank(summary.columns, BARS + 1),
-    histogramsOf(survey, summary.columns),
-  ]);
-  const columns = summary.columns.map((column, i): ColumnProfile => {
-    const commonest = rankings[i].top.filter(({ identity }) => identity !== null).slice(0, BARS);
-    const distinct = rankings[i].distinct - (column.nulls > 0 ? 1 : 0);
-    return { ...column, distinct, commonest, bars: commonest.map(({ rows }) => rows), ...histograms.get(column) };
-  });
-  return { ...summary, columns };
+  const { columns } = summary;
+  const binnings = columns.map((column) => (column.range ? binningOf(column, BARS) : undefined));
+  const binned = columns.map((column, i) => ({ ...column, bins: binnings[i]?.bins }));
+  // One more than the bars, since it may be null.
+  const rankings = columns.length === 0 ? [] : await survey.rank(binned, BARS + 1);
+  return { ...summary, columns: columns.map((column, i) => columnProfile(column, rankings[i], binnings[i])) };
 }
 
-async function histogramsOf(survey: Survey, all: readonly ColumnSummary[]): Promise<Map<ColumnSummary, Histogram>> {
-  const columns = all.filter(({ range }) => typeof range?.[0].number === "number");
-  if (columns.length === 0) return new Map();
-  const binnings = columns.map((column) => binningOf(column, BARS));
-  const tallies = await survey.tally(
-    columns.map((column, i): Axis[] => [{ column, by: "bin", bins: binnings[i].bins }]),
-  );
-  const histograms = binnings.map(({ first, count, step }, i): Histogram => {
-    const rowsByBin = new Map(tallies[i].map(({ keys: [bin], rows }) => [bin, rows]));
-    return { bars: Array.from({ length: count }, (_, bar) => rowsByBin.get(first + bar) ?? 0), step };
-  });
-  return new Map(columns.map((column, i) => [column, histograms[i]]));
+function columnProfile(column: ColumnSummary, ranking: Ranking, binning: Binning | undefined): ColumnProfile {
+  const commonest = ranking.top.filter(({ identity }) => identity !== null).slice(0, BARS);
+  const bars = binning
+    ? Array.from({ length: binning.count }, (_, bar) => ranking.rowsByBin.get(binning.first + bar) ?? 0)
+    : commonest.map(({ rows }) => rows);
+  const distinct = ranking.distinct - (column.nulls > 0 ? 1 : 0);
+  return { ...column, distinct, textRange: ranking.textRange, commonest, bars, step: binning?.step };
 }

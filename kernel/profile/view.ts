@@ -11,12 +11,12 @@ const HEADINGS: readonly Heading[] = [
   { name: "column" },
   { name: "nulls", isNumeric: true },
   { name: "distinct", isNumeric: true },
-  { name: "range" },
+  { name: "range and histogram" },
   { name: "commonest" },
-  { name: "histogram" },
 ];
 const COMMONEST_SHOWN = 3;
-const LONGEST_VALUE = 20;
+const LONGEST_VALUE = 32;
+const LONGEST_TYPE = 20;
 const HEIGHTS = "▁▂▃▄▅▆▇█";
 const EMPTY_BAR = "_";
 
@@ -38,30 +38,34 @@ export function profileBundle({ rows, columns, hasMoreColumns }: Profile): MimeB
     "text/plain": `${textTable(HEADINGS, [HEADINGS.map(({ name }) => name), ...texts])}\n${extent}`,
     "text/html": htmlTable(
       HEADINGS,
-      table.map((cells) => cells.map(cellOf)),
+      table.map((cells) => cells.map((lines, i) => cellOf(lines, !HEADINGS[i].isNumeric))),
       extent,
     ),
   };
 }
 
 function linesOf(column: ColumnProfile, rows: number): Line[][] {
-  const { name, type, nulls, distinct, bars, step } = column;
+  const { name, type, nulls, distinct } = column;
   return [
-    [{ value: name }, { remark: clip(type, LONGEST_VALUE) }],
+    [{ value: name }, { remark: clip(type, LONGEST_TYPE) }],
     [{ value: formatCount(nulls) }, ...(nulls > 0 ? [{ remark: percent(nulls / rows) }] : [])],
     [{ value: formatCount(distinct) }],
-    rangeOf(column, rows),
+    [...rangeOf(column, rows), ...histogramOf(column)],
     commonestOf(column, rows),
-    bars.length === 0 ? [] : [{ value: barsText(bars) }, { remark: step ? `bins of ${step}` : "by value" }],
   ];
 }
 
 function rangeOf(column: ColumnProfile, rows: number): Line[] {
-  const { range, nulls, ordinary, kind } = column;
+  const { range, textRange, nulls, ordinary, kind } = column;
   const others = rows - nulls - ordinary;
   const what = { number: "not finite numbers", time: "not times", text: "not text", other: "of other types" }[kind];
-  const ends = (range ?? []).map((end) => valueLine(end, column));
-  return [...ends, ...(others > 0 ? [{ remark: `${what}: ${formatCount(others)}` }] : [])];
+  const ends = range?.map((end) => valueLine(end, column)) ?? textRange?.map((value) => ({ value })) ?? [];
+  const fromTo = ends.map((end, i) => ({ ...end, remark: i === 0 ? "min" : "max" }));
+  return [...fromTo, ...(others > 0 ? [{ remark: `${what}: ${formatCount(others)}` }] : [])];
+}
+
+function histogramOf({ bars, step }: ColumnProfile): Line[] {
+  return bars.length === 0 ? [] : [{ value: barsText(bars), remark: step ? `bins of ${step}` : "commonest first" }];
 }
 
 function commonestOf(column: ColumnProfile, rows: number): Line[] {
@@ -93,18 +97,20 @@ function barsText(bars: readonly number[]): string {
 }
 
 function lineText({ value, remark }: Line): string {
-  return [
-    ...(value === undefined ? [] : [clip(visibleText(value), 2 * LONGEST_VALUE)]),
-    ...(remark ? [remark] : []),
-  ].join(" ");
+  return [...(value === undefined ? [] : [clip(visibleText(value), LONGEST_VALUE)]), ...(remark ? [remark] : [])].join(
+    " ",
+  );
 }
 
-function cellOf(lines: readonly Line[]): TableCell {
+function cellOf(lines: readonly Line[], wraps: boolean): TableCell {
   const html = lines.map(({ value, remark }) => {
     const shown = value === undefined ? [] : [textCell(value, LONGEST_VALUE).html];
-    return [...shown, ...(remark ? [muted(`<small>${escapeOutput(remark)}</small>`)] : [])].join(" ");
+    return [
+      ...shown,
+      ...(remark ? [muted(`<small>${escapeOutput(remark).replaceAll(" ", "&nbsp;")}</small>`)] : []),
+    ].join(" ");
   });
   const isRounded = lines.some(({ exact }) => exact !== undefined);
   const exact = isRounded ? lines.flatMap((line) => line.exact ?? line.value ?? []).join(", ") : undefined;
-  return { html: html.join("<br>"), length: 0, exact };
+  return { html: html.join("<br>"), wraps, exact };
 }

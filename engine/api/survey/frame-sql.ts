@@ -1,7 +1,7 @@
 // The SQL expressions of a survey. A column is known by a name of our own, so the user's names never enter the text.
 
-import { type DataType, isNumeric, sparkString } from "../../sql/types/index.js";
-import type { Axis, Bins, Measure, ValueKind } from "./survey.js";
+import { type DataType, isNumeric, sparkString, type Value } from "../../sql/types/index.js";
+import { type Axis, type Bins, type Datum, ISO_TIME, type ValueKind } from "./survey.js";
 
 const DAY_MS = 86_400_000;
 
@@ -17,8 +17,8 @@ export class SqlColumn {
     return this.type.kind === "string" ? "text" : "other";
   }
 
-  get isOrdered(): boolean {
-    return this.kind !== "other" || this.type.kind === "boolean";
+  get isContinuous(): boolean {
+    return this.kind === "number" || this.kind === "time";
   }
 
   get isFloating(): boolean {
@@ -41,7 +41,12 @@ export class SqlColumn {
 
   /** What to group by. Not every type can be, but its text can. */
   get groupable(): SqlColumn {
-    return this.isOrdered ? this : new SqlColumn(this.text, { kind: "string" });
+    return this.kind === "other" ? new SqlColumn(this.text, { kind: "string" }) : this;
+  }
+
+  get readAsTime(): SqlColumn {
+    const time = `if(${this.sql} RLIKE ${sparkString(ISO_TIME.source)}, try_cast(${this.sql} AS TIMESTAMP_NTZ), NULL)`;
+    return new SqlColumn(time, { kind: "timestamp_ntz" });
   }
 
   get text(): string {
@@ -68,8 +73,15 @@ export class SqlColumn {
 /** What `keyFrom` needs of a row. It is worked out in a step of its own, since `keyFrom` uses it several times. */
 export function inputOfAxis(axis: Axis, column: SqlColumn): string {
   if (axis.by === "category") return column.text;
-  if (axis.by === "number" || !axis.bins.inMonths) return column.number;
-  const day = `date_from_unix_date(int(floor(${column.number} / ${DAY_MS})))`;
+  return axis.by === "number" ? column.number : positionOf(column, axis.bins);
+}
+
+/** A value in the unit of the bins' edges. */
+export function positionOf(column: SqlColumn, { inMonths }: Bins): string {
+  if (!inMonths) return column.number;
+  // The date of a timestamp would be that in the session's time zone.
+  const dayInUtc = `date_from_unix_date(int(floor(${column.number} / ${DAY_MS})))`;
+  const day = column.type.kind === "timestamp" ? dayInUtc : `date(${column.sql})`;
   return `double((year(${day}) - 1970) * 12 + month(${day}) - 1)`;
 }
 
@@ -85,12 +97,11 @@ export function keyFrom(input: string, axis: Axis): string {
 }
 
 /** The same arithmetic as `binOf`. */
-function binFrom(position: string, { width, divisor }: Bins): string {
+export function binFrom(position: string, { width, divisor }: Bins): string {
   const nearest = `double(floor(${position} * ${divisor}D / ${width}D + 0.5D))`;
   return `${nearest} - if(${position} < ${nearest} * ${width}D / ${divisor}D, 1D, 0D)`;
 }
 
-/** What groups are ranked by. `measured` is the measure's number. */
-export function weightOf(measure: Measure | undefined, measured: string): string {
-  return measure ? `coalesce(abs(${measure.aggregate}(${measured})), 0D)` : "count(*)";
+export function datumOf(text: Value, number: Value): Datum {
+  return { identity: text as string | null, text: text as string | null, number: number as number | null };
 }

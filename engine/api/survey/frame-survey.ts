@@ -3,15 +3,16 @@ import { alias, analyze, type Expression, parseStatement, type Query } from "../
 import { AnalysisException, type DataType, typeName, type Value } from "../../sql/types/index.js";
 import { exactRowsOfPlan } from "../dataframe/actions.js";
 import type { Frame } from "../dataframe/frame.js";
-import { inputOfAxis, keyFrom, SqlColumn, weightOf } from "./frame-sql.js";
+import { rankingOf, rankingQueries, weightOf } from "./frame-ranking.js";
+import { datumOf, inputOfAxis, keyFrom, SqlColumn } from "./frame-sql.js";
 import {
   type Axis,
   type Cell,
   type ColumnSummary,
-  type Datum,
   type Field,
   type Measure,
   MOST_COLUMNS,
+  type RankedColumn,
   type Ranking,
   SAMPLE_SEED,
   type Summary,
@@ -61,55 +62,36 @@ export class FrameSurvey implements Survey {
     return { rows: Number(rows), columns: summaries, hasMoreColumns: all.length > MOST_COLUMNS };
   }
 
-  async rank(columns: readonly ColumnSummary[], limit: number, measure?: Measure): Promise<Ranking[]> {
+  async rank(columns: readonly RankedColumn[], limit: number, measure?: Measure): Promise<Ranking[]> {
     const weight = weightOf(measure, this.#measured(measure));
-    const results = await this.#runEach(
-      columns.map((field) => {
-        const column = this.#column(field).groupable;
-        const value = column.as("value");
-        return `SELECT ${value.text}, ${value.number}, size, groups, place FROM (
-          SELECT value, size, count(*) OVER () AS groups,
-            row_number() OVER (ORDER BY weight DESC, value NULLS LAST) AS place
-          FROM (SELECT ${column.sql} AS value, count(*) AS size, ${weight} AS weight FROM data GROUP BY 1))
-          WHERE place <= ${limit}`;
-      }),
-    );
-    return results.map((rows) => ({
-      distinct: Number(rows[0]?.[3] ?? 0),
-      top: rows
-        .sort((a, b) => Number(a[4]) - Number(b[4]))
-        .map(([text, number, size]) => ({ ...datumOf(text, number), rows: Number(size) })),
-    }));
+    const queries = columns.flatMap((column) => rankingQueries(this.#column(column), column.bins, weight, limit));
+    const results = await this.#runEach(queries);
+    return columns.map((_, i) => rankingOf(results[2 * i], results[2 * i + 1]));
   }
 
-  async tally(groupings: readonly (readonly Axis[])[], measure?: Measure): Promise<Cell[][]> {
-    const results = await this.#runEach(
-      groupings.map((axes) => {
-        const keys = axes.map((_, i) => `k${i}`).join(", ");
-        return `SELECT count(*), count(m), sum(m), min(m), max(m), ${keys}
-          FROM (${this.#keyed(axes, measure)}) GROUP BY ${keys}`;
-      }),
-    );
-    return results.map((rows) =>
-      rows.map((row) => {
-        const [count, measured, sum, min, max, ...keys] = row.map(Number);
-        return { keys, rows: count, measured, sum, min, max };
-      }),
-    );
+  async tally(axes: readonly Axis[], measure?: Measure): Promise<Cell[]> {
+    const keys = axes.map((_, i) => `k${i}`).join(", ");
+    const totals = "count(*), count(m), sum(m), min(m), max(m)";
+    const rows = await this.#run(`SELECT ${totals}, ${keys} FROM (${this.#keyed(axes, measure)}) GROUP BY ${keys}`);
+    // A WHERE would have each key worked out twice.
+    const complete = rows.filter((row) => !row.slice(-axes.length).includes(null));
+    return complete.map((row) => {
+      const [count, measured, sum, min, max, ...own] = row.map(Number);
+      return { keys: own, rows: count, measured, sum, min, max };
+    });
   }
 
   async keysOfRows(axes: readonly Axis[], fraction: number): Promise<number[][]> {
-    const rows = await this.#run(this.#keyed(axes), fraction);
+    const isComplete = axes.map((_, i) => `k${i} IS NOT NULL`).join(" AND ");
+    const rows = await this.#run(`SELECT * FROM (${this.#keyed(axes)}) WHERE ${isComplete}`, fraction);
     return rows.map((row) => row.slice(0, axes.length).map(Number));
   }
 
-  /** The rows that have all their keys, as the columns `k0`, `k1`… and the measure `m`. */
+  /** The keys of each row, as the columns `k0`, `k1`… and the measure `m`. */
   #keyed(axes: readonly Axis[], measure?: Measure): string {
     const inputs = axes.map((axis, i) => `${inputOfAxis(axis, this.#column(axis.column))} AS i${i}`);
     const keys = axes.map((axis, i) => `${keyFrom(`i${i}`, axis)} AS k${i}`);
-    return `SELECT * FROM (SELECT ${keys.join(", ")}, m
-      FROM (SELECT ${inputs.join(", ")}, ${this.#measured(measure)} AS m FROM data))
-      WHERE ${axes.map((_, i) => `k${i} IS NOT NULL`).join(" AND ")}`;
+    return `SELECT ${keys.join(", ")}, m FROM (SELECT ${inputs.join(", ")}, ${this.#measured(measure)} AS m FROM data)`;
   }
 
   #measured(measure: Measure | undefined): string {
@@ -138,12 +120,11 @@ export class FrameSurvey implements Survey {
 
   #column({ name, textAsTime }: Field): SqlColumn {
     const column = this.#columns.get(name) as SqlColumn;
-    return textAsTime ? new SqlColumn(`try_cast(${column.sql} AS TIMESTAMP_NTZ)`, { kind: "timestamp_ntz" }) : column;
+    return textAsTime ? column.readAsTime : column;
   }
 
   /** Runs queries with the same columns as one job. */
   async #runEach(queries: readonly string[]): Promise<Value[][][]> {
-    if (queries.length === 0) return [];
     const rows = await this.#run(queries.map((query, i) => `SELECT ${i}, * FROM (${query})`).join(" UNION ALL "));
     return queries.map((_, i) => rows.filter(([query]) => query === i).map((row) => row.slice(1)));
   }
@@ -169,10 +150,6 @@ function figuresOf(column: SqlColumn): string[] {
     `count(${column.sql})`,
     `count(${ordinary})`,
     column.mayHaveFraction ? `bool_and(${ordinary} % 1 = 0)` : "true",
-    ...ends.flatMap((end) => (column.isOrdered ? [end.text, end.number] : ["string(NULL)", "double(NULL)"])),
+    ...ends.flatMap((end) => (column.isContinuous ? [end.text, end.number] : ["string(NULL)", "double(NULL)"])),
   ];
-}
-
-function datumOf(text: Value, number: Value): Datum {
-  return { identity: text as string | null, text: text as string | null, number: number as number | null };
 }

@@ -1,8 +1,8 @@
 // Where a survey's functions run: in tasks for an RDD, and at once for records that the driver holds.
 
 import type { ActionCall } from "../../lineage/context.js";
-import { VersionPin } from "../../lineage/versions.js";
 import { HashPartitioner } from "../../lineage/partitioner.js";
+import { VersionPin } from "../../lineage/versions.js";
 import { mapToLists } from "../dataframe/rdds/lists.js";
 import { captureMerge } from "../rdd/checks.js";
 import { RDD } from "../rdd/rdd.js";

@@ -1,7 +1,16 @@
 // Reads a record of any shape as a row: an object, a Map, a list, a pair or a single value.
 
 import { inspect } from "node:util";
-import { type Axis, binOf, type ColumnSummary, type Datum, type Field, type Identity, timeText } from "./survey.js";
+import {
+  type Axis,
+  binOf,
+  type ColumnSummary,
+  type Datum,
+  type Field,
+  type Identity,
+  ISO_TIME,
+  timeText,
+} from "./survey.js";
 
 const PAIR = ["key", "value"];
 /** The field of a record that is a single value. */
@@ -36,7 +45,7 @@ function valueNamed(record: unknown, name: string): unknown {
 
 export function valueOfField(record: unknown, { name, textAsTime }: Field): unknown {
   const value = valueNamed(record, name);
-  if (!textAsTime || typeof value !== "string") return value;
+  if (!textAsTime || typeof value !== "string" || !ISO_TIME.test(value)) return value;
   // JavaScript takes a time of day with no zone to be local.
   return new Date(/:[\d.]+$/.test(value) ? `${value}Z` : value);
 }
@@ -60,6 +69,13 @@ export function datumOf(identity: Identity, { kind }: Pick<ColumnSummary, "kind"
   const number = numberOf(identity, { kind: "number" });
   if (kind === "time" && number !== null) return { identity, number, text: timeText(number) };
   return { identity, number, text: identity === null ? null : String(identity) };
+}
+
+/** The least and the greatest of `range` and `value`. */
+export function widened<T>(range: readonly [T, T] | null, value: T): readonly [T, T] {
+  if (range === null) return [value, value];
+  if (value < range[0]) return [value, range[1]];
+  return value > range[1] ? [range[0], value] : range;
 }
 
 /** Gives the function that finds a record's key. */

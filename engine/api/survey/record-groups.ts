@@ -2,14 +2,16 @@
 
 import { runningTaskOrNull } from "../../task/task-context.js";
 import { seededRandom } from "../../values/random.js";
-import { identityOf, keyReader, numberOf, valueOfField } from "./record-fields.js";
+import { identityOf, keyReader, numberOf, valueOfField, widened } from "./record-fields.js";
 import {
   type Axis,
   aggregateOf,
+  binOf,
   type Cell,
   type ColumnSummary,
   type Identity,
   type Measure,
+  type RankedColumn,
   SAMPLE_SEED,
   type Totals,
 } from "./survey.js";
@@ -20,6 +22,8 @@ export type ValueGroup = [key: [column: number, identity: Identity], totals: Tot
 export interface Leaders {
   distinct: number;
   top: ValueGroup[];
+  readonly rowsByBin: Map<number, number>;
+  textRange: readonly [string, string] | null;
 }
 
 /** The groups of one axis, each holding those of the next, or at the last axis a cell. */
@@ -96,21 +100,29 @@ function byRank(measure: Measure | undefined): (a: ValueGroup, b: ValueGroup) =>
   };
 }
 
-/** The leaders of each of `columns` columns. No two of the groups may have the same key. */
+export function addRows(rowsByBin: Map<number, number>, bin: number, rows: number): void {
+  rowsByBin.set(bin, (rowsByBin.get(bin) ?? 0) + rows);
+}
+
+/** The leaders of each column. No two of the groups may have the same key. */
 export function leadersOf(
   groups: Iterable<ValueGroup>,
-  columns: number,
+  columns: readonly RankedColumn[],
   limit: number,
   measure: Measure | undefined,
 ): Leaders[] {
   const order = byRank(measure);
-  const all = Array.from({ length: columns }, (): Leaders => ({ distinct: 0, top: [] }));
+  const all = columns.map((): Leaders => ({ distinct: 0, top: [], rowsByBin: new Map(), textRange: null }));
   const trim = (leaders: Leaders): void => {
     leaders.top = leaders.top.sort(order).slice(0, limit);
   };
   for (const group of groups) {
-    const [[column]] = group;
+    const [[column, identity], { rows }] = group;
     const leaders = all[column];
+    const { bins, kind } = columns[column];
+    if (kind === "text" && typeof identity === "string") leaders.textRange = widened(leaders.textRange, identity);
+    const number = numberOf(identity, { kind: "number" });
+    if (bins && number !== null) addRows(leaders.rowsByBin, binOf(number, bins), rows);
     leaders.distinct++;
     leaders.top.push(group);
     if (leaders.top.length > limit + SPARE_CANDIDATES) trim(leaders);
@@ -162,18 +174,16 @@ function cellTable(): { cells: Cell[]; cellAt(keys: readonly number[]): Cell } {
 
 export function tallyPartition(
   records: Iterable<unknown>,
-  groupings: readonly (readonly Axis[])[],
+  axes: readonly Axis[],
   measure: Measure | undefined,
-): Cell[][] {
-  const tables = groupings.map((axes) => ({ keysOf: keysReader(axes), ...cellTable() }));
+): Cell[] {
+  const keysOf = keysReader(axes);
+  const { cells, cellAt } = cellTable();
   for (const record of records) {
-    const measured = measureOf(record, measure);
-    for (const { keysOf, cellAt } of tables) {
-      const keys = keysOf(record);
-      if (keys) addRow(cellAt(keys), measured);
-    }
+    const keys = keysOf(record);
+    if (keys) addRow(cellAt(keys), measureOf(record, measure));
   }
-  return tables.map(({ cells }) => cells);
+  return cells;
 }
 
 export function mergeCells(partial: readonly Cell[]): Cell[] {

@@ -1,10 +1,10 @@
 // The types, nulls and range of each field of some records, found for each partition and then merged.
 
 import { groupBy, maxBy, sum } from "../../util/collections.js";
-import { datumOf, fieldNamesOf, valueOfField } from "./record-fields.js";
+import { datumOf, fieldNamesOf, valueOfField, widened } from "./record-fields.js";
 import { type ColumnSummary, type Field, MOST_COLUMNS, type Summary, typeOfValue, type ValueKind } from "./survey.js";
 
-type Ordered = number | bigint | string | boolean;
+type Range = readonly [number | bigint, number | bigint];
 
 /** The values of one type in one field. A null has a type too, so that a field of nulls is known to exist. */
 interface TypeCount {
@@ -12,8 +12,7 @@ interface TypeCount {
   count: number;
   ordinary: number;
   isWhole: boolean;
-  min: Ordered | null;
-  max: Ordered | null;
+  range: Range | null;
 }
 
 export interface PartialSummary {
@@ -49,7 +48,7 @@ function countValue(types: TypeCount[], value: unknown): void {
   const type = typeOfValue(value);
   let own = types.find((other) => other.type === type);
   if (!own) {
-    own = { type, count: 0, ordinary: 0, isWhole: true, min: null, max: null };
+    own = { type, count: 0, ordinary: 0, isWhole: true, range: null };
     types.push(own);
   }
   own.count++;
@@ -57,12 +56,7 @@ function countValue(types: TypeCount[], value: unknown): void {
   if (typeof plain === "number" && !Number.isFinite(plain)) return;
   own.ordinary++;
   if (typeof plain === "number" && !Number.isInteger(plain)) own.isWhole = false;
-  if (typeof plain !== "object" && typeof plain !== "symbol") widen(own, plain as Ordered);
-}
-
-function widen(range: Pick<TypeCount, "min" | "max">, value: Ordered): void {
-  if (range.min === null || value < range.min) range.min = value;
-  if (range.max === null || value > range.max) range.max = value;
+  if (typeof plain === "number" || typeof plain === "bigint") own.range = widened(own.range, plain);
 }
 
 export function mergeSummaries(parts: readonly PartialSummary[], wanted: readonly Field[] | undefined): Summary {
@@ -85,8 +79,7 @@ function columnOf(field: Field, counts: readonly TypeCount[], rows: number): Col
   const types = [...groupBy(present, ({ type }) => type)].sort(([, a], [, b]) => total(b) - total(a));
   const byKind = groupBy(present, ({ type }) => KINDS.get(type) ?? "other");
   const [kind, usual] = maxBy<[ValueKind, TypeCount[]]>([["other", []], ...byKind], ([, some]) => total(some));
-  const range: Pick<TypeCount, "min" | "max"> = { min: null, max: null };
-  for (const end of usual.flatMap(({ min, max }) => [min, max])) if (end !== null) widen(range, end);
+  const range = usual.flatMap((count) => count.range ?? []).reduce<Range | null>(widened, null);
   return {
     ...field,
     type: types.map(([type]) => type).join(" | ") || "null",
@@ -94,6 +87,6 @@ function columnOf(field: Field, counts: readonly TypeCount[], rows: number): Col
     nulls: rows - total(present),
     ordinary: sum(usual, ({ ordinary }) => ordinary),
     isWhole: usual.every(({ isWhole }) => isWhole),
-    range: range.min === null ? null : [datumOf(range.min, { kind }), datumOf(range.max, { kind })],
+    range: range && [datumOf(range[0], { kind }), datumOf(range[1], { kind })],
   };
 }

@@ -1,9 +1,9 @@
 import { sum } from "../../util/collections.js";
 import type { Partitions } from "./partitions.js";
-import { datumOf, fieldNamesOf } from "./record-fields.js";
-import { groupValues, keysOfSample, leadersOf, mergeCells, tallyPartition } from "./record-groups.js";
+import { datumOf, fieldNamesOf, widened } from "./record-fields.js";
+import { addRows, groupValues, keysOfSample, leadersOf, mergeCells, tallyPartition } from "./record-groups.js";
 import { mergeSummaries, summarisePartition } from "./record-summary.js";
-import type { Axis, Cell, ColumnSummary, Field, Measure, Ranking, Summary, Survey } from "./survey.js";
+import type { Axis, Cell, Field, Measure, RankedColumn, Ranking, Summary, Survey } from "./survey.js";
 
 /** How many records of each partition are asked for their fields. */
 const FIRST_RECORDS = 100;
@@ -31,20 +31,25 @@ export class RecordSurvey implements Survey {
     return mergeSummaries(await this.partitions.each((records) => summarisePartition(records, fields)), fields);
   }
 
-  async rank(columns: readonly ColumnSummary[], limit: number, measure?: Measure): Promise<Ranking[]> {
+  async rank(columns: readonly RankedColumn[], limit: number, measure?: Measure): Promise<Ranking[]> {
     const parts = await this.partitions
       .group((records, room) => groupValues(records, columns, measure, room / columns.length))
-      .each((groups) => leadersOf(groups, columns.length, limit, measure));
+      .each((groups) => leadersOf(groups, columns, limit, measure));
     const candidates = parts.flat().flatMap(({ top }) => top);
-    return leadersOf(candidates, columns.length, limit, measure).map(({ top }, i) => ({
-      distinct: sum(parts, (part) => part[i].distinct),
-      top: top.map(([[, identity], { rows }]) => ({ ...datumOf(identity, columns[i]), rows })),
-    }));
+    return leadersOf(candidates, columns, limit, measure).map(({ top }, i) => {
+      const rowsByBin = new Map<number, number>();
+      for (const [bin, rows] of parts.flatMap((part) => [...part[i].rowsByBin])) addRows(rowsByBin, bin, rows);
+      return {
+        distinct: sum(parts, (part) => part[i].distinct),
+        top: top.map(([[, identity], { rows }]) => ({ ...datumOf(identity, columns[i]), rows })),
+        rowsByBin,
+        textRange: parts.flatMap((part) => part[i].textRange ?? []).reduce<Ranking["textRange"]>(widened, null),
+      };
+    });
   }
 
-  async tally(groupings: readonly (readonly Axis[])[], measure?: Measure): Promise<Cell[][]> {
-    const parts = await this.partitions.each((records) => tallyPartition(records, groupings, measure));
-    return groupings.map((_, i) => mergeCells(parts.flatMap((part) => part[i])));
+  async tally(axes: readonly Axis[], measure?: Measure): Promise<Cell[]> {
+    return mergeCells((await this.partitions.each((records) => tallyPartition(records, axes, measure))).flat());
   }
 
   async keysOfRows(axes: readonly Axis[], fraction: number): Promise<number[][]> {

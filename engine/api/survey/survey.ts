@@ -7,9 +7,9 @@ export interface Survey {
   /** Without `fields`, it describes every column. A field that the data lacks is left out of the answer. */
   summarise(fields?: readonly Field[]): Promise<Summary>;
   /** For each column, its `limit` commonest values, or those whose `measure` is furthest from 0. */
-  rank(columns: readonly ColumnSummary[], limit: number, measure?: Measure): Promise<Ranking[]>;
-  /** For each list of axes, the totals of the rows that share their keys. The axes must have few keys. */
-  tally(groupings: readonly (readonly Axis[])[], measure?: Measure): Promise<Cell[][]>;
+  rank(columns: readonly RankedColumn[], limit: number, measure?: Measure): Promise<Ranking[]>;
+  /** The totals of the rows that share their keys on `axes`, which must have few keys. */
+  tally(axes: readonly Axis[], measure?: Measure): Promise<Cell[]>;
   /** The keys of about `fraction` of the rows, in their order. The same rows are chosen each time. */
   keysOfRows(axes: readonly Axis[], fraction: number): Promise<number[][]>;
 }
@@ -19,6 +19,9 @@ export interface Field {
   /** Its text, in the form of ISO 8601, is read as a time in UTC. */
   readonly textAsTime?: boolean;
 }
+
+/** The text that `textAsTime` reads. SQL and JavaScript take this pattern alike. */
+export const ISO_TIME = /^\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?)?$/;
 
 export interface Summary {
   readonly rows: number;
@@ -40,7 +43,7 @@ export interface ColumnSummary extends Field {
   /** How many values are of its kind, not counting NaN, the infinities and invalid dates. */
   readonly ordinary: number;
   readonly isWhole: boolean;
-  /** The least and the greatest of the ordinary values, if they have an order. */
+  /** The least and the greatest of the ordinary numbers or times. */
   readonly range: readonly [Datum, Datum] | null;
 }
 
@@ -55,10 +58,16 @@ export interface Datum {
   readonly number: number | null;
 }
 
+/** With `bins`, its values are counted in those too. They are grouped by then, so that costs no second pass. */
+export type RankedColumn = ColumnSummary & { readonly bins?: Bins };
+
 export interface Ranking {
   /** Null counts as a value. */
   readonly distinct: number;
   readonly top: readonly (Datum & { readonly rows: number })[];
+  readonly rowsByBin: ReadonlyMap<number, number>;
+  /** The least and the greatest of a column of text. Spark finds them far sooner among the groups than the rows. */
+  readonly textRange: readonly [string, string] | null;
 }
 
 /** Bin `i` runs from `i * width / divisor` up to the next. Dividing keeps an edge such as 0.3 exact. */

@@ -34,12 +34,17 @@ test("a value may say how it is shown", async () => {
 });
 
 test("plot, histogram and %profile show themselves, and their jobs bear the user's names", async () => {
-  const cell = await kernel.run("const numbers = sc.range(0, 5);\ndisplay(plot.bar(numbers));\nnumbers.histogram([0, 9])");
+  const cell = await kernel.run(
+    "const numbers = sc.range(0, 5);\ndisplay(plot.bar(numbers));\nnumbers.histogram([0, 9])",
+  );
   expect(cell.displays.at(-1)?.[VEGA_LITE].data.values).toHaveLength(5);
   expect([cell.result?.[VEGA_LITE].data.values, cell.text]).toEqual([[{ x: 0, x2: 9, y: 5 }], "[ 5 ]"]);
-  const jobs = "[...new Set(sc.status().jobs.map((job) => [job.label, job.action, job.site.line].join()))].sort().join(' ')";
+  const jobs =
+    "[...new Set(sc.status().jobs.map((job) => [job.label, job.action, job.site.line].join()))].sort().join(' ')";
   expect(await value(jobs)).toBe("'numbers,histogram,3 numbers,plot.bar,2'");
-  expect((await kernel.run("%profile numbers")).displays.at(-1)?.["text/plain"]).toMatch(/number +0 +5 +0, 4 /);
+  expect((await kernel.run("%profile numbers")).displays.at(-1)?.["text/plain"]).toMatch(
+    /number +0 +5 +0 min, 4 max, █████ /,
+  );
   expect(await failure("%profile badge")).toBe("badge is not a DataFrame, an RDD, an array or a Map.");
 });
 
@@ -77,7 +82,8 @@ test("a command streams its output, fails its cell, and is interrupted with all 
 });
 
 test("a task knows its partition and its attempt", async () => {
-  const partitions = "sc.range(0, 2, 1, 2).map(() => TaskContext.get().partitionId() + '/' + TaskContext.get().numPartitions())";
+  const partitions =
+    "sc.range(0, 2, 1, 2).map(() => TaskContext.get().partitionId() + '/' + TaskContext.get().numPartitions())";
   expect(await value(`${partitions}.coalesce(1).collect()`)).toBe("[ '0/2', '1/2' ]");
   const retried = `sc.range(0, 1, 1, 1).map(() => {
     const attempt = TaskContext.get().attemptNumber();

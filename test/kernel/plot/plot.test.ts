@@ -44,8 +44,10 @@ test("every type of column can be profiled, and a struct's field drawn", async (
 });
 
 test("a profile names mixed types, and keeps text as text", async () => {
-  const bundle = profileBundle(await profileOf([{ [AWKWARD_NAME]: 1 }, { [AWKWARD_NAME]: 2 }, { [AWKWARD_NAME]: "<b>" }, {}], SITE));
-  expect(bundle["text/plain"]).toMatch(/number \| string +1, 25% +3 +1, 2, not finite numbers: 1 /);
+  const bundle = profileBundle(
+    await profileOf([{ [AWKWARD_NAME]: 1 }, { [AWKWARD_NAME]: 2 }, { [AWKWARD_NAME]: "<b>" }, {}], SITE),
+  );
+  expect(bundle["text/plain"]).toMatch(/number \| string +1, 25% +3 +1 min, 2 max, not finite numbers: 1, /);
   expect(bundle["text/html"]).not.toMatch(/<img|<b>/);
 });
 
@@ -59,7 +61,14 @@ test("mistakes are named", async () => {
 });
 
 test("a histogram counts each finite number in the bin that holds it", async () => {
-  const numbers = fc.array(fc.oneof(fc.double(), fc.integer(), fc.integer().map((n) => n / 100)), { minLength: 1 });
+  const numbers = fc.array(
+    fc.oneof(
+      fc.double(),
+      fc.integer(),
+      fc.integer().map((n) => n / 100),
+    ),
+    { minLength: 1 },
+  );
   await fc.assert(
     fc.asyncProperty(numbers, fc.integer({ min: 2, max: 60 }), async (all, bins) => {
       const finite = all.filter((n) => Math.abs(n) < 1e307 || !Number.isFinite(n));

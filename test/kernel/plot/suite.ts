@@ -50,9 +50,7 @@ export function lookingSuite(spark: () => SparkSession, kinds: readonly Kind[]) 
 
   test.each(kinds)("a value on an edge is in the bin that starts there, in the %s", async (kind) => {
     const numbers = await plot.histogram(as(kind, ROWS), { x: "a.b", bins: 7 });
-    expect(numbers.data.values).toEqual(
-      [0.1, 0.2, 0.3, 0.7].map((x, i) => ({ x, x2: [0.2, 0.3, 0.4, 0.8][i], y: 1 })),
-    );
+    expect(numbers.data.values).toEqual([0.1, 0.2, 0.3, 0.7].map((x, i) => ({ x, x2: [0.2, 0.3, 0.4, 0.8][i], y: 1 })));
     const times = await plot.histogram(as(kind, ROWS), { x: "at", bins: 12 });
     expect(times.data.values).toEqual(
       [0, 1, 11].map((month) => ({ x: Date.UTC(2024, month), x2: Date.UTC(2024, month + 1), y: 1 })),
@@ -87,9 +85,14 @@ export function lookingSuite(spark: () => SparkSession, kinds: readonly Kind[]) 
     const [text, number, big, time] = columns;
     expect(rows).toBe(7);
     expect(text).toMatchObject({ name: AWKWARD_NAME, type: "string", nulls: 4, distinct: 2, bars: [2, 1] });
+    expect(text.textRange).toEqual([AWKWARD_NAME, "null"]);
     expect(number).toMatchObject({ nulls: 1, distinct: 6, ordinary: 4, range: [{ number: 0.1 }, { number: 0.7 }] });
     expect(number.bars).toEqual([1, 1, 1, 0, 0, 0, 1]);
-    expect(big).toMatchObject({ type: "bigint", distinct: 3, range: [{ text: "-3" }, { text: "1152921504606846978" }] });
+    expect(big).toMatchObject({
+      type: "bigint",
+      distinct: 3,
+      range: [{ text: "-3" }, { text: "1152921504606846978" }],
+    });
     expect(big.commonest[0]).toMatchObject({ text: "1152921504606846977", rows: 2 });
     expect(time).toMatchObject({ nulls: 4, step: "1 month", bars: [1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1] });
   });
