@@ -54,4 +54,11 @@ export class TaskContext {
     this.#running.noteUnrepeatable("reads its stage's id");
     return this.#running.task.stageId ?? 0;
   }
+
+  /** Calls and awaits `listener` when the task has succeeded or failed, as to close a connection. The last added is first. */
+  addTaskCompletionListener(listener: (context: TaskContext) => unknown): this {
+    this.#running.noteUnrepeatable("adds a completion listener");
+    this.#running.completionListeners.push(() => listener(this));
+    return this;
+  }
 }

@@ -33,7 +33,6 @@ test("a profile, a table and charts need no sideways scrolling, and a tooltip ke
   const tooWide = await boxes.evaluateAll((all) =>
     all.filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.textContent?.slice(0, 40)),
   );
-  await page.screenshot({ path: "/tmp/look/test.png" });
   expect(tooWide).toEqual([]);
 
   await charts.first().hover({ position: { x: 150, y: 120 } });

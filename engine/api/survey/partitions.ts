@@ -12,9 +12,6 @@ import { mergeTotals, type ValueGroup } from "./record-groups.js";
 /** How many groups a task holds, over all its columns, before it hands some to the shuffle. */
 const GROUPS_IN_A_TASK = 500_000;
 
-/** Such steps are listed under the name of the RDD that is surveyed. */
-const INTERNAL = { internal: true } as const;
-
 export interface Partitions<T> {
   /** What `f` makes of each partition. */
   each<R>(f: (records: Iterable<T>) => R): Promise<R[]>;
@@ -42,19 +39,19 @@ export class RddPartitions<T> implements Partitions<T> {
   ) {}
 
   async each<R>(f: (records: Iterable<T>) => R): Promise<R[]> {
-    const { lineage, context } = mapToLists(this.rdd, this.call.action, (records) => [[f(records)]], INTERNAL);
+    const { lineage, context } = mapToLists(this.rdd, this.call.action, (records) => [[f(records)]]);
     const results = await context.driver.jobs.run(lineage, this.call, { action: { kind: "collect" }, pin: this.pin });
     return results.map(([result]) => result as R);
   }
 
   group(f: (records: Iterable<T>, room: number) => Iterable<ValueGroup[]>): Partitions<ValueGroup> {
     const { action, site } = this.call;
-    const partial = mapToLists(this.rdd, action, (records) => f(records, GROUPS_IN_A_TASK), INTERNAL).lineage;
+    const partial = mapToLists(this.rdd, action, (records) => f(records, GROUPS_IN_A_TASK)).lineage;
     const merge = captureMerge(mergeTotals, action);
     const aggregator = { kind: "reduce", fn: merge.closure.id } as const;
     const edge = shuffled(partial, new HashPartitioner(Math.max(1, partial.numPartitions)));
     const operator = { kind: "aggregate", aggregator, combined: false, keysOnly: false } as const;
-    const merged = pipe(action, [edge], operator, { ...INTERNAL, shipped: [merge], site });
+    const merged = pipe(action, [edge], operator, { internal: true, shipped: [merge], site });
     return new RddPartitions(RDD.of(this.rdd.context, merged), this.call, this.pin);
   }
 }

@@ -37,14 +37,12 @@ test("plot, histogram and %profile show themselves, and their jobs bear the user
   const cell = await kernel.run(
     "const numbers = sc.range(0, 5);\ndisplay(plot.bar(numbers));\nnumbers.histogram([0, 9])",
   );
-  expect(cell.displays.at(-1)?.[VEGA_LITE].data.values).toHaveLength(5);
+  expect(cell.displays.find((bundle) => VEGA_LITE in bundle)?.[VEGA_LITE].data.values).toHaveLength(5);
   expect([cell.result?.[VEGA_LITE].data.values, cell.text]).toEqual([[{ x: 0, x2: 9, y: 5 }], "[ 5 ]"]);
   const jobs =
     "[...new Set(sc.status().jobs.map((job) => [job.label, job.action, job.site.line].join()))].sort().join(' ')";
   expect(await value(jobs)).toBe("'numbers,histogram,3 numbers,plot.bar,2'");
-  expect((await kernel.run("%profile numbers")).displays.at(-1)?.["text/plain"]).toMatch(
-    /number +0 +5 +0 min, 4 max, █████ /,
-  );
+  expect(JSON.stringify((await kernel.run("%profile numbers")).displays)).toMatch(/number +0 +5 +0 min, 4 max, █████ /);
   expect(await failure("%profile badge")).toBe("badge is not a DataFrame, an RDD, an array or a Map.");
 });
 
@@ -91,6 +89,8 @@ test("a task knows its partition and its attempt", async () => {
     return attempt;
   }).collect()`;
   expect(await value(retried)).toBe("[ 1 ]");
+  const closing = 'TaskContext.get().addTaskCompletionListener(async () => { throw new Error("not closed") })';
+  expect(await failure(`sc.range(0, 1).foreach(() => void ${closing})`)).toContain("not closed");
   expect(await value("TaskContext.get()")).toBe("null");
 });
 
