@@ -39,6 +39,11 @@ export class Cleaner {
     return this.#tracked.rdds.get(id)?.deref();
   }
 
+  /** All that have not been collected. */
+  lineages(): Lineage[] {
+    return [...this.#tracked.rdds.values()].flatMap((ref) => ref.deref() ?? []);
+  }
+
   /** Keeps a cache to the end of the running cell. */
   pin(lineage: Lineage): void {
     if (this.driver.inCell) this.#pinned.add(lineage);

@@ -14,6 +14,7 @@ import { EventBus, type EventType, type Listener } from "../plan/event-bus.js";
 import type { EngineEvent } from "../plan/events.js";
 import { StatusStore } from "../status/store.js";
 import { Cleaner } from "./cleaner.js";
+import { DurableCaches } from "./durable.js";
 import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
 import { Reuse } from "./reuse/reuse.js";
@@ -42,6 +43,8 @@ export class Driver implements LineageContext {
   readonly cleaner: Cleaner = new Cleaner(this);
   /** @internal */
   readonly reuse: Reuse = new Reuse(this, this.#bus);
+  /** @internal */
+  readonly durable: DurableCaches = new DurableCaches(this);
   /** @internal */
   checkpointDirectory: string | undefined;
   /** @internal */

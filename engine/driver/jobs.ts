@@ -7,7 +7,7 @@ import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";
 import { JobResults } from "./job-results.js";
-import { planJob, prepareLineage } from "./planner.js";
+import { cutter, planJob, prepareLineage } from "./planner.js";
 
 export interface StoppedAction extends ActionCall {
   readonly rdd: number;
@@ -37,7 +37,9 @@ export class Jobs {
 
   readonly run: RunJob = async (lineage, call, request) => {
     const results = await this.runOnly(lineage, call, request);
-    if (request.timeoutMs === undefined) await writeCheckpoints(this.driver, lineage, call.site);
+    if (request.timeoutMs !== undefined) return results;
+    if (this.driver.durable.isInUse) await this.driver.durable.rdds.keep(lineage, call);
+    await writeCheckpoints(this.driver, lineage, call.site);
     return results;
   };
 
@@ -49,10 +51,11 @@ export class Jobs {
     this.stopIfDryRun(lineage, call);
     if (partitions.length === 0) return [];
     const throwIfCancelled = this.watchCancellation();
+    if (driver.durable.isInUse) await driver.durable.rdds.restore(lineage, call);
     const stale = await prepareLineage(driver, lineage);
     request.pin?.check(lineage.versions, call.action);
     throwIfCancelled();
-    const reusing = driver.reuse.begin({ root: lineage, call, request, partitions, isCut: (node) => stale.has(node) });
+    const reusing = driver.reuse.begin({ root: lineage, call, request, partitions, isCut: cutter(driver, stale) });
     const { retained, ...planned } = planJob(driver, lineage, stale, request.shipped ?? []);
 
     const results = new JobResults(driver.conf.maxResultSize, call.action);
@@ -76,6 +79,10 @@ export class Jobs {
         }
       });
     } catch (error) {
+      if (driver.durable.rdds.recover(lineage, call, error)) {
+        results.discardResults(lineage.id);
+        return this.runOnly(lineage, call, request);
+      }
       if (error instanceof TaskAborted) throw new TaskError(error, call, driver.store);
       if (error !== timeUp) throw error;
     } finally {

@@ -20,8 +20,9 @@ export async function prepareLineage(driver: Driver, root: Lineage): Promise<Sta
   const stale = reviewVersions(driver, root);
   const runJob: RunJob = (lineage, call, request) =>
     driver.jobs.run(lineage, call, { ...request, isPreparation: true });
-  for (const node of ancestry([root], (cache) => stale.has(cache))) {
-    if (node.recipe.prepare && !stale.has(node)) await node.recipe.prepare(node, runJob);
+  const isCut = cutter(driver, stale);
+  for (const node of ancestry([root], isCut)) {
+    if (node.recipe.prepare && !isCut(node)) await node.recipe.prepare(node, runJob);
   }
   return stale;
 }
@@ -47,12 +48,15 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
     return ids;
   };
 
-  const nodes = ancestry([root], (cache) => stale.has(cache));
+  const isCut = cutter(driver, stale);
+  const nodes = ancestry([root], isCut);
   const plan = new Map<number, PlanNode>();
   for (const node of nodes) {
     const changed = stale.get(node);
-    const { edges, shipped } = changed ? { edges: [], shipped: [] } : node.recipe;
-    const body = changed ? snapshotBody(driver, node, changed) : node.recipe.body();
+    const { edges, shipped } = isCut(node) ? { edges: [], shipped: [] } : node.recipe;
+    const body = changed
+      ? snapshotBody(driver, node, changed)
+      : (driver.durable.rdds.bodyOf(node) ?? node.recipe.body());
     const level = driver.catalog.get(node.id)?.plannedLevel ?? null;
     if (body.kind === "held" && !level) throw new Error(body.whenLost);
     const common = {
@@ -88,6 +92,11 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
     evictsByCost: driver.conf.reusesWork,
     retained: [forAction, nodes, nodes.map(({ recipe }) => recipe)],
   };
+}
+
+/** A plan leaves out the lineage of a stale cache, and of an RDD that has a durable copy. */
+export function cutter({ durable }: Driver, stale: StaleCaches): (node: Lineage) => boolean {
+  return (node) => stale.has(node) || durable.rdds.bodyOf(node) !== undefined;
 }
 
 function snapshotBody(driver: Driver, cache: Lineage, changed: WatchedFiles): NodeBody {

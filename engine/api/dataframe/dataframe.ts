@@ -80,7 +80,7 @@ export class DataFrame<R extends object = Row> {
    * @example const late = flights.filter("delay > 60").persist(StorageLevel.MEMORY_AND_DISK_SER)
    */
   persist(level: StorageLevel | StorageLevelName = StorageLevel.MEMORY_AND_DISK, options?: PersistOptions): this {
-    this.#frame.session.queries.cached.persist(this.#frame, requestedLevel(level, options));
+    this.#frame.session.queries.cached.persist(this.#frame, requestedLevel(level, options), options);
     return this;
   }
 

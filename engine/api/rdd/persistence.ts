@@ -27,6 +27,7 @@ export function persist(
   } else if (level.isValid) {
     setLevel(driver, lineage, level);
   }
+  if (level === StorageLevel.DURABLE) driver.durable.rdds.request(lineage, options?.key);
 }
 
 export function checkpoint(driver: Driver, lineage: Lineage): void {

@@ -56,7 +56,8 @@ export class RangePartitioner<K = unknown> extends Partitioner<K> {
 
   /** @internal */
   async prepare(action: string, runJob: RunJob): Promise<void> {
-    if (!this.unsampled) return;
+    // A durable copy brings its own bounds.
+    if (!this.unsampled || this.bounds) return;
     const { lineage, site } = this.unsampled;
     const wanted = Math.min(SAMPLES_PER_RANGE * this.numPartitions, MOST_SAMPLES);
     const size = Math.max(FEWEST_PER_PARTITION, Math.ceil(wanted / Math.max(1, lineage.numPartitions)));

@@ -45,7 +45,8 @@ export class CacheChoice {
     if (!equal) return undefined;
     const own = equal.find((entry) => this.#ancestors.has(entry.lineage) && coreOf(entry.plan()) === coreOf(plan));
     if (own || this.#stale.size > 0 || readsClock(plan)) return own;
-    const current = equal.filter((entry) => this.#isCurrent(entry));
+    // Under a key, the rows need not be what the plan would give.
+    const current = equal.filter((entry) => !entry.pinned && this.#isCurrent(entry));
     return current.find((entry) => this.#holdsRows(entry)) ?? current[0];
   }
 

@@ -30,6 +30,7 @@ export class CacheFills {
     const { caches } = this.queries.backend;
     const target = this.queries.cached.prepare(entry, caches);
     if (!target) return undefined;
+    this.queries.durable.search(entry);
     const held = caches.open(target.id);
     if (held) return { entry, lease: held, wasFilled: false };
     if (!caches.isWorthFilling(target)) return undefined;

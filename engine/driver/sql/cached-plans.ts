@@ -6,9 +6,10 @@ import type { CallSite } from "../../closure/closure.js";
 import type { Fingerprint } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import { changedBetween, type Versions, type WatchedFiles } from "../../lineage/versions.js";
-import type { StorageLevel } from "../../plan/storage-level.js";
+import { type PersistOptions, StorageLevel } from "../../plan/storage-level.js";
 import { type Plan, planKey } from "../../sql/index.js";
 import type { Driver } from "../driver.js";
+import type { DurableFrames } from "../durable-frames.js";
 import { coreOf, hasOrder } from "./plan-facts.js";
 import { plansIn, sourceOf } from "./source.js";
 
@@ -38,7 +39,10 @@ export class CachedPlans {
   /** Where the blocks are, once there may be any. */
   #holder: SqlCaches | undefined;
 
-  constructor(private readonly driver: Driver) {
+  constructor(
+    private readonly driver: Driver,
+    private readonly durable: DurableFrames,
+  ) {
     driver.reuse.transfers.keepers.dataframe = {
       move: (from, to, level) => this.#holder?.move(from, to, level),
       drop: (id) => this.#blockDropper(id)(),
@@ -77,7 +81,7 @@ export class CachedPlans {
   }
 
   /** As in Spark, one that is persisted already keeps its level. */
-  persist(frame: Cacheable, level: StorageLevel, owner: Lineage = ownerOf(frame)): void {
+  persist(frame: Cacheable, level: StorageLevel, options?: PersistOptions, owner: Lineage = ownerOf(frame)): void {
     const { driver } = this;
     const old = driver.catalog.persisted(owner.id)?.level;
     if (old && !old.equals(level)) {
@@ -85,6 +89,7 @@ export class CachedPlans {
       driver.notice(`${driver.store.label(owner.id)} stays persisted as ${old}. Unpersist it to change to ${level}.`);
     }
     if (!old && level.isValid) this.#begin({ lineage: owner, plan: () => frame.plan }, level, callSite());
+    if (level === StorageLevel.DURABLE && (old ?? level) === level) this.durable.request(owner, options?.key);
   }
 
   /** Ends its own cache or, if it has none, those of equal queries. */
@@ -143,11 +148,11 @@ export class CachedPlans {
 
   /** Drops its rows, and leaves it persisted. */
   empty(entry: CachedPlan): void {
-    const { lineage, plan } = entry;
+    const { lineage, plan, pinned } = entry;
     const cache = this.driver.catalog.get(lineage.id);
     if (!cache || this.get(lineage) !== entry) return;
     this.driver.catalog.unpersist(lineage.id, null).catch(() => {});
-    if (cache.owner === "user") this.#begin({ lineage, plan }, cache.level, cache.site);
+    if (cache.owner === "user") this.#begin({ lineage, plan, pinned }, cache.level, cache.site);
   }
 
   /** Empties the caches that were made from any of the files that `lineage` reads. */

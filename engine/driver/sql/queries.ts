@@ -10,6 +10,7 @@ import { childrenOf, type Plan, type UdfPlan } from "../../sql/index.js";
 import { formatBytes } from "../../util/format.js";
 import { ResultGuard } from "../../util/heap.js";
 import type { Driver } from "../driver.js";
+import { DurableFrames } from "../durable-frames.js";
 import type { RunningJob } from "../jobs.js";
 import { LARGEST_RESULT_BYTES } from "../reuse/kept-results.js";
 import { reviewVersions } from "../versions.js";
@@ -50,6 +51,7 @@ interface Reusable<T> {
 
 export class Queries {
   readonly cached: CachedPlans;
+  readonly durable: DurableFrames;
   readonly automatic = new AutomaticPlans();
   readonly staged = new SharedStaging();
   /** The DataFrame that each node of a query's lineage stands for. */
@@ -61,7 +63,8 @@ export class Queries {
     readonly driver: Driver,
     private readonly host: QueryHost,
   ) {
-    this.cached = new CachedPlans(driver);
+    this.durable = new DurableFrames(driver, this);
+    this.cached = new CachedPlans(driver, this.durable);
     this.#fills = new CacheFills(driver, this, (request, body, filling) => this.#runOnce(request, body, { filling }));
     driver.reuse.memories.push(this.automatic, this.staged);
     driver.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
@@ -160,6 +163,7 @@ export class Queries {
     if (!entry) return;
     reviewVersions(this.driver, lineage);
     (await this.#fills.open(entry, call))?.lease.close();
+    await this.durable.keep(entry, call);
   }
 
   /** With `filling`, the job computes that cache. */
@@ -178,12 +182,13 @@ export class Queries {
       : undefined;
     const reads: CacheRead[] = [];
     try {
-      const kept = reusable && reusing?.keptResult();
+      const kept = reusable && !this.durable.awaitsWriting(lineage) && reusing?.keptResult();
       if (kept)
         return await driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, async () => reusable.replay(kept));
       reusing?.placeCache();
       const entryFor = (inner: Plan): CachedPlan | undefined => choice.entryFor(inner) ?? reusing?.entryFor(inner);
-      const scans = await this.#scans(request, entryFor, reads, throwIfCancelled);
+      const stored = filling && (await this.durable.storedRows(filling.entry));
+      const scans = stored ? new Map([[plan, stored]]) : await this.#scans(request, entryFor, reads, throwIfCancelled);
       choice.checkSnapshots(reads, scans.keys());
       return await driver.jobs.runAsJob(lineage, call, { numPartitions: 1 }, (running) =>
         asOneStage(driver, running, { lineage, plan, reads, filling }, async (profiled) => {
@@ -192,7 +197,7 @@ export class Queries {
           const job = { id, signal, description, plan, scans, settings: this.host.settings(), profiled };
           const start = performance.now();
           const result = await body(this.backend, job, running);
-          for (const [scanned, scan] of scans) if (scan.kind !== "cache") sourceOf(scanned)?.verify?.(scan);
+          for (const [scanned, scan] of scans) if (scan.kind !== "cache" && !stored) sourceOf(scanned)?.verify?.(scan);
           reusing?.succeeded(performance.now() - start, reusable?.chunks);
           return result;
         }),
@@ -217,6 +222,7 @@ export class Queries {
       if (!entry) return undefined;
       const read = reads.find((other) => other.entry === entry) ?? (await this.#fills.open(entry, call));
       if (read && !reads.includes(read)) reads.push(read);
+      if (read) await this.durable.keep(entry, call);
       return read && { kind: "cache", lease: read.lease, numbered: hasOrder(plan) && !onlyPassesOn(root, plan) };
     };
     const readSource = (plan: Plan): Promise<Scan> | Scan | undefined => {

@@ -28,7 +28,7 @@ export function levelIn(options: Options): StorageLevel {
 export function cacheTable(session: SessionState, views: Views, name: Name, level: StorageLevel): Frame {
   const table = tableNamed(session, views, name);
   session.driver.post({ type: "rddNamed", rdd: table.lineage.id, name: name[name.length - 1] });
-  session.queries.cached.persist(table, level, table.lineage);
+  session.queries.cached.persist(table, level, {}, table.lineage);
   return table;
 }
 
