@@ -9,12 +9,26 @@ import type { Driver } from "./driver.js";
 /** The caches that were made from an older version, each with the source that has changed. */
 export type StaleCaches = ReadonlyMap<Lineage, WatchedFiles>;
 
+const reviewed = new WeakSet<Lineage>();
+
 /** Brings the lineage of `root` up to date with its files. */
 export function reviewVersions(driver: Driver, root: Lineage): StaleCaches {
   const stale = new Map<Lineage, WatchedFiles>();
-  for (const node of ancestry([root])) {
+  const listed = new Map<WatchedFiles, number>();
+  const versionOf = (files: WatchedFiles): number => {
+    if (!listed.has(files)) listed.set(files, files.currentVersion());
+    return listed.get(files) as number;
+  };
+  // A loop's lineage grows with each job, so the walk ends at the nodes whose files are as they were.
+  const isCurrent = (node: Lineage): boolean =>
+    reviewed.has(node) && [...node.versions].every(([files, version]) => versionOf(files) === version);
+  let hasNews = false;
+  for (const node of ancestry([root], isCurrent)) {
+    if (isCurrent(node)) continue;
     const { files, edges } = node.recipe;
-    let versions = files ? new Map([[files, files.currentVersion()]]) : NO_VERSIONS;
+    hasNews ||= files !== undefined || reviewed.has(node);
+    reviewed.add(node);
+    let versions = files ? new Map([[files, versionOf(files)]]) : NO_VERSIONS;
     for (const { parent, shuffle } of edges) {
       versions = mergeVersions(versions, parent.versions);
       if (!shuffle) continue;
@@ -28,7 +42,8 @@ export function reviewVersions(driver: Driver, root: Lineage): StaleCaches {
     if (changed && driver.catalog.heldPartitions(node.id) > 0) stale.set(node, changed);
     else node.versions = versions;
   }
-  outdateFingerprints();
+  // What a recipe says of itself may change with no change to a file.
+  if (hasNews || [...listed.keys()].some((files) => "identity" in files)) outdateFingerprints();
 
   const mixed = mixedSource(root.versions);
   if (mixed) {

@@ -39,44 +39,40 @@ export class AutomaticCaches {
   constructor(
     private readonly driver: Driver,
     private readonly transfers: CacheTransfers,
+    private readonly provenance: Provenance,
   ) {}
 
   /** The task time that these took when they were last computed, as far as it is known. */
-  msOf(nodes: readonly Lineage[], provenance: Provenance): number {
-    return sum(nodes, (node) => this.#workOf(node, provenance)?.ms ?? 0);
+  msOf(nodes: readonly Lineage[]): number {
+    return sum(nodes, (node) => this.#workOf(node)?.ms ?? 0);
   }
 
   /** Begins the caches that a job should fill. `computed` is what it would compute, parents first. */
-  place(computed: readonly Lineage[], call: ActionCall, provenance: Provenance): Cache[] {
+  place(computed: readonly Lineage[], call: ActionCall): Cache[] {
     if (this.#work.size === 0) return [];
     const { driver } = this;
-    const isRepeated = (node: Lineage): boolean => (this.#workOf(node, provenance)?.lastCall ?? call) !== call;
+    const isRepeated = (node: Lineage): boolean => (this.#workOf(node)?.lastCall ?? call) !== call;
     const repeated = new Set(computed.filter(isRepeated));
     if (repeated.size === 0 && this.#byVariable.size === 0) return [];
     driver.nameVariables();
-    const chosen = repeated.size > 0 ? this.#choose(computed, repeated, provenance) : [];
+    const chosen = repeated.size > 0 ? this.#choose(computed, repeated) : [];
     const edited = computed.filter((node) => !repeated.has(node) && this.#replacesUsefulCache(node));
     return [...chosen, ...edited].flatMap((node) => {
-      const fingerprint = provenance.of(node);
+      const fingerprint = this.provenance.of(node);
       if (fingerprint === undefined) return [];
       const cache = this.transfers.cacheUnasked(node, "rdd", fingerprint);
-      this.noteVariable(cache);
+      const variable = driver.names.variableOf(node.id);
+      if (variable !== undefined) this.#byVariable.set(variable, cache);
       return cache;
     });
   }
 
-  /** Remembers an automatic cache under its RDD's variable, for when that cell is edited. */
-  noteVariable(cache: Cache): void {
-    const variable = this.driver.names.variableOf(cache.id);
-    if (variable !== undefined) this.#byVariable.set(variable, cache);
-  }
-
   /** Takes in a job that computed all of each of these. */
-  measure(computed: readonly Lineage[], call: ActionCall, provenance: Provenance): void {
+  measure(computed: readonly Lineage[], call: ActionCall): void {
     const { ledger, store } = this.driver;
     store.catchUp();
     for (const node of computed) {
-      const fingerprint = provenance.of(node);
+      const fingerprint = this.provenance.of(node);
       if (fingerprint === undefined) continue;
       const { ownMs: ms, bytes } = ledger.rdd(node.id);
       const work = this.#work.get(fingerprint);
@@ -106,12 +102,12 @@ export class AutomaticCaches {
     this.#byVariable.clear();
   }
 
-  #workOf(node: Lineage, provenance: Provenance): Work | undefined {
-    const fingerprint = provenance.of(node);
+  #workOf(node: Lineage): Work | undefined {
+    const fingerprint = this.provenance.of(node);
     return fingerprint === undefined ? undefined : this.#work.get(fingerprint);
   }
 
-  #choose(computed: readonly Lineage[], repeated: ReadonlySet<Lineage>, provenance: Provenance): Lineage[] {
+  #choose(computed: readonly Lineage[], repeated: ReadonlySet<Lineage>): Lineage[] {
     const { catalog, names, store } = this.driver;
     store.catchUp();
     const rates = new CostModel(catalog, catalog.list()).memoryRates;
@@ -119,7 +115,7 @@ export class AutomaticCaches {
     const readByNew = new Set(computed.filter((node) => !repeated.has(node)).flatMap(narrowParents));
     const steps = new Map<Lineage, Step>();
     for (const node of repeated) {
-      const { ms, bytes, passes, failedCaches } = this.#workOf(node, provenance) as Work;
+      const { ms, bytes, passes, failedCaches } = this.#workOf(node) as Work;
       const parents = narrowParents(node);
       const cachedBytes = sum(parents, ({ id }) => catalog.get(id)?.blocks.memoryBytes ?? 0);
       steps.set(node, {

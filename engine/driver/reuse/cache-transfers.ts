@@ -38,12 +38,12 @@ export class CacheTransfers {
     return cache;
   }
 
-  /** Gives the cache whose blocks `node` has taken, if an equal lineage had any. */
-  takeOver(node: Lineage, kind: CacheKind, fingerprint: string): Cache | undefined {
+  /** Gives the cache whose blocks `node` has taken, if an equal lineage had any. The ids in `spared` give none. */
+  takeOver(node: Lineage, kind: CacheKind, fingerprint: string, spared?: ReadonlySet<number>): Cache | undefined {
     const { catalog } = this.driver;
     const own = catalog.get(node.id);
     if (own?.blocks.heldPartitions || this.isBusy(node.id)) return undefined;
-    const holders = catalog.holding(fingerprint);
+    const holders = catalog.holding(fingerprint).filter(({ id }) => !spared?.has(id));
     const givers = holders.filter((cache) => this.#canGive(cache, kind, own));
     if (givers.length === 0) {
       // The user's cache is about to hold the same in another form.

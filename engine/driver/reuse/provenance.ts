@@ -2,47 +2,60 @@
 // file or a package's settings changed. Nothing that is made from such data has a fingerprint that can be trusted.
 
 import type { MapOutputs } from "../../cache/reuse/map-outputs.js";
-import { fingerprintOf, shuffleFingerprint } from "../../lineage/fingerprint/index.js";
-import type { Edge, Lineage } from "../../lineage/lineage.js";
+import { type Fingerprint, fingerprintOf, shuffleFingerprint } from "../../lineage/fingerprint/index.js";
+import { ancestry, type Edge, type Lineage } from "../../lineage/lineage.js";
 import type { Driver } from "../driver.js";
 
 export const OUT_OF_DATE = "reads a cache or a shuffle that was made before its files or functions changed";
 
-/** The fingerprints that one job can trust. */
+interface Verdict {
+  /** The verdict holds for as long as `fingerprintOf` gives this very object. */
+  readonly fingerprint: Fingerprint;
+  readonly isSound: boolean;
+}
+
+/** Knows which fingerprints can be trusted. */
 export class Provenance {
-  readonly #doubted = new Set<Lineage>();
+  #verdicts = new WeakMap<Lineage, Verdict>();
 
   constructor(
     private readonly driver: Driver,
     private readonly mapOutputs: MapOutputs,
-    /** The job's lineage, parents first. */
-    readonly nodes: readonly Lineage[],
   ) {}
 
+  /** The digest of a node that has been reviewed, if it is repeatable and its stored data casts no doubt on it. */
   of(node: Lineage): string | undefined {
-    if (this.#doubted.has(node)) return undefined;
-    const { digest, obstacle } = fingerprintOf(node);
-    return obstacle ? undefined : digest;
+    const verdict = this.#verdicts.get(node);
+    return verdict?.isSound && !verdict.fingerprint.obstacle ? verdict.fingerprint.digest : undefined;
   }
 
   /**
-   * Compares each cache and shuffle with its lineage, and notes on the empty ones what they are about to hold. It is
-   * done again after the job, whose tasks may have shown that some work is not repeatable.
+   * Compares the caches and shuffles of `nodes` with their lineage, and notes on the empty ones what they are about to
+   * hold. Ancestors are looked at again only if their fingerprints may have changed.
    */
-  review(isBusy: (rdd: number) => boolean): void {
-    for (const node of this.nodes) {
-      for (const edge of node.recipe.edges) {
-        const isSound = this.#reviewShuffle(node, edge, isBusy) && !this.#doubted.has(edge.parent);
-        if (!isSound) this.#doubted.add(node);
-      }
-      if (!this.#reviewCache(node, isBusy)) this.#doubted.add(node);
+  review(nodes: readonly Lineage[], isBusy: (rdd: number) => boolean): void {
+    const asked = new Set(nodes);
+    const isSettled = (node: Lineage): boolean =>
+      !asked.has(node) && this.#verdicts.get(node)?.fingerprint === fingerprintOf(node);
+    for (const node of ancestry(nodes, isSettled)) {
+      if (isSettled(node)) continue;
+      const fingerprint = fingerprintOf(node);
+      const soundEdges = node.recipe.edges.map((edge) => this.#reviewEdge(node, edge, isBusy));
+      const now = soundEdges.includes(false) || fingerprint.obstacle ? undefined : fingerprint.digest;
+      const isSound = this.#reviewCache(node, now, isBusy) && !soundEdges.includes(false);
+      this.#verdicts.set(node, { fingerprint, isSound });
     }
   }
 
-  #reviewShuffle(node: Lineage, edge: Edge, isBusy: (rdd: number) => boolean): boolean {
-    if (!edge.shuffle) return true;
+  clear(): void {
+    this.#verdicts = new WeakMap();
+  }
+
+  #reviewEdge(node: Lineage, edge: Edge, isBusy: (rdd: number) => boolean): boolean {
+    const isParentSound = this.#verdicts.get(edge.parent)?.isSound === true;
+    if (!edge.shuffle) return isParentSound;
     const { digest, obstacle } = shuffleFingerprint(node, edge);
-    const now = obstacle || this.#doubted.has(edge.parent) ? undefined : digest;
+    const now = obstacle || !isParentSound ? undefined : digest;
     const record = this.mapOutputs.of(edge.shuffle.id);
     record.reader = node.id;
     if (!record.isBegun && !isBusy(node.id)) record.fingerprint = now;
@@ -50,11 +63,10 @@ export class Provenance {
     return record.fingerprint !== undefined;
   }
 
-  #reviewCache(node: Lineage, isBusy: (rdd: number) => boolean): boolean {
+  #reviewCache(node: Lineage, now: string | undefined, isBusy: (rdd: number) => boolean): boolean {
     const { catalog } = this.driver;
     const cache = catalog.get(node.id);
     if (cache?.kind !== "rdd") return true;
-    const now = this.of(node);
     if (cache.owner === "kindling" && cache.fingerprint !== now) {
       catalog.discard(cache);
       return true;

@@ -24,6 +24,7 @@ type Used = { has(id: number): boolean };
 
 export class Reuse {
   readonly mapOutputs: MapOutputs;
+  readonly provenance: Provenance;
   readonly transfers: CacheTransfers;
   readonly leftovers: Leftovers;
   readonly automatic: AutomaticCaches;
@@ -38,10 +39,11 @@ export class Reuse {
     bus: EventBus,
   ) {
     this.mapOutputs = new MapOutputs(bus);
+    this.provenance = new Provenance(driver, this.mapOutputs);
     this.transfers = new CacheTransfers(driver, (id) => this.isBusy(id));
     this.leftovers = new Leftovers(driver, this.mapOutputs);
-    this.automatic = new AutomaticCaches(driver, this.transfers);
-    this.memories = [this.results, this.automatic];
+    this.automatic = new AutomaticCaches(driver, this.transfers, this.provenance);
+    this.memories = [this.results, this.automatic, this.provenance];
     driver.catalog.setAside = (cache) => this.transfers.setAside(cache);
     bus.subscribe(({ rdd }) => this.transfers.followOwner(driver.catalog.get(rdd) as Cache), ["rddPersisted"]);
     bus.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
@@ -56,9 +58,8 @@ export class Reuse {
   fingerprintOf(root: Lineage): Fingerprint {
     const now = fingerprintOf(root);
     if (now.obstacle || !this.driver.conf.reusesWork) return now;
-    const provenance = new Provenance(this.driver, this.mapOutputs, ancestry([root]));
-    provenance.review((id) => this.isBusy(id));
-    return provenance.of(root) ? now : { ...now, obstacle: { reason: OUT_OF_DATE, site: root.site } };
+    this.provenance.review([root], (id) => this.isBusy(id));
+    return this.provenance.of(root) ? now : { ...now, obstacle: { reason: OUT_OF_DATE, site: root.site } };
   }
 
   /** After a slow job, lets advice see which of its RDDs are equal to others, under `manual` too. */

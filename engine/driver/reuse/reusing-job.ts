@@ -9,7 +9,6 @@ import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { Batch } from "../../values/batch.js";
 import type { Driver } from "../driver.js";
 import { type KeptResult, LARGEST_RESULT_BYTES } from "./kept-results.js";
-import { Provenance } from "./provenance.js";
 import type { Reuse } from "./reuse.js";
 import { TakeOver } from "./take-over.js";
 
@@ -26,7 +25,7 @@ export interface JobToReuse {
 }
 
 export class ReusingJob {
-  readonly #provenance: Provenance;
+  readonly #reached: readonly Lineage[];
   readonly #computed: readonly Lineage[];
   readonly #fingerprint: string | undefined;
   readonly #kept: KeptResult | undefined;
@@ -41,9 +40,9 @@ export class ReusingJob {
     private readonly job: JobToReuse,
   ) {
     const { root, call, isCut } = job;
-    this.#provenance = new Provenance(driver, reuse.mapOutputs, ancestry([root], isCut));
-    this.#provenance.review((rdd) => reuse.isBusy(rdd));
-    this.#computed = new TakeOver(driver, reuse, this.#provenance, isCut).run(root);
+    const { reached, computed } = new TakeOver(driver, reuse, isCut).run(root);
+    this.#reached = reached;
+    this.#computed = computed;
     this.#fingerprint = this.#resultFingerprint();
     this.#kept = this.#keptResult();
     if (this.#kept) {
@@ -56,10 +55,10 @@ export class ReusingJob {
       });
       return;
     }
-    reuse.makeRoomOnSpark(this.#computed, this.#provenance.nodes);
+    reuse.makeRoomOnSpark(this.#computed, reached);
     // A job whose cache cannot be stored starts again without it, which would repeat the action's effects.
     const mayCache = this.#readsAll && !job.request.action.kind.startsWith("foreach");
-    if (mayCache) this.#placed = reuse.automatic.place(this.#computed, call, this.#provenance);
+    if (mayCache) this.#placed = reuse.automatic.place(this.#computed, call);
   }
 
   /** Gives `listener` the job's results: those that were kept, or else those of `compute`. */
@@ -89,7 +88,7 @@ export class ReusingJob {
   end(): void {
     const { driver, reuse } = this;
     // The job counts as running here, so that no cache takes the fingerprint of a later version of its files.
-    this.#provenance.review(() => true);
+    reuse.provenance.review(this.#reached, () => true);
     const isNotable = this.#ms >= NOTABLE_MS;
     if (isNotable) this.#remember();
     if (isNotable || driver.store.wantsOperators) this.#reportObstacle();
@@ -110,7 +109,7 @@ export class ReusingJob {
     const { root, request, partitions } = this.job;
     const { action, shipped = [], timeoutMs } = request;
     const hasEffects = action.kind.startsWith("foreach") || action.kind === "io";
-    if (hasEffects || timeoutMs !== undefined || this.#provenance.of(root) === undefined) return undefined;
+    if (hasEffects || timeoutMs !== undefined || this.reuse.provenance.of(root) === undefined) return undefined;
     const { digest, obstacle } = fingerprintOfJob(root, action, shipped);
     return obstacle ? undefined : `${digest} ${partitions.length === root.numPartitions ? "all" : partitions}`;
   }
@@ -122,25 +121,25 @@ export class ReusingJob {
     if (!kept || kept.rdd === root.id) return undefined;
     if (request.isPreparation) return kept;
     const fillsCache = this.#computed.some(({ id }) => this.driver.catalog.persisted(id));
-    const savesWork = this.reuse.automatic.msOf(this.#computed, this.#provenance) >= LEAST_GAIN_MS;
+    const savesWork = this.reuse.automatic.msOf(this.#computed) >= LEAST_GAIN_MS;
     return savesWork && !fillsCache ? kept : undefined;
   }
 
   #remember(): void {
     const { root, call, request } = this.job;
     const { automatic, results } = this.reuse;
-    if (this.#readsAll && !request.isPreparation) automatic.measure(this.#computed, call, this.#provenance);
+    if (this.#readsAll && !request.isPreparation) automatic.measure(this.#computed, call);
     if (this.#result && this.#fingerprint !== undefined && this.#fingerprint === this.#resultFingerprint()) {
       results.keep(this.#fingerprint, { rdd: root.id, taskMs: this.#ms, parts: this.#result.parts });
     }
   }
 
+  /** Names the first RDD in the lineage that is not repeatable. */
   #reportObstacle(): void {
-    for (const node of this.#provenance.nodes) {
-      const { obstacle } = fingerprintOf(node);
-      if (!obstacle) continue;
-      this.driver.post({ type: "reusePrevented", rdd: node.id, reason: obstacle.reason, site: obstacle.site });
-      return;
-    }
+    const { obstacle } = fingerprintOf(this.job.root);
+    if (!obstacle) return;
+    const hasObstacle = (node: Lineage): boolean => fingerprintOf(node).obstacle !== undefined;
+    const first = ancestry([this.job.root], (node) => !hasObstacle(node)).find(hasObstacle) as Lineage;
+    this.driver.post({ type: "reusePrevented", rdd: first.id, ...(fingerprintOf(first).obstacle ?? obstacle) });
   }
 }

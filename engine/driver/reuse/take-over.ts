@@ -3,27 +3,31 @@
 import type { Edge, Lineage, ShuffleEdge } from "../../lineage/lineage.js";
 import type { EventOf } from "../../plan/events.js";
 import type { Driver } from "../driver.js";
-import type { Provenance } from "./provenance.js";
 import type { Reuse } from "./reuse.js";
 
 type Reused = Omit<EventOf<"workReused">, "type">;
 
 export class TakeOver {
   readonly #taken: Reused[] = [];
+  /** What the job would compute or read with no reuse. These give nothing away, since they need it themselves. */
+  #needed: ReadonlySet<number> = new Set();
 
   constructor(
     private readonly driver: Driver,
     private readonly reuse: Reuse,
-    private readonly provenance: Provenance,
     /** Whether the job leaves out a node's parents, whatever is cached. */
     private readonly isCut: (node: Lineage) => boolean,
   ) {}
 
-  /** Gives the nodes that a job on `root` must still compute, parents first. */
-  run(root: Lineage): Lineage[] {
+  /** Gives the nodes that a job on `root` reads or computes, and those that it must still compute, parents first. */
+  run(root: Lineage): { reached: Lineage[]; computed: Lineage[] } {
     const { catalog } = this.driver;
+    this.reuse.provenance.review(this.#reach(root), (rdd) => this.reuse.isBusy(rdd));
+    // The review may have dropped an automatic cache.
+    const needed = this.#reach(root);
+    this.#needed = new Set(needed.map(({ id }) => id));
     // These would be filled by the job. They are taken even behind other reused work, so that they show as they would.
-    for (const node of this.#reach(root)) {
+    for (const node of needed) {
       if (catalog.persisted(node.id)) this.#takeBlocks(node);
       if (!this.isCut(node)) for (const edge of node.recipe.edges) this.#takeMapOutput(node, edge);
     }
@@ -33,7 +37,8 @@ export class TakeOver {
       const isShown = read.has(reused.rdd) || (reused.what === "blocks" && catalog.persisted(reused.rdd));
       if (isShown) this.driver.post({ type: "workReused", ...reused });
     }
-    return reached.filter((node) => !this.#isWhole(node) && !this.isCut(node)).sort((a, b) => a.id - b.id);
+    const computed = reached.filter((node) => !this.#isWhole(node) && !this.isCut(node));
+    return { reached, computed: computed.sort((a, b) => a.id - b.id) };
   }
 
   /** What a job on `root` computes, and the whole caches that it reads. `visit` may fill a node's cache. */
@@ -55,8 +60,9 @@ export class TakeOver {
 
   #takeBlocks(node: Lineage): void {
     if (this.driver.catalog.size === 0) return;
-    const fingerprint = this.provenance.of(node);
-    const giver = fingerprint === undefined ? undefined : this.reuse.transfers.takeOver(node, "rdd", fingerprint);
+    const { provenance, transfers } = this.reuse;
+    const fingerprint = provenance.of(node);
+    const giver = fingerprint && transfers.takeOver(node, "rdd", fingerprint, this.#needed);
     if (giver) this.#taken.push({ rdd: node.id, from: giver.id, what: "blocks", savedMs: giver.use.fillMs });
   }
 
@@ -66,8 +72,7 @@ export class TakeOver {
     const own = mapOutputs.of(shuffle.id);
     if (own.isBegun || own.fingerprint === undefined || this.reuse.isBusy(node.id)) return;
     const written = mapOutputs.find(own.fingerprint);
-    // Two readers in one job would take it from each other.
-    if (!written || this.reuse.isBusy(written.reader) || this.#isInJob(written.reader)) return;
+    if (!written || this.reuse.isBusy(written.reader) || this.#needed.has(written.reader)) return;
     this.#taken.push({ rdd: node.id, from: written.reader, what: "shuffle", savedMs: written.taskMs });
     leftovers.claim(written);
     [own.reader, written.reader] = [written.reader, node.id];
@@ -80,9 +85,5 @@ export class TakeOver {
     driver.post({ type: "shuffleSwapped", rdd: node.id, from: empty, to: written, written: true });
     const hadOwner = driver.cleaner.swap(shuffle, written);
     if (hadOwner) driver.post({ type: "shuffleSwapped", rdd: giver, from: written, to: empty, written: false });
-  }
-
-  #isInJob(rdd: number): boolean {
-    return this.provenance.nodes.some(({ id }) => id === rdd);
   }
 }
