@@ -3,6 +3,7 @@
 import type { Cache } from "../../cache/cache.js";
 import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
 import { MapOutputs } from "../../cache/reuse/map-outputs.js";
+import type { CallSite } from "../../closure/closure.js";
 import { type Fingerprint, fingerprintOf } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { EventBus } from "../../plan/event-bus.js";
@@ -14,6 +15,7 @@ import { CacheTransfers } from "./cache-transfers.js";
 import { KeptResults } from "./kept-results.js";
 import { Leftovers } from "./leftovers.js";
 import { OUT_OF_DATE, Provenance } from "./provenance.js";
+import { QuickLoops } from "./quick-loops.js";
 import { type JobToReuse, ReusingJob } from "./reusing-job.js";
 
 /** A loop that builds on its last step would otherwise keep every step. */
@@ -32,6 +34,8 @@ export class Reuse {
   /** All that remembers earlier work. SQL adds its own. */
   readonly memories: { clear(): void }[];
   readonly #announced = new WeakSet<Lineage>();
+  readonly #quickLoops = new QuickLoops();
+  #site: CallSite | undefined;
   readonly #running: Used[] = [];
 
   constructor(
@@ -49,9 +53,15 @@ export class Reuse {
     bus.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);
   }
 
-  /** Undefined under `manual`. */
+  /** Undefined under `manual`, and for a job in a quick loop that stores nothing. */
   begin(job: JobToReuse): ReusingJob | undefined {
-    return this.driver.conf.reusesWork ? new ReusingJob(this.driver, this, job) : undefined;
+    const { catalog, conf } = this.driver;
+    if (!conf.reusesWork) return undefined;
+    const stores = ({ id, recipe }: Lineage): boolean =>
+      catalog.get(id) !== undefined || recipe.edges.some(({ shuffle }) => shuffle);
+    this.#site = job.call.site;
+    if (this.#quickLoops.includes(job.call.site) && !ancestry([job.root], stores).some(stores)) return undefined;
+    return new ReusingJob(this.driver, this, job);
   }
 
   /** The fingerprint of an RDD whose files have been reviewed, with an obstacle if stored data casts doubt on it. */
@@ -64,6 +74,7 @@ export class Reuse {
 
   /** After a slow job, lets advice see which of its RDDs are equal to others, under `manual` too. */
   announceFingerprints(root: Lineage, jobMs: number): void {
+    if (this.#site) this.#quickLoops.jobEnded(this.#site, jobMs);
     if (jobMs < TRIVIAL_MS) return;
     for (const node of ancestry([root], (other) => this.#announced.has(other))) {
       if (this.#announced.has(node)) continue;

@@ -9,11 +9,9 @@ import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { Batch } from "../../values/batch.js";
 import type { Driver } from "../driver.js";
 import { type KeptResult, LARGEST_RESULT_BYTES } from "./kept-results.js";
+import { NOTABLE_MS } from "./quick-loops.js";
 import type { Reuse } from "./reuse.js";
 import { TakeOver } from "./take-over.js";
-
-/** A quicker job is not worth remembering. */
-export const NOTABLE_MS = 20;
 
 export interface JobToReuse {
   readonly root: Lineage;

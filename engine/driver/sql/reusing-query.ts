@@ -5,7 +5,7 @@ import { LEAST_GAIN_MS } from "../../cache/reuse/placement.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { Plan } from "../../sql/index.js";
 import type { Driver } from "../driver.js";
-import { NOTABLE_MS } from "../reuse/reusing-job.js";
+import { NOTABLE_MS } from "../reuse/quick-loops.js";
 import type { CacheChoice } from "./cache-choice.js";
 import { type Cacheable, type CachedPlan, planIfKnown } from "./cached-plans.js";
 import { coreOf, isWorthCaching, limitedPlan, onlyPassesOn } from "./plan-facts.js";
