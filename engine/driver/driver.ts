@@ -12,12 +12,14 @@ import type { LineageContext } from "../lineage/context.js";
 import type { Lineage } from "../lineage/lineage.js";
 import { EventBus, type EventType, type Listener } from "../plan/event-bus.js";
 import type { EngineEvent } from "../plan/events.js";
+import type { StaleResults } from "../status/stale/stale-results.js";
 import { StatusStore } from "../status/store.js";
 import { Cleaner } from "./cleaner.js";
 import { DurableCaches } from "./durable.js";
 import { JobCancelled } from "./errors.js";
 import { Jobs, type StoppedAction } from "./jobs.js";
 import { Reuse } from "./reuse/reuse.js";
+import { watchStaleResults } from "./stale.js";
 import { VariableNames } from "./variable-names.js";
 
 const MATCHED_SPARK_VERSION = "4.1.2";
@@ -37,6 +39,11 @@ export class Driver implements LineageContext {
    * @internal
    */
   tables: () => readonly Lineage[] = () => [];
+  /**
+   * SQL sets this to its temporary views, by name.
+   * @internal
+   */
+  views: () => readonly (readonly [string, Lineage])[] = () => [];
   /** @internal */
   readonly jobs: Jobs = new Jobs(this);
   /** @internal */
@@ -54,6 +61,8 @@ export class Driver implements LineageContext {
    * @internal
    */
   readonly planTexts = new WeakMap<Lineage, () => string>();
+  /** @internal */
+  readonly stale: StaleResults = watchStaleResults(this, this.#bus);
   readonly #lastIds = { rdd: -1, shuffle: -1, job: -1 };
   readonly #stoppers = new Set<() => Promise<void>>();
   #commands: Promise<unknown>[] = [];

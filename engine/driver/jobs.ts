@@ -110,6 +110,7 @@ export class Jobs {
     driver.nameVariables();
     const { action, site, description = this.description } = call;
     const started = { job: job.id, action, site, description, rdd: lineage.id, ...details };
+    driver.stale.review(lineage, call);
     driver.post({ type: "jobStarted", ...started });
     try {
       return await body(job);

@@ -43,6 +43,8 @@ export interface Recipe {
   readonly edges: readonly Edge[];
   readonly shipped?: readonly Shipped[];
   readonly files?: WatchedFiles;
+  /** For `df.rdd`: the DataFrame, which is no parent, since no task computes it. */
+  readonly frame?: Lineage;
   /** Called once, after the parents have been counted. */
   countPartitions(): number;
   /** Runs the jobs that must come before a job on this RDD, such as sampling for a sort. */

@@ -1,8 +1,17 @@
 import { callSite } from "../../closure/call-site.js";
-import type { RowSource } from "../../driver/sql/source.js";
+import { digestOf, type Fingerprint, fingerprint } from "../../closure/identity/digest.js";
+import type { CapturedUdf, RowSource } from "../../driver/sql/source.js";
 import type { ActionCall } from "../../lineage/context.js";
-import { type Edge, Lineage } from "../../lineage/lineage.js";
-import { analyze, bindColumn, type Catalog, type Expression, type Plan, type Query } from "../../sql/index.js";
+import { type Edge, Lineage, type Recipe, type Shipped } from "../../lineage/lineage.js";
+import {
+  analyze,
+  bindColumn,
+  type Catalog,
+  childrenOf,
+  type Expression,
+  type Plan,
+  type Query,
+} from "../../sql/index.js";
 import { Views } from "./catalog/views.js";
 import { literalOf } from "./literals.js";
 import type { SessionState } from "./session-state.js";
@@ -61,7 +70,10 @@ export class Frame {
     } catch (error) {
       if (!(error instanceof SchemaPending)) throw error;
     }
-    this.lineage = queryNode(session, { operator, detail }, this.#edges);
+    this.lineage = queryNode(session, { operator, detail }, this.#edges, undefined, {
+      shipped: this.#plan && newUdfsIn(this.#plan),
+      identity: () => this.#fingerprint(),
+    });
     session.queries.frames.set(this.lineage, this);
   }
 
@@ -84,6 +96,12 @@ export class Frame {
   /** The plan as the input of another query. */
   get query(): Query {
     return { kind: "analyzed", plan: this.plan };
+  }
+
+  #fingerprint(): Fingerprint {
+    const { digest, obstacle } = this.session.queries.fingerprints(this.lineage.site).computed(this.plan);
+    const names = this.plan.output.map(({ name }) => name);
+    return fingerprint(digestOf(digest, names, this.partitioning), obstacle);
   }
 
   get isPending(): boolean {
@@ -155,17 +173,31 @@ export class Frame {
   }
 }
 
+const searched = new WeakSet<Plan>();
+
+/** The udfs in the steps that a frame has added to those of its parents. */
+function newUdfsIn(root: Plan): Shipped[] {
+  const added = new Set(searched.has(root) ? [] : [root]);
+  for (const plan of added) {
+    searched.add(plan);
+    for (const child of childrenOf(plan)) if (!searched.has(child)) added.add(child);
+  }
+  const calls = [...added].flatMap((plan) => (plan.kind === "udf" ? plan.calls : []));
+  return calls.map(({ udf }) => (udf as CapturedUdf).captured);
+}
+
 /** A node of the lineage that only the SQL engine computes. */
 export function queryNode(
   session: SessionState,
   description: { readonly operator: string; readonly detail?: string; readonly internal?: true },
   edges: readonly Edge[],
   files?: Lineage["recipe"]["files"],
+  extras: Pick<Recipe, "shipped" | "identity"> = {},
 ): Lineage {
   const body = (): never => {
     throw new Error("A DataFrame is not the parent of an RDD. df.rdd reads its rows.");
   };
-  const recipe = { edges, files, countPartitions: () => 1, body };
+  const recipe = { edges, files, countPartitions: () => 1, body, ...extras };
   return new Lineage(session.driver, { ...description, site: callSite(), numPartitions: 1, isQuery: true }, recipe);
 }
 

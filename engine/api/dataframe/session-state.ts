@@ -33,6 +33,7 @@ export class SessionState {
     this.conf = new RuntimeConfig(this.driver);
     this.commands = new Commands(this.driver);
     this.driver.tables = () => [...this.views.all(), ...this.warehouse.opened()].map(({ lineage }) => lineage);
+    this.driver.views = () => this.views.names().map((name) => [name, (this.views.get([name]) as Frame).lineage]);
     const calls = new FunctionCalls(this);
     this.queries = new Queries(this.driver, {
       settings: () => this.conf.sqlSettings(),

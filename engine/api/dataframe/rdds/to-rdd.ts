@@ -28,6 +28,7 @@ export interface QuerySlice extends RowSlice {
 class QueryInput implements Recipe, WatchedFiles {
   readonly edges = [];
   readonly files = this;
+  readonly frame: Lineage | undefined;
   description = "A DataFrame";
   readonly #staging: Staging;
   readonly #earlierCommands: Promise<void>;
@@ -45,6 +46,7 @@ class QueryInput implements Recipe, WatchedFiles {
     waitsForCommands: boolean,
   ) {
     this.#staging = new Staging(session.queries, query, () => session.queries.fingerprints(query.site).of(plan()));
+    this.frame = waitsForCommands ? query : undefined;
     // A later command may itself run a job on this RDD.
     this.#earlierCommands = waitsForCommands ? session.commands.settled() : Promise.resolve();
   }

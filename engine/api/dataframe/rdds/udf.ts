@@ -8,6 +8,7 @@ import type { Scan } from "../../../backends/sql-backend.js";
 import { callSite } from "../../../closure/call-site.js";
 import { capture } from "../../../closure/capture.js";
 import type { Captured } from "../../../closure/closure.js";
+import { standFor } from "../../../closure/signature.js";
 import type { CapturedUdf } from "../../../driver/sql/source.js";
 import { type StagedRows, Staging } from "../../../driver/sql/staging.js";
 import { reviewVersions } from "../../../driver/versions.js";
@@ -50,6 +51,7 @@ export function defineUdf(given: unknown, returnType: string, name?: string): { 
     return new Column((settings) => ({ kind: "udf", udf, args: args.map((arg) => arg.build(settings)) }));
   };
   definitions.set(call, udf);
+  standFor(call, udf.captured.closure);
   return { udf, call };
 }
 
