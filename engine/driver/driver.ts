@@ -177,8 +177,12 @@ export class Driver implements LineageContext {
     if (this.#stopped) throw new Error("This SparkContext has been stopped");
     if (this.#backend) return this.#backend;
     const create = this.conf.isEmbedded ? createEmbeddedBackend : createSparkBackend;
+    const settings = (): Conf => this.conf;
     this.#backend = create({
-      conf: this.conf,
+      // Some settings change while a backend runs.
+      get conf(): Conf {
+        return settings();
+      },
       post: (event, time) => this.post(event, time),
       catalog: this.catalog,
       label: (rdd) => this.store.label(rdd),
