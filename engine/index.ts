@@ -29,5 +29,5 @@ export { JobCancelled, TaskError } from "./driver/errors.js";
 export type { Paths } from "./io/listing.js";
 export type * from "./io/options.js";
 export { HashPartitioner, Partitioner, type Partitioning } from "./lineage/partitioner.js";
-export { StorageLevel } from "./plan/storage-level.js";
+export { type PersistOptions, StorageLevel, type StorageLevelName } from "./plan/storage-level.js";
 export type { RDDStorageInfo, Status } from "./status/snapshot.js";

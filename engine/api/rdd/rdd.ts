@@ -13,7 +13,7 @@ import type {
 } from "../../io/options.js";
 import type { Lineage } from "../../lineage/lineage.js";
 import type { PartitionerLike, Partitioning } from "../../lineage/partitioner.js";
-import { StorageLevel } from "../../plan/storage-level.js";
+import { type PersistOptions, StorageLevel, type StorageLevelName } from "../../plan/storage-level.js";
 import { randomSeed } from "../../values/random.js";
 import type { SparkContext } from "../context.js";
 import { DataFrame } from "../dataframe/dataframe.js";
@@ -115,9 +115,10 @@ export class RDD<out T> {
   /**
    * Keeps each partition from when a job first computes it. It runs nothing itself, and RDDs derived from this
    * one are not persisted with it. To change a level, unpersist first.
+   * @example const prices = sc.parallelize(urls).map(download).persist("DURABLE", { key: "prices-2024" })
    */
-  persist(level: StorageLevel = StorageLevel.MEMORY_ONLY): this {
-    persistence.persist(this.#driver, this.#lineage, level);
+  persist(level: StorageLevel | StorageLevelName = StorageLevel.MEMORY_ONLY, options?: PersistOptions): this {
+    persistence.persist(this.#driver, this.#lineage, level, options);
     return this;
   }
 
