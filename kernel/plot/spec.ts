@@ -10,7 +10,12 @@ const HEIGHT = 320;
 const ROW_HEIGHT = 13;
 const LONGEST_TITLE = 30;
 /** How many characters of labels fit side by side under a chart. */
-const LABEL_ROOM = 60;
+const LABEL_ROOM = 50;
+/** What is left of the width beside an axis of numbers and a legend, about. */
+const AXIS_WIDTH = 340;
+/** This few labels stay level even if they must be cut, and of more than many, only some are written. */
+const FEW_LABELS = 3;
+const MANY_LABELS = 40;
 /** A line of no more points than this marks each. */
 const FEW_POINTS = 60;
 
@@ -52,7 +57,7 @@ export function titleOf({ name }: { readonly name: string }): string {
 
 /** `text` is what the chart is called where it cannot be drawn. */
 export function specOf(figure: Figure, title = figure.title, text?: string): PlotSpec {
-  const notes = figure.notes.filter((note) => note !== "");
+  const notes = [...new Set(figure.notes)].filter((note) => note !== "");
   const guides = Object.entries(figure.guides) as [ChannelName, Guide][];
   const rowsOfLabels = Math.max(figure.guides.y?.labels?.length ?? 0, figure.guides.color?.labels?.length ?? 0);
   const spec = {
@@ -119,8 +124,11 @@ function ticksOf(name: ChannelName, { labels, isWhole, isCount }: Guide): Spec {
   if (!labels) return {};
   if (name === "y") return { labelLimit: 130 };
   const longest = Math.max(0, ...labels.map((label) => label.length));
-  const labelAngle = (longest + 1) * labels.length <= LABEL_ROOM ? 0 : -90;
-  return { labelAngle, labelLimit: 90, labelOverlap: labels.length > 40, ticks: labels.length <= 40 };
+  if (labels.length <= FEW_LABELS || (longest + 1) * labels.length <= LABEL_ROOM) {
+    return { labelAngle: 0, labelLimit: Math.max(90, Math.floor(AXIS_WIDTH / Math.max(1, labels.length))) };
+  }
+  const isCrowded = labels.length > MANY_LABELS;
+  return { labelAngle: -90, labelLimit: 90, labelOverlap: isCrowded, ticks: !isCrowded };
 }
 
 /** An expression for an object with a line for each guide. Vega-Lite's own would not escape the titles. */

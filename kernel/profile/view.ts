@@ -96,7 +96,7 @@ function barsText(bars: readonly number[]): string {
     .join("");
 }
 
-function lineText({ value, remark }: Line): string {
+function lineText({ value: rounded, exact: value = rounded, remark }: Line): string {
   return [...(value === undefined ? [] : [clip(visibleText(value), LONGEST_VALUE)]), ...(remark ? [remark] : [])].join(
     " ",
   );

@@ -8,7 +8,7 @@ const IMPLICIT_ANY = new Set([
   2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034,
   7051, 7053, 7055, 7057,
 ]);
-const MISSING_MODULE = 2307;
+const MISSING_MODULE = new Set([2307, 2882]);
 const ASSIGNS_TO_IMPORT = 2632;
 const FORGOT_AWAIT = 2773;
 
@@ -45,7 +45,7 @@ export function isForgiven({ code }: TypeScript.Diagnostic): boolean {
 /** Leaves out how cells are joined, and advice about a tsconfig.json that a notebook does not have. */
 export function reword(message: string, { code, relatedInformation = [] }: TypeScript.Diagnostic): string {
   if (code === ASSIGNS_TO_IMPORT) return message.replace("an import", "a constant");
-  const missing = code === MISSING_MODULE && /'([^./][^']*)'/.exec(message)?.[1];
+  const missing = MISSING_MODULE.has(code) && /'([^./][^']*)'/.exec(message)?.[1];
   if (missing) return `${message} ${installRemedy(missing)}`;
   const plain = message
     .replace(OVERLOAD_FOR_OTHER_ZEROS, "")

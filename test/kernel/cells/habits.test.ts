@@ -43,7 +43,7 @@ test("plot, histogram and %profile show themselves, and their jobs bear the user
     "[...new Set(sc.status().jobs.map((job) => [job.label, job.action, job.site.line].join()))].sort().join(' ')";
   expect(await value(jobs)).toBe("'numbers,histogram,3 numbers,plot.bar,2'");
   expect(JSON.stringify((await kernel.run("%profile numbers")).displays)).toMatch(/number +0 +5 +0 min, 4 max, █████ /);
-  expect(await failure("%profile badge")).toBe("badge is not a DataFrame, an RDD, an array or a Map.");
+  expect(await failure("const one = 1\n%profile one")).toBe("one is not a DataFrame, an RDD, an array or a Map.");
 });
 
 test("%npm installs a package that is then typed and importable, in tasks too, by npm: specifiers", async () => {
