@@ -49,7 +49,8 @@ export class Captures {
   }
 
   add(node: Lineage, run: Run): void {
-    const shipped = shippedFor(node);
+    // The step that calls a udf is made by an action on a DataFrame, which is the one to name.
+    const shipped = node.operator === "udf" ? [] : shippedFor(node);
     const variables = shipped.flatMap((part) => this.#variablesOf(part, run));
     const locals = shipped.flatMap(({ locals: part }) => {
       const fn = part?.fn.deref();

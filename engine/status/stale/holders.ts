@@ -58,12 +58,11 @@ export class Holders {
     if (!tenures) return undefined;
     const held = this.#stillHeld(node);
     if (held.some(({ isView }) => !isView)) return undefined;
-    for (const [key, { name, series }] of tenures) {
+    const replacements = [...tenures].flatMap(([key, { name, series }]) => {
       const by = this.#current.get(key)?.deref();
-      if (!by || this.#tenures.get(by)?.get(key)?.series === series) continue;
-      return { name, by, view: held[0] };
-    }
-    return undefined;
+      return by && this.#tenures.get(by)?.get(key)?.series !== series ? { name, by, view: held[0] } : [];
+    });
+    return replacements.sort((a, b) => b.by.id - a.by.id)[0];
   }
 
   /** `node`, and the RDDs before it in its series, which running the first cell of that series again would give. */

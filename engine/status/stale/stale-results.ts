@@ -125,15 +125,13 @@ export class StaleResults {
         pathFrom(node).some((later) => this.#captures.hasCopied(later, path, run));
       const change = this.#captures.changeIn(node, isRenewed);
       if (change) causes.push({ ...change, taker: node });
-      for (const { parent } of node.recipe.edges) {
+      const { edges, frame } = node.recipe;
+      for (const { parent } of frame ? [{ parent: frame }] : edges) {
         const found = this.#standIn(parent, node);
         if ("taker" in found) causes.push(found);
         else if (!children.has(found)) children.set(found, node);
       }
     }
-    // A view may be queried as it is, with no RDD between it and the job.
-    const ofRoot = this.#standIn(root, root);
-    if ("taker" in ofRoot && ofRoot.earlierRun) causes.push(ofRoot);
     return causes.length > 0 ? this.#describe(causes, pathFrom) : undefined;
   }
 
@@ -142,7 +140,7 @@ export class StaleResults {
     const replacement = this.#holders.replacementOf(parent);
     if (!replacement) return parent;
     const { name, by } = replacement;
-    const view = child === parent || READS_VIEWS.includes(child.operator) ? replacement.view : undefined;
+    const view = READS_VIEWS.includes(child.operator) ? replacement.view : undefined;
     const takenIn = Math.min(this.#runs.get(child)?.order ?? Infinity, view?.since.order ?? Infinity);
     // A cell that uses one variable for several things means each to keep what it took.
     if (takenIn >= (this.#runs.get(by)?.order ?? -1)) return parent;
