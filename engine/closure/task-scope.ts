@@ -112,6 +112,11 @@ export class TaskScope {
     return [...this.idsUnder(id)].map((part) => this.loaded.get(part) as Loaded);
   }
 
+  /** The variables that a restored closure captured. */
+  variables(id: number): Restored["variables"] {
+    return this.loaded.get(id)?.variables ?? [];
+  }
+
   /** Throws if the task has changed a value that this closure captured. */
   assertUnchanged(id: number): void {
     const path = this.firstChange(id, this.idsUnder(id));

@@ -97,7 +97,7 @@ function finish(context: RunningTask): number[] {
 }
 
 function metricsOf(
-  { meters, shuffle, spill }: RunningTask,
+  { meters, shuffle, spill, captures }: RunningTask,
   shares: number[],
   runMs: number,
   gcMs: number,
@@ -117,6 +117,7 @@ function metricsOf(
       ms: msOf(meter),
       records: meter.records,
       bytes: meter.bytes,
+      changedCapture: captures.changeBy(meter.rdd),
     }));
   return {
     runMs,

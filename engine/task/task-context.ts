@@ -1,6 +1,7 @@
 import { type Effects, jointEffects } from "../closure/effects.js";
 import { TaskScope } from "../closure/task-scope.js";
 import { TaskEffects } from "./effects/task-effects.js";
+import { CaptureWatch } from "./metrics/capture-watch.js";
 import { Meter, type Work } from "./metrics/meter.js";
 import { current } from "./metrics/profiler.js";
 import { SpillFile } from "./spill/spill-file.js";
@@ -35,6 +36,7 @@ export class RunningTask {
   readonly meters: Meter[] = [];
   readonly shuffle = { readBytes: 0, readRecords: 0, writeBytes: 0, writeRecords: 0 };
   readonly spill: SpillFile;
+  readonly captures = new CaptureWatch();
   readonly completionListeners: (() => unknown)[] = [];
   readonly effects: TaskEffects = new TaskEffects(this);
   /** The record last handed to a function that iterates over its partition. */
@@ -73,6 +75,7 @@ export class RunningTask {
     this.effects.watchClosure(id);
     // A function can call the methods of any class whose instances are among its records.
     const effects = jointEffects([id, ...this.task.classes].map((closure) => this.scope.effects(closure)));
+    if (effects.mutates) this.captures.watch(this.currentMeter?.rdd ?? this.task.rdd, this.scope.variables(id));
     return { fn, key: this.environment.closure(id).codeKey, effects };
   }
 

@@ -43,9 +43,9 @@ export function sameState(a: State, b: State): boolean {
   return a.digest === b.digest && Object.keys(a.lazy).every((path) => (b.lazy[path] ?? a.lazy[path]) === a.lazy[path]);
 }
 
-/** Whether a member of a built-in object was put there by a program. Each task has its own `Math.random`. */
+/** Whether a member of a built-in object was put there by a program. Tasks have their own `Math.random` and `Date`. */
 export function isPatch(owner: object, key: PropertyKey, { value, get, enumerable }: PropertyDescriptor): boolean {
-  if (owner === Math && key === "random") return false;
+  if ((owner === Math && key === "random") || (owner === Date && key === Symbol.hasInstance)) return false;
   const code = get ?? value;
   return typeof code === "function" ? !isNative(code) : enumerable === true;
 }

@@ -56,6 +56,12 @@ export function trapClock(listener: Listener): void {
   WatchedDate.prototype = NativeDate.prototype;
   // A bound function shows no source.
   const date = Object.defineProperties(WatchedDate.bind(undefined), Object.getOwnPropertyDescriptors(NativeDate));
+  // V8 would answer `instanceof` for a bound function on its slow path.
+  Object.defineProperty(date, Symbol.hasInstance, {
+    value(this: object, value: unknown): boolean {
+      return this === date ? value instanceof NativeDate : Function.prototype[Symbol.hasInstance].call(this, value);
+    },
+  });
   Object.defineProperty(NativeDate.prototype, "constructor", { value: date });
   Object.defineProperty(globalThis, "Date", { value: date });
   trap(date, /^now$/, hear);
