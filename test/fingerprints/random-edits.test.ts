@@ -1,5 +1,5 @@
 // Edits a notebook at random in a kernel that reuses work. Each answer must be that of a kernel under
-// `kindling.cache=manual` which runs the whole notebook from the top, and which is a new one after every few edits.
+// `kindling.cache=manual` which builds every RDD and DataFrame afresh, and which is a new one after every few edits.
 //
 // KINDLING_EDITS sets the number of edits, KINDLING_SEED the seed, and KINDLING_NEW_KERNEL_EVERY how many edits one
 // reference kernel serves.
@@ -21,10 +21,12 @@ const SETUP = CELLS.indexOf("setup");
 const COUNT_REUSE = `const reused = [];
   sc.driver.subscribe(({ what }) => void reused.push(what), ["workReused"]);`;
 
-/** Joins the cells on each side of the set-up, since starting a cell takes longer than most of these do. */
-async function runCells(kernel: TestKernel, cells: string[], from: number) {
-  const first = cells.slice(from, SETUP + 1);
-  for (const cell of [...first, cells.slice(Math.max(from, SETUP + 1)).join("\n")]) await kernel.run(cell);
+/** Runs the cells from one of them on, and asks. Starting a cell takes longer than most of these do, so they are joined. */
+async function answersOf(kernel: TestKernel, cells: string[], from: number, asking: string, asksApart = false) {
+  for (const cell of cells.slice(from, SETUP + 1)) await kernel.run(cell);
+  const rest = cells.slice(Math.max(from, SETUP + 1)).join("\n");
+  if (asksApart) await kernel.run(rest);
+  return lastValue(kernel, `${asksApart ? "" : rest}\n[${asking}, reused.splice(0)]`);
 }
 
 test(`${EDITS} random edits give the answers of a new kernel, and reuse work`, {
@@ -63,13 +65,9 @@ test(`${EDITS} random edits give the answers of a new kernel, and reuse work`, {
     story.push(`${edit}: ${knob}=${notebook.at[knob]}, from ${CELLS[from]}${dropped ? `, unpersist ${dropped}` : ""}`);
 
     if (dropped) await reusing.run(`await ${dropped}.unpersist();`);
-    const answersOf = async (kernel: TestKernel, cells: string[], first: number) => {
-      await runCells(kernel, cells, first);
-      return lastValue(kernel, `[${asking}, reused.splice(0)]`);
-    };
     const [[answers, reused], [expected, reusedByReference]] = await Promise.all([
-      answersOf(reusing, notebook.cells(false), from),
-      answersOf(reference, notebook.cells(true), 0),
+      answersOf(reusing, notebook.cells(false), from, asking, random() < 0.3),
+      answersOf(reference, notebook.cells(true), isReferenceOld || edited <= SETUP ? 0 : SETUP + 1, asking),
     ]);
     const context = [`Seed ${SEED}`, ...story.slice(-12), ...notebook.cells(false), asking].join("\n");
     expect(answers, context).toEqual(expected);
