@@ -21,6 +21,11 @@ export function resetLoading(prepare: () => void): void {
   beforeLoading = prepare;
 }
 
+/** For code of a package that is copied, and so runs with no import. */
+export function expectPackageCode(): void {
+  beforeLoading();
+}
+
 export async function whileLoading<T>(module: string, load: () => Promise<T>): Promise<T> {
   beforeLoading();
   loading = module;

@@ -13,7 +13,8 @@ import { compileUnits } from "./compile.js";
 import { ANY_EFFECTS, type Effects, jointEffects } from "./effects.js";
 import { loadModule } from "./exports.js";
 import { type Header, splitClosure } from "./format.js";
-import { isEngineModule } from "./modules.js";
+import { expectPackageCode } from "./loading.js";
+import { isEngineModule, isPackageFile } from "./modules.js";
 import { Snapshot } from "./snapshot.js";
 import { type Lookup, TaskWorld } from "./world/task-world.js";
 
@@ -202,6 +203,7 @@ export class TaskScope {
     const { modules, classes, broadcasts } = header;
     this.taskCode.mayMutate ||= ownEffects(header).mutates;
     this.world?.admit(id, header);
+    if (header.units.some(({ file }) => isPackageFile(file))) expectPackageCode();
     for (const name of modules) if (!namespaces.has(name)) namespaces.set(name, await loadModule(name));
     for (const part of classes) await this.load(part);
     for (const part of broadcasts) await this.load(part, true);

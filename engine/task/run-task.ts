@@ -53,6 +53,8 @@ export async function runTask(task: Task, environment: TaskEnvironment): Promise
     };
   } catch (cause) {
     const failure = failureOf(context, cause);
+    // What the task left in its modules counts against later tasks.
+    if (running === context) context.effects.report(false);
     finish(context);
     return { kind: "failed", failure, cause };
   }

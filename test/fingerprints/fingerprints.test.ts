@@ -21,7 +21,7 @@ const packageOf = (name: string, code: string, version = "1.0.0") => ({
 
 const TOOLS = `
 const fs = require("fs"), { randomBytes } = require("crypto"), { now } = Date, os = require("os");
-const seen = new Set(), resultCache = new Map(), state = { calls: 0 };
+const seen = new Set(), resultCache = new Map(), fileCache = {}, state = { calls: 0 };
 let table;
 class Tally { static #count = 0; static next() { return Tally.#count++; } }
 Object.assign(exports, {
@@ -41,6 +41,8 @@ Object.assign(exports, {
   get: (url) => fetch(url).then((response) => response.text()),
   isNew: (x) => !seen.has(x) && Boolean(seen.add(x)),
   bump: () => increment(state),
+  lookUp: () => (fileCache.rows ??= fs.readFileSync("rows.csv", "utf8")),
+  timer: () => () => performance.now(),
   tally: () => Tally.next(),
   leak: () => (globalThis.leaked = (globalThis.leaked ?? 0) + 1),
 });
@@ -235,6 +237,7 @@ describe("an obstacle", () => {
     ['import { Ticket } from "./counter"', "sc.parallelize([new Ticket()]).map((t) => t.take())", /counter keeps/],
     ['import { Sized } from "./loaded"', "numbers.map(() => new Sized().size)", /loaded, which uses files when/],
     ['import { scale } from "rated"', "numbers.map((x) => scale(x))", /rated, which reads the environment when/],
+    ["const timed = tools.timer()", "numbers.map(timed)", /clock/],
     ["const met = new Set()", "numbers.map((x) => met.add(x).size)", /changes met, which it captured/],
     ["class Clock { read() { return Date.now(); } }", "sc.parallelize([new Clock()]).map((c) => c.read())", /clock/],
     [
@@ -247,6 +250,12 @@ describe("an obstacle", () => {
   ])("is seen after %s", async (declaration, rdd, reason) => {
     await kernel.run(declaration);
     expect((await value(`await after(${rdd})`)).obstacle?.reason).toMatch(reason);
+  });
+
+  test("is seen when a package answers from a file that it read for an earlier RDD", async () => {
+    const reasons = await value(`const first = await after(numbers.map(() => tools.lookUp()));
+      [first, await after(numbers.map(() => tools.lookUp().length))].map(({ obstacle }) => obstacle?.reason)`);
+    expect(reasons).toEqual(["uses files", "uses state that tools keeps between tasks"]);
   });
 
   test("is not seen in a method that no task calls", async () => {

@@ -40,11 +40,11 @@ function buildDigest(): string {
 
 /** The same object for as long as the world is the same. */
 export function identifyWorld(): WorldIdentity {
-  const { TZ } = process.env;
-  const outline = `${TZ} ${setups.at(-1)?.module}`;
+  const { TZ, NODE_ENV } = process.env;
+  const outline = `${TZ} ${NODE_ENV} ${setups.at(-1)?.module}`;
   if (latest?.outline === outline) return latest.identity;
   build ??= buildDigest();
-  const base = [build, TZ ?? systemTimeZone(), process.env.NODE_ENV];
+  const base = [build, TZ ?? systemTimeZone(), NODE_ENV];
   const identity = {
     plain: digestOf(base, lastRuns(setups.filter(({ reachesGlobals }) => reachesGlobals))),
     withModules: digestOf(base, lastRuns(setups)),
@@ -69,12 +69,11 @@ export function identifySetup(
     units.some(({ expression }) => REACHES_GLOBALS.test(expression)) ||
     modules.some((module) => module.startsWith("file:"));
   const settings = needs.checks.map((check) => readNow(check).state.digest);
-  // Running such code twice may differ from running it once.
+  // Running such code twice may differ from running it once, and it may have read files into what others declared.
   const accumulates = altersOthers || units.some(({ expression }) => /\bglobal(This)?\b/.test(expression));
-  const history = accumulates ? setups.map(({ digest }) => digest) : [];
   // Records name a declared class by the number of its set-up, which no other run shares.
-  const run = values.some(isConstructor) ? randomUUID() : null;
-  return { digest: digestOf(identifyClosure(closure).digest, settings, history, run), reachesGlobals };
+  const run = accumulates || values.some(isConstructor) ? randomUUID() : null;
+  return { digest: digestOf(identifyClosure(closure).digest, settings, run), reachesGlobals };
 }
 
 function isConstructor(value: unknown): boolean {

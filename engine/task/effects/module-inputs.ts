@@ -7,13 +7,16 @@ import { Reason } from "../../closure/identity/reasons.js";
 import { packagesUnder } from "../../closure/imports.js";
 import { copyName, localPath, moduleLabel, packageName, packageRoot } from "../../closure/modules.js";
 
-/** Packages look at these to decide how much to say. `NODE_ENV` and the time zone are part of every fingerprint. */
-const HARMLESS_VARIABLES = /^(NODE_|DEBUG|TZ$|NO_COLOR$|FORCE_COLOR$)/;
+const IN_EVERY_FINGERPRINT = /^(NODE_ENV|TZ)$/;
+/** Packages look at these as they load, to decide how much to say. */
+const VERBOSITY = /^(NODE_|DEBUG|NO_COLOR$|FORCE_COLOR$)/;
 
 /** By a package's folder, a local module's file, or a set-up's name. */
 const inputs = new Map<string, string>();
 
-export const isHarmlessVariable = (name: string | undefined): boolean => HARMLESS_VARIABLES.test(name ?? "");
+export function isHarmlessVariable(name: string, isLoading: boolean): boolean {
+  return IN_EVERY_FINGERPRINT.test(name) || (isLoading && VERBOSITY.test(name));
+}
 
 /** `files` are those of the stack, from the caller of the trap to the top level of the module that is being run. */
 export function noteModuleInput(loading: string, reason: string, files: readonly string[]): void {

@@ -8,85 +8,19 @@ import { builtInExport, indexBuiltIns, isNative } from "../../closure/built-ins.
 import { isRequire } from "../../closure/code.js";
 import { exportOf, readMembers } from "../../closure/exports.js";
 import { CELL_SCOPE } from "../../closure/format.js";
-import { boundParts, type Scope, scopesOf } from "../../closure/inspector.js";
+import { boundParts, type Scope } from "../../closure/inspector.js";
 import { loadCount } from "../../closure/loading.js";
 import { isEngineModule, isPackageFile } from "../../closure/modules.js";
 import { standardGlobals } from "../../closure/syntax.js";
-import { namesIn, wordsOf } from "./function-names.js";
-import { isCacheName, isFilledIn, isObject, ObjectState } from "./object-state.js";
+import { Baseline, type ScopeState } from "./baseline.js";
+import { wordsOf } from "./function-names.js";
+import { isCacheName, isFilledIn, isObject } from "./object-state.js";
 
 /** Past this many objects, only functions are followed. */
 const MOST_OBJECTS = 20_000;
-/** Two scopes that share this many functions are one, which is then read once for all of them. */
-const LARGE_SCOPE = 20;
 
 /** A call such as `_[name](x)` could be of any member. */
 const COMPUTED_CALL = /\]\s*\(/;
-
-/** The variables of one scope as they first were, and the means to read them again. */
-interface ScopeState {
-  readonly before: Scope;
-  /** Its variables' names, by which a scope is known again after an import. */
-  readonly signature: string;
-  read(): Scope;
-}
-
-interface LargeScope {
-  readonly state: ScopeState;
-  readonly functions: readonly (readonly [name: string, fn: unknown])[];
-}
-
-interface FunctionState {
-  readonly members: readonly string[];
-  readonly variables: readonly { scope: ScopeState; name: string; isAssigned: boolean }[];
-  /** The names that it takes from the global object. */
-  readonly globals: readonly string[];
-}
-
-/** What has been looked at since the last import or set-up. */
-class Baseline {
-  readonly loads = loadCount();
-  readonly #functions = new WeakMap<object, FunctionState>();
-  readonly #objects = new WeakMap<object, ObjectState>();
-  readonly #largeScopes: LargeScope[] = [];
-  readonly globals: ScopeState = { before: ownGlobals(), signature: "globalThis", read: ownGlobals };
-
-  objectState(object: object): ObjectState {
-    if (!this.#objects.has(object)) this.#objects.set(object, new ObjectState(object));
-    return this.#objects.get(object) as ObjectState;
-  }
-
-  functionState(fn: object): FunctionState {
-    if (!this.#functions.has(fn)) this.#functions.set(fn, this.#examine(fn));
-    return this.#functions.get(fn) as FunctionState;
-  }
-
-  #examine(fn: object): FunctionState {
-    const { variables, members } = namesIn(Function.prototype.toString.call(fn));
-    const all = variables.size > 0 ? scopesOf(fn) : [];
-    const scopes = all.map((before, depth) => this.#scopeState(before, () => scopesOf(fn)[depth]));
-    const found = [...variables].map(([name, isAssigned]) => ({
-      scope: scopes.find(({ before }) => Object.hasOwn(before, name)),
-      name,
-      isAssigned,
-    }));
-    return {
-      members,
-      variables: found.flatMap(({ scope, ...use }) => (scope ? { scope, ...use } : [])),
-      globals: found.flatMap(({ scope, name }) => (scope ? [] : name)),
-    };
-  }
-
-  #scopeState(before: Scope, read: () => Scope): ScopeState {
-    const isSame = ({ functions }: LargeScope): boolean => functions.every(([name, fn]) => before[name] === fn);
-    const known = this.#largeScopes.find(isSame);
-    if (known) return known.state;
-    const state = { before, signature: Object.keys(before).join(), read };
-    const functions = Object.entries(before).filter(([, value]) => typeof value === "function");
-    if (functions.length >= LARGE_SCOPE) this.#largeScopes.push({ state, functions });
-    return state;
-  }
-}
 
 let baseline = new Baseline();
 /** What any task has changed. A task that merely reads one of these depends on the tasks that came before it. */
@@ -104,6 +38,8 @@ export class ModuleState {
   readonly #loads = loadCount();
   /** Whether each belongs to a package. */
   readonly #objects = new Map<object, boolean>();
+  /** The caches of packages, whose contents are not followed. */
+  readonly #caches = new Set<object>();
   readonly #variables = new Map<ScopeState, WatchedVariables>();
   readonly #baseline: Baseline;
   readonly #queue: [value: object, ofPackage: boolean][] = [];
@@ -137,17 +73,21 @@ export class ModuleState {
     return this.#loads !== loadCount();
   }
 
-  /** Whether any task has changed it. All of it is compared, so that later tasks know which parts. */
-  hasChanged(): boolean {
+  /**
+   * Whether any task has changed it. All of it is compared, so that later tasks know which parts. If it `trustsCaches`,
+   * what a package has only cached or filled in does not count.
+   */
+  hasChanged(trustsCaches: boolean): boolean {
     let hasChanged = this.#isOpaque;
-    for (const [object, ofPackage] of this.#objects) {
-      if (changedObjects.has(object) || this.#baseline.objectState(object).hasChanged(ofPackage)) {
-        changedObjects.add(object);
-        hasChanged = true;
-      }
-    }
+    const compare = (object: object, isLenient: boolean): void => {
+      if (!changedObjects.has(object) && !this.#baseline.objectState(object).hasChanged(isLenient)) return;
+      changedObjects.add(object);
+      hasChanged = true;
+    };
+    for (const [object, ofPackage] of this.#objects) compare(object, ofPackage && trustsCaches);
+    for (const cache of this.#caches) if (!trustsCaches || changedObjects.has(cache)) compare(cache, false);
     for (const [scope, watched] of this.#variables) {
-      if (watched.isAssigned) noteChangedVariables(scope, watched);
+      if (watched.isAssigned) noteChangedVariables(scope, watched.names, watched.ofPackage && trustsCaches);
       for (const name of changedVariables.get(scope.signature) ?? []) hasChanged ||= watched.names.has(name);
     }
     return hasChanged;
@@ -186,7 +126,7 @@ export class ModuleState {
   }
 
   #reachMember(owner: object, key: string | symbol, value: unknown, ofPackage: boolean): void {
-    if (ofPackage && isCacheName(key) && typeof value !== "function") return;
+    if (ofPackage && this.#takeAsCache(key, value)) return;
     if (typeof key === "symbol" || typeof value !== "function" || this.#names.has(key) || !this.#isApi(owner, key)) {
       this.#reach(value, ofPackage);
     } else this.#unnamed.set(key, [...(this.#unnamed.get(key) ?? []), [value, ofPackage]]);
@@ -219,11 +159,18 @@ export class ModuleState {
     }
     for (const { scope, name, isAssigned } of variables) {
       const value = scope.before[name];
-      if (ofPackage && isCacheName(name) && typeof value !== "function") continue;
       this.#watch(scope, [name], ofPackage, isAssigned);
+      if (ofPackage && this.#takeAsCache(name, value)) continue;
       if (name === CELL_SCOPE) this.#followCellScope(value as Scope, members);
       else this.#reach(value, ofPackage);
     }
+  }
+
+  #takeAsCache(name: string | symbol, value: unknown): boolean {
+    if (!isCacheName(name) || typeof value !== "object" || value === null || types.isProxy(value)) return false;
+    this.#caches.add(value);
+    this.#baseline.objectState(value);
+    return true;
   }
 
   #addName(name: string): void {
@@ -248,19 +195,15 @@ export class ModuleState {
   }
 }
 
-/** The members that programs have put on the global object. */
-function ownGlobals(): Scope {
-  const names = Object.keys(globalThis).filter((name) => !standardGlobals().has(name));
-  return Object.assign(
-    Object.create(null),
-    Object.fromEntries(names.map((name) => [name, Reflect.get(globalThis, name)])),
-  );
-}
-
-function noteChangedVariables({ before, signature, read }: ScopeState, { names, ofPackage }: WatchedVariables): void {
+function noteChangedVariables(
+  { before, signature, read }: ScopeState,
+  names: Iterable<string>,
+  isLenient: boolean,
+): void {
   const now = read();
   for (const name of names) {
-    if (Object.is(before[name], now[name]) || (ofPackage && isFilledIn(before[name], now[name]))) continue;
+    const isHarmless = isLenient && (isCacheName(name) || isFilledIn(before[name], now[name]));
+    if (isHarmless || Object.is(before[name], now[name])) continue;
     changedVariables.set(signature, (changedVariables.get(signature) ?? new Set<string>()).add(name));
   }
 }

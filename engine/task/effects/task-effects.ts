@@ -34,6 +34,7 @@ export class TaskEffects {
   /** By the class of some records, whose methods any function may call. */
   readonly #usesOfClasses = new Map<object, ModuleUse>();
   #lastNoted: Meter | undefined;
+  #trustsCaches = true;
 
   constructor(private readonly running: RunningTask) {
     onResolved((type, module) => {
@@ -54,6 +55,11 @@ export class TaskEffects {
     if (!this.isCurious) return;
     this.#lastNoted = this.running.currentMeter as Meter;
     this.#charge(this.#lastNoted, reason, innermostUserSite());
+  }
+
+  /** Says that a package has read something from outside, so that what it has cached is no longer harmless. */
+  distrustCaches(): void {
+    this.#trustsCaches = false;
   }
 
   /** Call it once a closure has been restored, before any of its code runs. */
@@ -79,7 +85,8 @@ export class TaskEffects {
       if (!lasting.has(id)) lasting.set(id, this.#lastingEffectOf(id, isLast));
       return lasting.get(id);
     };
-    const ofRecords = first(task.classes, lastingEffectOf) ?? first(this.#usesOfClasses.values(), effectOfUse);
+    const ofRecords =
+      first(task.classes, lastingEffectOf) ?? first(this.#usesOfClasses.values(), (use) => this.#effectOf(use));
     if (ofRecords || scope.mayMutate) {
       for (const meter of meters) {
         const { closures } = this.#workOf(meter);
@@ -97,7 +104,12 @@ export class TaskEffects {
   #lastingEffectOf(id: number, isLast: boolean): string | undefined {
     const use = this.#usesOfClosures.get(id);
     const changed = this.running.scope.changedValue(id, isLast);
-    return (use && effectOfUse(use)) ?? (changed && `changes ${changed}, which it captured`);
+    return (use && this.#effectOf(use)) ?? (changed && `changes ${changed}, which it captured`);
+  }
+
+  #effectOf({ state, modules, subjects }: ModuleUse): string | undefined {
+    if (!state.hasChanged(this.#trustsCaches)) return inputOf(subjects);
+    return `uses state that ${[...new Set(modules.map(moduleLabel))].join(" or ")} keeps between tasks`;
   }
 
   #charge(meter: Meter, reason: string, site: CallSite | null): void {
@@ -131,11 +143,6 @@ function stateOf(key: string, roots: readonly object[], code: string): ModuleSta
   const create = (): ModuleState => new ModuleState(roots, code);
   if (moduleStates.obtain(key, create).isOutdated) moduleStates.delete(key);
   return moduleStates.obtain(key, create);
-}
-
-function effectOfUse({ state, modules, subjects }: ModuleUse): string | undefined {
-  const names = (): string => [...new Set(modules.map(moduleLabel))].join(" or ");
-  return inputOf(subjects) ?? (state.hasChanged() ? `uses state that ${names()} keeps between tasks` : undefined);
 }
 
 /** A local module that was only copied from is imported too, but its values are the driver's. */

@@ -4,13 +4,15 @@ import { fileURLToPath } from "node:url";
 import { stackFrames } from "../../closure/call-site.js";
 import { Reason } from "../../closure/identity/reasons.js";
 import { moduleLoading, resetLoading } from "../../closure/loading.js";
-import { isEngineModule, isKindlingFile } from "../../closure/modules.js";
+import { isEngineModule, isKindlingFile, isPackageFile } from "../../closure/modules.js";
 import { isHarmlessVariable, noteModuleInput } from "./module-inputs.js";
 import type { TaskEffects } from "./task-effects.js";
 import { trapClock, trapNode } from "./traps.js";
 
 /** Enough to get from a trap, through Node's own frames, to the code that set it off. */
 const NEAR_FRAMES = 10;
+/** What a package may read once, and answer from in later tasks. */
+const WORTH_KEEPING: readonly string[] = [Reason.files, Reason.network, Reason.program, Reason.environment];
 const TRAPS_FOLDER = new URL(".", import.meta.url).href;
 
 let watched: TaskEffects | undefined;
@@ -43,13 +45,15 @@ export function noteEffect(reason: string): void {
 
 function hear(reason: string, variable?: string): void {
   const isLoading = moduleLoading() !== null;
-  if (isListening || isHarmlessVariable(variable) || !(isLoading || watched?.isCurious)) return;
+  if (isListening || !(isLoading || watched?.isCurious)) return;
+  if (variable !== undefined && isHarmlessVariable(variable, isLoading)) return;
   // Reading the stack may itself set off a trap.
   isListening = true;
   const [caller] = callers(NEAR_FRAMES);
   // Node writes to a connection on a stack of its own.
   const isUsers = caller === undefined ? reason === Reason.network : !isKindlings(caller);
   if (isUsers) noteEffect(reason);
+  if (isUsers && !isLoading && WORTH_KEEPING.includes(reason) && isPackageFile(caller ?? "")) watched?.distrustCaches();
   isListening = false;
 }
 
