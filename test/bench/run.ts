@@ -8,12 +8,14 @@ import { cluster, scale, workloads } from "./compare.js";
 import { crossing } from "./crossing.js";
 import { cells, launch } from "./kernel.js";
 import { learning } from "./learning.js";
+import { sessions } from "./sessions/section.js";
 import { sql } from "./sql.js";
 import { wide } from "./wide/section.js";
 
 const SECTIONS: Record<string, (choices: string[]) => Promise<void>> = {
   workloads,
   wide,
+  sessions,
   learning,
   launch,
   cells,

@@ -1,0 +1,41 @@
+// Four weeks of a shop's web log, the same bytes on every machine.
+
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { seededRandom } from "#engine/values/random.js";
+import { here } from "../measure.js";
+
+const LINES_A_WEEK = 120_000;
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+const AGENTS = [
+  "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0",
+  "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/126.0 Safari/537.36",
+  "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148",
+  "Mozilla/5.0 (compatible; ExampleBot/2.1)",
+];
+
+function weekOfLog(week: number) {
+  const random = seededRandom(week, 0);
+  const skewedBelow = (count: number) => Math.floor(count ** random()) - 1;
+  const pick = (choices: unknown[]) => choices[skewedBelow(choices.length + 1)];
+  return Array.from({ length: LINES_A_WEEK }, (_, line) => {
+    const client = skewedBelow(50_000);
+    const time = new Date(Date.UTC(2024, 1, 1) + (week - 1 + line / LINES_A_WEEK) * WEEK_MS).toISOString();
+    const section = pick(["item", "search", "category", "basket"]);
+    const request = `${section === "basket" ? "POST" : "GET"} /${section}/${skewedBelow(5000)}`;
+    const query = pick(["", "?from=mail", "?from=advert&page=2"]);
+    const status = random() < 0.95 ? 200 : pick([404, 304, 500, 503]);
+    const bytes = Math.floor(random() * 100_000);
+    const ms = Math.floor(-Math.log(1 - random()) * (section === "search" ? 400 : 80) + bytes / 1000);
+    return `10.0.${client >> 8}.${client & 255} - - [${time}] "${request}${query}" ${status} ${bytes} ${ms}ms "${pick(AGENTS)}"\n`;
+  }).join("");
+}
+
+/** The folder of the logs, which are made on first use. */
+export function logFolder() {
+  const folder = here("../../.cache/bench/logs");
+  if (existsSync(folder)) return folder;
+  mkdirSync(`${folder}.partial`, { recursive: true });
+  for (const week of [1, 2, 3, 4]) writeFileSync(`${folder}.partial/week-${week}.log`, weekOfLog(week));
+  renameSync(`${folder}.partial`, folder);
+  return folder;
+}

@@ -1,0 +1,78 @@
+// Plays a scripted session in real kernels. In a script, `// %% NAME` starts a cell, `// %% again NAME` runs an earlier
+// cell unchanged, and `// %% restart` starts a new kernel. A comment marks each place where a cache could go: "best" at
+// the best placement by hand, and "all" at every other named step.
+
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startKernel, type TestKernel } from "../../support/kernel.js";
+import { evaluate, here, SETTINGS } from "../measure.js";
+import { logFolder } from "./logs.js";
+
+export interface Step {
+  readonly name: string;
+  /** Undefined for the restart. */
+  readonly code?: string;
+}
+
+/** What each way of placing caches puts at the "best" marks, and at the "all" marks. */
+const PLACEMENTS = {
+  none: ["", ""],
+  best: [".cache()", ""],
+  durable: ['.persist("DURABLE")', ""],
+  all: ['.persist("MEMORY_ONLY")', '.persist("MEMORY_ONLY")'],
+};
+
+export function stepsOf(session: string, placement: keyof typeof PLACEMENTS): Step[] {
+  const [best, all] = PLACEMENTS[placement];
+  const script = readFileSync(here(`sessions/${session}.cells`), "utf8");
+  const placed = script.replaceAll("/*best*/", best).replaceAll("/*all*/", all);
+  const codes = new Map<string, string>();
+  return [...placed.matchAll(/^\/\/ %% (.*)\n((?:(?!\/\/ %% ).*\n)*)/gm)].map(([, name, code]) => {
+    if (name === "restart") return { name };
+    if (code) codes.set(name, code);
+    return { name, code: codes.get(name.replace(/^again /, "")) as string };
+  });
+}
+
+/** A kernel whose executors and SQL engine have started, so that no cell is charged for that. */
+export async function warmKernel(settings: Record<string, string>) {
+  const kernel = await startKernel({ settings: { ...SETTINGS, ...settings } });
+  await kernel.run(`
+    const DATA = ${JSON.stringify(logFolder())};
+    const VEGA = ${JSON.stringify(here("../../node_modules/vega-datasets/data"))};
+    await Promise.all([sc.range(0, 2, 1, 2).map((n) => n + 1).count(), spark.range(1).count()]);`);
+  return kernel;
+}
+
+export async function timeCell(kernel: TestKernel, code: string) {
+  const start = performance.now();
+  const { text } = await kernel.run(code);
+  return { ms: performance.now() - start, answer: text };
+}
+
+/** `peakBytes` is the most that the user's caches held in memory after a cell. */
+export async function play(steps: readonly Step[], given: Record<string, string>) {
+  const store = mkdtempSync(join(tmpdir(), "kindling-bench-"));
+  const settings = { "kindling.cache.dir": store, ...given };
+  const cells = [];
+  let peakBytes = 0;
+  let kernel = await warmKernel(settings);
+  try {
+    for (const { name, code } of steps) {
+      if (code === undefined) {
+        await kernel.shutdown();
+        kernel = await warmKernel(settings);
+        continue;
+      }
+      cells.push({ name, ...(await timeCell(kernel, code)) });
+      if (!code.includes(".persist(")) continue;
+      const held = await evaluate(kernel, "sc.status().caches.reduce((sum, cache) => sum + cache.memoryBytes, 0)");
+      peakBytes = Math.max(peakBytes, held);
+    }
+  } finally {
+    await kernel.shutdown();
+    rmSync(store, { recursive: true });
+  }
+  return { cells, peakBytes, ms: cells.reduce((sum, cell) => sum + cell.ms, 0) };
+}
