@@ -12,7 +12,7 @@ import type { SqlBackend } from "./sql-backend.js";
 
 export interface Job {
   readonly id: number;
-  /** The whole lineage of `rdd`. */
+  /** The lineage of `rdd`. */
   readonly plan: Plan;
   readonly rdd: number;
   /** Never empty. */
@@ -31,6 +31,11 @@ export interface Job {
   /** Whether eviction weighs what blocks cost. Otherwise it is Spark's, by last use alone. */
   readonly evictsByCost?: boolean;
   readonly signal: AbortSignal;
+}
+
+/** Whether running it twice would show. A save commits only the files of its last run. */
+export function hasEffects({ kind }: Action): boolean {
+  return kind === "foreach" || kind === "foreachPartition";
 }
 
 export interface ResultListener {
@@ -69,6 +74,8 @@ export interface Resources {
 export interface Backend {
   readonly defaultParallelism: number;
   readonly fileSystem: FileSystem;
+  /** Whether a plan may end in "held" nodes that an earlier plan gave in full. */
+  readonly takesPartialPlans: boolean;
   /** Its own engine for SQL, if it has one, which stops when it does. */
   readonly sql?: SqlBackend;
   /** Starts executors ahead of the first job. A failure to start is reported by `runJob`. */
@@ -94,7 +101,7 @@ export interface OutputListener {
 }
 
 /** A backend that trusts a partition to come back the same. `ConsistentBackend` checks that it does. */
-export interface Scheduler extends Omit<Backend, "runJob"> {
+export interface Scheduler extends Omit<Backend, "runJob" | "takesPartialPlans"> {
   runJob(job: Job, listener: ResultListener): Promise<void>;
 }
 

@@ -1,4 +1,4 @@
-import { type JobListener, TaskAborted } from "../backends/backend.js";
+import { hasEffects, type JobListener, TaskAborted } from "../backends/backend.js";
 import type { ActionCall, JobRequest, RunJob } from "../lineage/context.js";
 import { closureSize, type Lineage } from "../lineage/lineage.js";
 import type { ClosureSize, Outcome } from "../plan/events.js";
@@ -6,8 +6,9 @@ import { range } from "../util/collections.js";
 import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
 import { JobCancelled, TaskError } from "./errors.js";
+import { passedHorizon } from "./horizon.js";
 import { JobResults } from "./job-results.js";
-import { cutter, planJob, prepareLineage } from "./planner.js";
+import { planJob, prepareLineage } from "./planner.js";
 
 export interface StoppedAction extends ActionCall {
   readonly rdd: number;
@@ -44,19 +45,29 @@ export class Jobs {
   };
 
   /** Like `run`, but it sets off no checkpoint. */
-  async runOnly(lineage: Lineage, call: ActionCall, request: JobRequest): Promise<unknown[][]> {
-    const { driver } = this;
+  runOnly(lineage: Lineage, call: ActionCall, request: JobRequest): Promise<unknown[][]> {
     const { description = this.description } = call;
+    // A job with a partial plan may have to start again, which would repeat its effects.
+    return this.#attempt(lineage, call, request, { description, whole: hasEffects(request.action) });
+  }
+
+  async #attempt(
+    lineage: Lineage,
+    call: ActionCall,
+    request: JobRequest,
+    { description, whole }: { readonly description: string | undefined; readonly whole: boolean },
+  ): Promise<unknown[][]> {
+    const { driver } = this;
     const partitions = request.partitions ?? range(0, lineage.numPartitions);
     this.stopIfDryRun(lineage, call);
     if (partitions.length === 0) return [];
     const throwIfCancelled = this.watchCancellation();
     if (driver.durable.isInUse) await driver.durable.rdds.restore(lineage, call);
-    const stale = await prepareLineage(driver, lineage);
+    const scope = await prepareLineage(driver, lineage, { whole });
     request.pin?.check(lineage.versions, call.action);
     throwIfCancelled();
-    const reusing = driver.reuse.begin({ root: lineage, call, request, partitions, isCut: cutter(driver, stale) });
-    const { retained, ...planned } = planJob(driver, lineage, stale, request.shipped ?? []);
+    const reusing = driver.reuse.begin({ root: lineage, call, request, partitions, isCut: scope.isCut });
+    const { retained, ...planned } = planJob(driver, lineage, scope, request.shipped ?? []);
 
     const results = new JobResults(driver.conf.maxResultSize, call.action);
     const details = { numPartitions: partitions.length, description, ...closureSize(request.shipped ?? []) };
@@ -64,6 +75,7 @@ export class Jobs {
     const { action, timeoutMs = Infinity } = request;
     const start = performance.now();
     const letGo = driver.reuse.hold(planned.plan);
+    let mustRunAgain = false;
     try {
       await this.runAsJob(lineage, call, details, async (job) => {
         const { id, signal } = job;
@@ -79,19 +91,19 @@ export class Jobs {
         }
       });
     } catch (error) {
-      if (driver.durable.rdds.recover(lineage, call, error)) {
-        results.discardResults(lineage.id);
-        return this.runOnly(lineage, call, request);
-      }
-      if (error instanceof TaskAborted) throw new TaskError(error, call, driver.store);
-      if (error !== timeUp) throw error;
+      mustRunAgain = passedHorizon(error) || driver.durable.rdds.recover(lineage, call, error);
+      if (mustRunAgain) results.discardResults(lineage.id);
+      else if (error instanceof TaskAborted) throw new TaskError(error, call, driver.store);
+      else if (error !== timeUp) throw error;
     } finally {
       reusing?.end();
       letGo();
-      driver.reuse.announceFingerprints(lineage, performance.now() - start);
+      driver.reuse.jobEnded(lineage, call, performance.now() - start);
       results.mergeAccumulators();
     }
-    return results.decode(partitions);
+    return mustRunAgain
+      ? this.#attempt(lineage, call, request, { description, whole: true })
+      : results.decode(partitions);
   }
 
   /** Runs `body` as a job on `lineage`: it is listed, timed and cancelled as one, and a dry run stops before it. */

@@ -7,7 +7,9 @@ import type { RunJob } from "../lineage/context.js";
 import { ancestry, type Lineage, type Shipped } from "../lineage/lineage.js";
 import type { WatchedFiles } from "../lineage/versions.js";
 import type { NodeBody, PlanNode } from "../plan/plan.js";
+import { StorageLevel } from "../plan/storage-level.js";
 import type { Driver } from "./driver.js";
+import { BEYOND_HORIZON, findHorizon } from "./horizon.js";
 import { reviewVersions, type StaleCaches } from "./versions.js";
 
 export type PlannedJob = Omit<Job, "id" | "rdd" | "partitions" | "action" | "signal"> & {
@@ -15,20 +17,31 @@ export type PlannedJob = Omit<Job, "id" | "rdd" | "partitions" | "action" | "sig
   readonly retained: readonly unknown[];
 };
 
+/** Where the plan of one job ends. */
+export interface PlanScope {
+  readonly stale: StaleCaches;
+  readonly horizon: ReadonlySet<Lineage>;
+  /** Whether the plan leaves out a node's parents: it is a stale cache, has a durable copy, or is on the horizon. */
+  isCut(node: Lineage): boolean;
+}
+
 /** Looks at the source files, and runs the jobs that must come first. */
-export async function prepareLineage(driver: Driver, root: Lineage): Promise<StaleCaches> {
+export async function prepareLineage(driver: Driver, root: Lineage, { whole = true } = {}): Promise<PlanScope> {
   const stale = reviewVersions(driver, root);
+  const isStored = (node: Lineage): boolean => stale.has(node) || driver.durable.rdds.bodyOf(node) !== undefined;
+  // A stale cache is reported by the plan that holds it.
+  const horizon = whole || stale.size > 0 ? new Set<Lineage>() : findHorizon(driver, root, isStored);
+  const isCut = (node: Lineage): boolean => isStored(node) || horizon.has(node);
   const runJob: RunJob = (lineage, call, request) =>
     driver.jobs.run(lineage, call, { ...request, isPreparation: true });
-  const isCut = cutter(driver, stale);
   for (const node of ancestry([root], isCut)) {
     if (node.recipe.prepare && !isCut(node)) await node.recipe.prepare(node, runJob);
   }
-  return stale;
+  return { stale, horizon, isCut };
 }
 
 /** The plan must reach the backend in this same turn, or an `unpersist` could overtake it. */
-export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAction: readonly Shipped[]): PlannedJob {
+export function planJob(driver: Driver, root: Lineage, scope: PlanScope, forAction: readonly Shipped[]): PlannedJob {
   const closures = new Map<number, Closure>();
   const broadcasts = new Set<number>();
   const classes = new Set<number>();
@@ -48,16 +61,14 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
     return ids;
   };
 
-  const isCut = cutter(driver, stale);
-  const nodes = ancestry([root], isCut);
+  const nodes = ancestry([root], scope.isCut);
   const plan = new Map<number, PlanNode>();
   for (const node of nodes) {
-    const changed = stale.get(node);
-    const { edges, shipped } = isCut(node) ? { edges: [], shipped: [] } : node.recipe;
-    const body = changed
-      ? snapshotBody(driver, node, changed)
-      : (driver.durable.rdds.bodyOf(node) ?? node.recipe.body());
-    const level = driver.catalog.get(node.id)?.plannedLevel ?? null;
+    const { edges, shipped } = scope.isCut(node) ? { edges: [], shipped: [] } : node.recipe;
+    const body = bodyOf(driver, node, scope);
+    // A task reports a held node as lost when it finds no block of it.
+    const fallback = body === BEYOND_HORIZON ? { ...StorageLevel.MEMORY_ONLY } : null;
+    const level = driver.catalog.get(node.id)?.plannedLevel ?? fallback;
     if (body.kind === "held" && !level) throw new Error(body.whenLost);
     const common = {
       id: node.id,
@@ -94,9 +105,10 @@ export function planJob(driver: Driver, root: Lineage, stale: StaleCaches, forAc
   };
 }
 
-/** A plan leaves out the lineage of a stale cache, and of an RDD that has a durable copy. */
-export function cutter({ durable }: Driver, stale: StaleCaches): (node: Lineage) => boolean {
-  return (node) => stale.has(node) || durable.rdds.bodyOf(node) !== undefined;
+function bodyOf(driver: Driver, node: Lineage, { stale, horizon }: PlanScope): NodeBody {
+  const changed = stale.get(node);
+  if (changed) return snapshotBody(driver, node, changed);
+  return horizon.has(node) ? BEYOND_HORIZON : (driver.durable.rdds.bodyOf(node) ?? node.recipe.body());
 }
 
 function snapshotBody(driver: Driver, cache: Lineage, changed: WatchedFiles): NodeBody {

@@ -93,6 +93,8 @@ export class Lineage {
   readonly hashOrder: HashOrder | undefined;
   /** The classes that its records may be instances of. They outlast the lineage that a checkpoint cuts. */
   readonly classes: ReadonlySet<Closure>;
+  /** The most steps between it and a source, when it was made. */
+  readonly depth: number;
   name: string | undefined;
   checkpoint: CheckpointMark | undefined;
   /** Whether a job has involved it, after which marking it for a checkpoint does nothing. */
@@ -110,6 +112,7 @@ export class Lineage {
       throw new Error(`${description.operator} was given RDDs from different SparkContexts`);
     }
     this.id = context.nextId("rdd");
+    this.depth = recipe.edges.reduce((most, { parent }) => Math.max(most, parent.depth + 1), 0);
     this.operator = description.operator;
     this.site = description.site;
     this.partitioner = description.partitioner;

@@ -11,6 +11,7 @@ import type { ComputedOutput } from "../../task/checksum.js";
 import {
   type Backend,
   type BackendHost,
+  hasEffects,
   type Job,
   type JobListener,
   type OutputListener,
@@ -53,6 +54,11 @@ export class ConsistentBackend implements Backend, OutputListener {
 
   get fileSystem(): FileSystem {
     return this.scheduler.fileSystem;
+  }
+
+  /** Spark would define its RDDs anew from such a plan, and a changed output is traced through the whole lineage. */
+  get takesPartialPlans(): boolean {
+    return this.host.conf.isEmbedded && !this.anyChanged;
   }
 
   get sql(): Backend["sql"] {
@@ -137,7 +143,7 @@ export class ConsistentBackend implements Backend, OutputListener {
         return await this.runUntilConsistent(job, listener, releases);
       } catch (error) {
         const { rdd } = error instanceof TaskAborted ? error.failure : { rdd: -1 };
-        if (!job.plan.get(rdd)?.level?.automatic || releases.rdds.has(rdd) || hasEffects(job)) throw error;
+        if (!job.plan.get(rdd)?.level?.automatic || releases.rdds.has(rdd) || hasEffects(job.action)) throw error;
         releases.rdds.add(rdd);
         const cache = catalog.get(rdd);
         if (cache?.owner === "kindling") catalog.discard(cache);
@@ -165,7 +171,7 @@ export class ConsistentBackend implements Backend, OutputListener {
       if (!cause && toFill) toFill.needsFilling = false;
       if (!cause) continue;
       const name = this.host.label(cause.rdd);
-      if (!toFill && cause.indeterminate && hasEffects(job)) throw effectsError(name);
+      if (!toFill && cause.indeterminate && hasEffects(job.action)) throw effectsError(name);
       if (++restarts > MAX_RESTARTS) throw keepsChangingError(name, restarts);
     }
   }
@@ -237,11 +243,6 @@ export class ConsistentBackend implements Backend, OutputListener {
     this.blockUpdates = waiting.filter(({ rdd }) => !plan.has(rdd));
     for (const { rdd, partition, updates } of waiting) if (plan.has(rdd)) listener.accumulated(rdd, partition, updates);
   }
-}
-
-/** A save commits only the files of its last submission, so it can start over. */
-function hasEffects({ action }: Job): boolean {
-  return action.kind === "foreach" || action.kind === "foreachPartition";
 }
 
 function unpersist(plan: Plan, rdds: ReadonlySet<number>): Plan {

@@ -3,7 +3,7 @@
 import type { Cache } from "../../cache/cache.js";
 import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
 import { MapOutputs } from "../../cache/reuse/map-outputs.js";
-import type { CallSite } from "../../closure/closure.js";
+import type { ActionCall } from "../../lineage/context.js";
 import { type Fingerprint, fingerprintOf } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { EventBus } from "../../plan/event-bus.js";
@@ -35,7 +35,6 @@ export class Reuse {
   readonly memories: { clear(): void }[];
   readonly #announced = new WeakSet<Lineage>();
   readonly #quickLoops = new QuickLoops();
-  #site: CallSite | undefined;
   readonly #running: Used[] = [];
 
   constructor(
@@ -59,7 +58,6 @@ export class Reuse {
     if (!conf.reusesWork) return undefined;
     const stores = ({ id, recipe }: Lineage): boolean =>
       catalog.get(id) !== undefined || recipe.edges.some(({ shuffle }) => shuffle);
-    this.#site = job.call.site;
     if (this.#quickLoops.includes(job.call.site) && !ancestry([job.root], stores).some(stores)) return undefined;
     return new ReusingJob(this.driver, this, job);
   }
@@ -73,8 +71,8 @@ export class Reuse {
   }
 
   /** After a slow job, lets advice see which of its RDDs are equal to others, under `manual` too. */
-  announceFingerprints(root: Lineage, jobMs: number): void {
-    if (this.#site) this.#quickLoops.jobEnded(this.#site, jobMs);
+  jobEnded(root: Lineage, { site }: ActionCall, jobMs: number): void {
+    this.#quickLoops.jobEnded(site, jobMs);
     if (jobMs < TRIVIAL_MS) return;
     for (const node of ancestry([root], (other) => this.#announced.has(other))) {
       if (this.#announced.has(node)) continue;

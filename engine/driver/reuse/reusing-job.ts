@@ -1,6 +1,6 @@
 // What reuse does before, during and after one job on an RDD.
 
-import type { JobListener } from "../../backends/backend.js";
+import { hasEffects, type JobListener } from "../../backends/backend.js";
 import type { Cache } from "../../cache/cache.js";
 import { LEAST_GAIN_MS } from "../../cache/reuse/placement.js";
 import type { ActionCall, JobRequest } from "../../lineage/context.js";
@@ -55,7 +55,7 @@ export class ReusingJob {
     }
     reuse.makeRoomOnSpark(this.#computed, reached);
     // A job whose cache cannot be stored starts again without it, which would repeat the action's effects.
-    const mayCache = this.#readsAll && !job.request.action.kind.startsWith("foreach");
+    const mayCache = this.#readsAll && !hasEffects(job.request.action);
     if (mayCache) this.#placed = reuse.automatic.place(this.#computed, call);
   }
 
@@ -106,8 +106,8 @@ export class ReusingJob {
   #resultFingerprint(): string | undefined {
     const { root, request, partitions } = this.job;
     const { action, shipped = [], timeoutMs } = request;
-    const hasEffects = action.kind.startsWith("foreach") || action.kind === "io";
-    if (hasEffects || timeoutMs !== undefined || this.reuse.provenance.of(root) === undefined) return undefined;
+    const hasNoResult = hasEffects(action) || action.kind === "io";
+    if (hasNoResult || timeoutMs !== undefined || this.reuse.provenance.of(root) === undefined) return undefined;
     const { digest, obstacle } = fingerprintOfJob(root, action, shipped);
     return obstacle ? undefined : `${digest} ${partitions.length === root.numPartitions ? "all" : partitions}`;
   }

@@ -3,6 +3,7 @@
 import type { Edge, Lineage, ShuffleEdge } from "../../lineage/lineage.js";
 import type { EventOf } from "../../plan/events.js";
 import type { Driver } from "../driver.js";
+import { isWhole, reachedBy } from "../horizon.js";
 import type { Reuse } from "./reuse.js";
 
 type Reused = Omit<EventOf<"workReused">, "type">;
@@ -37,25 +38,12 @@ export class TakeOver {
       const isShown = read.has(reused.rdd) || (reused.what === "blocks" && catalog.persisted(reused.rdd));
       if (isShown) this.driver.post({ type: "workReused", ...reused });
     }
-    const computed = reached.filter((node) => !this.#isWhole(node) && !this.isCut(node));
+    const computed = reached.filter((node) => !isWhole(this.driver, node) && !this.isCut(node));
     return { reached, computed: computed.sort((a, b) => a.id - b.id) };
   }
 
-  /** What a job on `root` computes, and the whole caches that it reads. `visit` may fill a node's cache. */
   #reach(root: Lineage, visit?: (node: Lineage) => void): Lineage[] {
-    const reached = new Set([root]);
-    for (const node of reached) {
-      visit?.(node);
-      if (this.#isWhole(node) || this.isCut(node)) continue;
-      for (const { parent, shuffle } of node.recipe.edges) {
-        if (!shuffle || !this.reuse.mapOutputs.of(shuffle.id).isWritten) reached.add(parent);
-      }
-    }
-    return [...reached];
-  }
-
-  #isWhole(node: Lineage): boolean {
-    return this.driver.catalog.get(node.id)?.blocks.heldPartitions === node.numPartitions;
+    return reachedBy(this.driver, root, this.isCut, visit);
   }
 
   #takeBlocks(node: Lineage): void {
@@ -67,7 +55,7 @@ export class TakeOver {
   }
 
   #takeMapOutput(node: Lineage, { shuffle }: Edge): void {
-    if (!shuffle || this.#isWhole(node)) return;
+    if (!shuffle || isWhole(this.driver, node)) return;
     const { mapOutputs, leftovers } = this.reuse;
     const own = mapOutputs.of(shuffle.id);
     if (own.isBegun || own.fingerprint === undefined || this.reuse.isBusy(node.id)) return;
