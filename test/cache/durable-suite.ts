@@ -41,6 +41,7 @@ export async function watch(sc, body) {
   }
 }
 
+/** Its settings also hold for the other tests of the file or suite that calls it. */
 export function durableSuite(session) {
   let spark: SparkSession;
   let sc: SparkContext;
