@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Scan, ScannedFile, StoredColumn } from "../../../backends/sql-backend.js";
 import type { RowSource } from "../../../driver/sql/source.js";
 import { reviewVersions } from "../../../driver/versions.js";
 import { FileFormatError, quoted } from "../../../io/errors.js";
 import type { FileStatus, FileSystem } from "../../../io/file-system.js";
+import { checkVersion } from "../../../io/file-version.js";
 import { Listing, type Paths } from "../../../io/listing.js";
 import { Manifests } from "../../../io/output/manifest.js";
 import { type MergedSchema, mergedParquetSchema, type ParquetFile } from "../../../io/parquet/schema.js";
@@ -145,14 +145,7 @@ class ParquetSource implements RowSource {
   }
 
   verify(scan: Scan): void {
-    for (const status of this.#statuses.get(scan) ?? []) {
-      const { path } = status;
-      const now = this.session.driver.fileSystem.status(path);
-      if (isDeepStrictEqual({ ...now, path }, status)) continue;
-      throw new Error(
-        `${path} changed while a query was reading it, and the result could mix the two versions. Run it again.`,
-      );
-    }
+    for (const status of this.#statuses.get(scan) ?? []) checkVersion(this.session.driver.fileSystem, status);
   }
 
   /** Files that were replaced by others without some column would otherwise give NULL for it. */
