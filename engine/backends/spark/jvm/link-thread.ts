@@ -7,6 +7,7 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { bodySplitter, decodeBody, type Frame } from "../frame.js";
 import type { BridgeEvent, Reply } from "../messages.js";
 import type { SparkProperties } from "../properties.js";
+import { noExecutorMessage } from "../resource-watch.js";
 import { bridgeJar } from "./bridge-jar.js";
 import { findInstallation } from "./installation.js";
 import { type Jvm, launch } from "./launch.js";
@@ -39,11 +40,12 @@ const closing = new AbortController();
 let jvm: Jvm | null = null;
 let ready = false;
 
-let startTimer = giveUpAfter(timeouts.clusterMs, "Check spark.master, or raise kindling.cluster.timeout.");
-
-function giveUpAfter(ms: number, advice: string): NodeJS.Timeout {
-  return setTimeout(() => close(`Apache Spark did not start on ${master} in ${ms / 1000} s. ${advice}`), ms);
-}
+let startTimer = setTimeout(
+  close,
+  timeouts.clusterMs,
+  `Apache Spark did not start on ${master} in ${timeouts.clusterMs / 1000} s. ` +
+    "Check spark.master, or raise kindling.cluster.timeout.",
+);
 
 function wakeCaller(frame: Frame<Reply | BridgeEvent>, transfer: ArrayBuffer[] = []): void {
   replies.postMessage(frame, transfer);
@@ -81,10 +83,7 @@ function receive(body: Buffer<ArrayBuffer>): void {
     wakeCaller({ message, parts: [] });
   } else if (message.type === "queued" && !closing.signal.aborted) {
     clearTimeout(startTimer);
-    startTimer = giveUpAfter(
-      timeouts.queueMs,
-      "Check that YARN is up and that its queue has room, or raise kindling.cluster.executorTimeout to wait longer.",
-    );
+    startTimer = setTimeout(close, timeouts.queueMs, noExecutorMessage(master, timeouts.queueMs));
   }
   // When the cluster ends the application, only the log says why.
   if (message.type === "closed") fail(message.reason || jvm?.lastError() || "the cluster ended the application");
