@@ -77,6 +77,7 @@ export class Application {
       partitions: job.partitions,
       scope: JSON.stringify(scope),
       bundles,
+      description: job.description,
     });
     const cancel = (): void => this.link.send({ type: "cancel", job: handle });
     const run = new SparkJob(job, defined, listener, { cluster: this.cluster, post: this.post, cancel });

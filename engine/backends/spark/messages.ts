@@ -61,7 +61,7 @@ export type Command =
       keys: readonly string[];
     }
   | { type: "drop"; handle: number }
-  | { type: "run"; job: number; partitions: readonly number[]; scope: string; bundles: number }
+  | { type: "run"; job: number; partitions: readonly number[]; scope: string; bundles: number; description?: string }
   | { type: "cancel"; job: number };
 
 /** From the driver or a worker to its JVM. */

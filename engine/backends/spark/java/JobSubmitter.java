@@ -28,9 +28,10 @@ final class JobSubmitter {
   void submit(FragmentRDD rdd, Frame command) {
     final int job = command.integer("job");
     final List partitions = command.list("partitions");
+    String description = command.text("description");
     // Spark keeps the properties object that it is given here, so each job needs its own.
     sc.setLocalProperties(new Properties());
-    sc.setJobGroup(group(job), rdd.name(), true);
+    sc.setJobGroup(group(job), description == null ? rdd.name() : description, true);
     sc.setLocalProperty(JOB, String.valueOf(job));
     sc.setLocalProperty(SCOPE, command.text("scope"));
     sc.setLocalProperty(BUNDLES, String.valueOf(command.integer("bundles")));
