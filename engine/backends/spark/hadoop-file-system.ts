@@ -12,6 +12,11 @@ const CHUNK_BYTES = 4 * 1024 * 1024;
 const MOVES_AT_ONCE = 128;
 const SCHEME = /^[a-z][a-z\d+.-]+:\//i;
 
+/** A resolved path has no scheme only if the local disk is the default file system. */
+export function isLocal(path: string): boolean {
+  return !SCHEME.test(path) || path.startsWith("file:");
+}
+
 /** Hadoop's file systems, as HadoopFiles.java serves them. */
 function servedByJvm(call: FileCall): FileSystem {
   const checked: FileCall = (request, parts) => {
@@ -90,8 +95,6 @@ function servedByJvm(call: FileCall): FileSystem {
 export function hadoopFileSystem(call: FileCall): FileSystem {
   const jvm = servedByJvm(call);
   const disk = localFileSystem;
-  // A resolved path has no scheme only if the local disk is the default file system.
-  const isLocal = (path: string): boolean => !SCHEME.test(path) || path.startsWith("file:");
   const bare = (path: string): string => path.replace(/^file:/, "");
   const owner = (path: string): FileSystem => (isLocal(path) ? disk : jvm);
   const spelledLike = (asked: string, path: string): string => (asked.startsWith("file:") ? `file:${path}` : path);

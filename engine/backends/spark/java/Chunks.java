@@ -1,5 +1,6 @@
 package kindling;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -87,6 +88,7 @@ final class Chunks {
       Iterator chunks = (Iterator) partition;
       List<Object> ranges = new ArrayList<Object>();
       if (!chunks.hasNext()) return ranges.iterator();
+      checkReachable(new Path(directory).getParent());
       String path = directory + "/chunks-" + TaskContext.get().taskAttemptId();
       FSDataOutputStream out = fileSystem(path).create(new Path(path));
       try {
@@ -117,7 +119,7 @@ final class Chunks {
       String path = (String) range.get("path");
       final long end = ((Number) range.get("end")).longValue();
       final long start = ((Number) range.get("start")).longValue();
-      final FSDataInputStream in = fileSystem(path).open(new Path(path));
+      final FSDataInputStream in = open(path);
       TaskContext.get().addTaskCompletionListener(new Closer(in));
       in.seek(start);
       return new Iterator() {
@@ -156,6 +158,24 @@ final class Chunks {
     public void onTaskCompletion(TaskContext context) {
       IOUtils.closeStream(in);
     }
+  }
+
+  /** Creating a file would make the folder on this host's own disk, where no other could read it. */
+  static void checkReachable(Path exchange) throws IOException {
+    if (!fileSystem(exchange.toString()).exists(exchange)) throw unreachable(exchange.toString());
+  }
+
+  static FSDataInputStream open(String path) throws IOException {
+    try {
+      return fileSystem(path).open(new Path(path));
+    } catch (FileNotFoundException missing) {
+      throw unreachable(path);
+    }
+  }
+
+  private static IOException unreachable(String path) {
+    return new IOException("An executor cannot find " + path + ", through which rows pass between SQL and Node. "
+        + "Set spark.sql.warehouse.dir to a place that all hosts share.");
   }
 
   static FileSystem fileSystem(String path) throws IOException {

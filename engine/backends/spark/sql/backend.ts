@@ -10,6 +10,7 @@ import type { BackendHost } from "../../backend.js";
 import type { Chunk } from "../../rows/chunk.js";
 import type { ChunkRange } from "../../rows/chunk-file.js";
 import type { ParquetOutput, SqlBackend, SqlJob } from "../../sql-backend.js";
+import { isLocal } from "../hadoop-file-system.js";
 import { SparkSqlCaches } from "./caches.js";
 import type { QueryOutput, QueryResult } from "./messages.js";
 import type { RunningQueries } from "./running-queries.js";
@@ -25,12 +26,15 @@ const PLAIN_FILES = {
   "fs.file.impl.disable.cache": "true",
 };
 
+const SHARED_DISK = { "spark.sql.parquet.output.committer.class": "kindling.SharedDiskCommitter" };
+
 /** The driver's JVM holds this many rows at once. A larger limit is left to executors. */
 const MOST_TAKEN = 100_000;
 
 export class SparkSqlBackend implements SqlBackend {
   readonly caches: SparkSqlCaches;
-  #exchangeDirectory: string | undefined;
+  /** By the warehouse that each is in, since that setting can change. */
+  readonly #exchangeDirectories = new Map<string | null, string>();
 
   /** `queries` starts the JVM if need be. */
   constructor(
@@ -43,16 +47,19 @@ export class SparkSqlBackend implements SqlBackend {
 
   /** Beside the tables, which every executor must reach too. Until that is a shared place, this machine's disk will do. */
   get exchangeDirectory(): string {
-    if (this.#exchangeDirectory) return this.#exchangeDirectory;
     const { fileSystem } = this;
     const { conf } = this.host;
     const warehouse = fileSystem.resolve(conf.get("spark.sql.warehouse.dir") as string);
     const isShared = conf.originOf("spark.sql.warehouse.dir") !== "default" || !warehouse.startsWith("/");
-    this.#exchangeDirectory = isShared
+    const place = isShared ? warehouse : null;
+    let directory = this.#exchangeDirectories.get(place);
+    if (directory) return directory;
+    directory = isShared
       ? `${warehouse}/_exchange-${randomUUID()}`
       : createContextDirectory(conf.localDirectory.split(",")[0]);
-    fileSystem.makeDirectories(this.#exchangeDirectory);
-    return this.#exchangeDirectory;
+    fileSystem.makeDirectories(directory);
+    this.#exchangeDirectories.set(place, directory);
+    return directory;
   }
 
   rows(job: SqlJob): AsyncIterable<Chunk> {
@@ -68,7 +75,8 @@ export class SparkSqlBackend implements SqlBackend {
     const names = job.plan.output.map(({ name }) => name);
     const stored = names.slice(0, names.length - folderColumns);
     const partitionBy = names.slice(stored.length);
-    const output = { kind: "parquet", directory, options: { compression, ...PLAIN_FILES } } as const;
+    const options = { compression, ...PLAIN_FILES, ...(isLocal(directory) && SHARED_DISK) };
+    const output = { kind: "parquet", directory, options } as const;
     await completed(this.#run(job, { ...output, partitionBy }, names));
     if (this.fileSystem.list(directory).length > 0) return;
     // Spark writes no file for a table in folders that has no row.
@@ -76,8 +84,8 @@ export class SparkSqlBackend implements SqlBackend {
   }
 
   async stop(): Promise<void> {
-    if (this.#exchangeDirectory) this.fileSystem.remove(this.#exchangeDirectory);
-    this.#exchangeDirectory = undefined;
+    for (const directory of this.#exchangeDirectories.values()) this.fileSystem.remove(directory);
+    this.#exchangeDirectories.clear();
   }
 
   /** With `names`, the result has only that many columns. */
@@ -93,7 +101,7 @@ export class SparkSqlBackend implements SqlBackend {
       .slice(0, names?.length)
       .map(({ type }, i) => `CAST(c${i} AS ${typeDdl(type)}) AS ${sparkIdentifier(names?.[i] ?? `c${i}`)}`);
     const order = {
-      name: `Job ${job.id}`,
+      name: job.description ?? `Job ${job.id}`,
       text: limit ? `SELECT * FROM (${text}) ${limit}` : text,
       columns,
       views,
