@@ -1,26 +1,30 @@
 // DURABLE on any backend. Under kindling.cache=manual nothing but the store links a lineage to an equal one, so building
 // it again in one context is as good as building it in a later kernel.
 
-import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
+import { writeFile } from "#engine/cache/durable/store.js";
 import { driverOf } from "#engine/host.js";
 import { F, type SparkContext, type SparkSession, StorageLevel } from "#engine/index.js";
+import { probe, readAt } from "#engine/io/bytes.js";
+import type { FileSystem } from "#engine/io/file-system.js";
+import { localFileSystem } from "#engine/io/local-file-system.js";
 import { scratchFolder } from "../support/folders.js";
 
 const { DURABLE } = StorageLevel;
 
-export function filesIn(folder, pattern = /./) {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && pattern.test(entry.name))
-    .map(({ parentPath, name }) => join(parentPath, name))
-    .sort();
+export function filesIn(folder, pattern = /./, fs = localFileSystem) {
+  const under = ({ path, isDirectory }) => (isDirectory ? fs.list(path).flatMap(under) : [path]);
+  const top = fs.status(fs.resolve(folder));
+  return (top ? under(top) : []).filter((path) => pattern.test(basename(path))).sort();
 }
 
-export function flipByte(path) {
-  const bytes = readFileSync(path);
+export function flipByte(path, fs = localFileSystem) {
+  const file = fs.status(path);
+  const bytes = probe(fs, file, (input) => readAt(input, 0, file.size));
   bytes[Math.floor(bytes.length * 0.6)] ^= 0x10;
-  writeFileSync(path, bytes);
+  writeFile(fs, path, bytes);
 }
 
 /** What `body` gives, with the actions of its jobs, the RDDs that its tasks computed, and its notices. */
@@ -41,19 +45,21 @@ export async function watch(sc, body) {
   }
 }
 
-/** Its settings also hold for the other tests of the file or suite that calls it. */
-export function durableSuite(session) {
+/** `newFolder` gives each test its store. The settings also hold for the other tests of the calling file or suite. */
+export function durableSuite(session, newFolder = scratchFolder) {
   let spark: SparkSession;
   let sc: SparkContext;
+  let fs: FileSystem;
   let folder: string;
   beforeEach(async () => {
     spark = session();
     sc = spark.sparkContext;
-    folder = scratchFolder();
+    fs = driverOf(sc).fileSystem;
+    folder = newFolder();
     const settings = { "kindling.cache": "manual", "kindling.cache.dir": folder, "kindling.cache.size": "1g" };
     await driverOf(sc).configure(settings);
   });
-  const entries = () => filesIn(folder, /^manifest$/).length;
+  const entries = () => filesIn(folder, /^manifest$/, fs).length;
   const pairs = (factor = 7) => sc.range(0, 3000, 1, 2).map((n) => [(n * factor) % 1000, n]);
 
   describe("a durable RDD", () => {
@@ -85,7 +91,7 @@ export function durableSuite(session) {
       const path = join(scratchFolder(), "numbers.txt");
       const total = (factor) =>
         sc
-          .textFile(path, 1)
+          .textFile(`file:${path}`, 1)
           .map((line) => factor * Number(line))
           .persist(DURABLE)
           .sum();
@@ -95,7 +101,7 @@ export function durableSuite(session) {
       expect(await total(1)).toBe(6);
       expect(
         await sc
-          .textFile(path, 1)
+          .textFile(`file:${path}`, 1)
           .map((line) => -Number(line))
           .persist(DURABLE)
           .sum(),
@@ -120,7 +126,7 @@ export function durableSuite(session) {
           .reduceByKey((a, b) => a + b)
           .persist(DURABLE);
       const expected = await sums().collect();
-      flipByte(filesIn(folder, /^object/)[1]);
+      flipByte(filesIn(folder, /^object/, fs)[1], fs);
       const counter = sc.longAccumulator();
       const seen = await watch(sc, () =>
         sums()
@@ -158,8 +164,8 @@ export function durableSuite(session) {
 
     test.each([
       ["a changed byte", flipByte],
-      ["a short file", (path) => truncateSync(path, 100)],
-      ["a missing file", rmSync],
+      ["a short file", (path) => writeFile(fs, path, Buffer.alloc(100))],
+      ["a missing file", (path) => fs.remove(path)],
     ])("is computed again after %s", async (_, damage) => {
       const total = async (count) => {
         const df = spark.range(count).persist(DURABLE, { key: "numbers" });
@@ -170,14 +176,14 @@ export function durableSuite(session) {
       expect(await total(100)).toBe(4950);
       const seen = await watch(sc, () => total(101));
       expect([seen.value, seen.notices]).toEqual([4950, [expect.stringContaining("may have changed")]]);
-      damage(filesIn(folder, /^rows/)[0]);
+      damage(filesIn(folder, /^rows/, fs)[0], fs);
       expect([await total(101), entries()]).toEqual([5050, 1]);
     });
 
     test("without a key is read by an equal query, and not after its file has changed", async () => {
       const path = join(scratchFolder(), "numbers.csv");
       const total = async () => {
-        const df = spark.read.option("header", true).option("inferSchema", true).csv(path).persist(DURABLE);
+        const df = spark.read.option("header", true).option("inferSchema", true).csv(`file:${path}`).persist(DURABLE);
         const { value, actions } = await watch(sc, () => df.agg(F.sum("n").alias("sum")).first());
         await driverOf(sc).catalog.unpersist(driverOf(sc).idOf(df), null);
         return [value.sum, actions.includes("persist")];
