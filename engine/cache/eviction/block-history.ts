@@ -1,5 +1,8 @@
-/** Uses beyond this many add nothing, so that a loop which has ended does not keep its blocks for long. */
-const MOST_USES = 4;
+/**
+ * The most that a block in constant use weighs, where one use weighs 1. With more, the blocks of a loop that has ended
+ * outlast those of the next loop, and work that moves on loses over a tenth more time than under LRU.
+ */
+const MOST_WEIGHT = 1.5;
 
 /** Where an eviction policy has come to. */
 export interface Moment {
@@ -52,7 +55,7 @@ export class BlockHistory {
 
   use(now: Moment, isHit: boolean): void {
     if (now.job !== this.#lastUse.job) {
-      this.#uses = Math.min(MOST_USES, this.weightAt(now) + 1);
+      this.#uses = Math.min(MOST_WEIGHT, this.weightAt(now) + 1);
       this.#previousUse = this.#lastUse;
     }
     this.#lastUse = now;
