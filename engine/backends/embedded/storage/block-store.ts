@@ -3,13 +3,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { BlockHistory } from "../../../cache/eviction/block-history.js";
+import { MemoryPool } from "../../../cache/eviction/memory-pool.js";
 import { EvictionPolicy } from "../../../cache/eviction/policy.js";
 import type { BackendEvent, BlockRef, EvictionCause, EvictionReason } from "../../../plan/events.js";
 import { type Level, spillsToDisk } from "../../../plan/plan.js";
 import { discardSync } from "../../../util/local-directory.js";
 import type { Batch } from "../../../values/batch.js";
 import { BLOCK_OVERHEAD, BlockBuilder, type BlockContent, ownCopy } from "./block-builder.js";
-import { MemoryPool } from "./memory-pool.js";
 import { DamagedFile, type Extent, fileOf, INLINE_BYTES, type Piece, readPieces, writeSequence } from "./pieces.js";
 
 /** What a new block may hold outside the pool while its cost is measured. A task fills one block at a time. */

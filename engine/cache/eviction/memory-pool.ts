@@ -1,12 +1,6 @@
-import {
-  type Candidate,
-  type Choice,
-  type EvictionPolicy,
-  isAutomatic,
-  type Resident,
-} from "../../../cache/eviction/policy.js";
-import type { EvictionCause, EvictionReason } from "../../../plan/events.js";
-import { sum } from "../../../util/collections.js";
+import type { EvictionCause, EvictionReason } from "../../plan/events.js";
+import { sum } from "../../util/collections.js";
+import { type Candidate, type Choice, type EvictionPolicy, isAutomatic, type Resident } from "./policy.js";
 
 /**
  * Spark's unified memory: execution and storage each borrow what the other leaves free. Storage evicts only
