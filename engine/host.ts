@@ -13,6 +13,7 @@ export { callSite, userSites } from "./closure/call-site.js";
 export * from "./closure/host.js";
 export { redact, type SettingRow } from "./conf/conf.js";
 export type { StoppedAction } from "./driver/jobs.js";
+export { type Prospects, prospectsOf } from "./driver/reuse/prospects.js";
 export * from "./status/index.js";
 export { HEAP_LIMIT_BYTES, heapLive, heapUsed, MORE_HEAP_ADVICE } from "./util/heap.js";
 export { createContextDirectory, discardSync } from "./util/local-directory.js";

@@ -2,6 +2,7 @@ import { hasEffects, type JobListener, TaskAborted } from "../backends/backend.j
 import type { ActionCall, JobRequest, RunJob } from "../lineage/context.js";
 import { closureSize, type Lineage } from "../lineage/lineage.js";
 import type { ClosureSize, Outcome } from "../plan/events.js";
+import { columnsRead } from "../status/columns-read.js";
 import { range } from "../util/collections.js";
 import { writeCheckpoints } from "./checkpoints.js";
 import type { Driver } from "./driver.js";
@@ -68,6 +69,7 @@ export class Jobs {
     throwIfCancelled();
     const reusing = driver.reuse.begin({ root: lineage, call, request, partitions, isCut: scope.isCut });
     const { retained, ...planned } = planJob(driver, lineage, scope, request.shipped ?? []);
+    for (const event of columnsRead(planned.plan, lineage.id, request.action)) driver.post(event);
 
     const results = new JobResults(driver.conf.maxResultSize, call.action);
     const details = { numPartitions: partitions.length, description, ...closureSize(request.shipped ?? []) };

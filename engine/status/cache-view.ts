@@ -37,7 +37,12 @@ export function addTotals(parts: readonly CacheTotals[]): CacheTotals {
 }
 
 /** `earlier` are the totals of the RDD's caches before this one. */
-export function cacheView(cache: Cache, record: RddRecord, label: string, earlier: CacheTotals): CacheStatus {
+export function cacheView(
+  cache: Cache,
+  record: RddRecord,
+  label: string,
+  earlier: CacheTotals,
+): Omit<CacheStatus, "passedTo"> {
   const { blocks, level, ended } = cache;
   const { numPartitions } = record.costs;
   const partitions = range(0, ended ? 0 : (numPartitions ?? 0)).map((partition) => partitionView(cache, partition));

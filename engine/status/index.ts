@@ -7,3 +7,4 @@ export { addTotals } from "./cache-view.js";
 export { isMaterialized, type PlannedStage, plannedStages } from "./planned-stages.js";
 export type * from "./snapshot.js";
 export { StatusStore } from "./store.js";
+export type { WhatIf, WhatIfPoint } from "./what-if/what-if.js";

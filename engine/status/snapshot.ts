@@ -113,6 +113,8 @@ export interface CacheStatus extends CacheTotals {
   readonly copies: number;
   /** Null while it is persisted. `automatic` says that it was released because nothing could reach it. */
   readonly unpersisted: { readonly time: number; readonly cell: number | null; readonly automatic: boolean } | null;
+  /** Set while it is empty because an equal RDD took its blocks. It `isSuperseded` if no variable holds it either. */
+  readonly passedTo: { readonly label: string; readonly isSuperseded: boolean } | null;
   /** Its blocks stand in for its lineage, so unpersisting it loses the data. */
   readonly localCheckpoint: boolean;
   /** Null until the RDD's files are listed. */
@@ -301,6 +303,27 @@ export interface JobStatus extends JobProgress {
   readonly origin: string;
   readonly resultBytes: number | null;
   readonly stages: readonly StageStatus[];
+  readonly reused: readonly ReusedWork[];
+  /** The line that keeps its work from being reused or cached unasked. It is known for a job that is not quick. */
+  readonly notReused: {
+    readonly rdd: number;
+    readonly label: string;
+    /** Such as "reads the clock". */
+    readonly reason: string;
+    readonly site: CallSite;
+  } | null;
+}
+
+/** What a job took over from an equal lineage. A job that took over its result has no stage. */
+export interface ReusedWork {
+  /** For a shuffle, the RDD that reads it. */
+  readonly rdd: number;
+  readonly label: string;
+  readonly what: "blocks" | "shuffle" | "result";
+  /** Where the equal RDD was defined. */
+  readonly from: CallSite;
+  /** The time that the work had taken. */
+  readonly savedMs: number | null;
 }
 
 export type RuleName =
@@ -316,7 +339,11 @@ export type RuleName =
   | "group-then-reduce"
   | "large-closure"
   | "skew"
-  | "large-collect";
+  | "large-collect"
+  | "small-side-join"
+  | "unused-columns"
+  | "built-twice"
+  | "unshared-state";
 
 export interface Advice {
   readonly rule: RuleName;
@@ -333,6 +360,8 @@ export interface Advice {
   readonly levelName: string | null;
   /** The wall time that the change would have saved, where the rule can tell. */
   readonly savingMs: number | null;
+  /** The part of the wall time of the last cell that ran jobs which went on the work that the change avoids. */
+  readonly wastedMs: number;
   /** The cells in which the evidence arose. */
   readonly cells: readonly number[];
 }

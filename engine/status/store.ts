@@ -1,13 +1,18 @@
 import type { CostLedger } from "../cache/costs/ledger.js";
 import type { EventBus } from "../plan/event-bus.js";
+import { sum } from "../util/collections.js";
+import type { Statement } from "./history/cell-source.js";
 import { History } from "./history/history.js";
+import type { Origin } from "./history/rdd-record.js";
 import type { Advice, JobProgress, Losses, RDDStorageInfo, Status, StorageStatus } from "./snapshot.js";
+import type { WhatIf } from "./what-if/what-if.js";
 
 /** Answers every view, from the catalog, the cost ledger and a history of its own. It changes neither of those. */
 export class StatusStore {
   /** While it is set, queries are profiled, and their stages list their operators. That makes them a little slower. */
   wantsOperators = false;
   readonly #history: History;
+  readonly #warned = new WeakSet<Origin>();
 
   constructor(
     private readonly bus: EventBus,
@@ -67,6 +72,42 @@ export class StatusStore {
   /** What still applies, the most valuable first. */
   advice(): Advice[] {
     return structuredClone([...this.history.advice]);
+  }
+
+  /** The advice on captured values that tasks have changed, for the lines that it has not been taken for before. */
+  takeUnsharedState(): Advice[] {
+    const { lineage, ledger } = this.history;
+    if (!ledger.takeChangedCaptures()) return [];
+    return this.advice().filter(({ rule, rdd }) => {
+      const { origin } = lineage.get(rdd);
+      if (rule !== "unshared-state" || this.#warned.has(origin)) return false;
+      this.#warned.add(origin);
+      return true;
+    });
+  }
+
+  /** What the last cell to run jobs computed again and Kindling then cached, the costliest first. */
+  cachedAfterRepeat(): { label: string; wallMs: number }[] {
+    const cell = this.history.cells.lastWithJobs;
+    const repeated = [...this.history.storage.caches].flatMap(([{ owner, blocks }, { id, costs }]) => {
+      const repeats = [...(costs.repeats?.values() ?? [])].filter(({ latest }) => latest.cell === cell);
+      if (owner === "user" || blocks.heldPartitions !== costs.numPartitions || repeats.length === 0) return [];
+      return { label: this.label(id), wallMs: sum(repeats, ({ latest }) => latest.wallMs) };
+    });
+    return repeated.sort((a, b) => b.wallMs - a.wallMs);
+  }
+
+  /** The statement at the top level of a cell that a line is part of. */
+  statementAt(cell: number, line: number): Statement | undefined {
+    return this.history.cells.source(cell)?.statementAt(line);
+  }
+
+  /** Replays the session with other memory. `pools` are the sizes to try for each executor, if not a spread of them. */
+  async whatIf(evictsByCost: boolean, pools?: readonly number[]): Promise<WhatIf | null> {
+    const { whatIf } = await import("./what-if/what-if.js");
+    const { ledger, executors } = this.history;
+    const live = executors.view([]).filter(({ lost }) => !lost);
+    return whatIf(ledger.trace, live, evictsByCost, pools);
   }
 
   /** What has been lost and made again since the last call, so that a fault between two cells is told once. */

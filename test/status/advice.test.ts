@@ -5,12 +5,14 @@ import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest"
 import { driverOf } from "#engine/host.js";
 import { SparkContext, StorageLevel } from "#engine/index.js";
 import { sharedFolder } from "../support/folders.js";
+import { pause } from "./support.js";
 
 // One executor with a pool of 20 MB.
 const sc = new SparkContext({
   "spark.master": "local[1]",
   "spark.executor.memory": "500m",
   "spark.memory.fraction": "0.1",
+  "kindling.cache": "manual",
 });
 const driver = driverOf(sc);
 const folder = sharedFolder();
@@ -26,14 +28,17 @@ afterAll(async () => {
   await sc.stop();
 });
 
-const pause = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const advice = () => sc.status().advice.filter(({ cells }) => cells.includes(cell));
 const rules = () => advice().map(({ rule }) => rule);
+
+let made = 0;
+/** A source that is equal to no other, so that `built-twice` has nothing to say. */
+const numbers = (count: number, partitions: number) => sc.range(++made, made + count, 1, partitions);
 
 /** Four partitions that take `ms` each to compute, and about `megabytes` in all. */
 function slow(ms = 50, megabytes = 0) {
   const records = Math.max(1, megabytes * 32);
-  return sc.range(0, 4, 1, 4).mapPartitions(() => {
+  return numbers(4, 4).mapPartitions(() => {
     pause(ms);
     return Array.from({ length: records }, () => new Float64Array(1024).fill(Math.PI));
   });
@@ -63,7 +68,7 @@ describe("missing-persist", () => {
   test("is quiet when the RDD is cached, when a shuffle is reused, and after a look at one record", async () => {
     const cached = slow().cache();
     const shuffled = slow().repartition(1);
-    const lazy = sc.range(0, 40, 1, 1).map(() => pause(5));
+    const lazy = numbers(40, 1).map(() => pause(5));
     await lazy.first();
     await countAll(cached, cached, shuffled, shuffled, lazy);
     expect(rules()).toEqual([]);
@@ -80,7 +85,7 @@ test("unnecessary-persist waits until no later job can read the cache", async ()
 });
 
 test("late-persist fires after a count, and not after a look at one record", async () => {
-  const peeked = sc.range(0, 40, 1, 1).map(() => pause(5));
+  const peeked = numbers(40, 1).map(() => pause(5));
   await peeked.first();
   await peeked.cache().count();
   expect(rules()).toEqual([]);
@@ -150,7 +155,7 @@ test.each([
   [false, ["long-lineage"]],
   [true, []],
 ])("long-lineage, when cut is %s, gives %j", async (cut, expected) => {
-  let rdd = sc.range(0, 2, 1, 1);
+  let rdd = numbers(2, 1);
   for (let i = 1; i <= 300; i++) {
     rdd = rdd.map((n) => n + 1);
     if (!cut || i % 75 > 0) continue;
@@ -162,7 +167,7 @@ test.each([
 });
 
 test("group-then-reduce fires on a sum, and not on a median", async () => {
-  const pairs = () => sc.range(0, 100_000, 1, 1).map((n): [number, number] => [n % 10, n]);
+  const pairs = () => numbers(100_000, 1).map((n): [number, number] => [n % 10, n]);
   await pairs()
     .groupByKey()
     .mapValues((values) => values.sort()[values.length >> 1])

@@ -18,8 +18,12 @@ export const TOLERANCE = 0.25;
 export class BlockCost {
   /** Task time to compute it from `inputs`, as of the last `reprice`. */
   ms: number;
+  /** The time that it last took to encode, which an executor counts as part of its cost. */
+  writeMs = 0;
   /** The nearest cached partitions that it is made from. */
   readonly inputs: readonly BlockCost[];
+  /** Whether the cache that first computed it was automatic then. */
+  readonly wasAutomatic: boolean;
   readonly #depth: number;
 
   /** `earlierRuns` counts the partitions of this cache that its executor had computed before. */
@@ -34,6 +38,7 @@ export class BlockCost {
     public bytes: number,
   ) {
     this.ms = firstRun.ms;
+    this.wasAutomatic = cache.owner !== "user";
     this.#depth = inputs.reduce((deepest, input) => Math.max(deepest, input.#depth + 1), 0) % LONGEST_CHAIN;
     this.inputs = this.#depth === 0 ? [] : inputs;
   }

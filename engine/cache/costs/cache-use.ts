@@ -23,6 +23,7 @@ export interface Miss {
   readonly inputs: readonly BlockCost[];
   /** As estimated from a sample of its records. */
   readonly bytes: number;
+  readonly writeMs: number;
 }
 
 class PartitionUse {
@@ -121,7 +122,7 @@ export class CacheUse {
   }
 
   /** Notes a computed partition. */
-  miss({ cache, partition, job, executor, run, pace, inputs, bytes }: Miss): MissReason {
+  miss({ cache, partition, job, executor, run, pace, inputs, bytes, writeMs }: Miss): MissReason {
     const use = this.#partition(partition);
     const reason = use.cost ? (use.missedFor ?? use.absence ?? "raced") : "first";
     const earlierRuns = this.#runsBy.get(executor) ?? 0;
@@ -130,6 +131,7 @@ export class CacheUse {
     this.lastUsedBy = job;
     this.firstFilledBy = Math.min(this.firstFilledBy, job);
     use.cost ??= new BlockCost(cache, partition, run, earlierRuns, pace, inputs, use.storedBytes ?? bytes);
+    use.cost.writeMs = writeMs;
     this.blockSavings.include(use.cost);
     if (reason !== "first" && reason !== "raced") {
       this.recomputed[reason].count++;

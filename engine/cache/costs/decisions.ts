@@ -56,7 +56,7 @@ export function whatToPersist(
 
   const candidates: { work: RepeatedWork; costMs: number; weight: number }[] = [];
   for (const work of repeatedWork(rdds, ({ cause }) => cause === "reuse")) {
-    if (work.rdds.some(({ cache, isMarkedForCheckpoint }) => cache || isMarkedForCheckpoint)) cover(work);
+    if (work.rdds.some(isLookedAfter)) cover(work);
     // Persisting an RDD of which only a few records were ever read would compute far more than it saved.
     else if (work.wallMs >= TRIVIAL_MS && work.rdd.readInFull) {
       candidates.push({ work, costMs: model.cachingMs(work), weight: preference(work.rdd) });
@@ -75,6 +75,14 @@ export function whatToPersist(
   }
 }
 
+/** Whether the user has had it stored, or Kindling has cached it and was able to keep it. */
+export function isLookedAfter({ cache, isMarkedForCheckpoint }: RddCosts): boolean {
+  if (!cache) return isMarkedForCheckpoint;
+  if (cache.owner === "user" || isMarkedForCheckpoint) return true;
+  const { evicted, refused } = cache.use.recomputed;
+  return cache.use.peakBytes > 0 && evicted.count + refused.count === 0;
+}
+
 /** A checkpoint is written by a job of its own, which computes the RDD again unless a cache holds it. */
 export function whatToPersistForCheckpoints(model: CostModel, rdds: readonly RddCosts[]): Persist[] {
   return repeatedWork(rdds, ({ cause }) => cause === "checkpoint")
@@ -84,7 +92,7 @@ export function whatToPersistForCheckpoints(model: CostModel, rdds: readonly Rdd
 
 export function whatNeedsDisk(rdds: readonly RddCosts[], find: (id: number) => RddCosts | undefined): AddDisk[] {
   return repeatedWork(rdds, ({ cause }) => cause === "not-held").flatMap((work): AddDisk | [] => {
-    const { cache } = work.rdd;
+    const cache = work.rdd.usersCache;
     if (!cache || work.wallMs < TRIVIAL_MS) return [];
     const { pushedOut, recomputed } = cache.use;
     const rival = pushedOut.forRdd === null ? undefined : find(pushedOut.forRdd);
@@ -98,7 +106,7 @@ export function whatNeedsDisk(rdds: readonly RddCosts[], find: (id: number) => R
 
 export function whatToDeserialize(model: CostModel, rdds: readonly RddCosts[]): Deserialize[] {
   return rdds.flatMap((rdd) => {
-    const { cache } = rdd;
+    const cache = rdd.usersCache;
     if (!cache || cache.level.deserialized || cache.use.read.ms === 0 || !model.fitsInMemory(rdd)) return [];
     const { bytes, ms, wallMs } = cache.use.read;
     const fractionLeft = (bytes * model.memoryRates.read) / ms;

@@ -26,7 +26,7 @@ export class CostLedger implements Folder {
   readonly #redone: Redone = { partitions: 0, mapTasks: 0, ms: 0 };
   /** By the fingerprint of an RDD, or the key of a query. */
   readonly #paces = new Recent<string, Pace>(MOST_PACES);
-  readonly #books: Books = { redone: this.#redone, trace: this.trace };
+  readonly #books: Books = { redone: this.#redone, trace: this.trace, hasChangedCapture: false };
   #latestJob = -1;
 
   constructor(
@@ -55,6 +55,13 @@ export class CostLedger implements Folder {
     const redone = { ...this.#redone };
     Object.assign(this.#redone, { partitions: 0, mapTasks: 0, ms: 0 });
     return redone;
+  }
+
+  /** Whether a task has changed a captured value since the last call. */
+  takeChangedCaptures(): boolean {
+    const { hasChangedCapture } = this.#books;
+    this.#books.hasChangedCapture = false;
+    return hasChangedCapture;
   }
 
   fold(event: EngineEvent, time: number): void {
@@ -90,7 +97,7 @@ export class CostLedger implements Folder {
       case "executorLost": {
         const lost = this.catalog.blocksOn(event.executor);
         const blocks = lost.flatMap(({ rdd, partition }) => this.catalog.get(rdd)?.use.costOf(partition) ?? []);
-        this.trace.add({ kind: "dropped", blocks });
+        this.trace.add({ kind: "dropped", blocks, isForGood: false });
         return;
       }
       case "backendStopped":
@@ -158,7 +165,8 @@ export class CostLedger implements Folder {
   #unpersist({ rdd, site }: EventOf<"rddUnpersisted">): void {
     if (site) Object.assign(this.rdd(rdd), { phase: "unpersisted", unpersistedAt: site });
     const cache = this.catalog.get(rdd);
-    this.trace.add({ kind: "dropped", blocks: cache?.use.costs.filter((block) => block.cache === cache) ?? [] });
+    const blocks = cache?.use.costs.filter((block) => block.cache === cache) ?? [];
+    this.trace.add({ kind: "dropped", blocks, isForGood: true });
   }
 
   #move({ from, to }: EventOf<"blocksMoved">): void {

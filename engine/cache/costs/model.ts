@@ -19,6 +19,7 @@ export class CostModel {
   readonly poolBytes: number;
   /** The time for each byte to write and to read a deserialized cache in memory. */
   readonly memoryRates: { readonly written: number; readonly read: number };
+  readonly executors: number;
   readonly #largestPool: number;
   readonly #freeBytes: number;
 
@@ -26,6 +27,7 @@ export class CostModel {
   constructor(catalog: CacheCatalog, measured: readonly Cache[]) {
     const pools = [...catalog.executors.values()].map(({ poolBytes }) => poolBytes);
     this.poolBytes = sum(pools, (bytes) => bytes);
+    this.executors = Math.max(1, pools.length);
     this.#largestPool = Math.max(0, ...pools);
     this.#freeBytes = this.poolBytes - sum([...catalog.executors.keys()], (id) => catalog.useOf(id).memoryUsed);
     this.memoryRates = { written: memoryRate(measured, "written"), read: memoryRate(measured, "read") };

@@ -8,6 +8,7 @@ export interface RepeatedWork {
   readonly rdds: readonly RddCosts[];
   readonly repeats: readonly Repeats[];
   readonly wallMs: number;
+  readonly taskMs: number;
   readonly cells: readonly (number | null)[];
 }
 
@@ -16,7 +17,7 @@ export interface RepeatedWork {
  * different variables are not a loop, and stay apart.
  */
 export function byCall(rdds: readonly RddCosts[]): RddCosts[][] {
-  const calls = groups(rdds, ({ origin, cache }) => (cache ? originKey(origin, cache.site) : origin));
+  const calls = groups(rdds, ({ origin, usersCache }) => (usersCache ? originKey(origin, usersCache.site) : origin));
   return calls.flatMap((group) => (group.every(({ variable }) => variable) ? group.map((one) => [one]) : [group]));
 }
 
@@ -27,6 +28,7 @@ export function repeatedWork(all: readonly RddCosts[], accept: (repeats: Repeats
   return byCall(affected).map((rdds) => {
     const repeats = rdds.flatMap(picked);
     const cells = repeats.flatMap(({ actions }) => actions.map(({ cell }) => cell));
-    return { rdd: last(rdds), rdds, repeats, wallMs: sum(repeats, ({ wallMs }) => wallMs), cells };
+    const times = { wallMs: sum(repeats, ({ wallMs }) => wallMs), taskMs: sum(repeats, ({ taskMs }) => taskMs) };
+    return { rdd: last(rdds), rdds, repeats, cells, ...times };
   });
 }

@@ -59,6 +59,7 @@ export interface StageOwner {
 export interface Books {
   readonly redone: Redone;
   readonly trace: CacheTrace;
+  hasChangedCapture: boolean;
 }
 
 export class StageCosts {
@@ -136,6 +137,7 @@ export class StageCosts {
     const repeated = tally.rdd.compute(partition);
     tally.rdd.readInFull ||= !this.isResult || !PARTIAL_ACTIONS.has(this.job.started.action);
     tally.computed++;
+    if (partition.changedCapture) this.books.hasChangedCapture = true;
     if (repeated === 1) tally.recomputed++;
     tally.ms += partition.ms;
     tally.records += partition.records;
@@ -175,6 +177,8 @@ export class StageCosts {
     for (const work of works) {
       notePace(work);
       const reasons = chargeMisses(work, { job, executor, metrics });
+      const notHeld = reasons.filter((reason) => reason === "evicted" || reason === "refused").length;
+      if (notHeld > 0) this.books.trace.lostMs += (work.sinceCachesMs * notHeld) / work.computed;
       const lost = reasons.filter((reason) => reason === "lost").length;
       this.books.redone.partitions += lost;
       if (lost > 0) lostMs = Math.max(lostMs, work.costMs);

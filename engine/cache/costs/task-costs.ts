@@ -78,7 +78,12 @@ function passedOnMs({ rdd, hits, readMs, sinceCachesMs, consumers }: WorkOnRdd):
 }
 
 /** The mean of the partitions that the task computed. */
-function runOf({ sinceCachesMs, records, computed, cachedInputs }: WorkOnRdd): Run {
+function runOf({
+  sinceCachesMs,
+  records,
+  computed,
+  cachedInputs,
+}: Pick<WorkOnRdd, "sinceCachesMs" | "records" | "computed" | "cachedInputs">): Run {
   const inputs = cachedInputs.map((input) => input.rdd.id).join();
   return { ms: sinceCachesMs / computed, records: records / computed, inputs };
 }
@@ -86,8 +91,21 @@ function runOf({ sinceCachesMs, records, computed, cachedInputs }: WorkOnRdd): R
 /** Remembers the time of work that is cached or repeated, by which a cache of equal work is priced. */
 export function notePace(work: WorkOnRdd): void {
   const isOfInterest = work.repeated > 0 || work.rdd.persisted !== null;
-  if (!isOfInterest || work.computed === 0 || work.sinceCachesMs < SHORTEST_RUN_MS) return;
-  for (const partition of work.computedPartitions) work.rdd.pace.note(partition, runOf(work));
+  if (!isOfInterest || work.computed === 0) return;
+  for (const run of [runOf(work), runPastAutomaticCaches(work)]) {
+    if (!run || run.ms < SHORTEST_RUN_MS) continue;
+    for (const partition of work.computedPartitions) work.rdd.pace.note(partition, run);
+  }
+}
+
+/** A task that fills an automatic cache is the last to show what the work takes without it. */
+function runPastAutomaticCaches(work: WorkOnRdd): Run | null {
+  const { records, computed } = work;
+  const filled = work.cachedInputs.filter((input) => input.computed > 0 && input.rdd.persisted?.owner === "kindling");
+  if (filled.length === 0) return null;
+  const sinceCachesMs = filled.reduce((ms, input) => ms + input.sinceCachesMs, work.sinceCachesMs);
+  const cachedInputs = work.cachedInputs.flatMap((input) => (filled.includes(input) ? input.cachedInputs : input));
+  return runOf({ sinceCachesMs, records, computed, cachedInputs });
 }
 
 /** Tells an RDD's cache about the partitions that the task computed, and gives why each was missing. */
@@ -99,13 +117,14 @@ export function chargeMisses(
   const cache = computed > 0 ? rdd.persisted : null;
   if (!cache) return [];
   const { use } = cache;
-  use.written.ms += cacheMs(metrics, rdd.id);
+  const writeMs = cacheMs(metrics, rdd.id);
+  use.written.ms += writeMs;
   use.written.bytes += work.bytes;
   const miss = { cache, job, executor, run: runOf(work), pace: rdd.pace, bytes: work.bytes / computed };
   const reasons = computedPartitions.map((partition, index) => {
     // A task that computes several partitions, as after `coalesce`, reads the inputs of each in turn.
     const inputs = work.cachedInputs.flatMap(({ blocks }) => (blocks.length === computed ? blocks[index] : blocks));
-    return use.miss({ ...miss, partition, inputs });
+    return use.miss({ ...miss, partition, inputs, writeMs: writeMs / computed });
   });
   work.blocks.push(...computedPartitions.flatMap((partition) => use.costOf(partition) ?? []));
   const reason = reasons.find((found) => found !== "first");

@@ -3,7 +3,7 @@
 import type { BlockCost } from "./block-cost.js";
 
 /** When there are this many steps, the older half is forgotten. */
-const MOST_STEPS = 50_000;
+const MOST_STEPS = 20_000;
 
 export type TraceStep =
   /** `blocks` leaves out those that the task needed only in order to compute others. */
@@ -16,13 +16,15 @@ export type TraceStep =
     }
   /** Their cache passed between the user and Kindling, or they passed to another cache. */
   | { readonly kind: "owned"; readonly blocks: readonly BlockCost[]; readonly isAutomatic: boolean }
-  /** They were unpersisted, or lost with their executor. */
-  | { readonly kind: "dropped"; readonly blocks: readonly BlockCost[] };
+  /** They were unpersisted, which is for good, or lost with their executor. */
+  | { readonly kind: "dropped"; readonly blocks: readonly BlockCost[]; readonly isForGood: boolean };
 
 export class CacheTrace {
   steps: TraceStep[] = [];
   /** Whether it reaches back to the start of the executors. */
   isWhole = true;
+  /** The task time that has really gone on partitions that were evicted or did not fit. */
+  lostMs = 0;
 
   add(step: TraceStep): void {
     if (step.kind !== "task" && step.blocks.length === 0) return;
@@ -34,5 +36,6 @@ export class CacheTrace {
   clear(): void {
     this.steps = [];
     this.isWhole = true;
+    this.lostMs = 0;
   }
 }

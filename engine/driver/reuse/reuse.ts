@@ -78,7 +78,7 @@ export class Reuse {
       if (this.#announced.has(node)) continue;
       this.#announced.add(node);
       const { digest, obstacle } = fingerprintOf(node);
-      if (!obstacle) this.driver.post({ type: "rddFingerprinted", rdd: node.id, fingerprint: digest });
+      this.driver.post({ type: "rddFingerprinted", rdd: node.id, fingerprint: digest, hasObstacle: Boolean(obstacle) });
     }
   }
 

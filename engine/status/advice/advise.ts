@@ -1,13 +1,16 @@
 import { CostModel } from "../../cache/costs/model.js";
+import { sum } from "../../util/collections.js";
 import type { CellLog } from "../history/cells.js";
 import type { History } from "../history/history.js";
 import type { RddLog } from "../history/rdd-log.js";
 import type { RddRecord } from "../history/rdd-record.js";
 import type { Advice, RuleName } from "../snapshot.js";
+import { builtTwice } from "./built-twice.js";
 import { cacheThrash } from "./cache-thrash.js";
 import { checkpointWithoutCache } from "./checkpoint-without-cache.js";
 import { earlyUnpersist } from "./early-unpersist.js";
 import { groupThenReduce } from "./group-then-reduce.js";
+import { jobTimes } from "./job-times.js";
 import { largeClosure } from "./large-closure.js";
 import { largeCollect } from "./large-collect.js";
 import { latePersist } from "./late-persist.js";
@@ -15,8 +18,12 @@ import { longLineage } from "./long-lineage.js";
 import { missingPersist } from "./missing-persist.js";
 import { missingUnpersist } from "./missing-unpersist.js";
 import type { HistoryView, Rule } from "./rule.js";
+import { sparingOtherCallers } from "./shared-lines.js";
 import { skew } from "./skew.js";
+import { smallSideJoin } from "./small-side-join.js";
 import { unnecessaryPersist } from "./unnecessary-persist.js";
+import { unsharedState } from "./unshared-state.js";
+import { unusedColumns } from "./unused-columns.js";
 import { wrongLevel } from "./wrong-level.js";
 
 const RULES: Record<RuleName, Rule> = {
@@ -33,6 +40,10 @@ const RULES: Record<RuleName, Rule> = {
   "large-closure": largeClosure,
   skew,
   "large-collect": largeCollect,
+  "small-side-join": smallSideJoin,
+  "unused-columns": unusedColumns,
+  "built-twice": builtTwice,
+  "unshared-state": unsharedState,
 };
 
 /**
@@ -55,7 +66,7 @@ function relevant(lineage: RddLog, { lastWithJobs }: CellLog): RddRecord[] {
   const listed = lineage.listed();
   const inUse = new Set<number>();
   for (const { id, variable, costs, created } of listed.toReversed()) {
-    if (variable !== null || costs.persisted) inUse.add(id);
+    if (variable !== null || costs.persisted?.owner === "user") inUse.add(id);
     if (inUse.has(id)) for (const { rdd } of created.parents) inUse.add(rdd);
   }
   return listed.filter(({ id, lastCell, created }) => {
@@ -73,19 +84,23 @@ export function advise({
 }: Pick<History, "cells" | "lineage" | "jobs" | "storage" | "ledger">): Advice[] {
   const rdds = relevant(lineage, cells);
   const targets = new Set(rdds);
+  const succeeded = [...jobs.records.values()].filter(
+    ({ state, target }) => state === "succeeded" && targets.has(target),
+  );
   const history: HistoryView = {
     lineage,
     model: new CostModel(ledger.catalog, [...storage.caches.keys()]),
     rdds,
     costs: rdds.map(({ costs }) => costs),
     findCosts: (rdd) => lineage.records.get(rdd)?.costs,
-    jobs: [...jobs.records.values()].filter(({ state, target }) => state === "succeeded" && targets.has(target)),
+    jobs: succeeded,
+    ...jobTimes(succeeded),
   };
   const advice = (Object.keys(RULES) as RuleName[]).flatMap((rule) =>
     RULES[rule](history)
-      .map((finding) => ({ ...finding, record: lineage.get(finding.rdd) }))
+      .map((finding) => ({ ...sparingOtherCallers(lineage, finding), record: lineage.get(finding.rdd) }))
       .filter(({ record }) => !record.madeByLibrary && (record.kind === "rdd" || FOR_DATAFRAMES.has(rule)))
-      .map(({ record, site, evidence, change, level, savingMs = null, cells }) => ({
+      .map(({ record, site, evidence, change, level, savingMs = null, wasted = [], cells: arose }) => ({
         rule,
         rdd: record.id,
         label: lineage.name(record) ?? lineage.label(record),
@@ -94,8 +109,9 @@ export function advise({
         change,
         levelName: level?.toString() ?? null,
         savingMs,
-        cells: [...new Set(cells)].filter((cell) => cell !== null).sort((a, b) => a - b),
+        wastedMs: sum(wasted, ({ cell, wallMs }) => (cell === cells.lastWithJobs ? wallMs : 0)),
+        cells: [...new Set(arose)].filter((cell) => cell !== null).sort((a, b) => a - b),
       })),
   );
-  return advice.sort((a, b) => (b.savingMs ?? 0) - (a.savingMs ?? 0));
+  return advice.sort((a, b) => (b.savingMs ?? b.wastedMs) - (a.savingMs ?? a.wastedMs));
 }

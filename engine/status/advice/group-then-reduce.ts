@@ -11,26 +11,20 @@ const MIN_VALUES_PER_KEY = 4;
 const MANY_RECORDS = 100_000;
 
 /** Every value of a key crossed a shuffle, only to be folded into one. */
-export function groupThenReduce({ rdds, jobs }: HistoryView): Finding[] {
-  const stages = jobs.flatMap((job) => [...job.stages.values()]);
-  const writers = groups(stages, ({ info }) => info.shuffle);
-  const written = new Map(writers.map((group) => [group[0].info.shuffle, group.find(({ totals }) => totals)?.totals]));
+export function groupThenReduce({ rdds, jobs, writerOf, timeIn }: HistoryView): Finding[] {
   const edges = rdds.flatMap((child) => child.created.parents.map(({ rdd }) => ({ rdd, child })));
   const consumers = new Map(groups(edges, ({ rdd }) => rdd).map((group) => [group[0].rdd, group]));
   const collected = new Set(jobs.map(({ target }) => target));
   const cases = rdds.flatMap((record) => {
     const { operator, parents } = record.created;
     const children = consumers.get(record.id)?.map(({ child }) => child) ?? [];
-    if (!GROUPING.has(operator) || children.length === 0 || collected.has(record) || record.costs.cache) return [];
-    const moved = parents[0].shuffle === null ? null : written.get(parents[0].shuffle);
-    if (
-      !moved ||
-      record.costs.totalRecords === 0 ||
-      moved.shuffleWriteRecords < MIN_VALUES_PER_KEY * record.costs.totalRecords
-    )
-      return [];
+    if (!GROUPING.has(operator) || children.length === 0 || collected.has(record) || record.costs.usersCache) return [];
+    const written = writerOf(parents[0].shuffle);
+    const keys = record.costs.totalRecords;
+    if (!written || keys === 0 || written.totals.shuffleWriteRecords < MIN_VALUES_PER_KEY * keys) return [];
+    const [moved, spent] = [written.totals, [written.spent, ...timeIn(record.id)]];
     const calls = children.map(({ created }) => created.code && reductionFor(created.operator, created.code));
-    return calls.every(Boolean) ? { record, moved, child: last(children), call: last(calls) } : [];
+    return calls.every(Boolean) ? { record, moved, spent, child: last(children), call: last(calls) } : [];
   });
   return groups(cases, ({ record }) => record.origin.key).flatMap((group) => {
     const bytes = sum(group, ({ moved }) => moved.shuffleWriteBytes);
@@ -49,6 +43,8 @@ export function groupThenReduce({ rdds, jobs }: HistoryView): Finding[] {
         `Replace \`${operator}(…)\` at ${formatSite(site)}, and the fold in the \`${child.created.operator}\` after it, ` +
         `with \`${operator === "groupBy" ? "keyBy(…)." : ""}${call}\`, which combines before the shuffle.`,
       cells: [child.lastCell],
+      wasted: group.flatMap(({ spent }) => spent),
+      only: { rdds: group.map((entry) => entry.record) },
     };
   });
 }

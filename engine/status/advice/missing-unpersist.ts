@@ -11,7 +11,7 @@ export function missingUnpersist(history: HistoryView): Finding[] {
   const { lineage } = history;
   const held = history.rdds.flatMap((record) => {
     const cache = record.costs.persisted;
-    return cache?.blocks.heldPartitions ? { record, cache } : [];
+    return cache?.owner === "user" && cache.blocks.heldPartitions > 0 ? { record, cache } : [];
   });
   return groups(held, ({ record }) => lineage.identifier(record) ?? record.origin.key).flatMap((versions) => {
     if (versions.length <= MIN_VERSIONS) return [];

@@ -45,7 +45,10 @@ export function skew(history: HistoryView): Finding[] {
   const skewed = history.jobs.flatMap(({ stages, cell }) =>
     [...stages.values()].flatMap((stage) => {
       const { spread } = stage;
-      return spread && isSkewed(spread) && !isPartlyCached(stage) ? { ...spreader(history, stage), spread, cell } : [];
+      if (!spread || !isSkewed(spread) || isPartlyCached(stage)) return [];
+      // With the work spread evenly over the executors, the stage would have taken this much less.
+      const waitMs = stage.taskMs * Math.max(0, stage.wallShare - 1 / history.model.executors);
+      return { ...spreader(history, stage), spread, cell, waitMs };
     }),
   );
   return groups(skewed, ({ record }) => record.origin.key).map((group) => {
@@ -60,6 +63,8 @@ export function skew(history: HistoryView): Finding[] {
         `and took ${formatDuration(medianMs)}.`,
       change: changeFor(record, shuffled),
       cells: group.map(({ cell }) => cell),
+      wasted: group.map(({ cell, waitMs }) => ({ cell, wallMs: waitMs })),
+      only: { rdds: group.map((each) => each.record) },
     };
   });
 }

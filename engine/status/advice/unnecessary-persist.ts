@@ -12,8 +12,8 @@ function endedByDesign({ ended, cell }: Cache): boolean {
 
 /** A cache was filled and then dropped without ever being read. While it lasts, a later cell may still read it. */
 export function unnecessaryPersist(history: HistoryView): Finding[] {
-  return byCall(history.costs.filter(({ cache }) => cache)).flatMap((rdds) => {
-    const group = rdds.flatMap((rdd) => (rdd.cache ? { rdd, cache: rdd.cache } : []));
+  return byCall(history.costs.filter(({ usersCache }) => usersCache)).flatMap((rdds) => {
+    const group = rdds.flatMap((rdd) => (rdd.usersCache ? { rdd, cache: rdd.usersCache } : []));
     const unread = group.every(({ rdd, cache }) => {
       return endedByDesign(cache) && cache.use.hits === 0 && !rdd.repeats && !rdd.isMarkedForCheckpoint;
     });
@@ -31,6 +31,7 @@ export function unnecessaryPersist(history: HistoryView): Finding[] {
         `and was ${cache.ended?.site ? "unpersisted" : "out of reach"} before any job read it.`,
       change: `Remove the \`cache()\` or \`persist()\` at ${formatSite(cache.site)}.`,
       cells: [history.lineage.get(rdd.id).lastCell, cache.ended?.cell ?? null],
+      only: { rdds, atCaller: (variable) => `Call \`${variable}.unpersist()\` before its first action.` },
     };
   });
 }

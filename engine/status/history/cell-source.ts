@@ -15,13 +15,33 @@ interface MethodCall {
   readonly variable: string | null;
 }
 
+/** A statement at the top level of a cell. */
+export interface Statement {
+  readonly firstLine: number;
+  readonly lastLine: number;
+  /** It has no branch, loop or handler, so that nothing in it runs after a part of it has thrown. */
+  readonly isStraight: boolean;
+}
+
+/** What is kept of a cell's syntax. */
+interface Outline {
+  readonly calls: MethodCall[];
+  readonly statements: Statement[];
+  /** The line on which each variable is first given a value. */
+  readonly assignments: Map<string, number>;
+}
+
 function variableFor(node: AnyNode, parents: Parents): string | null {
   const use = parents.get(node);
   if (use?.type === "MemberExpression" && use.object === node && use.property.type === "Identifier") {
     const call = parents.get(use);
     return call && MARKERS.has(use.property.name) ? variableFor(call, parents) : null;
   }
-  const target = use?.type === "VariableDeclarator" ? use.id : use?.type === "AssignmentExpression" ? use.left : null;
+  return use ? assignedBy(use) : null;
+}
+
+function assignedBy(node: AnyNode): string | null {
+  const target = node.type === "VariableDeclarator" ? node.id : node.type === "AssignmentExpression" ? node.left : null;
   return target?.type === "Identifier" ? target.name : null;
 }
 
@@ -31,8 +51,21 @@ function depthOf(node: AnyNode, parents: Parents): number {
   return depth;
 }
 
-function methodCalls(code: string, firstLine: number): MethodCall[] {
-  const parents = parentsOf(parse(code, { sourceType: "module", locations: true }));
+function addToOutline({ calls, statements, assignments }: Outline, code: string, firstLine: number): void {
+  const program = parse(code, { sourceType: "module", locations: true });
+  const parents = parentsOf(program);
+  for (const call of methodCalls(parents, firstLine)) calls.push(call);
+  for (const { type, loc } of program.body) {
+    const isStraight = type === "ExpressionStatement" || type === "VariableDeclaration";
+    if (loc) statements.push({ firstLine: firstLine + loc.start.line, lastLine: firstLine + loc.end.line, isStraight });
+  }
+  for (const node of parents.keys()) {
+    const name = assignedBy(node);
+    if (name !== null && node.loc && !assignments.has(name)) assignments.set(name, firstLine + node.loc.start.line);
+  }
+}
+
+function methodCalls(parents: Parents, firstLine: number): MethodCall[] {
   return [...parents.keys()].flatMap((node) => {
     const name =
       node.type === "CallExpression" && node.callee.type === "MemberExpression" ? node.callee.property : null;
@@ -43,10 +76,10 @@ function methodCalls(code: string, firstLine: number): MethodCall[] {
   });
 }
 
-/** A cell's code, which may hold secrets. Only the names of variables ever leave it. */
+/** A cell's code, which may hold secrets. Only the names of variables and the numbers of lines ever leave it. */
 export class CellSource {
   readonly #unparsed: { readonly code: string; readonly firstLine: number }[] = [];
-  #calls: MethodCall[] = [];
+  readonly #parsed: Outline = { calls: [], statements: [], assignments: new Map() };
   /** The columns at which each method has made RDDs on each line. */
   readonly #columns = new Map<string, Set<number>>();
 
@@ -61,7 +94,7 @@ export class CellSource {
 
   /** Whether the line calls other methods but not this one, so that a library must have called it. */
   hides(method: string, { line }: CallSite): boolean {
-    return this.#callsTo(method, line).length === 0 && this.#allCalls().some((call) => call.line === line);
+    return this.#callsTo(method, line).length === 0 && this.#outline.calls.some((call) => call.line === line);
   }
 
   /**
@@ -79,14 +112,22 @@ export class CellSource {
       : null;
   }
 
+  lineThatAssigns(variable: string): number | undefined {
+    return this.#outline.assignments.get(variable);
+  }
+
+  /** The last of the statements that have a part on this line. */
+  statementAt(line: number): Statement | undefined {
+    return this.#outline.statements.findLast(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
+  }
+
   #callsTo(method: string, line: number): MethodCall[] {
-    return this.#allCalls().filter((call) => call.line === line && call.method === method);
+    return this.#outline.calls.filter((call) => call.line === line && call.method === method);
   }
 
   /** The code is parsed on first use. */
-  #allCalls(): MethodCall[] {
-    for (const { code, firstLine } of this.#unparsed.splice(0))
-      this.#calls = this.#calls.concat(methodCalls(code, firstLine));
-    return this.#calls;
+  get #outline(): Outline {
+    for (const { code, firstLine } of this.#unparsed.splice(0)) addToOutline(this.#parsed, code, firstLine);
+    return this.#parsed;
   }
 }

@@ -87,8 +87,8 @@ function describeCause({ kind, cause }: EvictionRecord, label: Label): string | 
 
 function describeReason({ reason, spared, restoreMs }: EvictionRecord, label: Label): string | null {
   if (spared) {
-    const time = `about ${formatDuration(restoreMs)} of task time`;
-    return `for its size and use it is quicker to get back than ${label(spared)} (${time})`;
+    const time = `${formatDuration(restoreMs)} of task time`;
+    return `it takes about ${time} to get back, less for its size and use than ${label(spared)}`;
   }
   if (reason === "leastRecent") return "it had gone unused the longest, and nothing was much quicker to get back";
   return reason && "automatic caches give way first";

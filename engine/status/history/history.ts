@@ -95,13 +95,16 @@ export class History implements Folder {
         storage.unpersist(event.rdd, time);
         return;
       case "blocksMoved":
-        storage.store(event.to, time);
+        storage.move(event, time);
         return;
       case "rddPartitioned":
       case "rddFingerprinted":
-      case "columnsRead":
+        return;
       case "workReused":
+        jobs.reuse(event);
+        return;
       case "reusePrevented":
+        jobs.preventReuse(event);
         return;
       case "backendStarted":
         this.backend = { master: withoutCredentials(event.master), uiUrl: event.uiUrl };

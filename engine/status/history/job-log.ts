@@ -14,12 +14,20 @@ const MAX_JOBS_OF_ONE_CELL = 2500;
 /** A bound on the listed stages' RDDs and task spans together. */
 const MAX_ENTRIES = 60_000;
 
+interface Reused extends Pick<EventOf<"workReused">, "what" | "savedMs"> {
+  readonly record: RddRecord;
+  readonly from: RddRecord;
+}
+
 export interface JobRecord {
   readonly started: EventOf<"jobStarted">;
   readonly target: RddRecord;
   readonly cell: number | null;
   readonly start: number;
   readonly stages: Map<number, StageRecord>;
+  /** What it took over from equal work, or the RDD whose obstacle kept it from that. */
+  readonly reused: readonly Reused[];
+  prevented: RddRecord | null;
   state: JobProgress["state"];
   end: number | null;
   resultBytes: number | null;
@@ -37,6 +45,8 @@ export class JobLog {
   /** How many of them, from the first, have lost their detail. */
   private compacted = 0;
   private entries = 0;
+  /** For the job that is about to start. */
+  private readonly reused: Reused[] = [];
 
   constructor(
     private readonly ledger: CostLedger,
@@ -58,6 +68,8 @@ export class JobLog {
       cell,
       start: time,
       stages: new Map(),
+      reused: this.reused.splice(0),
+      prevented: null,
       state: "running",
       end: null,
       resultBytes: null,
@@ -69,6 +81,22 @@ export class JobLog {
     this.latest = started.job;
     target.lastJob = started.job;
     target.lastCell = cell;
+  }
+
+  reuse({ rdd, from, what, savedMs }: EventOf<"workReused">): void {
+    const record = this.lineage.get(rdd);
+    // What blocks cost has moved with them.
+    const ms = what === "blocks" ? record.costs.cache?.use.fillMs : savedMs;
+    this.reused.push({ record, from: this.lineage.get(from), what, savedMs: ms || null });
+  }
+
+  /** It is told as a job ends. */
+  preventReuse({ rdd, reason, site }: EventOf<"reusePrevented">): void {
+    const record = this.lineage.get(rdd);
+    record.obstacle = { reason, site };
+    const job =
+      this.running.findLast(({ target }) => target.kind === "dataframe" && target === record) ?? this.finished.at(-1);
+    if (job) job.prevented = record;
   }
 
   stage(job: number, stage: number): StageRecord | undefined {
@@ -132,7 +160,21 @@ export class JobLog {
       ...this.describe(job, (stage, label) => stage.view(label)),
       origin: originKey(job.started.action, job.started.site),
       resultBytes: job.resultBytes,
+      ...this.describeReuse(job),
     }));
+  }
+
+  private describeReuse({ reused, prevented }: JobRecord): Pick<JobStatus, "reused" | "notReused"> {
+    const named = (record: RddRecord): { rdd: number; label: string } => ({
+      rdd: record.id,
+      label: this.lineage.outerLabel(record),
+    });
+    return {
+      reused: reused.map(({ record, from, what, savedMs }) => {
+        return { ...named(record), what, from: { ...from.created.site }, savedMs };
+      }),
+      notReused: prevented?.obstacle ? { ...named(prevented), ...structuredClone(prevented.obstacle) } : null,
+    };
   }
 
   private describe<Stage extends StageProgress>(

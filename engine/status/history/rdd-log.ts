@@ -4,6 +4,7 @@ import { formatSite } from "../../closure/call-site.js";
 import type { CallSite } from "../../closure/closure.js";
 import type { EventOf } from "../../plan/events.js";
 import { shortenPaths } from "../../util/format.js";
+import { together } from "../columns-read.js";
 import { withoutCredentials } from "../redact.js";
 import type { RddStatus } from "../snapshot.js";
 import type { CellLog } from "./cells.js";
@@ -18,6 +19,7 @@ type RddEvent = EventOf<
   | "rddCreated"
   | "rddBound"
   | "rddNamed"
+  | "columnsRead"
   | "rddsStale"
   | "rddCheckpointMarked"
   | "rddCheckpointed"
@@ -62,6 +64,11 @@ export class RddLog {
       case "rddsStale":
         this.stale = new Map(event.rdds.map(({ rdd, ...mark }) => [rdd, mark]));
         break;
+      case "columnsRead": {
+        const record = this.get(event.rdd);
+        record.columns = { columns: event.columns, ...together(event, record.columns ?? undefined) };
+        break;
+      }
       case "rddCheckpointMarked":
         this.get(event.rdd).checkpoint = { local: event.local, site: event.site, done: false };
         break;
@@ -146,6 +153,7 @@ export class RddLog {
       this.variables.delete(record.variable);
     }
     record.variable = variable;
+    if (record.firstVariable === null) record.boundIn = this.cells.current;
     record.firstVariable ??= variable;
     if (variable !== null) this.variables.set(variable, record);
   }
@@ -163,6 +171,18 @@ export class RddLog {
   identifier(record: RddRecord): string | null {
     const { operator, site, internal } = record.created;
     return internal ? null : (record.origin.source?.variableAt(operator, site) ?? record.firstVariable);
+  }
+
+  /** The line that gave an RDD to its first variable, which for one that a helper made is the caller's. */
+  bindingSite({ firstVariable, boundIn, created }: RddRecord): CallSite | null {
+    const line = firstVariable === null ? undefined : this.cells.source(boundIn)?.lineThatAssigns(firstVariable);
+    if (line === undefined) return null;
+    return {
+      cell: boundIn,
+      file: boundIn === created.site.cell ? created.site.file : `In[${boundIn}]`,
+      line,
+      column: 1,
+    };
   }
 
   name(record: RddRecord): string | null {

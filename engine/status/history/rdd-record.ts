@@ -20,6 +20,12 @@ export class RddRecord {
   variable: string | null = null;
   /** The first variable that held it. */
   firstVariable: string | null = null;
+  /** The cell in which it was given to that variable. */
+  boundIn: number | null = null;
+  /** What keeps its work from being reused or cached unasked. */
+  obstacle: Pick<EventOf<"reusePrevented">, "reason" | "site"> | null = null;
+  /** For a Parquet source: what all jobs so far have used of it. */
+  columns: Pick<EventOf<"columnsRead">, "columns" | "used" | "isWhole"> | null = null;
   checkpoint: { readonly local: boolean; readonly site: CallSite; done: boolean } | null = null;
   /** Whether snapshots show its latest cache, which may have ended. */
   isCacheListed = false;
@@ -49,6 +55,7 @@ export class RddRecord {
 
   /** Whether a library such as KMeans made it, so that the user has no line of it to change. */
   get madeByLibrary(): boolean {
-    return this.origin.source?.hides(this.created.operator, this.created.site) ?? false;
+    // A DataFrame's operator need not be the method that was called: `where` makes a filter.
+    return this.kind === "rdd" && (this.origin.source?.hides(this.created.operator, this.created.site) ?? false);
   }
 }

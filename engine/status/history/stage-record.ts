@@ -68,6 +68,7 @@ export class StageRecord {
   start: number | null = null;
   end: number | null = null;
   totals: Totals | null = null;
+  taskMs = 0;
   running: TaskRef[] = [];
   operators: readonly QueryOperator[] | null = null;
   readonly timeline = new Timeline();
@@ -75,7 +76,6 @@ export class StageRecord {
   private succeeded = 0;
   private failed = 0;
   private retries = 0;
-  private taskMs = 0;
   private fraction: number | null = null;
 
   /** Of the latest attempt at the stage. When it ends, many give way to their summary. */
@@ -89,6 +89,17 @@ export class StageRecord {
   ) {
     this.state = info.skipped ? "skipped" : "pending";
     this.numTasks = info.numTasks;
+  }
+
+  /** Its wall time over its task time: a half, if two tasks ran at once throughout. */
+  get wallShare(): number {
+    const wallMs = (this.end ?? 0) - (this.start ?? 0);
+    return this.taskMs > 0 ? Math.min(1, Math.max(0, wallMs) / this.taskMs) : 1;
+  }
+
+  /** The task time that none of its RDDs took, which in a map stage went on writing the shuffle. */
+  get outputMs(): number {
+    return Math.max(0, this.taskMs - sum([...this.tallies.values()], ({ ms }) => ms));
   }
 
   get spread(): Spread | null {

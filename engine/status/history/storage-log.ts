@@ -23,6 +23,8 @@ export class StorageLog {
   private readonly ended = new Set<Cache>();
   /** For a listed cache, the totals of its RDD's earlier ones. */
   private readonly earlier = new Map<Cache, CacheTotals>();
+  /** For a cache that gave its blocks away, and has stored none since, the RDD that took them. */
+  private readonly takers = new WeakMap<Cache, RddRecord>();
   private unlisted = NO_TOTALS;
   private readonly evictions: EvictionLog;
   private readonly usage = new UsageLog(() => this.measure());
@@ -49,15 +51,25 @@ export class StorageLog {
     if (!cache) return;
     if (cache.blocks.heldPartitions > 0) this.usage.changing(time, true);
     this.ended.add(cache);
-    // Kindling's own caches come and go, and would crowd out the user's.
-    const isPassing = cache.owner !== "user" && !this.earlier.has(cache);
+    // Kindling's own caches, and a learner's, come and go, and would crowd out the user's.
+    const isUsers = cache.owner === "user" && !this.caches.get(cache)?.madeByLibrary;
+    const isPassing = !isUsers && !this.earlier.has(cache);
     const [oldest] = this.ended;
     if (!isPassing && this.ended.size <= MAX_ENDED_CACHES) return;
     this.unlisted = addTotals([this.unlisted, this.unlist(isPassing ? cache : oldest)]);
   }
 
   store(rdd: number, time: number): void {
-    if (this.catalog.get(rdd)) this.usage.changing(time);
+    const cache = this.catalog.get(rdd);
+    if (!cache) return;
+    this.takers.delete(cache);
+    this.usage.changing(time);
+  }
+
+  move({ from, to }: EventOf<"blocksMoved">, time: number): void {
+    const giver = this.catalog.get(from);
+    if (giver) this.takers.set(giver, this.lineage.get(to));
+    this.store(to, time);
   }
 
   loseBlock({ rdd, partition, executor, reason }: EventOf<"blockLost">, time: number): void {
@@ -99,9 +111,11 @@ export class StorageLog {
       return text;
     };
     return {
-      caches: Array.from(this.caches, ([cache, record]) =>
-        cacheView(cache, record, label(record), this.earlier.get(cache) ?? NO_TOTALS),
-      ),
+      caches: Array.from(this.caches, ([cache, record]) => {
+        const taker = this.takers.get(cache);
+        const passedTo = taker ? { label: label(taker), isSuperseded: record.variable === null } : null;
+        return { ...cacheView(cache, record, label(record), this.earlier.get(cache) ?? NO_TOTALS), passedTo };
+      }),
       unlisted: { ...this.unlisted },
       evictions: this.evictions.view(label),
       usage: this.usage.view(label),
