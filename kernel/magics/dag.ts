@@ -1,4 +1,4 @@
-import type { Status } from "../../engine/host.js";
+import { prospectsOf, type Status } from "../../engine/host.js";
 import { displayChart } from "../charts/bundle.js";
 import { type DagView, jobsView, lineageView } from "../charts/dag/flow.js";
 import { sparkUiBundle } from "../charts/table.js";
@@ -35,9 +35,10 @@ function select(call: MagicCall, status: Status): DagView | null {
   if (number !== undefined) return oneJob(status, Number(number));
   if (call.args.length === 1 && !words.startsWith("--")) {
     const id = rddNamed(call, words);
-    const rdd = status.rdds.find((entry) => entry.id === id);
+    const expected = prospectsOf(call.driver, id).status;
+    const rdd = expected.rdds.find((entry) => entry.id === id);
     if (!rdd) throw new UsageError(`The lineage of ${words} is no longer known, since nothing can use it.`);
-    return lineageView(status, rdd);
+    return lineageView(expected, rdd);
   }
   if (words !== "" && words !== "--all") throw new UsageError(`Usage: ${USAGE}`);
   const last = status.jobs.at(-1);

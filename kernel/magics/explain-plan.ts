@@ -8,6 +8,7 @@ import {
   groups,
   isMaterialized,
   type PlannedStage,
+  type Prospects,
   plannedStages,
   type RddStatus,
   type StageRdd,
@@ -16,6 +17,8 @@ import {
   sumKnown,
 } from "../../engine/host.js";
 import { type DagView, type FoldedStage, timeOf, times } from "../charts/dag/flow.js";
+import { describeProspects, describeReuse } from "../charts/dag/reuse.js";
+import { UsageError } from "./magic.js";
 
 /** One RDD of a stage, or all that one call in a loop made. */
 export interface Step {
@@ -41,8 +44,12 @@ export interface ExplainedJob {
   readonly title: string;
   readonly note: string;
   readonly kind: RddStatus["kind"];
+  /** What it took over from equal work, or the line that prevents that. */
+  readonly reuse?: readonly string[];
   readonly stages: readonly ExplainedStage[];
 }
+
+export const LAZY = "Transformations are lazy. Add an action such as count(), or see an RDD's plan with %explain NAME.";
 
 const DEEPEST_INDENT = 16;
 const LONGEST_TREE_LINE = 160;
@@ -51,6 +58,12 @@ const SKIP_REASONS = {
   shuffle: "its shuffle output is reused",
   cache: "what needs it is cached",
 };
+
+export function lookUp(status: Status, id: number): RddStatus {
+  const rdd = status.rdds.find((entry) => entry.id === id);
+  if (!rdd) throw new UsageError("The lineage of that RDD is no longer known.");
+  return rdd;
+}
 
 /** Groups in the order of their last items, since the first iteration of a loop often starts from something else. */
 function folded<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
@@ -70,15 +83,20 @@ function identify(rdds: readonly RddStatus[]): Pick<Step, "name" | "operator" | 
 
 /** The jobs of a view, with what each stage and RDD did. */
 export function explainJobs(view: DagView): ExplainedJob[] {
+  const said = new Set<string>();
   return view.flows.map(({ title, note, jobs, stages }) => {
     const kind = view.rdds.get(jobs[0].rdd)?.kind ?? "rdd";
-    if (kind === "dataframe") return { title, note, kind, stages: stages.flatMap((stage) => queryRun(view, stage)) };
+    const reuse = describeReuse(jobs).filter((sentence) => !said.has(sentence));
+    // One line may keep many actions from being reused.
+    for (const sentence of reuse) if (sentence.startsWith("Not")) said.add(sentence);
+    if (kind === "dataframe")
+      return { title, note, kind, reuse, stages: stages.flatMap((stage) => queryRun(view, stage)) };
     const explained = stages.map((stage) => ({
       title: `${stage.name}: ${stage.label}`,
       note: stageFacts(stage, view.time).join(" · "),
       steps: stepsRun(view, stage),
     }));
-    return { title, note, kind, stages: explained };
+    return { title, note, kind, reuse, stages: explained };
   });
 }
 
@@ -142,13 +160,14 @@ function outcomeOf(uses: readonly StageRdd[]): Pick<Step, "outcome" | "tone"> {
   const again = sum(uses, (use) => use.recomputed);
   const fresh = sum(uses, (use) => use.computed) - again;
   const levelName = uses.findLast((use) => use.computed > 0 && use.levelName)?.levelName;
+  const readLevel = uses.some((use) => use.hits > 0 && use.levelName === "automatic") ? "automatic" : null;
   const parts = [
     ...(fresh > 0 ? [`${formatCount(fresh)} computed`] : []),
     ...(again > 0 ? [`${formatCount(again)} computed again`] : []),
     ...(hits > 0 ? [`${formatCount(hits)} read from cache`] : []),
   ];
   return {
-    outcome: (parts.join(", ") || "not needed") + (levelName ? ` (${levelName})` : ""),
+    outcome: (parts.join(", ") || "not needed") + describeLevel(levelName ?? readLevel),
     tone: again > 0 ? "wasted" : hits > 0 ? "saved" : "plain",
   };
 }
@@ -180,13 +199,15 @@ function explainQuery(frames: readonly RddStatus[], title: string, tree: readonl
   };
 }
 
-/** What an action on `rdd` would do now. `action` is its name, where one has been called. */
+/** What an action on the RDD `id` would do now. `action` is its name, where one has been called. */
 export function explainPlan(
-  status: Status,
-  rdd: RddStatus,
+  prospects: Prospects,
+  id: number,
   action: string | null,
-  tree: readonly string[] | null = null,
+  tree: readonly string[] | null,
 ): ExplainedJob {
+  const { status } = prospects;
+  const rdd = lookUp(status, id);
   const planned = plannedStages(status, rdd.id);
   const title = action ? `${rdd.label} → ${action}` : rdd.label;
   if (rdd.kind === "dataframe") {
@@ -213,9 +234,8 @@ export function explainPlan(
     };
   });
   const skipped = planned.filter((stage) => stage.skipped).length;
-  const cached = new Set(
-    planned.flatMap((stage) => (stage.skipped ? [] : stage.rdds.filter((one) => one.cachedPartitions > 0))),
-  );
+  const needed = planned.flatMap((stage) => (stage.skipped ? [] : stage.rdds));
+  const cached = new Set(needed.filter((one) => one.cachedPartitions > 0));
   const facts = [
     `would run ${formatCount(planned.length - skipped, "stage")}${skipped > 0 ? ` and skip ${formatCount(skipped)}` : ""}`,
     cached.size > 0
@@ -225,7 +245,7 @@ export function explainPlan(
         )} from cache`
       : "nothing from cache",
   ];
-  return { title, note: facts.join(" · "), kind: "rdd", stages };
+  return { title, note: facts.join(" · "), kind: "rdd", reuse: describeProspects(prospects, needed), stages };
 }
 
 function stepsPlanned(rdds: readonly RddStatus[]): Step[] {
@@ -244,5 +264,10 @@ function prospectOf({ levelName, cachedPartitions, numPartitions, checkpoint }: 
     ...(cachedPartitions !== numPartitions || numPartitions === 0 ? [`${missing} ${origin}`] : []),
     ...(checkpoint && !checkpoint.done ? ["then checkpointed"] : []),
   ];
-  return parts.join(", ") + (levelName ? ` (${levelName})` : "");
+  return parts.join(", ") + describeLevel(levelName);
+}
+
+function describeLevel(levelName: string | null): string {
+  if (levelName === null) return "";
+  return levelName === "automatic" ? " (cached automatically)" : ` (${levelName})`;
 }

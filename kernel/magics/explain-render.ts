@@ -1,6 +1,7 @@
 // An explanation as HTML in JupyterLab's theme colours, and as text that says all the same things.
 
 import { type Advice, formatCount, formatDuration, formatSite, sum } from "../../engine/host.js";
+import { andMore } from "../charts/list.js";
 import { escapeOutput, MUTED_STYLE, WARNING_COLOR } from "../html.js";
 import type { MimeBundle } from "../protocol/language.js";
 import type { ExplainedJob, Step } from "./explain-plan.js";
@@ -17,7 +18,7 @@ export interface Explanation {
 const MAX_STAGES = 16;
 const MAX_STEPS = { rdd: 24, dataframe: 60 };
 const MAX_ADVICE = 12;
-const MAX_UNBROKEN_NAME = 24;
+const MAX_UNBROKEN_NAME = 16;
 /** The columns before the figures. */
 const TEXT_COLUMNS = 4;
 const HEADINGS = {
@@ -39,7 +40,7 @@ type Row = { readonly title: string; readonly note: string } | Step;
 /** The first and last of too many items, around a row that counts the rest. */
 function abridged<T>(items: readonly T[], most: number, noun: string, rows: (item: T) => Row[]): Row[] {
   if (items.length <= most + 1) return items.flatMap(rows);
-  const gap = { title: "…", note: formatCount(items.length - most, `more ${noun}`) };
+  const gap = { title: "…", note: andMore(items.length - most, noun) };
   return [...items.slice(0, most / 2).flatMap(rows), gap, ...items.slice(-most / 2).flatMap(rows)];
 }
 
@@ -63,14 +64,13 @@ function measuredCells(step: Step): string[] {
 
 function adviceFacts({ site, label, savingMs }: Advice): string {
   const place = label.includes(formatSite(site)) ? label : `${label} · ${formatSite(site)}`;
-  return place + (savingMs === null ? "" : ` · would save about ${formatDuration(savingMs)}`);
+  return place + (savingMs === null ? "" : ` · would save about ${formatDuration(savingMs)} of wall time`);
 }
 
 export function explanationBundle(explanation: Explanation): MimeBundle {
   const more = explanation.advice.length - MAX_ADVICE;
   const advice = explanation.advice.slice(0, MAX_ADVICE);
-  const closing =
-    more > 0 ? `sc.status().advice lists ${formatCount(more)} more.` : advice.length === 0 && explanation.allClear;
+  const closing = more > 0 ? `${andMore(more)}, in sc.status().advice` : advice.length === 0 && explanation.allClear;
   const shown = { ...explanation, advice };
   return { "text/html": asHtml(shown, closing || null), "text/plain": asText(shown, closing || null) };
 }
@@ -94,7 +94,9 @@ function asText({ title, notes, jobs, advice }: Explanation, closing: string | n
         ? `    ${step.operator}`.padEnd(textWidth) + line(measuredCells(step)).slice(textWidth)
         : line(cellsOf(step));
     const lines = rows.map((row) => ("operator" in row ? stepLine(row) : `  ${row.title}  ${row.note}`));
-    return [`${job.title}  ${job.note}`, line(headings), ...lines].map((text) => text.trimEnd()).join("\n");
+    const reuse = (job.reuse ?? []).map((sentence) => `  ${sentence}`);
+    const table = lines.length > 0 ? [line(headings), ...lines] : [];
+    return [`${job.title}  ${job.note}`, ...reuse, ...table].map((text) => text.trimEnd()).join("\n");
   });
   const tips = advice.map((one) => `Advice: ${one.rule} · ${adviceFacts(one)}\n  ${one.evidence}\n  ${one.change}`);
   return [[title, ...notes].join("\n"), ...tables, ...tips, ...(closing ? [closing] : [])].join("\n\n");
@@ -112,13 +114,13 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
   const headings = headingsFor(jobs);
   const longestMs = Math.max(1, ...jobs.flatMap(rowsOf).map((row) => ("work" in row ? (row.work?.ms ?? 0) : 0)));
   const cell = (style: string, html: string, span = 1): string =>
-    `<td${span > 1 ? ` colspan="${span}"` : ""} style="padding:2px 8px;max-width:none;text-align:left;${style}">${html}</td>`;
+    `<td${span > 1 ? ` colspan="${span}"` : ""} style="padding:2px 4px;max-width:none;text-align:left;${style}">${html}</td>`;
   const tr = (cells: string[]): string => `<tr style="background:none">${cells.join("")}</tr>`;
   const wide = (style: string, html: string): string =>
     tr([cell(`overflow-wrap:anywhere;${style}`, html, headings.length)]);
   const styles = [
-    `padding-left:20px;${CODE};overflow-wrap:anywhere`,
-    "overflow-wrap:anywhere",
+    `padding-left:12px;${CODE};overflow-wrap:anywhere`,
+    "overflow-wrap:anywhere;min-width:90px",
     `white-space:nowrap;${MUTED_STYLE}`,
     "",
     "text-align:right",
@@ -142,7 +144,10 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
     );
   const body = jobs.flatMap((job) => [
     wide("padding:12px 0 2px;font-size:13px", titled(job.title, job.note, 700)),
-    head(job),
+    ...(job.reuse ?? []).map((sentence) =>
+      wide(`padding-left:0;${sentence.startsWith("Not") ? MUTED_STYLE : TONES.saved}`, escapeOutput(sentence)),
+    ),
+    job.stages.length > 0 ? head(job) : "",
     ...rowsOf(job).map((row) => ("operator" in row ? stepRow(row) : wide(BAND, titled(row.title, row.note, 600)))),
   ]);
   return [
@@ -161,7 +166,7 @@ function asHtml({ title, notes, jobs, advice }: Explanation, closing: string | n
 function timeBar({ tone }: Step, share: number): string {
   const color = tone === "wasted" ? WARNING_COLOR : "var(--jp-brand-color1,#1976d2)";
   const bar = `<span style="display:block;height:8px;width:${Math.round(share * 100)}%;background:${color}"></span>`;
-  return `<span style="display:inline-block;width:60px;margin-right:6px">${bar}</span>`;
+  return `<span style="display:inline-block;width:32px;margin-right:4px">${bar}</span>`;
 }
 
 function adviceHtml(advice: Advice): string {

@@ -1,13 +1,12 @@
-import { formatCount, formatSite, type RddStatus, type Status } from "../../engine/host.js";
+import { prospectsOf } from "../../engine/host.js";
+import { noteExplained } from "../advice-lines.js";
 import { jobsView } from "../charts/dag/flow.js";
 import { sparkUiBundle } from "../charts/table.js";
-import { explainJobs, explainPlan } from "./explain-plan.js";
+import { explainDryRun } from "./explain-dry-run.js";
+import { explainJobs, explainPlan, LAZY, lookUp } from "./explain-plan.js";
 import { type Explanation, explanationBundle } from "./explain-render.js";
 import { type Magic, type MagicCall, UsageError } from "./magic.js";
 import { rddNamed } from "./rdd-named.js";
-
-const MAX_UNRUN_LINES = 6;
-const LAZY = "Transformations are lazy. Add an action such as count(), or see an RDD's plan with %explain NAME.";
 
 export const explainCellMagic: Magic = {
   name: "%%explain",
@@ -21,6 +20,7 @@ export const explainCellMagic: Magic = {
     if (call.body.trim() === "")
       throw new UsageError("%%explain needs code on the lines below it. For an RDD, use %explain NAME.");
     call.output.display(explanationBundle(await (flags === "" ? explainRun(call) : explainDryRun(call))));
+    noteExplained(call.output);
     const link = flags === "" && sparkUiBundle(call.driver.store.storage().backend, "jobs/");
     if (link) call.output.display(link);
   },
@@ -34,8 +34,10 @@ export const explainLineMagic: Magic = {
   run(call) {
     if (call.args.length !== 1)
       throw new UsageError(`Usage: ${explainLineMagic.usage}. To explain a whole cell, start it with %%explain.`);
-    const status = call.driver.store.snapshot();
-    const rdd = lookUp(status, rddNamed(call, call.args[0]));
+    const id = rddNamed(call, call.args[0]);
+    const prospects = prospectsOf(call.driver, id);
+    const { status } = prospects;
+    const rdd = lookUp(status, id);
     const lineage = new Set([rdd.id]);
     for (const { id, parents } of status.rdds.toReversed()) {
       if (lineage.has(id)) for (const parent of parents) lineage.add(parent.rdd);
@@ -44,18 +46,12 @@ export const explainLineMagic: Magic = {
       explanationBundle({
         title: `Plan of ${rdd.label}`,
         notes: [],
-        jobs: [explainPlan(status, rdd, null, call.driver.planOf(rdd.id))],
+        jobs: [explainPlan(prospects, id, null, call.driver.planOf(id))],
         advice: status.advice.filter((advice) => lineage.has(advice.rdd)),
       }),
     );
   },
 };
-
-function lookUp(status: Status, id: number): RddStatus {
-  const rdd = status.rdds.find((entry) => entry.id === id);
-  if (!rdd) throw new UsageError("The lineage of that RDD is no longer known.");
-  return rdd;
-}
 
 async function explainRun({ driver, cell, runBody }: MagicCall): Promise<Explanation> {
   driver.store.wantsOperators = true;
@@ -75,37 +71,4 @@ async function explainRun({ driver, cell, runBody }: MagicCall): Promise<Explana
   const view = jobsView(status, `Cell ${cell}`, jobs, started - jobs.length);
   const allClear = "No advice: no rule found a change worth making.";
   return { title: view.title, notes: view.notes, jobs: explainJobs(view), advice, allClear };
-}
-
-async function explainDryRun({ driver, cell, body, runBody }: MagicCall): Promise<Explanation> {
-  const stop = await driver.dryRun(runBody);
-  driver.nameVariables();
-  const status = driver.store.snapshot();
-  const advice = status.advice.filter(({ cells }) => cells.includes(cell));
-  if (!stop) return { title: "Dry run: the cell ran to its end and called no action", notes: [LAZY], jobs: [], advice };
-  const { rdd, action, site } = stop;
-  return {
-    title: `Dry run: stopped at ${action} (${formatSite(site)})`,
-    notes: [
-      "No task ran. That action and all that follows it were left unrun.",
-      ...(site.cell === cell ? linesFrom(body, site.line) : []),
-    ],
-    jobs: [explainPlan(status, lookUp(status, rdd), action, driver.planOf(rdd))],
-    advice,
-  };
-}
-
-/** The lines of code from `first` on, with their numbers. The body starts on the cell's second line. */
-function linesFrom(body: string, first: number): string[] {
-  const lines = body
-    .split("\n")
-    .map((text, index) => ({ text: text.trim(), line: index + 2 }))
-    .filter(({ text, line }) => line >= first && text !== "" && !text.startsWith("%"));
-  const more = lines.length - MAX_UNRUN_LINES;
-  return [
-    ...lines
-      .slice(0, MAX_UNRUN_LINES)
-      .map(({ text, line }) => `  line ${line}: ${text.length > 100 ? `${text.slice(0, 99)}…` : text}`),
-    ...(more > 0 ? [`  and ${formatCount(more, "more line")}`] : []),
-  ];
 }

@@ -149,6 +149,7 @@ function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number):
     jobs.length > 1 ? `${formatCount(jobs.length)} jobs, ${first.id} to ${last.id}` : `job ${first.id}`,
     formatSite(first.site),
     formatDuration(timeOf(jobs, view.time)),
+    ...(jobs.some(({ reused }) => reused.length > 0) ? [describeReused(jobs)] : []),
     ...[...troubled].map(([state, some]) => (jobs.length > 1 ? `${some.length} ${state}` : state)),
   ];
   const stages = jobs.flatMap((job) => job.stages);
@@ -163,6 +164,12 @@ function jobFlow(view: DagView, jobs: readonly JobStatus[], firstColor: number):
     jobs,
     stages: foldStages(view, stages, last.action, firstColor),
   };
+}
+
+/** Such as "reused an earlier result". */
+function describeReused(jobs: readonly JobStatus[]): string {
+  const kinds = new Set(jobs.flatMap(({ reused }) => reused.map(({ what }) => what)));
+  return kinds.has("result") ? "reused an earlier result" : "reused earlier work";
 }
 
 /** `action` is null for a lineage, whose stages have no ids yet. */

@@ -171,9 +171,10 @@ function pastRemarks(uses: readonly StageRdd[]): { text: string; warn: boolean }
   const remarks = [];
   if (uses.some((use) => use.levelName !== null)) {
     const counts = [hits > 0 && formatCount(hits, "hit"), missed > 0 && formatCount(missed, "miss", "misses")];
-    const noun = uses.some((use) => use.levelName === "automatic") ? "auto cache" : "cache";
+    const isAutomatic = uses.some((use) => use.levelName === "automatic");
+    const [noun, unused] = isAutomatic ? ["auto cache", "auto-cached"] : ["cache", "persisted"];
     remarks.push({
-      text: hits + missed > 0 ? `${noun}: ${counts.filter(Boolean).join(", ")}` : "persisted",
+      text: hits + missed > 0 ? `${noun}: ${counts.filter(Boolean).join(", ")}` : unused,
       warn: false,
     });
   }

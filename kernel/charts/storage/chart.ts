@@ -40,7 +40,9 @@ export function storageSummary({ caches, drawn, totals, capacityBytes }: Storage
     evictions > 0 ? `${formatCount(evictions, "block")} evicted` : "nothing evicted",
   ];
   if (recomputed > 0) {
-    facts.push(`recomputing ${formatCount(recomputed, "partition")} cost ${formatDuration(lostMs)} of task time`);
+    facts.push(
+      `recomputing ${formatCount(recomputed, "partition")} cost ${formatDuration(lostMs)}${totals.hits > 0 ? "" : " of task time"}`,
+    );
   }
   const lines = [live.length === 0 ? "Nothing is persisted now" : `${subject} ${held}`, facts.join(" · ")];
   const automatic = live.filter((cache) => cache.automatic);
@@ -49,7 +51,7 @@ export function storageSummary({ caches, drawn, totals, capacityBytes }: Storage
       automatic.map(({ label }) => label),
       MAX_NAMES,
     );
-    lines.push(`Kindling keeps ${names} unasked, in spare memory. Automatic caches give way first.`);
+    lines.push(`Kindling keeps ${names} unasked, in spare memory.`);
   }
   if (drawn.length < caches.length) {
     lines.push(`The ${drawn.length} largest are shown. %storage NAME shows any of the ${formatCount(caches.length)}.`);

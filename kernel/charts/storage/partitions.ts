@@ -52,6 +52,7 @@ export function describePartitions(cache: CacheStatus): string {
     const where = cache.unpersisted.cell === null ? "" : ` in cell ${cache.unpersisted.cell}`;
     return cache.unpersisted.automatic ? `released${where}: no variable reaches it` : `unpersisted${where}`;
   }
+  if (cache.passedTo) return `reads the blocks of ${cache.passedTo.label}, which is equal`;
   if (cache.numPartitions === 0) return "has no partitions";
   if (cache.partitions.every(({ state }) => state === "absent")) {
     return `${cache.misses > 0 ? "nothing cached now" : "marked, never computed"}: an action fills it`;

@@ -8,10 +8,10 @@ import { storageSummary } from "./chart.js";
 import { describePartitions, rangeOf, runsOf, STATES } from "./partitions.js";
 import { memoryIn } from "./usage.js";
 import {
-  describeEviction,
   describeExecutor,
   describeSavedTime,
   describeSize,
+  explainEviction,
   holderName,
   holdersOf,
   nounFor,
@@ -31,11 +31,7 @@ export function storageText(view: StorageView): string {
     ["Memory over time", latest(usageLines(view))],
     [
       "Evictions",
-      latest(
-        view.evictions.map(
-          (one) => `${one.cell === null ? "" : `cell ${one.cell}: `}${one.label}: ${describeEviction(one)}`,
-        ),
-      ),
+      latest(view.evictions.map((one) => `${one.cell === null ? "" : `cell ${one.cell}: `}${explainEviction(one)}`)),
     ],
   ];
   const filled = sections.filter(([, lines]) => lines.length > 0);

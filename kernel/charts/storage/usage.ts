@@ -9,11 +9,12 @@ import {
   sum,
   type UsageSample,
 } from "../../../engine/host.js";
+import { bytesAxis } from "../bytes-axis.js";
 import { Drawing, TOOLTIP } from "../drawing.js";
 import { COLORS, colorOf, GUTTER, inline, type Spec, tone, WIDTH } from "../figure.js";
 import { textWidth, wrap } from "../text-width.js";
 import { busyClock, timeAxis } from "../time-axis.js";
-import { describeEviction, OTHERS, type StorageView } from "./view.js";
+import { describeEviction, explainEviction, OTHERS, type StorageView } from "./view.js";
 
 const HEIGHT = 130;
 /** Above the capacity line, for the marks of evictions. */
@@ -126,23 +127,6 @@ function stack(view: StorageView, steps: readonly { ms: number; sample: UsageSam
   });
 }
 
-/** Ticks at round numbers of the binary unit that suits `top`. */
-export function bytesAxis(top: number): Spec {
-  const power = Math.min(4, Math.floor(Math.log(top) / Math.log(1024)));
-  const unit = 1024 ** power;
-  const decade = 10 ** Math.floor(Math.log10(top / unit / 5));
-  const step = ([1, 2, 5].find((factor) => factor * decade * 5 >= top / unit) ?? 10) * decade * unit;
-  const values = Array.from({ length: Math.floor(top / step) + 1 }, (_, tick) => tick * step);
-  const labelExpr = `format(datum.value / ${unit}, '~r') + ' ${["B", "KB", "MB", "GB", "TB"][power]}'`;
-  return {
-    field: "bytes",
-    type: "quantitative",
-    stack: null,
-    scale: { domain: [0, top], nice: false },
-    axis: { title: null, values, labelExpr, grid: false, domain: false },
-  };
-}
-
 /** The series' names, in the order in which they are stacked, under the plot. Gives the y of the last line. */
 function drawKeys(drawing: Drawing, view: StorageView, samples: readonly UsageSample[]): number {
   const held = new Set(samples.flatMap(({ rdds }) => rdds.filter((one) => one.memoryBytes > 0).map(({ rdd }) => rdd)));
@@ -174,9 +158,7 @@ function marksOf(evictions: readonly Eviction[], xOf: (time: number) => number):
 function drawEvictions(drawing: Drawing, marks: readonly Mark[], top: number): void {
   const numbered = marks.flatMap((mark, index) => mark.evictions.map((eviction) => ({ eviction, number: index + 1 })));
   const badge = (x: number, y: number, number: number, evictions: readonly Eviction[]): void => {
-    const lines = evictions
-      .slice(-MAX_NOTES)
-      .map((eviction, line) => [`${line + 1}.`, `${eviction.label}: ${describeEviction(eviction)}`]);
+    const lines = evictions.slice(-MAX_NOTES).map((eviction, line) => [`${line + 1}.`, explainEviction(eviction)]);
     const tip = {
       title: `${formatCount(
         sum(evictions, ({ blocks }) => blocks),

@@ -36,7 +36,7 @@ export const OTHERS = { label: "other RDDs", color: "line" } as const;
 
 export function storageView(status: StorageStatus, rdd: number | null = null): StorageView {
   const caches = status.caches
-    .filter((cache) => rdd === null || cache.rdd === rdd)
+    .filter((cache) => (rdd === null ? !cache.passedTo?.isSuperseded : cache.rdd === rdd))
     .toSorted((a, b) => Number(a.unpersisted !== null) - Number(b.unpersisted !== null));
   const peaks = new Map(status.caches.map((cache) => [cache.rdd, cache.memoryBytes + cache.diskBytes]));
   for (const held of status.usage.flatMap((sample) => sample.rdds)) {
@@ -54,7 +54,7 @@ export function storageView(status: StorageStatus, rdd: number | null = null): S
     status,
     caches,
     drawn: caches.filter((cache) => largest.has(cache)),
-    totals: addTotals(rdd === null ? [status.unlisted, ...caches] : caches),
+    totals: addTotals(rdd === null ? [status.unlisted, ...status.caches] : caches),
     evictions: status.evictions.filter((eviction) => rdd === null || eviction.rdd === rdd || eviction.causeRdd === rdd),
     colors: new Map(colored.map((id, index) => [id, seriesColor(index)])),
     capacityBytes: sum(status.executors, (executor) => (executor.lost ? 0 : capacityOf(executor))),
@@ -120,6 +120,11 @@ export function describeSaving(totals: CacheTotals): string {
 export function describeSize({ memoryBytes, diskBytes }: { memoryBytes: number; diskBytes: number }): string {
   if (diskBytes === 0) return formatBytes(memoryBytes);
   return `${memoryBytes > 0 ? `${formatBytes(memoryBytes)} + ` : ""}${formatBytes(diskBytes)} on disk`;
+}
+
+/** Such as "cheap: 4 blocks (12 MB) dropped to make room for edges, since it had gone unused the longest". */
+export function explainEviction(eviction: Eviction): string {
+  return `${eviction.label}: ${describeEviction(eviction)}${eviction.reason ? `, since ${eviction.reason}` : ""}`;
 }
 
 /** What follows the victim's name, such as "4 blocks (12 MB) moved to disk to make room for edges". */

@@ -48,7 +48,7 @@ describe("before any job", () => {
     ["%dag five", "five is not an RDD or a DataFrame."],
     ["%dag --job", "Usage: %dag [NAME | --job N | --all]"],
     ["%dag --all marked", "Usage: %dag"],
-    ["%storage marked plain", "Usage: %storage [NAME]"],
+    ["%storage marked plain", "Usage: %storage [NAME | "],
   ])("%s is refused", async (magic, message) => {
     expect((await kernel.execute(magic)).error?.message).toContain(message);
   });

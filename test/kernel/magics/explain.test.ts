@@ -6,7 +6,7 @@ let kernel: TestKernel;
 beforeAll(async () => {
   kernel = await startKernel();
   // One executor with a pool of 20 MB.
-  await kernel.run(`%config spark.master=local[1] spark.executor.memory=500m spark.memory.fraction=0.1
+  await kernel.run(`%config spark.master=local[1] spark.executor.memory=500m spark.memory.fraction=0.1 kindling.cache=manual
 const pause = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const megabytes = (count: number) => Array.from({ length: 128 * count }, () => new Float64Array(1024).fill(Math.PI));`);
 });
