@@ -7,9 +7,11 @@ import { AccumulatorV2 } from "./accumulator.js";
 import { builtInExport, isNative } from "./built-ins.js";
 import { variablesHolding } from "./classes.js";
 import type { Captured, CapturedVariable, Closure } from "./closure.js";
+import { isRequire } from "./code.js";
 import { exportOf } from "./exports.js";
 import { BROADCAST_VALUE, CELL_SCOPE } from "./format.js";
 import { identifyClosure } from "./identity/closures.js";
+import { digestOf } from "./identity/digest.js";
 import { stableName } from "./identity/modules.js";
 import { scopesOf } from "./inspector.js";
 import { sourceOf } from "./source.js";
@@ -68,6 +70,8 @@ class Signature {
     if (this.#left < 0 || depth > MOST_DEPTH || types.isProxy(object) || driverOnlyReason(object) !== null) return "…";
     // Jobs change an accumulator, and their functions do not read it.
     if (object instanceof AccumulatorV2) return "accumulator";
+    // It leads to every module that has been loaded.
+    if (typeof object === "function" && isRequire(object)) return "require";
     const closure = closuresOfHandles.get(object);
     if (closure) return orDestroyed(() => identifyClosure(closure).digest);
     const exported = builtInExport(object) ?? exportOf(object);
@@ -112,8 +116,8 @@ function codeSignature(fn: object): string {
     // It may lead back to itself.
     ofFunctions.set(fn, text);
     const module = exportOf(fn)?.module;
-    if (module) signature = stableName(module);
-    else signature = isNative(fn) ? text : `${text} ${[...localsOf(fn).values()]}`;
+    // Functions share their helpers, so without a digest the text could double at each step.
+    signature = module ? stableName(module) : digestOf(text, isNative(fn) ? [] : [...localsOf(fn).values()]);
     ofFunctions.set(fn, signature);
   }
   return signature;

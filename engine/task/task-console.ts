@@ -22,7 +22,10 @@ function streamTo(name: "stdout" | "stderr"): NodeJS.WritableStream {
 
 /** Sends `console` output to a task's log, up to a cap. With no log, it is dropped. */
 export function redirectConsole(target: TaskEnvironment["log"] | undefined): void {
-  if (!installed) Object.assign(console, new Console(streamTo("stdout"), streamTo("stderr"), false));
+  if (!installed) {
+    const [stdout, stderr] = [streamTo("stdout"), streamTo("stderr")];
+    Object.assign(console, new Console({ stdout, stderr, ignoreErrors: false, colorMode: false }));
+  }
   installed = true;
   log = target;
   writes = 0;

@@ -120,6 +120,18 @@ describe("a captured variable", () => {
   });
 });
 
+test("a function whose helpers share theirs, many levels deep, is still compared", async () => {
+  const tower = (base: number) => `const tower = (() => {
+    let step = (x: number) => x + ${base};
+    for (let i = 0; i < 40; i++) { const [a, b] = [step, step]; step = (x) => (x < 0 ? a(x) : b(x)); }
+    return step;
+  })();`;
+  await cell(tower(1));
+  await cell("const raised = points.map((x) => tower(x));");
+  await cell(tower(2));
+  expect(await lines("await raised.count()")).toEqual([expect.stringContaining("tower has changed")]);
+});
+
 test("a DataFrame that is made from a replaced one, or from a replaced view, is named", async () => {
   const load = (limit: number) => `const trips = spark.range(9).where("id < ${limit}");`;
   await cell(load(4));

@@ -23,8 +23,8 @@ interface Work {
   bytes: number;
   passes: number;
   failedCaches: number;
-  /** The jobs of one action are one pass. */
-  lastCall: ActionCall;
+  /** The jobs of one action are one pass. A call holds its lineage, which must stay free to be collected. */
+  lastCall: WeakRef<ActionCall>;
 }
 
 interface Step extends RepeatedStep {
@@ -51,7 +51,10 @@ export class AutomaticCaches {
   place(computed: readonly Lineage[], call: ActionCall): Cache[] {
     if (this.#work.size === 0) return [];
     const { driver } = this;
-    const isRepeated = (node: Lineage): boolean => (this.#workOf(node)?.lastCall ?? call) !== call;
+    const isRepeated = (node: Lineage): boolean => {
+      const work = this.#workOf(node);
+      return work !== undefined && work.lastCall.deref() !== call;
+    };
     const repeated = new Set(computed.filter(isRepeated));
     if (repeated.size === 0 && this.#byVariable.size === 0) return [];
     driver.nameVariables();
@@ -70,6 +73,7 @@ export class AutomaticCaches {
   /** Takes in a job that computed all of each of these. */
   measure(computed: readonly Lineage[], call: ActionCall): void {
     const { ledger, store } = this.driver;
+    const lastCall = new WeakRef(call);
     store.catchUp();
     for (const node of computed) {
       const fingerprint = this.provenance.of(node);
@@ -77,12 +81,12 @@ export class AutomaticCaches {
       const { ownMs: ms, bytes } = ledger.rdd(node.id);
       const work = this.#work.get(fingerprint);
       if (!work) {
-        this.#work.set(fingerprint, { ms, bytes, passes: 1, failedCaches: 0, lastCall: call });
+        this.#work.set(fingerprint, { ms, bytes, passes: 1, failedCaches: 0, lastCall });
         continue;
       }
+      if (work.lastCall.deref() !== call) work.passes++;
       // The quickest time has the least of loading and compiling code in it.
-      Object.assign(work, { ms: Math.min(work.ms, ms), bytes, passes: work.passes + Number(work.lastCall !== call) });
-      work.lastCall = call;
+      Object.assign(work, { ms: Math.min(work.ms, ms), bytes, lastCall });
     }
   }
 

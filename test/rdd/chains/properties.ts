@@ -25,9 +25,10 @@ const READERS = byKind(([, read]) => [(rdd) => rdd.mapValues(read), (all) => all
 const TABLES = { OPERATORS, PLACINGS, BOXERS, CARRIERS, UNBOXERS, MAKERS, READERS, SMALL: { SMALL } };
 
 // Most links have no level, since a cache gives every record back as an object of its own.
+// DURABLE would refuse the links that reuse a captured object.
 const level = fc.oneof(
   { arbitrary: fc.constant("NONE"), weight: 3 },
-  { arbitrary: fc.constantFrom(...Object.keys(StorageLevel)), weight: 1 },
+  { arbitrary: fc.constantFrom(...Object.keys(StorageLevel).filter((name) => name !== "DURABLE")), weight: 1 },
 );
 const link = (table, name = fc.constantFrom(...Object.keys(TABLES[table]))) =>
   fc.record({ table: fc.constant(table), name, n: fc.integer({ min: 1, max: 4 }), level });
