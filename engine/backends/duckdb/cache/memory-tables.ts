@@ -21,6 +21,8 @@ interface TableOptions {
 export class MemoryTables {
   readonly #attached = new Set<MemoryCopy>();
   #last: Promise<unknown> = Promise.resolve();
+  /** Made apart from `create`, whose arguments lead to a lineage that a copy must not keep reachable. */
+  readonly #detachInTurn = (copy: MemoryCopy): Promise<void> => this.inTurn(() => this.#detach(copy));
 
   /** Runs `change` when the earlier ones have ended. It must not wait for a later one. */
   inTurn<T>(change: () => Promise<T>): Promise<T> {
@@ -39,7 +41,7 @@ export class MemoryTables {
     create: (table: string, tooLarge: AbortSignal) => Promise<Page>,
     run: RunSql,
   ): Promise<{ copy: MemoryCopy; page: Page } | undefined> {
-    const copy = new MemoryCopy(process, newCacheName(id), (own) => this.inTurn(() => this.#detach(own)));
+    const copy = new MemoryCopy(process, newCacheName(id), this.#detachInTurn);
     const tooLarge = new AbortController();
     // DuckDB would page a table out for as long as the disk had room.
     const check = async (): Promise<void> => {
