@@ -50,6 +50,17 @@ export interface CacheItem extends Meter {
   readonly place: Place;
   /** False for a local checkpoint, whose blocks are the only copy. */
   readonly recomputable: boolean;
+  /** Nobody asked for it. */
+  readonly automatic: boolean;
+  readonly stale: boolean;
+}
+
+/** An RDD or a DataFrame that still answers from something that has changed. */
+export interface StaleItem {
+  readonly label: string;
+  readonly text: string;
+  /** The cells to run again, in order. */
+  readonly cells: readonly Place[];
 }
 
 export interface EvictionItem {
@@ -73,6 +84,7 @@ export interface PanelState {
   readonly uiUrl: string | null;
   readonly jobs: readonly JobItem[];
   readonly caches: readonly CacheItem[];
+  readonly stale: readonly StaleItem[];
   readonly executors: readonly Meter[];
   /** Newest first. */
   readonly evictions: readonly EvictionItem[];
@@ -81,6 +93,7 @@ export interface PanelState {
   readonly more: {
     readonly jobs: number;
     readonly caches: number;
+    readonly stale: number;
     readonly evictions: number;
     readonly advice: number;
   };

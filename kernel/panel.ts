@@ -22,12 +22,14 @@ export function servePanel(subject: PanelSubject, comm: Comm): void {
   const { driver, runs, cells } = subject;
   const { store } = driver;
   let advice = store.advice();
+  let stale = store.snapshot().rdds.flatMap(({ id, stale }) => (stale ? { rdd: id, ...stale } : []));
   let sent = "";
   const send = (): void => {
     const jobs = jobsUnderWay(subject);
     // Advice walks the history, which would slow a loop of short jobs.
     if (store.runningJobs().length === 0) advice = store.advice();
-    const state = panelState({ storage: store.storage(), jobs, advice, cells });
+    const named = stale.map((result) => ({ ...result, label: store.label(result.rdd) }));
+    const state = panelState({ storage: store.storage(), jobs, advice, stale: named, cells });
     const json = JSON.stringify(state);
     if (json !== sent) comm.send({ ...state });
     sent = json;
@@ -35,7 +37,10 @@ export function servePanel(subject: PanelSubject, comm: Comm): void {
     if (jobs.length > 0) refresh.request(REFRESH_MS);
   };
   const refresh = throttle(send);
-  const unsubscribe = driver.subscribe(() => refresh.request(REFRESH_MS));
+  const unsubscribe = driver.subscribe((event) => {
+    if (event.type === "rddsStale") stale = [...event.rdds];
+    refresh.request(REFRESH_MS);
+  });
 
   comm.onMessage(({ type, job, rdd }) => {
     if (type === "cancel" && typeof job === "number") runs.stopRunOf(job);

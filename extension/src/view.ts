@@ -10,6 +10,7 @@ import type {
   PanelCommand,
   PanelState,
   Place,
+  StaleItem,
 } from "../../kernel/panel-messages.js";
 import type { Row, SteadyState } from "./steady.js";
 
@@ -21,6 +22,11 @@ export interface Actions {
 const NOTES = {
   absent: "Open a notebook or console that uses the Kindling kernel to see its cache here.",
   waiting: "Waiting for the kernel…",
+};
+
+const TAG_HELP = {
+  automatic: "Kindling keeps this unasked, to save repeating its work. It gives way to the caches that you ask for.",
+  stale: "It was made from something that has changed since.",
 };
 
 export function panelView(
@@ -45,6 +51,7 @@ export function panelView(
       items(state.caches, cacheView, more.caches),
       "Nothing is persisted. Call cache() on an RDD, then run an action.",
     ),
+    ...(state.stale.length > 0 ? [section("Stale", items(state.stale, staleView, more.stale), "")] : []),
     section("Executors", items(state.executors, executorView), "They start with the first job."),
     section("Advice", items(state.advice, adviceView, more.advice), "Nothing to change."),
     section("Evictions", items(state.evictions, evictionView, more.evictions), "None so far."),
@@ -72,8 +79,20 @@ function cacheView(cache: Row<CacheItem>, actions: Actions): VirtualElement {
     bar(cache),
     muted(cache.partitions),
     cache.use ? muted(cache.use) : null,
-    row(muted(cache.level), cache.recomputable ? unpersist : muted("checkpoint")),
+    row(h.div(kindOf(cache)), cache.recomputable ? unpersist : muted("checkpoint")),
   );
+}
+
+function kindOf({ automatic, stale, level }: CacheItem): (VirtualElement | null)[] {
+  return [
+    automatic ? tag("automatic", TAG_HELP.automatic) : h.span({ className: "kd-muted" }, level),
+    stale ? tag("stale", TAG_HELP.stale) : null,
+  ];
+}
+
+function staleView({ label, text, cells }: StaleItem, actions: Actions): VirtualElement {
+  const links = cells.flatMap((cell, index) => [index === 0 ? "Run again: " : ", ", link(cell.text, cell, actions)]);
+  return h.li({ className: "kd-advice" }, name(label), muted(text), h.div(links));
 }
 
 function executorView(executor: Meter): VirtualElement {
@@ -136,6 +155,10 @@ function row(...children: (VirtualElement | null)[]): VirtualElement {
 
 function name(text: string): VirtualElement {
   return h.span({ className: "kd-name", title: text }, text);
+}
+
+function tag(text: string, title: string): VirtualElement {
+  return h.span({ className: "kd-tag", dataset: { tag: text }, title }, text);
 }
 
 function muted(text: string): VirtualElement {

@@ -12,6 +12,8 @@ import type { CellOutput } from "../protocol/language.js";
 export class Owner {
   /** "interrupted" if it was stopped before its cell ended. */
   state: "running" | "interrupted" | "ended" = "running";
+  /** The same as `signal.aborted`, which is too slow to read for every promise. */
+  isStopped = false;
   readonly #controller = new AbortController();
 
   constructor(readonly output: CellOutput) {}
@@ -23,6 +25,7 @@ export class Owner {
 
   stop(): void {
     if (this.state === "running") this.state = "interrupted";
+    this.isStopped = true;
     this.#controller.abort();
   }
 
@@ -58,7 +61,7 @@ export function currentOwner(): Owner | undefined {
 /** Code that cannot be traced to a cell, such as a server's handler, belongs to the latest. */
 export function latestOwner(): Owner | undefined {
   // Stopping that cell must not keep such code from starting jobs.
-  if (latest?.signal.aborted) {
+  if (latest?.isStopped) {
     latest = new Owner(latest.output);
     latest.end();
   }
@@ -119,20 +122,20 @@ function traceTimer(name: "setTimeout" | "setInterval" | "setImmediate"): void {
  */
 export function guard(value: unknown): Promise<unknown> {
   const owner = currentOwner();
-  const isStopped = (): boolean => owner?.signal.aborted ?? false;
-  const wasStopped = isStopped();
-  const isStoppedSince = (): boolean => !wasStopped && isStopped();
-  const halt = (): Promise<never> =>
-    owner?.state === "ended" ? Promise.reject(new JobCancelled("The cell's background work was stopped")) : never();
+  const wasStopped = owner?.isStopped;
   return Promise.resolve(value).then(
-    (result) => (isStoppedSince() ? halt() : result),
+    (result) => (owner?.isStopped && !wasStopped ? halt(owner) : result),
     (error) => {
-      if (isStoppedSince()) return halt();
+      if (owner?.isStopped && !wasStopped) return halt(owner);
       // A loop that tries again would be refused its job for ever.
       if (wasStopped && error instanceof JobCancelled) return never();
       throw error;
     },
   );
+}
+
+function halt({ state }: Owner): Promise<never> {
+  return state === "ended" ? Promise.reject(new JobCancelled("The cell's background work was stopped")) : never();
 }
 
 function never(): Promise<never> {

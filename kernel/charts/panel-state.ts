@@ -17,6 +17,7 @@ import {
   capacityOf,
   describeEviction,
   describeExecutor,
+  describeSaving,
   describeSize,
   holderName,
   holdersOf,
@@ -31,19 +32,28 @@ export interface PanelJob {
   readonly row: number;
 }
 
+export interface StaleResult {
+  readonly rdd: number;
+  readonly label: string;
+  readonly text: string;
+  readonly cells: readonly number[];
+}
+
 export interface PanelSources {
   readonly storage: StorageStatus;
   readonly jobs: readonly PanelJob[];
   readonly advice: readonly Advice[];
+  readonly stale: readonly StaleResult[];
   readonly cells: CellSources;
 }
 
 const MAX_JOBS = 8;
+const MAX_STALE = 5;
 const MAX_EVICTIONS = 5;
 const MAX_ADVICE = 10;
 const MAX_CODE_CHARACTERS = 200;
 
-export function panelState({ storage, jobs, advice, cells }: PanelSources): PanelState {
+export function panelState({ storage, jobs, advice, stale, cells }: PanelSources): PanelState {
   const place = (cell: number | null, line: number, text: string): Place => ({
     text,
     cell,
@@ -52,6 +62,7 @@ export function panelState({ storage, jobs, advice, cells }: PanelSources): Pane
     code: cells.line(cell, line)?.slice(0, MAX_CODE_CHARACTERS) ?? null,
   });
   const placeOf = (site: CallSite): Place => place(site.cell, site.line, formatSite(site));
+  const wholeCell = (cell: number): Place => place(cell, 1, `cell ${cell}`);
   const uiUrl = storage.backend?.uiUrl ?? "";
   const isPersisted = (cache: CacheStatus): boolean => !cache.unpersisted;
   const caches = storageView(storage).drawn.filter(isPersisted);
@@ -67,7 +78,10 @@ export function panelState({ storage, jobs, advice, cells }: PanelSources): Pane
       use: describeUse(cache),
       place: placeOf(cache.site),
       recomputable: !cache.localCheckpoint,
+      automatic: cache.automatic,
+      stale: stale.some(({ rdd }) => rdd === cache.rdd),
     })),
+    stale: stale.slice(0, MAX_STALE).map(({ label, text, cells }) => ({ label, text, cells: cells.map(wholeCell) })),
     executors: holdersOf(storage).map((executor) => ({
       label: holderName(executor.id),
       value: describeExecutor(executor),
@@ -78,8 +92,8 @@ export function panelState({ storage, jobs, advice, cells }: PanelSources): Pane
       .reverse()
       .map((eviction) => ({
         label: eviction.label,
-        text: describeEviction(eviction),
-        place: eviction.cell === null ? null : place(eviction.cell, 1, `cell ${eviction.cell}`),
+        text: [describeEviction(eviction), eviction.reason].filter(Boolean).join(": "),
+        place: eviction.cell === null ? null : wholeCell(eviction.cell),
       })),
     advice: advice
       .slice(0, MAX_ADVICE)
@@ -87,6 +101,7 @@ export function panelState({ storage, jobs, advice, cells }: PanelSources): Pane
     more: {
       jobs: Math.max(0, jobs.length - MAX_JOBS),
       caches: storage.caches.filter(isPersisted).length - caches.length,
+      stale: Math.max(0, stale.length - MAX_STALE),
       evictions: Math.max(0, storage.evictions.length - MAX_EVICTIONS),
       advice: Math.max(0, advice.length - MAX_ADVICE),
     },
@@ -120,10 +135,9 @@ function cacheMeter(cache: CacheStatus): Meter {
   return { label: cache.label, value: describeSize(cache), bar };
 }
 
-/** Such as "12 hits saved 3.1 s · lost 400 ms". */
-function describeUse({ hits, savedMs, recomputed, lostMs }: CacheStatus): string {
-  const saved = savedMs === null ? "" : ` saved ${formatDuration(savedMs)}`;
-  const facts = hits > 0 ? [formatCount(hits, "hit") + saved] : [];
-  if (recomputed > 0) facts.push(`lost ${formatDuration(lostMs)}`);
+/** Such as "12 hits saved 3.1 s of task time · lost 400 ms". */
+function describeUse(cache: CacheStatus): string {
+  const facts = cache.hits > 0 ? [describeSaving(cache)] : [];
+  if (cache.recomputed > 0) facts.push(`lost ${formatDuration(cache.lostMs)}`);
   return facts.join(" · ");
 }

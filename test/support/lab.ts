@@ -6,7 +6,7 @@ import { vi } from "vitest";
 import { type Command, KINDLING, startCommand } from "./command.js";
 import { type CellSpec, writeNotebook } from "./notebook.js";
 
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 40_000;
 
 /** Variables that keep Jupyter's data, settings and runtime files inside `home`. */
 export function jupyterEnvironment(home: string) {
@@ -32,10 +32,10 @@ export class TestLab {
   ) {}
 
   /** Opens a notebook under the root, in a new page, and waits for its kernel. Given `cells`, writes it first. */
-  async open(path: string, cells?: readonly CellSpec[]) {
+  async open(path: string, cells?: readonly CellSpec[], width = 1400) {
     if (cells) writeNotebook(join(this.root, path), cells);
     this.#browser ??= await launchChromium();
-    const page = await this.#browser.newPage({ viewport: { width: 1400, height: 1000 } });
+    const page = await this.#browser.newPage({ viewport: { width, height: 1000 } });
     page.setDefaultTimeout(TIMEOUT_MS);
     const { origin, search } = new URL(this.url);
     await page.goto(`${origin}/lab/workspaces/w${++this.#opened}/tree/${path}${search}`);
@@ -67,6 +67,8 @@ export async function startLab({
   writeSetting(home, "apputils-extension/notification", { fetchNews: "false", checkForUpdates: false });
   // Every cell stays in the page, so that tests can see outputs that are out of view.
   writeSetting(home, "notebook-extension/tracker", { windowingMode: "none" });
+  // By default JupyterLab drops an answer that takes over a second, as any may on a busy machine.
+  writeSetting(home, "completer-extension/manager", { providerTimeout: TIMEOUT_MS });
   const server = startCommand([...kindling, "lab", ...args, "--no-browser", "--expose-app-in-browser"], {
     cwd: root,
     env: { ...jupyterEnvironment(home), ...env },

@@ -4,7 +4,7 @@ import { panelState } from "#kernel/charts/panel-state.js";
 import { MB, Script } from "../../status/script.js";
 
 test.each([
-  [{}, "1 hit saved 95 ms"],
+  [{}, "1 hit saved 95 ms of task time"],
   [null, "1 hit"],
 ])("with task metrics %j, the panel says %j", (metrics, use) => {
   const script = new Script();
@@ -13,6 +13,12 @@ test.each([
   script.block(rdd, MB);
   script.job([rdd], [{ work: { [rdd]: 100 }, metrics }]);
   script.job([rdd], [{ reads: { [rdd]: 5 }, metrics }]);
-  const state = panelState({ storage: script.store.storage(), jobs: [], advice: [], cells: new CellSources() });
+  const state = panelState({
+    storage: script.store.storage(),
+    jobs: [],
+    advice: [],
+    stale: [],
+    cells: new CellSources(),
+  });
   expect(state.caches).toMatchObject([{ use }]);
 });
