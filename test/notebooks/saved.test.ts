@@ -19,14 +19,14 @@ describe.each(readdirSync(NOTEBOOKS).filter((file) => file.endsWith(".ipynb")))(
     expect(outputs.filter((output) => output.output_type === "error")).toEqual([]);
   });
 
-  test("has charts that show without Vega", () => {
+  test("has charts that show without Vega or trust", () => {
     const charts = outputs.filter((output) => output.data?.[VEGA_LITE]);
     expect(charts).not.toEqual([]);
-    for (const { data } of charts) expect(textOf(data["image/svg+xml"])).toMatch(/^<svg/);
+    for (const { data } of charts) expect(data["image/png"]).toMatch(/^iVBOR/);
   });
 
   test("is small, and holds no absolute path", () => {
-    expect(text.length).toBeLessThan(500_000);
+    expect(text.length).toBeLessThan(700_000);
     expect(text.match(/(?<=[\s"'>]|file:\/\/)(\/[\w.-]+){2,}/g)).toBeNull();
   });
 

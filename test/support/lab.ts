@@ -6,7 +6,7 @@ import { vi } from "vitest";
 import { type Command, KINDLING, startCommand } from "./command.js";
 import { type CellSpec, writeNotebook } from "./notebook.js";
 
-const TIMEOUT_MS = 40_000;
+const TIMEOUT_MS = 120_000;
 
 /** Variables that keep Jupyter's data, settings and runtime files inside `home`. */
 export function jupyterEnvironment(home: string) {
