@@ -213,3 +213,26 @@ test("says what to do once the kernel is shut down", async () => {
   await page.evaluate(`${NOTEBOOK}.sessionContext.shutdown()`);
   await panel().getByText("Open a notebook or console that uses the Kindling kernel").waitFor();
 });
+
+test("marks a cache that was made unasked, and a stale result until its cell runs again", async () => {
+  await page.close();
+  page = await lab.open("marks.ipynb", [
+    "let limit = 15",
+    `const roots = sc.range(0, 2, 1, 2).map((n) => { for (let i = 0; i < 2e7; i++) n = Math.sqrt(n + i); return n; });
+await roots.sum(); await roots.max(); await roots.min();`,
+    "const late = sc.range(0, 40).filter((n) => n > limit).cache(); await late.count()",
+    "limit = 30",
+  ]);
+  await page.getByTitle("Kindling: cache and jobs").click();
+  const tags = (name: string) => section("Cache").locator("li", { hasText: name }).locator(".kd-tag").allInnerTexts();
+  await run(0, 1, 2, 3);
+  await section("Stale").getByRole("button", { name: "cell 3" }).click();
+  await expect.poll(activeCell).toBe(2);
+  expect([await tags("roots"), await tags("late")]).toEqual([["automatic"], ["stale"]]);
+
+  await run(2);
+  await section("Stale").waitFor({ state: "detached" });
+  expect(await section("Cache").getByText("stale").count()).toBe(0);
+  await panel().getByRole("button", { name: "Unpersist roots" }).click();
+  await section("Cache").getByText("Unpersisted").waitFor();
+});
