@@ -57,7 +57,6 @@ export interface CacheItem extends Meter {
 
 /** An RDD or a DataFrame that still answers from something that has changed. */
 export interface StaleItem {
-  readonly label: string;
   readonly text: string;
   /** The cells to run again, in order. */
   readonly cells: readonly Place[];

@@ -28,8 +28,7 @@ export function servePanel(subject: PanelSubject, comm: Comm): void {
     const jobs = jobsUnderWay(subject);
     // Advice walks the history, which would slow a loop of short jobs.
     if (store.runningJobs().length === 0) advice = store.advice();
-    const named = stale.map((result) => ({ ...result, label: store.label(result.rdd) }));
-    const state = panelState({ storage: store.storage(), jobs, advice, stale: named, cells });
+    const state = panelState({ storage: store.storage(), jobs, advice, stale, cells });
     const json = JSON.stringify(state);
     if (json !== sent) comm.send({ ...state });
     sent = json;

@@ -90,9 +90,9 @@ function kindOf({ automatic, stale, level }: CacheItem): (VirtualElement | null)
   ];
 }
 
-function staleView({ label, text, cells }: StaleItem, actions: Actions): VirtualElement {
-  const links = cells.flatMap((cell, index) => [index === 0 ? "Run again: " : ", ", link(cell.text, cell, actions)]);
-  return h.li({ className: "kd-advice" }, name(label), muted(text), h.div(links));
+function staleView({ text, cells }: StaleItem, actions: Actions): VirtualElement {
+  const links = cells.flatMap((cell, index) => [index === 0 ? "Go to " : ", ", link(cell.text, cell, actions)]);
+  return h.li({ className: "kd-advice" }, h.div(text), h.div({ className: "kd-muted" }, links));
 }
 
 function executorView(executor: Meter): VirtualElement {

@@ -10,6 +10,11 @@ export type Spec = Record<string, unknown>;
 export const WIDTH = 390;
 export const GUTTER = 120;
 
+/** An SVG can shrink to fit its pane. The editor action would post the user's names and data to a public site. */
+export const SHOWN_AS_SVG = {
+  embedOptions: { renderer: "svg", actions: { source: false, compiled: false, editor: false } },
+};
+
 /** Hues that stay apart under the common kinds of colour blindness, after Okabe and Ito. */
 export const COLORS = {
   memory: "#1f77c8",
@@ -75,8 +80,7 @@ export function figure(description: string, sections: readonly Spec[]): Spec {
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v5.json",
     description,
-    // The editor action would post the user's names to a public site.
-    usermeta: { embedOptions: { renderer: "svg", actions: { source: false, compiled: false, editor: false } } },
+    usermeta: SHOWN_AS_SVG,
     // The viewer's theme sets the background, and every other tone follows from it.
     params: [
       {

@@ -34,7 +34,6 @@ export interface PanelJob {
 
 export interface StaleResult {
   readonly rdd: number;
-  readonly label: string;
   readonly text: string;
   readonly cells: readonly number[];
 }
@@ -81,7 +80,7 @@ export function panelState({ storage, jobs, advice, stale, cells }: PanelSources
       automatic: cache.automatic,
       stale: stale.some(({ rdd }) => rdd === cache.rdd),
     })),
-    stale: stale.slice(0, MAX_STALE).map(({ label, text, cells }) => ({ label, text, cells: cells.map(wholeCell) })),
+    stale: stale.slice(0, MAX_STALE).map(({ text, cells }) => ({ text, cells: cells.map(wholeCell) })),
     executors: holdersOf(storage).map((executor) => ({
       label: holderName(executor.id),
       value: describeExecutor(executor),

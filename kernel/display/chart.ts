@@ -8,8 +8,8 @@ export interface Chart {
 
 const OWN_CHART = Symbol.for("kindling.vegaLite");
 
-/** What "container" stands for. The width fits a notebook in a window of 1,000 pixels. */
-const CONTAINER = { width: 560, height: 300 };
+/** What "container" stands for. With its menu beside it, a chart then fits a window of 1,000 pixels. */
+const CONTAINER = { width: 520, height: 300 };
 
 /** The chart that a value stands for: it is a Vega-Lite spec, or it has a method that gives one. */
 export function chartOf(value: unknown): Chart | null {

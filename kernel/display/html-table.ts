@@ -62,6 +62,7 @@ export function htmlTable(
   headings: readonly Heading[],
   rows: readonly (readonly TableCell[])[],
   extent: string,
+  style = "",
 ): string {
   const aligned = headings.map(({ isNumeric }) => `text-align:${isNumeric ? "right" : "left"}`);
   const head = headings.map(({ name, type }, i) => {
@@ -73,7 +74,7 @@ export function htmlTable(
   const isRounded = rows.some((cells) => cells.some(({ exact }) => exact !== undefined));
   const note = isRounded ? ". Numbers are rounded; point at one for all its digits" : "";
   // The class keeps MathJax from reading two dollar signs in the data as a formula.
-  const table = `<table class="tex2jax_ignore mathjax_ignore" style="margin:0"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`;
+  const table = `<table class="tex2jax_ignore mathjax_ignore" style="margin:0;${style}"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`;
   return `<div style="overflow-x:auto">${table}</div><p>${muted(`<small>${escapeOutput(extent)}${note}</small>`)}</p>`;
 }
 

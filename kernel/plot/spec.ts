@@ -1,6 +1,7 @@
 // Writes a figure as a Vega-Lite spec. Its data has the fields x, y and color, whatever the columns are called, so no
 // name of the user's is ever read as a field's path or as an expression.
 
+import { SHOWN_AS_SVG } from "../charts/figure.js";
 import { clip, visibleText } from "../display/text.js";
 import type { PlotSpec } from "./plot.js";
 
@@ -66,6 +67,7 @@ export function specOf(figure: Figure, title = figure.title, text?: string): Plo
     width: WIDTH,
     height: Math.max(HEIGHT, 120 + ROW_HEIGHT * rowsOfLabels) + ROW_HEIGHT * notes.length,
     autosize: { type: "fit", contains: "padding" },
+    usermeta: SHOWN_AS_SVG,
     data: { values: figure.marks.map(datumOf) },
     mark: { ...markOf(figure), tooltip: { expr: tooltipOf(guides) }, aria: false },
     encoding: Object.assign({}, ...guides.map(([name, guide]) => encodingOf(name, guide, figure))),

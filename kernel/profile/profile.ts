@@ -3,7 +3,7 @@
 import { type CallSite, type ColumnSummary, type Ranking, type Summary, surveyOf } from "../../engine/host.js";
 import { type Binning, binningOf } from "../plot/bins.js";
 
-const BARS = 12;
+const BARS = 16;
 
 export interface ColumnProfile extends ColumnSummary {
   /** Not counting null, which is not among the commonest either. */

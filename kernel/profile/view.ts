@@ -1,4 +1,5 @@
-// A profile as a table with a row for each column. Its histograms are text, so they need no style and no trust.
+// A profile as a table with a row for each column. Its histograms are characters that a style turns into bars, so they
+// still show where styles are dropped, as in an untrusted notebook.
 
 import { type Datum, formatCount, MOST_COLUMNS } from "../../engine/host.js";
 import { type Heading, htmlTable, muted, type TableCell, textCell, textTable } from "../display/html-table.js";
@@ -19,6 +20,11 @@ const LONGEST_VALUE = 32;
 const LONGEST_TYPE = 20;
 const HEIGHTS = "▁▂▃▄▅▆▇█";
 const EMPTY_BAR = "_";
+const BAR_PIXELS = 20;
+const HISTOGRAM_STYLE = "display:inline-block;margin-top:3px;line-height:0;white-space:nowrap";
+const BAR_STYLE = "display:inline-block;width:6px;margin-right:1px;font-size:0;vertical-align:bottom";
+/** A profile with two columns of times then fits a window of 1,000 pixels. */
+const FONT_PIXELS = 11.5;
 
 /** A line of a cell: a value, which is the user's text, and a remark of ours. */
 interface Line {
@@ -26,6 +32,8 @@ interface Line {
   /** The value before it was rounded or cut. */
   readonly exact?: string;
   readonly remark?: string;
+  /** The value as HTML, if it is not shown as text. */
+  readonly html?: string;
 }
 
 export function profileBundle({ rows, columns, hasMoreColumns }: Profile): MimeBundle {
@@ -40,6 +48,7 @@ export function profileBundle({ rows, columns, hasMoreColumns }: Profile): MimeB
       HEADINGS,
       table.map((cells) => cells.map((lines, i) => cellOf(lines, !HEADINGS[i].isNumeric))),
       extent,
+      `font-size:${FONT_PIXELS}px`,
     ),
   };
 }
@@ -65,7 +74,11 @@ function rangeOf(column: ColumnProfile, rows: number): Line[] {
 }
 
 function histogramOf({ bars, step }: ColumnProfile): Line[] {
-  return bars.length === 0 ? [] : [{ value: barsText(bars), remark: step ? `bins of ${step}` : "commonest first" }];
+  if (bars.length === 0) return [];
+  const highest = Math.max(...bars);
+  const shares = bars.map((rows) => rows / highest);
+  const html = `<span style="${HISTOGRAM_STYLE}">${shares.map(barHtml).join("")}</span>`;
+  return [{ value: shares.map(barText).join(""), html, remark: step ? `bins of ${step}` : "commonest first" }];
 }
 
 function commonestOf(column: ColumnProfile, rows: number): Line[] {
@@ -89,11 +102,13 @@ function percent(share: number): string {
   return share < 1 && share > 0.999 ? ">99.9%" : `${Number((100 * share).toFixed(1))}%`;
 }
 
-function barsText(bars: readonly number[]): string {
-  const highest = Math.max(...bars);
-  return bars
-    .map((rows) => (rows === 0 ? EMPTY_BAR : HEIGHTS[Math.ceil((rows / highest) * HEIGHTS.length) - 1]))
-    .join("");
+function barText(share: number): string {
+  return share === 0 ? EMPTY_BAR : HEIGHTS[Math.ceil(share * HEIGHTS.length) - 1];
+}
+
+function barHtml(share: number): string {
+  const height = Math.ceil(share * BAR_PIXELS);
+  return `<span style="${BAR_STYLE};height:${height}px;background:#4c78a8">${barText(share)}</span>`;
 }
 
 function lineText({ value: rounded, exact: value = rounded, remark }: Line): string {
@@ -103,8 +118,8 @@ function lineText({ value: rounded, exact: value = rounded, remark }: Line): str
 }
 
 function cellOf(lines: readonly Line[], wraps: boolean): TableCell {
-  const html = lines.map(({ value, remark }) => {
-    const shown = value === undefined ? [] : [textCell(value, LONGEST_VALUE).html];
+  const html = lines.map(({ value, remark, html }) => {
+    const shown = value === undefined ? [] : [html ?? textCell(value, LONGEST_VALUE).html];
     return [
       ...shown,
       ...(remark ? [muted(`<small>${escapeOutput(remark).replaceAll(" ", "&nbsp;")}</small>`)] : []),

@@ -159,10 +159,11 @@ test("flights.ipynb runs in JupyterLab, which draws its tables and its charts", 
   const charts = page.locator(".jp-RenderedVegaLite .marks");
   const worst = page.locator("table", { hasText: "median" }).locator("tbody tr").first();
   expect(await worst.locator("td").allInnerTexts()).toEqual(["St Louis", "2001-06-04", "93.7", "14.8"]);
-  await charts.nth(0).getByText("daily", { exact: true }).first().waitFor();
+  await charts.nth(0).getByText("mean of percent_late by day").waitFor();
+  await charts.nth(1).getByText("daily", { exact: true }).first().waitFor();
   // One colour for each length of a spell, and the blends at the edges of thin bars.
-  await expect.poll(() => strongColors(charts.nth(1)), { timeout: 30_000 }).toBeGreaterThanOrEqual(4);
-  await charts.nth(2).getByText("daily holds").first().waitFor();
+  await expect.poll(() => strongColors(charts.nth(2)), { timeout: 30_000 }).toBeGreaterThanOrEqual(4);
+  await charts.nth(3).getByText("daily holds").first().waitFor();
 });
 
 /** How many colours other than greys fill a fair part of a canvas. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect } from "vitest";
 import { VEGA_LITE } from "#kernel/charts/bundle.js";
-import { DATA, type NotebookRun, readCsv, sum } from "./support.js";
+import { about, DATA, type NotebookRun, readCsv, sum } from "./support.js";
 
 /** From January to June. */
 const DAYS = 181;
@@ -52,6 +52,9 @@ export async function checkFlights({ cells, shown, value }: NotebookRun) {
     })),
   );
   expect(cells.daily.text).toBe(String(8 * DAYS));
+  const means = Array.from({ length: DAYS }, (_, day) => about(sum(hubs.map(({ days }) => days[day])) / hubs.length));
+  expect(cells.plot.result?.[VEGA_LITE].data.values.map(({ y }) => y)).toEqual(means);
+  expect(shown("profile")).toContain(`${hubs[0].origin} ×${hubs[0].all.flights.toLocaleString("en-US")}`);
 
   const worst = hubs.map(({ city, days }) => ({
     city,

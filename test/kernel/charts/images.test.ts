@@ -106,8 +106,8 @@ test.each([
 test("a size of container becomes a number, and a value that says so is left alone", async () => {
   const row = { city: "container", delay: 1, width: "container" };
   const bundle = await draw(bars([row], "city", "delay", { width: "container", height: "container" }));
-  expect(bundle[VEGA_LITE]).toMatchObject({ width: 560, height: 300, data: { values: [row] } });
-  expect(bundle.metadata).toEqual({ "image/png": { width: 560 } });
+  expect(bundle[VEGA_LITE]).toMatchObject({ width: 520, height: 300, data: { values: [row] } });
+  expect(bundle.metadata).toEqual({ "image/png": { width: 520 } });
   const stacked = await draw({ vconcat: [bars(ROWS, "city", "delay", { width: "container" })] });
   expect(stacked[VEGA_LITE].vconcat[0].width).toBe(560);
 });
