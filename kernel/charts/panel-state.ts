@@ -64,7 +64,8 @@ export function panelState({ storage, jobs, advice, stale, cells }: PanelSources
   const wholeCell = (cell: number): Place => place(cell, 1, `cell ${cell}`);
   const uiUrl = storage.backend?.uiUrl ?? "";
   const isPersisted = (cache: CacheStatus): boolean => !cache.unpersisted;
-  const caches = storageView(storage).drawn.filter(isPersisted);
+  const view = storageView(storage);
+  const caches = view.drawn.filter(isPersisted);
   return {
     master: storage.backend?.master ?? null,
     uiUrl: /^https?:\/\//.test(uiUrl) ? uiUrl : null,
@@ -91,7 +92,7 @@ export function panelState({ storage, jobs, advice, stale, cells }: PanelSources
       .reverse()
       .map((eviction) => ({
         label: eviction.label,
-        text: [describeEviction(eviction), eviction.reason].filter(Boolean).join(": "),
+        text: [describeEviction(eviction), eviction.reason].filter(Boolean).join(", since "),
         place: eviction.cell === null ? null : wholeCell(eviction.cell),
       })),
     advice: advice
@@ -99,7 +100,7 @@ export function panelState({ storage, jobs, advice, stale, cells }: PanelSources
       .map(({ rule, evidence, change, site }) => ({ rule, evidence, change, place: placeOf(site) })),
     more: {
       jobs: Math.max(0, jobs.length - MAX_JOBS),
-      caches: storage.caches.filter(isPersisted).length - caches.length,
+      caches: view.caches.filter(isPersisted).length - caches.length,
       stale: Math.max(0, stale.length - MAX_STALE),
       evictions: Math.max(0, storage.evictions.length - MAX_EVICTIONS),
       advice: Math.max(0, advice.length - MAX_ADVICE),

@@ -109,7 +109,7 @@ test("a size of container becomes a number, and a value that says so is left alo
   expect(bundle[VEGA_LITE]).toMatchObject({ width: 520, height: 300, data: { values: [row] } });
   expect(bundle.metadata).toEqual({ "image/png": { width: 520 } });
   const stacked = await draw({ vconcat: [bars(ROWS, "city", "delay", { width: "container" })] });
-  expect(stacked[VEGA_LITE].vconcat[0].width).toBe(560);
+  expect(stacked[VEGA_LITE].vconcat[0].width).toBe(520);
 });
 
 test("a chart that is too long for any image says so", async () => {

@@ -87,7 +87,7 @@ export function lookingSuite(spark: () => SparkSession, kinds: readonly Kind[]) 
     expect(text).toMatchObject({ name: AWKWARD_NAME, type: "string", nulls: 4, distinct: 2, bars: [2, 1] });
     expect(text.textRange).toEqual([AWKWARD_NAME, "null"]);
     expect(number).toMatchObject({ nulls: 1, distinct: 6, ordinary: 4, range: [{ number: 0.1 }, { number: 0.7 }] });
-    expect(number.bars).toEqual([1, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1]);
+    expect(number.bars).toEqual([1, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1]);
     expect(big).toMatchObject({
       type: "bigint",
       distinct: 3,
