@@ -36,6 +36,8 @@ export interface Restored {
   /** The part of `objects` that a task should leave unchanged: all but the accumulators. */
   readonly watched: readonly object[];
   readonly withAccessors: ReadonlySet<object>;
+  /** For binary data, the bytes of the closure that it was copied from. */
+  readonly sources: ReadonlyMap<object, Uint8Array>;
   readonly variables: readonly Named[];
   /** What it took from modules. */
   readonly imported: readonly Imported[];
@@ -52,6 +54,7 @@ export class ClosureReader extends ValueReader {
   private readonly variables: Named[] = [];
   private readonly imported: Imported[] = [];
   private readonly withAccessors = new Set<object>();
+  private readonly sources = new Map<object, Uint8Array>();
   private readonly accumulated = new Set<object>();
   /** The path of the variable that is being read. */
   private path = "";
@@ -65,13 +68,17 @@ export class ClosureReader extends ValueReader {
 
   read(): Restored {
     const value = this.root();
-    const { objects, variables, withAccessors, accumulated, imported } = this;
+    const { objects, variables, withAccessors, sources, accumulated, imported } = this;
     const watched = accumulated.size > 0 ? objects.filter((object) => !accumulated.has(object)) : objects;
-    return { value, objects, watched, withAccessors, variables, imported };
+    return { value, objects, watched, withAccessors, sources, variables, imported };
   }
 
   protected prototype(): object {
     return this.value() as object;
+  }
+
+  protected override copiedBinary(binary: object, source: Uint8Array): void {
+    this.sources.set(binary, source);
   }
 
   protected accessor(object: object, key: string | symbol, enumerable: boolean): void {

@@ -7,15 +7,16 @@ import { bytesOf } from "../values/value-bytes.js";
 export class Snapshot {
   private readonly contents: unknown[] = [];
 
-  /** The getters of `withAccessors` are not run. */
+  /** The getters of `withAccessors` are not run. `sources` has bytes that need no copy, since they never change. */
   constructor(
     private readonly objects: readonly object[],
     private readonly withAccessors: ReadonlySet<object>,
+    sources: ReadonlyMap<object, Uint8Array>,
   ) {
     const keep = (item: unknown): boolean => this.contents.push(item) > 0;
     for (const object of objects) {
       if (Array.isArray(object)) keep(Array.prototype.slice.call(object));
-      else if (isBinary(object)) keep(bytesOf(object).slice());
+      else if (isBinary(object)) keep(sources.get(object) ?? bytesOf(object).slice());
       else this.everyItem(object, keep);
     }
   }

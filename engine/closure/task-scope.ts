@@ -244,7 +244,7 @@ export class TaskScope {
     });
     // Merely using such an expression moves its lastIndex.
     reusable &&= !restored.objects.some((object) => object instanceof RegExp && (object.global || object.sticky));
-    const snapshot = new Snapshot(restored.watched, restored.withAccessors);
+    const snapshot = new Snapshot(restored.watched, restored.withAccessors, restored.sources);
     return { ...restored, header, snapshot, borrowed: reusable ? [...borrowed.values()] : null };
   }
 }

@@ -66,6 +66,8 @@ export interface TaskEnvironment {
   declinesBlock?(node: PlanNode, partition: number): boolean;
   /** Takes the task's output. `bucket` is the reducer for a shuffle, and otherwise 0. */
   write(bucket: number, batch: Batch): void;
+  /** Given if the map task's output may be bundles, none of over `mostBytes`. It is then that and nothing else. */
+  readonly bundles?: { readonly mostBytes: number; write(group: number, bundle: Batch): void };
   /** Takes console output, which the runtime has already capped. */
   log(stream: "stdout" | "stderr", text: string): void;
 }

@@ -39,7 +39,7 @@ export class BatchWriter {
 
   add(record: unknown): void {
     const bytes = this.#writer.append(record, this.#columns);
-    if (bytes < 0) this.#widenFor(record);
+    if (bytes < 0) BatchWriter.#widen(this, record);
     else if (bytes > MAX_RECORD_BYTES) throw tooLarge(bytes);
     else {
       this.bytes += bytes;
@@ -47,8 +47,8 @@ export class BatchWriter {
     }
   }
 
-  /** Gives the records added since the last call, in memory of their own. */
-  finish(): Batch {
+  /** Gives the records added since the last call, in memory of their own unless `allocate` shares some. */
+  finish(allocate: (bytes: number) => Buffer = Buffer.allocUnsafeSlow): Batch {
     scratch.clear();
     const { stored } = this.#writer;
     bodyOf(scratch.section(0, stored.length)).set(stored);
@@ -56,7 +56,7 @@ export class BatchWriter {
     const plain = scratch.bytes;
     const deflated = this.compact ? deflateRawSync(plain, { level: 1 }) : null;
     const body = deflated && deflated.length < WORTH_DEFLATING * plain.length ? deflated : plain;
-    const batch = Buffer.allocUnsafeSlow(HEAD_BYTES + body.length);
+    const batch = allocate(HEAD_BYTES + body.length);
     batch.writeUInt32LE(body === deflated ? DEFLATED : PLAIN, 0);
     batch.writeUInt32LE(this.count, 4);
     batch.set(body, HEAD_BYTES);
@@ -70,7 +70,9 @@ export class BatchWriter {
     this.#columns = this.#writer.makeColumns();
   }
 
-  readonly #widenFor = outOfLine((record: unknown): void => {
+  static readonly #widen = outOfLine((writer: BatchWriter, record: unknown): void => writer.#widenFor(record));
+
+  #widenFor(record: unknown): void {
     const earlier = this.count === 0 ? [] : decodeBatch(this.finish());
     const wider = widen(this.shape, record);
     // What a shape does not show, such as a symbol key or a part that occurs twice, would otherwise never fit.
@@ -78,7 +80,7 @@ export class BatchWriter {
     this.#open();
     for (const kept of earlier) this.add(kept);
     this.add(record);
-  });
+  }
 }
 
 function tooLarge(bytes: number): RangeError {

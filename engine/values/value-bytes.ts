@@ -67,15 +67,17 @@ export class ByteOutput {
     }
   }
 
+  /** A view, which a caller that keeps it should copy. */
   finish(): Uint8Array {
-    return new Uint8Array(this.buffer.subarray(0, this.length));
+    return new Uint8Array(this.buffer.buffer, this.buffer.byteOffset, this.length);
   }
 
   private reserve(size: number): void {
     const needed = this.length + size;
     if (needed <= this.buffer.length) return;
     if (needed > this.limit) throw new TooLarge();
-    const grown = Buffer.allocUnsafe(Math.min(this.limit, Math.max(needed, 2 * this.buffer.length)));
+    // With room to spare, or the byte after a large array would have it copied again.
+    const grown = Buffer.allocUnsafe(Math.min(this.limit, Math.max(needed + (needed >>> 3), 2 * this.buffer.length)));
     this.buffer.copy(grown, 0, 0, this.length);
     this.buffer = grown;
   }

@@ -230,11 +230,16 @@ export abstract class ValueReader {
 
   private binary(): object {
     const name = this.pick(BINARY_TYPES, this.input.byte());
-    const { buffer } = new Uint8Array(this.input.bytes());
+    const source = this.input.bytes();
+    const { buffer } = new Uint8Array(source);
     const value = name === "ArrayBuffer" ? buffer : checkedView(name, { buffer, offset: 0 }, buffer.byteLength);
     this.objects.push(value);
+    this.copiedBinary(value, source);
     return value;
   }
+
+  /** `source` is the part of the input that `binary` is a copy of. */
+  protected copiedBinary(_binary: object, _source: Uint8Array): void {}
 
   private sharedView(): object {
     const name = this.pick(BINARY_TYPES, this.input.byte());

@@ -7,6 +7,7 @@ import type { ComputedOutput } from "../../task/checksum.js";
 import type { TaskFailure } from "../../task/task.js";
 import type { Batch } from "../../values/batch.js";
 import type { BlockEvent, MemoryBudget } from "./storage/block-store.js";
+import type { SharePiece } from "./storage/bundle-runs.js";
 import type { MapOutput } from "./storage/map-output.js";
 import type { Piece } from "./storage/pieces.js";
 
@@ -61,13 +62,13 @@ export interface RunOrder {
   readonly partition: number;
   /** Null if it is the stage of the executor's previous task. */
   readonly stage: StageDefinition | null;
-  /** Those that the executor lacks. */
-  readonly closures: readonly Closure[];
+  /** Those that the executor lacks. Their bytes, which may be a large broadcast, are the order's attachments. */
+  readonly closures: readonly Omit<Closure, "bytes">[];
   readonly forget: readonly number[];
   /** RDDs that were unpersisted after the job was planned. */
   readonly unpersisted: readonly number[];
   /** What the driver expects the task to read, by `inputKey`. The task asks for anything else. */
-  readonly inputs: ReadonlyMap<string, readonly Piece[]>;
+  readonly inputs: ReadonlyMap<string, readonly SharePiece[]>;
 }
 
 /** Drops the blocks of an RDD, or files them under another id or level. */
@@ -87,7 +88,7 @@ export type Order = RunOrder | TidyOrder;
 
 /** A signal that the main thread handles, when idle or between two batches of a task. */
 export type Mail =
-  | { readonly type: "answer"; readonly task: number; readonly question: number; readonly pieces: Pieces }
+  | { readonly type: "answer"; readonly task: number; readonly question: number; readonly pieces: Answer }
   | { readonly type: "export"; readonly request: number; readonly block: BlockRef }
   | {
       readonly type: "import";
@@ -101,6 +102,8 @@ export type Signal = Mail | { readonly type: "cancel"; readonly task: number } |
 
 /** Null when the data does not exist. */
 export type Pieces = readonly Piece[] | null;
+/** Only that for a shuffle is ever more than `Pieces`. */
+export type Answer = readonly SharePiece[] | null;
 
 export interface TaskSuccess {
   readonly kind: "succeeded";

@@ -1,8 +1,9 @@
 // The map side of a shuffle: combines by key if asked to, and deals the records out to the reducers.
 
 import type { Shuffle } from "../../plan/plan.js";
+import type { Batch } from "../../values/batch.js";
 import { BATCH_BYTES, isFull } from "../../values/batcher.js";
-import { BatchWriter } from "../../values/codec.js";
+import { BatchWriter, recordCount } from "../../values/codec.js";
 import { outOfLine } from "../../values/compile.js";
 import { CombineTable } from "../aggregate/combine-table.js";
 import { restoreCombiners } from "../aggregate/combiners.js";
@@ -10,6 +11,7 @@ import { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
 import type { Pair } from "../pairs.js";
 import type { RunningTask } from "../task-context.js";
+import { Bundler } from "./bundles.js";
 import { type Partitioner, restorePartitioner } from "./placement.js";
 
 /** What all the reducers' unfinished batches may take together. */
@@ -51,6 +53,8 @@ class Dealer {
   readonly #writers: (BatchWriter | undefined)[];
   readonly #used: number[] = [];
   readonly #batchBytes: number;
+  /** It takes every record for as long as they are few. */
+  #bundler: Bundler | null;
 
   constructor(
     private readonly context: RunningTask,
@@ -59,16 +63,46 @@ class Dealer {
   ) {
     this.#writers = new Array(numPartitions).fill(undefined);
     this.#batchBytes = Math.min(BATCH_BYTES, Math.max(1024, Math.floor(BUFFERED_BYTES / numPartitions)));
+    const { bundles } = context.environment;
+    this.#bundler = bundles ? new Bundler(bundles.mostBytes) : null;
   }
 
   add(reducer: number, record: unknown): void {
+    if (this.#bundler) {
+      this.#addToBundle(reducer, record);
+      return;
+    }
     const writer = this.#writers[reducer] ?? this.#open(reducer);
     writer.add(record);
     if (isFull(writer, this.#batchBytes)) this.#flush(reducer, writer);
   }
 
   finish(): void {
+    if (this.#bundler?.isWorthwhile) this.#writeBundles(this.#bundler);
+    else if (this.#bundler) this.#giveUp(this.#bundler);
     for (const reducer of this.#used) if (this.#writers[reducer]?.count) this.#flush(reducer, this.#writers[reducer]);
+  }
+
+  readonly #addToBundle = outOfLine((reducer: number, record: unknown): void => {
+    const bundler = this.#bundler as Bundler;
+    if (!bundler.add(reducer, record)) this.#giveUp(bundler);
+  });
+
+  #giveUp(bundler: Bundler): void {
+    this.#bundler = null;
+    for (const [reducer, record] of bundler.records()) this.add(reducer, record);
+  }
+
+  #writeBundles(bundler: Bundler): void {
+    for (const [group, bundle] of bundler.finish())
+      this.context.environment.bundles?.write(group, this.#counted(bundle));
+  }
+
+  #counted(batch: Batch): Batch {
+    const totals = this.context.shuffle;
+    totals.writeRecords += recordCount(batch);
+    totals.writeBytes += batch.length;
+    return batch;
   }
 
   readonly #open = outOfLine((reducer: number): BatchWriter => {
@@ -80,10 +114,7 @@ class Dealer {
   });
 
   readonly #flush = outOfLine((reducer: number, writer: BatchWriter): void => {
-    const { shuffle: totals, environment } = this.context;
-    totals.writeRecords += writer.count;
-    const batch = writer.finish();
-    totals.writeBytes += batch.length;
-    environment.write(reducer, batch);
+    // Small batches share Node's pool, and none is kept once it is written.
+    this.context.environment.write(reducer, this.#counted(writer.finish(Buffer.allocUnsafe)));
   });
 }

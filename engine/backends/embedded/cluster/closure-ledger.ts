@@ -1,7 +1,10 @@
+import type { Closure } from "../../../closure/closure.js";
 import type { Job } from "../../backend.js";
-import type { RunOrder } from "../messages.js";
 
-type Supply = Pick<RunOrder, "closures" | "forget">;
+interface Supply {
+  readonly closures: readonly Closure[];
+  readonly forget: readonly number[];
+}
 
 /** How much an executor keeps of closures that no running job uses, in case a later one does. */
 const SPARE_CLOSURES = 64;

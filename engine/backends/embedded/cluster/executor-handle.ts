@@ -1,7 +1,7 @@
 import type { BlockRef } from "../../../plan/events.js";
 import type { Level } from "../../../plan/plan.js";
 import type { Job, OutputListener } from "../../backend.js";
-import type { Pieces, Report, RunOrder, StageDefinition, StoreChange, TaskReport } from "../messages.js";
+import type { Answer, Pieces, Report, RunOrder, StageDefinition, StoreChange, TaskReport } from "../messages.js";
 import type { BlockEvent } from "../storage/block-store.js";
 import type { Piece } from "../storage/pieces.js";
 import { ClosureLedger } from "./closure-ledger.js";
@@ -68,8 +68,12 @@ export class ExecutorHandle {
 
   run({ job, stage, ...task }: Assignment, closureInUse: (closure: number) => boolean): void {
     const known = this.lastStage === stage.id;
-    this.ledger.supply(job, closureInUse, (supply) => {
-      this.process.order({ type: "run", ...task, ...supply, stage: known ? null : stage });
+    this.ledger.supply(job, closureInUse, ({ closures, forget }) => {
+      const described = closures.map(({ bytes: _, ...rest }) => rest);
+      this.process.order(
+        { type: "run", ...task, closures: described, forget, stage: known ? null : stage },
+        closures.map(({ bytes }) => bytes),
+      );
     });
     this.lastStage = stage.id;
     this.running = true;
@@ -80,7 +84,7 @@ export class ExecutorHandle {
     this.setDeadline();
   }
 
-  answer(task: number, question: number, pieces: Pieces): void {
+  answer(task: number, question: number, pieces: Answer): void {
     this.process.signal({ type: "answer", task, question, pieces });
   }
 

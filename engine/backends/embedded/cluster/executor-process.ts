@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
-import { encodeFrame, frameDecoder } from "../framing.js";
+import { encodeAttachment, encodeFrame, frameDecoder } from "../framing.js";
 import {
   type ExecutorOptions,
   ORDER_FD,
@@ -75,8 +75,13 @@ export class ExecutorProcess {
     });
   }
 
-  order(order: Order): void {
-    this.pipes[ORDER_FD]?.write(encodeFrame(order));
+  order(order: Order, attachments: readonly Uint8Array[] = []): void {
+    const pipe = this.pipes[ORDER_FD];
+    const parts = [...attachments.flatMap(encodeAttachment), encodeFrame(order)];
+    // In one write, so that an interrupt cannot fall between a prefix and its bytes.
+    pipe?.cork();
+    for (const part of parts) pipe?.write(part);
+    pipe?.uncork();
   }
 
   signal(signal: Signal): void {

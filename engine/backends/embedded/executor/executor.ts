@@ -5,7 +5,6 @@ import { abandonTask, runTask } from "../../../task/run-task.js";
 import type { TaskOutcome } from "../../../task/task.js";
 import { forceCollection } from "../../../util/force-collection.js";
 import type { ExecutorOptions, Mail, Order, Report, RunOrder, StageDefinition } from "../messages.js";
-import { ownCopy } from "../storage/block-builder.js";
 import { BlockStore } from "../storage/block-store.js";
 import type { Handshake } from "./handshake.js";
 import { HostedTask, type TaskHost } from "./hosted-task.js";
@@ -35,9 +34,9 @@ export class Executor implements TaskHost {
   }
 
   /** Called under the shield. */
-  obey(order: Order): void {
+  obey(order: Order, attachments: readonly Uint8Array[]): void {
     if (order.type === "run") {
-      this.start(order);
+      this.start(order, attachments);
       return;
     }
     this.forget(order.closures);
@@ -79,11 +78,12 @@ export class Executor implements TaskHost {
     this.handshake.shield(() => this.report({ type: "uncaught", error: text }));
   }
 
-  private start(order: RunOrder): void {
+  private start(order: RunOrder, closureBytes: readonly Uint8Array[]): void {
     const stage = order.stage ?? (this.stage as StageDefinition);
     this.stage = stage;
     this.forget(order.forget);
-    for (const closure of order.closures) this.closures.set(closure.id, { ...closure, bytes: ownCopy(closure.bytes) });
+    for (const [i, closure] of order.closures.entries())
+      this.closures.set(closure.id, { ...closure, bytes: closureBytes[i] });
     this.store.enterJob(stage.jobSeed, stage.evictsByCost ?? false);
     this.uncaughtReports = 0;
     const task = new HostedTask(order, stage, this);

@@ -8,6 +8,7 @@ import { formatBytes } from "../../../util/format.js";
 import type { Batch } from "../../../values/batch.js";
 import type { ExecutorOptions, FinishedReport, Report, RunOrder, StageDefinition, TaskResult } from "../messages.js";
 import type { BlockStore } from "../storage/block-store.js";
+import { bundleLimit } from "../storage/bundle-runs.js";
 import { MapOutputWriter, mapOutputPath } from "../storage/map-output.js";
 import { TaskInputs } from "./task-inputs.js";
 
@@ -33,6 +34,7 @@ export class HostedTask implements TaskEnvironment {
   readonly id: number;
   readonly inputs: TaskInputs;
   readonly fileSystem = localFileSystem;
+  readonly bundles: TaskEnvironment["bundles"];
   private readonly partition: number;
   private readonly mapOutput: MapOutputWriter | null = null;
   private readonly checksum = new Checksum();
@@ -69,7 +71,15 @@ export class HostedTask implements TaskEnvironment {
     this.inputs = new TaskInputs(order, host, this);
     if (stage.output.kind !== "shuffle") return;
     const path = mapOutputPath(host.options.contextDirectory, this.id);
-    this.mapOutput = new MapOutputWriter(path, nodeOf(stage.plan, stage.rdd).numPartitions);
+    const maps = nodeOf(stage.plan, stage.rdd).numPartitions;
+    const mapOutput = new MapOutputWriter(path, maps);
+    this.mapOutput = mapOutput;
+    const write = (group: number, bundle: Batch): void => {
+      mapOutput.isBundled = true;
+      this.write(group, bundle);
+    };
+    const mostBytes = bundleLimit(maps, stage.output.shuffle.numPartitions);
+    if (mostBytes > 0) this.bundles = { mostBytes, write };
   }
 
   get spillDirectory(): string {

@@ -37,7 +37,7 @@ new Worker(new URL("./watchdog.js", import.meta.url), { workerData, transferList
     process.exit(1);
   });
 
-const decodeOrders = frameDecoder<Order>((order) => executor.obey(order));
+const decodeOrders = frameDecoder<Order>((order, attachments) => executor.obey(order, attachments));
 // One buffer for all reads, where a stream would allocate for each.
 const buffer = Buffer.allocUnsafeSlow(ORDER_BUFFER_BYTES);
 const callback = (length: number): boolean => {

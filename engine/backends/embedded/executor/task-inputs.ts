@@ -3,8 +3,9 @@ import type { Level, PlanNode } from "../../../plan/plan.js";
 import { Checksum } from "../../../task/checksum.js";
 import type { NewBlock } from "../../../task/task.js";
 import type { Batch } from "../../../values/batch.js";
-import { type InputRef, inputKey, type Pieces, type RunOrder } from "../messages.js";
+import { type Answer, type InputRef, inputKey, type RunOrder } from "../messages.js";
 import type { BlockLease } from "../storage/block-store.js";
+import { extentsOf, readShare, type SharePiece } from "../storage/bundle-runs.js";
 import { DamagedFile, type Piece, readExtent, readPieces } from "../storage/pieces.js";
 import { BlockTimer } from "./block-timer.js";
 import type { HostedTask, TaskHost } from "./hosted-task.js";
@@ -15,9 +16,9 @@ type Compute = () => Promise<NewBlock>;
 export class TaskInputs {
   readonly blockReads: BlockRead[] = [];
   /** Each with the local block that it belongs to, if any. */
-  private readonly opened: { pieces: readonly Piece[]; block: BlockRef | null }[] = [];
+  private readonly opened: { pieces: readonly SharePiece[]; block: BlockRef | null }[] = [];
   private readonly closers: (() => void)[] = [];
-  private readonly questions: ((pieces: Pieces) => void)[] = [];
+  private readonly questions: ((pieces: Answer) => void)[] = [];
   /** For the innermost block whose inputs are being opened. */
   private timer: BlockTimer | undefined;
 
@@ -30,9 +31,9 @@ export class TaskInputs {
   /** The driver sends nothing that lies behind a block, so a task asks if that block has since been evicted. */
   read(input: InputRef): Iterable<Batch> | Promise<Iterable<Batch>> {
     const sent = this.order.inputs.get(inputKey(input));
-    if (sent) return this.readPieces(sent);
+    if (sent) return this.readPieces(sent, input);
     return this.ask(input).then((pieces) => {
-      if (pieces) return this.readPieces(pieces);
+      if (pieces) return this.readPieces(pieces, input);
       return this.task.doom({ kind: "inputLost", reason: `the output of shuffle ${input.id} is missing`, files: [] });
     });
   }
@@ -41,7 +42,7 @@ export class TaskInputs {
     return this.readLocal({ rdd: node.id, partition }) ?? this.readAbsent(node, partition, compute);
   }
 
-  answer(question: number, pieces: Pieces): void {
+  answer(question: number, pieces: Answer): void {
     this.questions[question](pieces);
   }
 
@@ -61,10 +62,11 @@ export class TaskInputs {
 
   private async readAbsent(node: PlanNode, partition: number, compute: Compute): Promise<Iterable<Batch>> {
     const block = { rdd: node.id, partition };
-    const remote = await this.ask({ kind: "block", id: node.id, partition });
+    const input = { kind: "block", id: node.id, partition } as const;
+    const remote = await this.ask(input);
     if (remote) {
       this.blockReads.push({ ...block, from: "remote" });
-      return this.readPieces(remote);
+      return this.readPieces(remote, input);
     }
     const replica = this.readLocal(block);
     if (replica) return replica;
@@ -132,9 +134,9 @@ export class TaskInputs {
     return this.guarded(lease.batches);
   }
 
-  private readPieces(pieces: readonly Piece[]): Iterable<Batch> {
+  private readPieces(pieces: readonly SharePiece[], { kind, partition }: InputRef): Iterable<Batch> {
     this.opened.push({ pieces, block: null });
-    return this.guarded(readPieces(pieces));
+    return this.guarded(kind === "shuffle" ? readShare(pieces, partition) : readPieces(pieces as Piece[]));
   }
 
   private *guarded(batches: Iterator<Batch, void>): Generator<Batch, void> {
@@ -153,8 +155,7 @@ export class TaskInputs {
   private findDamage(first: DamagedFile): string[] {
     const damaged = new Map([[first.path, first.message]]);
     for (const { pieces, block } of this.opened) {
-      for (const piece of pieces) {
-        if (piece instanceof Uint8Array) continue;
+      for (const piece of pieces.flatMap(extentsOf)) {
         try {
           if (!damaged.has(piece.path)) readExtent(piece);
         } catch (error) {
@@ -167,7 +168,7 @@ export class TaskInputs {
     return [...damaged.keys()];
   }
 
-  private ask(input: InputRef): Promise<Pieces> {
+  private ask(input: InputRef): Promise<Answer> {
     return new Promise((resolve) => {
       const question = this.questions.push(resolve) - 1;
       this.task.enter(() => this.host.report({ type: "question", question, input }));

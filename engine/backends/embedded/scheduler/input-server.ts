@@ -1,11 +1,12 @@
 import { nodeOf } from "../../../plan/plan.js";
+import { groupOf } from "../../../task/shuffle/bundles.js";
 import { type BlockExchange, discardCopy } from "../cluster/block-exchange.js";
 import type { MapOutputTracker } from "../cluster/map-output-tracker.js";
-import { type InputRef, inputKey, type Pieces } from "../messages.js";
-import type { Piece } from "../storage/pieces.js";
+import { type Answer, type InputRef, inputKey, type Pieces } from "../messages.js";
+import type { SharePiece } from "../storage/bundle-runs.js";
 import type { Attempt } from "./attempt.js";
 import type { Stage } from "./stage.js";
-import type { Preference } from "./task-queue.js";
+import { ANYWHERE, type Preference } from "./task-queue.js";
 import { preferenceOf, type TaskReads, traceReads } from "./task-reads.js";
 
 /** Gets tasks what they read: by placing them near it, by sending it along, or when they ask. */
@@ -19,8 +20,14 @@ export class InputServer {
     return preferenceOf(this.trace(stage, partition), partition, slots);
   }
 
-  inputsOf({ stage, partition }: Attempt): Map<string, readonly Piece[]> {
-    const inputs = new Map<string, readonly Piece[]>();
+  /** For a stage with no blocks. The reducers of a group share a slot, so that only one deals out their bundles. */
+  groupPreferenceOf({ cut }: Stage, partition: number, slots: number): Preference {
+    const readsBundles = cut.inputs.some(({ shuffle }) => this.mapOutputs.hasBundles(shuffle.id));
+    return readsBundles ? { slot: groupOf(partition) % slots, bytes: 0 } : ANYWHERE;
+  }
+
+  inputsOf({ stage, partition }: Attempt): Map<string, readonly SharePiece[]> {
+    const inputs = new Map<string, readonly SharePiece[]>();
     for (const input of this.trace(stage, partition).inputs) {
       const pieces = this.find(stage, input);
       if (pieces) inputs.set(inputKey(input), pieces);
@@ -54,7 +61,7 @@ export class InputServer {
     return copy;
   }
 
-  private find(stage: Stage, { kind, id, partition }: InputRef): Pieces {
+  private find(stage: Stage, { kind, id, partition }: InputRef): Answer {
     if (kind === "shuffle") return this.mapOutputs.share(id, partition);
     const node = nodeOf(stage.run.job.plan, id);
     return node.kind === "collection" ? node.slices[partition] : null;

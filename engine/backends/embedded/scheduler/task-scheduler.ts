@@ -15,7 +15,7 @@ import { Attempt } from "./attempt.js";
 import type { InputServer } from "./input-server.js";
 import { afterDeath, afterFailure, afterLostInput } from "./retry-policy.js";
 import type { Stage } from "./stage.js";
-import { ANYWHERE, LOCALITY_WAIT_MS, TaskQueue } from "./task-queue.js";
+import { LOCALITY_WAIT_MS, TaskQueue } from "./task-queue.js";
 
 export interface TaskListener {
   succeeded(stage: Stage, partition: number, success: TaskSuccess, output: Batch[]): void;
@@ -47,7 +47,12 @@ export class TaskScheduler {
     const queue = new TaskQueue();
     for (const partition of [...stage.remaining].reverse()) {
       if (running.has(partition)) continue;
-      queue.push(partition, persists ? this.inputs.preferenceOf(stage, partition, this.conf.executors) : ANYWHERE);
+      queue.push(
+        partition,
+        persists
+          ? this.inputs.preferenceOf(stage, partition, this.conf.executors)
+          : this.inputs.groupPreferenceOf(stage, partition, this.conf.executors),
+      );
     }
     const next = this.queues.findIndex((entry) => entry.stage.run.job.id > stage.run.job.id);
     this.queues.splice(next < 0 ? this.queues.length : next, 0, { stage, queue });

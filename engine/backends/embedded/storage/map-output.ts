@@ -6,8 +6,10 @@ import { type Extent, ExtentFile, INLINE_BYTES, type Piece } from "./pieces.js";
 
 export type MapOutput =
   | { readonly path: null; readonly buckets: ReadonlyMap<number, readonly Batch[]> }
-  /** `index` has a row for each extent, in reducer order: reducer, offset, length, checksum. */
-  | { readonly path: string; readonly index: Float64Array };
+  /** `index` has a row for each extent, in reducer order: reducer, offset, length, checksum. Bundles have a group in place of a reducer. */
+  | { readonly path: string; readonly index: Float64Array; readonly isBundled: boolean };
+
+export const isBundled = (output: MapOutput): boolean => output.path !== null && output.isBundled;
 
 const ROW = 4;
 const BUFFER_BYTES = 4 * 1024 * 1024;
@@ -21,11 +23,16 @@ export function mapOutputPath(contextDirectory: string, task: number): string {
 
 /** The reducers for which it holds anything. */
 export function reducersOf(output: MapOutput): Iterable<number> {
-  return output.path === null ? output.buckets.keys() : new Set(output.index.filter((_, at) => at % ROW === 0));
+  if (output.path === null) return output.buckets.keys();
+  const reducers: number[] = [];
+  for (let at = 0; at < output.index.length; at += ROW) {
+    if (output.index[at] !== reducers.at(-1)) reducers.push(output.index[at]);
+  }
+  return reducers;
 }
 
 /** Adds one reducer's share to `pieces`, in the order written. */
-export function appendShare(output: MapOutput, reducer: number, pieces: Piece[]): void {
+export function appendShare(output: MapOutput, reducer: number, pieces: { push(piece: Piece): unknown }): void {
   if (output.path === null) {
     for (const batch of output.buckets.get(reducer) ?? []) pieces.push(batch);
     return;
@@ -47,6 +54,8 @@ export class MapOutputWriter {
   private readonly written: { reducer: number; extent: Extent }[] = [];
   private readonly buckets = new Map<number, Batch[]>();
   private bufferedBytes = 0;
+  /** Whether its buckets are groups of reducers. */
+  isBundled = false;
   private readonly inlineBytes: number;
 
   constructor(path: string, numMaps: number) {
@@ -63,7 +72,7 @@ export class MapOutputWriter {
   }
 
   finish(): MapOutput {
-    if (this.written.length === 0 && this.bufferedBytes <= this.inlineBytes)
+    if (!this.isBundled && this.written.length === 0 && this.bufferedBytes <= this.inlineBytes)
       return { path: null, buckets: this.buckets };
     this.flush();
     this.file.close();
@@ -72,7 +81,7 @@ export class MapOutputWriter {
     for (const [row, { reducer, extent }] of this.written.entries()) {
       index.set([reducer, extent.offset, extent.length, extent.checksum], row * ROW);
     }
-    return { path: this.file.path, index };
+    return { path: this.file.path, index, isBundled: this.isBundled };
   }
 
   /** Removes the file, unless it was finished. */
@@ -81,8 +90,10 @@ export class MapOutputWriter {
   }
 
   private flush(): void {
-    const extents = this.file.append([...this.buckets.values()]);
-    for (const [i, reducer] of [...this.buckets.keys()].entries()) this.written.push({ reducer, extent: extents[i] });
+    // In the order of the reducers, for those that read ahead.
+    const reducers = new Int32Array(this.buckets.keys()).sort();
+    const extents = this.file.append(Array.from(reducers, (reducer) => this.buckets.get(reducer) as Batch[]));
+    for (const [i, reducer] of reducers.entries()) this.written.push({ reducer, extent: extents[i] });
     this.buckets.clear();
     this.bufferedBytes = 0;
   }

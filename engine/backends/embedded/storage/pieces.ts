@@ -47,8 +47,8 @@ function packingBuffer(length: number): Buffer {
   return scratch.subarray(0, length);
 }
 
-/** Throws `DamagedFile` unless it can give exactly what was written. */
-export function readExtent({ path, offset, length, checksum }: Extent): Batch[] {
+/** Up to `length` bytes, or `DamagedFile`. */
+export function readRange(path: string, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafeSlow(length);
   let filled = 0;
   try {
@@ -65,14 +65,24 @@ export function readExtent({ path, offset, length, checksum }: Extent): Batch[] 
     if (!code) throw error;
     throw new DamagedFile(path, code === "ENOENT" ? "is missing" : `cannot be read (${code})`);
   }
-  if (filled < length || crc32(bytes) !== checksum) throw new DamagedFile(path, "is corrupt");
+  return bytes.subarray(0, filled);
+}
+
+/** The batches in the bytes that were read for an extent. Throws `DamagedFile` unless they are what was written. */
+export function unpack({ path, length, checksum }: Extent, bytes: Buffer): Batch[] {
+  if (bytes.length < length || crc32(bytes) !== checksum) throw new DamagedFile(path, "is corrupt");
   const batches: Batch[] = [];
   for (let at = 0; at < length; ) {
     const size = bytes.readUInt32LE(at);
-    batches.push(new Uint8Array(bytes.buffer, at + ALIGNMENT, size));
+    batches.push(new Uint8Array(bytes.buffer, bytes.byteOffset + at + ALIGNMENT, size));
     at += packedLength(size);
   }
   return batches;
+}
+
+/** Throws `DamagedFile` unless it can give exactly what was written. */
+export function readExtent(extent: Extent): Batch[] {
+  return unpack(extent, readRange(extent.path, extent.offset, extent.length));
 }
 
 /** Holds no file open between two batches, so a reader may stop or be stopped anywhere. */
