@@ -1,6 +1,6 @@
 import { types } from "node:util";
 
-export const DAY_MILLIS = 86_400_000;
+export { DAY_MILLIS } from "../values/dates.js";
 
 /** Objects used as dictionaries would otherwise make a column of every key. */
 export const MAX_COLUMNS = 20_000;
@@ -20,6 +20,23 @@ export function isSequence(value: unknown): value is Iterable<unknown> {
 /** Whether a value's own fields are all that it holds. */
 export function isStruct(value: unknown): value is object {
   return Object.prototype.toString.call(value) === "[object Object]";
+}
+
+const { hasOwnProperty: hasOwn } = Object.prototype;
+
+/** For a name from `for...in`, where V8 answers this without a search, and does not for `Object.hasOwn`. */
+export const isOwnField = (object: object, name: string): boolean => hasOwn.call(object, name);
+
+/** What `columnValuesOf` gives, if the record is an object with just these fields in this order. */
+export function valuesIfNamed(record: unknown, names: readonly string[]): unknown[] | null {
+  if (!isStruct(record)) return null;
+  const values = names.slice() as unknown[];
+  let count = 0;
+  for (const name in record) {
+    if (count === names.length || name !== names[count] || !isOwnField(record, name)) return null;
+    values[count++] = record[name as keyof object];
+  }
+  return count === names.length ? values : null;
 }
 
 /** The values of a record as a row, in a new array. */

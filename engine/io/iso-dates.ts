@@ -1,5 +1,6 @@
 // Dates in ISO 8601, read and written with arithmetic. The built-in functions take ten times as long.
 
+import { isDate } from "../values/dates.js";
 import { DAY_MILLIS } from "./fields.js";
 
 const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
@@ -55,7 +56,7 @@ const { toJSON, toISOString } = Date.prototype;
 
 /** The time of a Date that `toJSON` would give as ISO text, or NaN for any other value. */
 export function plainTimeOf(value: unknown): number {
-  const isPlain = value instanceof Date && value.toJSON === toJSON && value.toISOString === toISOString;
+  const isPlain = isDate(value) && value.toJSON === toJSON && value.toISOString === toISOString;
   return isPlain ? value.getTime() : Number.NaN;
 }
 

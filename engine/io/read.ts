@@ -6,7 +6,7 @@ import { batchesOf, readObjects } from "./object/frames.js";
 import type { Chunks, LineRange, ObjectSplit, Projection, Split } from "./source.js";
 import { readLines, readWholeFiles } from "./text/reader.js";
 
-type Reader<Range> = (input: InputFile, range: Range) => Chunks;
+type Reader<Range> = (input: InputFile, range: Range, projection?: Projection) => Chunks;
 
 /** Reads a range of lines. On a fault it reads the file from its top, so every task blames the same first bad line. */
 function* blamingFirstFault<Range extends LineRange>(input: InputFile, range: Range, read: Reader<Range>): Chunks {
@@ -29,8 +29,8 @@ export async function readerOf(fs: FileSystem, split: Split): Promise<SplitReade
   if (split.format === "wholeText") return () => readWholeFiles(fs, split.files);
   const byLines =
     <Range extends LineRange>(range: Range, read: Reader<Range>): SplitReader =>
-    () =>
-      reading(fs, range, (input) => blamingFirstFault(input, range, read));
+    (projection) =>
+      reading(fs, range, (input) => blamingFirstFault(input, range, (_, part) => read(input, part, projection)));
   switch (split.format) {
     case "text":
       return byLines(split, readLines);

@@ -19,7 +19,8 @@ const builders = new Recent<string, (constants: unknown[], ...given: Parameters<
   MOST_COMPILED,
 );
 
-export function rowBuilder(fields: readonly RowField[]): RowBuilder {
+/** The dates in the fields that `times` names are each an `Instant`. */
+export function rowBuilder(fields: readonly RowField[], times?: readonly string[] | null): RowBuilder {
   let column = -1;
   const members = fields.map((field, at) => {
     // In brackets, "__proto__" is a field like any other.
@@ -27,8 +28,9 @@ export function rowBuilder(fields: readonly RowField[]): RowBuilder {
     // A date can be changed, so each row gets its own.
     if ("constant" in field) return `${key}: ${types.isDate(field.constant) ? "new Date" : ""}(constants[${at}])`;
     column++;
+    const type = times?.includes(field.name) ? "Instant" : "Date";
     const value = `columns[${column}][starts[${column}] + i]`;
-    return `${key}: ${field.isMillis ? `(millis = ${value}) === null ? null : new Date(millis)` : value}`;
+    return `${key}: ${field.isMillis ? `(millis = ${value}) === null ? null : new ${type}(millis)` : value}`;
   });
   const source = `(constants, columns, starts, count) => {
     const rows = new Array(count);

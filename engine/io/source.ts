@@ -11,6 +11,8 @@ export type Chunks = Iterable<unknown[]>;
 /** The only fields that are read of each row. A reader may leave out the others. */
 export interface Projection {
   readonly fields: readonly string[];
+  /** Those in which an `Instant` will do for a date. */
+  readonly times?: readonly string[] | null;
   /** Is told about how many bytes each row then lacks. */
   leftOut(bytes: number): void;
 }

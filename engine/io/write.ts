@@ -2,16 +2,14 @@
 
 import type { Batch } from "../values/batch.js";
 import { inBatches, isFull } from "../values/batcher.js";
-import { BatchWriter } from "../values/codec.js";
-import { KeyIndex } from "../values/key-index.js";
+import { BatchWriter, decodeBatch } from "../values/codec.js";
 import { reading } from "./bytes.js";
 import { explainFullDisk } from "./errors.js";
 import type { FileSystem } from "./file-system.js";
 import { writeJson } from "./json/writer.js";
-import { inFrames, readObjects } from "./object/frames.js";
+import { batchesOf, inFrames } from "./object/frames.js";
 import { Stager } from "./output/stager.js";
 import { encoderOf, type Findings, type Table, type TableFormat } from "./output/table.js";
-import { folderPath, type PartitionValue } from "./partitions/columns.js";
 import { groupByFolder } from "./partitions/grouping.js";
 import type { Chunks } from "./source.js";
 import { lineBytes, writeText } from "./text/writer.js";
@@ -41,7 +39,9 @@ export interface WrittenFile {
 function checkStillSaving(fs: FileSystem, scratch: string): void {
   // Creating a file would bring back the folder of a save that has failed, or make one that the driver cannot see.
   if (fs.status(scratch)) return;
-  throw new Error(`${scratch} is missing. The save has ended, or this executor does not share the driver's files.`);
+  throw new Error(
+    `${scratch} is missing. The save has ended, or this executor does not share the driver's files. Use a file system that all hosts share.`,
+  );
 }
 
 function writeFile(fs: FileSystem, request: IoRequest, name: string, pieces: Iterable<Uint8Array>): WrittenFile {
@@ -69,13 +69,13 @@ function writeFile(fs: FileSystem, request: IoRequest, name: string, pieces: Ite
 }
 
 /** The staged rows of some partitions, from `firstPartition` on, with the table's order of columns. */
-function* stagedChunks(
+function* stagedRows(
   fs: FileSystem,
   scratch: string,
   table: Table,
   names: readonly string[],
   firstPartition: number,
-): Chunks {
+): Generator<Batch> {
   const folders = table.partitionColumns.length;
   for (const [index, name] of names.entries()) {
     const file = fs.status(`${scratch}/${name}`);
@@ -86,8 +86,9 @@ function* stagedChunks(
       ...(places ?? []).map((at) => row[at] ?? null),
     ];
     const split = { ...file, format: "object", start: 0, end: file.size } as const;
-    for (const rows of reading(fs, file, (input) => readObjects(input, split))) {
-      yield places ? (rows as unknown[][]).map(inOrder) : rows;
+    for (const batch of reading(fs, file, (input) => batchesOf(input, split))) {
+      if (places) yield* inBatches([(decodeBatch(batch) as unknown[][]).map(inOrder)]);
+      else yield batch;
     }
   }
 }
@@ -104,33 +105,18 @@ function* stagedBatches(chunks: Chunks, stager: Stager): Generator<Batch> {
   if (writer.count > 0) yield writer.finish();
 }
 
-function* withFolders(chunks: Chunks, { partitionColumns }: Table): Generator<[string, unknown]> {
-  const known = new KeyIndex();
-  const folders: string[] = [];
-  // As a key, -0 would be taken for 0, and it has a folder of its own.
-  const keyOf = (value: unknown): unknown => (Object.is(value, -0) ? "-0" : value);
-  const { length } = partitionColumns;
-  for (const chunk of chunks) {
-    for (const row of chunk as PartitionValue[][]) {
-      const at = known.add(length === 1 ? keyOf(row[0]) : row.slice(0, length).map(keyOf));
-      folders[at] ??= folderPath(partitionColumns, row);
-      yield [folders[at], row.slice(length)];
-    }
-  }
-}
-
 async function writeTable(
   fs: FileSystem,
   request: IoRequest,
   name: string,
   table: Table,
-  rows: Chunks,
+  rows: Iterable<Batch>,
 ): Promise<WrittenFile[]> {
   const encode = await encoderOf(table);
   if (table.partitionColumns.length === 0) return [writeFile(fs, request, name, encode(rows))];
   const files: WrittenFile[] = [];
   try {
-    for (const [folder, group] of groupByFolder(fs, `${request.scratch}/${name}-spill`, withFolders(rows, table))) {
+    for (const [folder, group] of groupByFolder(fs, `${request.scratch}/${name}-spill`, rows, table.partitionColumns)) {
       files.push({ ...writeFile(fs, request, `${name}-${files.length}`, encode(group)), folder });
     }
   } catch (error) {
@@ -163,7 +149,7 @@ export async function runIoAction(
       return [{ ...file, findings: stager.findings }];
     }
     case "table": {
-      const rows = stagedChunks(fs, request.scratch, step.table, step.staged[task.partition], task.partition);
+      const rows = stagedRows(fs, request.scratch, step.table, step.staged[task.partition], task.partition);
       return writeTable(fs, request, name, step.table, rows);
     }
   }

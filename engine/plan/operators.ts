@@ -1,13 +1,13 @@
 // What the task runtime can do, as plain data. A `fn` is the id of a closure.
 
+import type { FieldUse } from "./fields-used.js";
+
 /** Work on one record at a time. Neighbouring steps are fused into one loop. */
 export type Step =
-  | {
+  | ({
       readonly kind: "map" | "filter" | "flatMap" | "keyBy" | "mapValues" | "flatMapValues";
       readonly fn: number;
-      /** Given if the function does nothing with its record but read these fields, and the step keeps no more of it. */
-      readonly reads?: readonly string[];
-    }
+    } & FieldUse)
   | { readonly kind: "keys" | "values" }
   /** Makes each record a key with no value. */
   | { readonly kind: "asKey" };
@@ -20,8 +20,8 @@ export type Aggregator =
   | { readonly kind: "reduce"; readonly fn: number }
   /** The closure holds `createCombiner`, `mergeValue` and `mergeCombiners`. */
   | { readonly kind: "combine"; readonly fn: number }
-  /** The closure holds `seqOp` and `combOp`; `zero` is an encoded value. */
-  | { readonly kind: "aggregate"; readonly fn: number; readonly zero: Uint8Array }
+  /** The closure holds `seqOp` and `combOp`; `zero` is an encoded value. `ofValues` is what `seqOp` uses. */
+  | { readonly kind: "aggregate"; readonly fn: number; readonly zero: Uint8Array; readonly ofValues?: FieldUse }
   | { readonly kind: "first" }
   | { readonly kind: "count" };
 
@@ -97,8 +97,7 @@ export type Action =
   | { readonly kind: "count" }
   | { readonly kind: "collect"; readonly limit?: number }
   | { readonly kind: "foreach" | "foreachPartition" | "reduce"; readonly fn: number }
-  /** `reads` is as for a step. */
-  | { readonly kind: "fold"; readonly fn: number; readonly zero: Uint8Array; readonly reads?: readonly string[] }
+  | ({ readonly kind: "fold"; readonly fn: number; readonly zero: Uint8Array } & FieldUse)
   | { readonly kind: "aggregateByKey"; readonly aggregator: Aggregator; readonly step?: Step }
   /** The `count` first records in order; `fn` is a comparator. */
   | { readonly kind: "ordered"; readonly count: number; readonly ascending: boolean; readonly fn?: number }

@@ -5,7 +5,6 @@ import type { Action } from "../plan/operators.js";
 import type { Batch } from "../values/batch.js";
 import { inBatches } from "../values/batcher.js";
 import { encodeBatch, recordCount } from "../values/codec.js";
-import { compareKeys } from "../values/key-order.js";
 import { seededRandom } from "../values/random.js";
 import { aggregate } from "./aggregate/aggregation.js";
 import { restoreCombiners, zeroMaker } from "./aggregate/combiners.js";
@@ -15,9 +14,8 @@ import { onlyReadsValues } from "./loop/sharing.js";
 import type { Meter } from "./metrics/meter.js";
 import type { Pair } from "./pairs.js";
 import { KeySample } from "./sort/key-sample.js";
+import { type Compare, smallest } from "./sort/smallest.js";
 import { NO_RECORD, type RunningTask, type UserFunction } from "./task-context.js";
-
-type Compare = (a: unknown, b: unknown) => number;
 
 export async function runAction(
   context: RunningTask,
@@ -53,8 +51,10 @@ export async function runAction(
       const check = (given: unknown): unknown => refusePromise(given, action.kind);
       const state: Fold = { fn, total, none: NO_RECORD, copy: folded.copier(effects), check };
       // The first record of a `reduce` becomes its total.
-      const uses = action.kind === "fold" ? { reads: action.reads, onlyLooks: onlyReadsValues(effects) } : {};
-      folded.run({ key, meter, accept: foldInto, state, onlyTotals: !effects.mutates || effects.absorbs, ...uses });
+      const uses =
+        action.kind === "fold" ? { reads: action.reads, times: action.times, onlyLooks: onlyReadsValues(effects) } : {};
+      const keeps = !effects.mutates || effects.absorbs ? { total: (): unknown => state.total } : {};
+      folded.run({ key, meter, accept: foldInto, state, ...keeps, ...uses });
       return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
     }
     case "aggregateByKey": {
@@ -65,9 +65,8 @@ export async function runAction(
     }
     case "ordered": {
       const user = action.fn === undefined ? undefined : await context.restore<Compare>(action.fn);
-      const compare: Compare = user ? (a, b) => refusePromise(user.fn(a, b), "an ordering") : compareKeys;
       const compared = user?.effects.mutates ? flow.owned(user.effects) : flow;
-      return inBatches([smallest(compared, meter, action.count, action.ascending ? compare : (a, b) => compare(b, a))]);
+      return inBatches([smallest(compared, meter, { ...action, user, keep: keeperFor(compared) })]);
     }
     case "sketch":
       return inBatches([sketch(flow, meter, action.size)]);
@@ -98,8 +97,6 @@ function* take(records: Iterable<unknown>, limit: number): Generator<unknown> {
   }
 }
 
-const callWith = (record: unknown, accept: (record: unknown) => void): void => accept(record);
-
 function callEach(record: unknown, fn: UserFunction["fn"]): void {
   if (fn(record) instanceof Promise) {
     throw new TypeError("foreach does not wait for promises. Use foreachPartition, whose function may be async.");
@@ -126,29 +123,15 @@ function foldInto(record: unknown, state: Fold): void {
 const keeperFor = (flow: Flow): ((value: unknown) => unknown) =>
   flow.sharing === "volatile" ? flow.copier() : (value) => value;
 
-/** Keeps at most twice `limit` records, and lets in only those that beat the last cut. */
-function smallest(flow: Flow, meter: Meter, limit: number, compare: Compare): unknown[] {
-  // Boxed, since Array.prototype.sort never shows `undefined` to a comparator.
-  let best: [unknown][] = [];
-  let bar: [unknown] | undefined;
-  const keep = keeperFor(flow);
-  const cut = (): void => {
-    best = best.sort((a, b) => compare(a[0], b[0])).slice(0, limit);
-    bar = best[limit - 1];
-  };
-  const accept = (record: unknown): void => {
-    if (bar && !(compare(record, bar[0]) < 0)) return;
-    best.push([keep(record)]);
-    if (best.length >= 2 * limit) cut();
-  };
-  flow.run({ key: "smallest", meter, accept: callWith, state: accept });
-  cut();
-  return best.map(([record]) => record);
-}
-
 /** Gives the count of pairs, and then a uniform sample of their keys. */
 function sketch(flow: Flow, meter: Meter, size: number): unknown[] {
   const state = new KeySample(size, seededRandom(0, meter.partition), keeperFor(flow));
-  flow.run({ meter, takesPairs: true, accept: (pair: Pair, sample) => sample.offer(pair[0]), state });
+  flow.run({
+    meter,
+    takesPairs: true,
+    ofValues: { reads: [] },
+    accept: (pair: Pair, sample) => sample.offer(pair[0]),
+    state,
+  });
   return [state.seen, ...state.keys];
 }

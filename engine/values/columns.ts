@@ -1,7 +1,8 @@
 // The columns of numbers, of strings and of anything else, which every shape comes down to.
 
 import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
-import { readNumbers, writeNumbers } from "./numbers.js";
+import { dictionaryOf, sharedEntries } from "./dictionary.js";
+import { readIndexes, readNumbers, writeNumbers } from "./numbers.js";
 import type { ObjectList } from "./object-list.js";
 import { decodeValues, RecordWriter } from "./value-codec.js";
 
@@ -13,8 +14,11 @@ export interface Column {
 /** A column that one large record has grown past this many numbers does not keep the room. */
 const MOST_KEPT_NUMBERS = 1 << 17;
 
+/** As many as V8 keeps on the heap. */
+const FIRST_NUMBERS = 8;
+
 export class NumberColumn implements Column {
-  values = new Float64Array(8);
+  values = new Float64Array(FIRST_NUMBERS);
   length = 0;
 
   grow(more: number): void {
@@ -34,10 +38,19 @@ export class NumberColumn implements Column {
     this.length += vector.length;
   }
 
+  /** A view of a column that is still on the heap would move it off, which costs more than a copy. */
+  #filled(): Float64Array {
+    const { values, length } = this;
+    if (values.length > FIRST_NUMBERS) return values.subarray(0, length);
+    const copy = new Float64Array(length);
+    for (let i = 0; i < length; i++) copy[i] = values[i];
+    return copy;
+  }
+
   drain(output: ByteWriter, compact: boolean): void {
-    writeNumbers(output, this.values.subarray(0, this.length), compact);
+    writeNumbers(output, this.#filled(), compact);
     this.length = 0;
-    if (this.values.length > MOST_KEPT_NUMBERS) this.values = new Float64Array(8);
+    if (this.values.length > MOST_KEPT_NUMBERS) this.values = new Float64Array(FIRST_NUMBERS);
   }
 }
 
@@ -64,23 +77,6 @@ export class StringColumn implements Column {
   }
 }
 
-/** Null, and early, unless the strings repeat enough to pay for a dictionary. */
-function dictionaryOf(values: readonly string[]): { strings: string[]; indexes: Float64Array } | null {
-  if (values.length < 32) return null;
-  const seen = new Map<string, number>();
-  const indexes = new Float64Array(values.length);
-  for (let i = 0; i < values.length; i++) {
-    let index = seen.get(values[i]);
-    if (index === undefined) {
-      index = seen.size;
-      if (index > 64 + i / 2) return null;
-      seen.set(values[i], index);
-    }
-    indexes[i] = index;
-  }
-  return seen.size > values.length / 2 ? null : { strings: [...seen.keys()], indexes };
-}
-
 export function readStrings(input: ByteReader): string[] {
   const section = input.section();
   const text = bodyOf(section).toString(ENCODINGS[section.tag & 1]);
@@ -89,9 +85,10 @@ export function readStrings(input: ByteReader): string[] {
   for (let i = 0, start = 0; i < lengths.length; start += lengths[i++])
     strings[i] = text.slice(start, start + lengths[i]);
   if (!(section.tag & DICTIONARY)) return strings;
-  const indexes = readNumbers(input);
+  const indexes = readIndexes(input);
+  const entries = sharedEntries(strings, indexes.length);
   const values = new Array<string>(indexes.length);
-  for (let i = 0; i < indexes.length; i++) values[i] = strings[indexes[i]];
+  for (let i = 0; i < indexes.length; i++) values[i] = entries[indexes[i]];
   return values;
 }
 

@@ -1,6 +1,7 @@
 // Copies a record inside a task, without encoding it.
 
 import { type Binary, isBinary, type Place, placeApart, placeOverlapping, type ViewType, viewOf } from "./binary.js";
+import { isDate, NativeDate } from "./dates.js";
 import { isComputed } from "./getters.js";
 import { literalLayoutOf } from "./literals.js";
 import { ObjectList } from "./object-list.js";
@@ -77,7 +78,8 @@ export class Copier {
 
   #shallow(object: object): object {
     const prototype = Object.getPrototypeOf(object);
-    if (prototype === Date.prototype && namedKeysOf(object).length === 0) return new Date((object as Date).getTime());
+    if (prototype === Date.prototype && namedKeysOf(object).length === 0)
+      return new NativeDate((object as Date).getTime());
     if (prototype === Array.prototype && Array.isArray(object)) {
       return withProperties(object.slice(), object, namedKeysOf(object));
     }
@@ -117,7 +119,7 @@ export class Copier {
     } else if (original instanceof Set) {
       for (const value of Set.prototype.values.call(original)) Set.prototype.add.call(copy, this.#member(value));
     }
-    this.#fillProperties(copy, isBinary(copy) || copy instanceof Date ? namedKeysOf(copy) : Reflect.ownKeys(copy));
+    this.#fillProperties(copy, isBinary(copy) || isDate(copy) ? namedKeysOf(copy) : Reflect.ownKeys(copy));
   }
 
   #fillFields(copy: Fields): void {
@@ -182,7 +184,7 @@ function emptyLike(base: string, object: object): object {
   if (base === "Array") return [];
   if (base === "Map") return object instanceof ValueMap ? new ValueMap() : new Map();
   if (base === "Set") return new Set();
-  if (base === "Date") return new Date(Date.prototype.getTime.call(object));
+  if (base === "Date") return new NativeDate(Date.prototype.getTime.call(object));
   if (base === "RegExp") return new RegExp(object as RegExp);
   return (ERROR_TYPES as readonly string[]).includes(base) ? new Error() : {};
 }

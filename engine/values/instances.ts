@@ -3,7 +3,7 @@
 import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
 import { type Column, NumberColumn, readValues } from "./columns.js";
 import { compile } from "./compile.js";
-import { readNumbers } from "./numbers.js";
+import { readIndexes } from "./numbers.js";
 import { baseOf } from "./own-state.js";
 import { RecordWriter } from "./value-codec.js";
 import { classOf } from "./value-layout.js";
@@ -89,7 +89,7 @@ function makerFor(prototype: object, keys: readonly string[]): Maker {
 /** The constructor for each instance. */
 export function readClasses(input: ByteReader, keys: readonly string[]): Maker[] {
   const byIndex = readValues(input).map((blank) => makerFor(Object.getPrototypeOf(blank), keys));
-  const indexes = readNumbers(input);
+  const indexes = readIndexes(input);
   const each = new Array<Maker>(indexes.length);
   for (let i = 0; i < indexes.length; i++) each[i] = byIndex[indexes[i]];
   return each;

@@ -1,6 +1,8 @@
 // Two hashes that agree with `isSameKey`: one to place a key in a partition, one for tables.
 
-import { itemsOf, partsOf, rankOf, timeOf } from "./key-order.js";
+import { timeOf } from "./dates.js";
+import { itemsOf, partOf, partsOf, rankOf } from "./key-order.js";
+import type { LiteralLayout } from "./literals.js";
 
 const double = new Float64Array(1);
 const words = new Int32Array(double.buffer);
@@ -38,7 +40,7 @@ function hashString(key: string): number {
   return mix(hash);
 }
 
-const [TRUE_HASH, FALSE_HASH] = ["true", "false"].map(hashString);
+const [TRUE_HASH, FALSE_HASH, OBJECT_HASH] = ["true", "false", "Object"].map(hashString);
 
 /** A well-mixed 32-bit hash. */
 export function hashKey(key: unknown): number {
@@ -50,6 +52,7 @@ export function hashKey(key: unknown): number {
     return mix(mix(words[0]) ^ words[1]);
   }
   if (typeof key === "boolean") return key ? TRUE_HASH : FALSE_HASH;
+  if (Array.isArray(key)) return hashTuple(key);
   switch (rankOf(key)) {
     case "array":
       return hashList(itemsOf(key));
@@ -62,8 +65,35 @@ export function hashKey(key: unknown): number {
   }
 }
 
+const extend = (hash: number, part: number): number => mix((Math.imul(hash, 31) + part) | 0);
+
 function hashList(items: ArrayLike<unknown>): number {
   let hash = items.length;
-  for (let i = 0; i < items.length; i++) hash = mix((Math.imul(hash, 31) + hashKey(items[i])) | 0);
+  for (let i = 0; i < items.length; i++) hash = extend(hash, hashKey(items[i]));
+  return hash;
+}
+
+/** `hashKey`, which V8 will not inline into itself, with its usual cases first. */
+function hashPart(part: unknown): number {
+  if (typeof part === "string") return hashString(part);
+  return typeof part === "number" && (part | 0) === part ? mix(part | 0) : hashKey(part);
+}
+
+/** `hashList` for a plain array. */
+function hashTuple(items: readonly unknown[]): number {
+  let hash = items.length;
+  for (let i = 0; i < items.length; i++) hash = extend(hash, hashPart(items.at(i)));
+  return hash;
+}
+
+let named: { layout: LiteralLayout; hashes: Int32Array } | undefined;
+
+/** `hashKey` for a literal with this layout. The names of its fields are hashed once for a run of such keys. */
+export function hashLiteral(key: object, layout: LiteralLayout): number {
+  if (named?.layout !== layout) named = { layout, hashes: Int32Array.from(layout.sortedKeys, hashString) };
+  const { hashes } = named;
+  const values = layout.sortedValues(key);
+  let hash = extend(1 + 2 * values.length, OBJECT_HASH);
+  for (let i = 0; i < values.length; i++) hash = extend(extend(hash, hashes[i]), hashPart(partOf(values.at(i))));
   return hash;
 }

@@ -1,8 +1,9 @@
 import { outOfLine } from "./compile.js";
 import { denseLength } from "./dense-keys.js";
-import { hashKey, mix } from "./key-hash.js";
+import { hashKey, hashLiteral, mix } from "./key-hash.js";
 import { isSameKey } from "./key-order.js";
-import { ValueList } from "./value-list.js";
+import { literalLayoutOf } from "./literals.js";
+import { type Items, ValueList } from "./value-list.js";
 
 /** V8 makes a substring of this length or more a view that keeps its whole source alive. */
 const SHORTEST_SLICE = 13;
@@ -10,6 +11,7 @@ const SHORTEST_SLICE = 13;
 const SLOT = 4;
 /** In a slot's last integer: the key is an integer, or has to be fetched. A short string has its length there. */
 const INTEGER = -1;
+/** The integer before it is then the id of the key's layout, if the key is a literal. */
 const FETCH = -2;
 const LONGEST_SHORT = 7;
 /** The share of slots that may be taken. */
@@ -58,6 +60,14 @@ export class KeyIndex {
     return spell(key) ? this.#addSpelt(key, hashOfSpelling(), spelling[0], spelling[1]) : this.#addAny(key);
   }
 
+  /** The number of each key. */
+  addAll(keys: Items): Int32Array {
+    const numbers = new Int32Array(keys.length);
+    if (keys instanceof Int32Array) for (let i = 0; i < keys.length; i++) numbers[i] = this.#addInteger(keys[i]);
+    else for (let i = 0; i < keys.length; i++) numbers[i] = this.add(keys.at(i));
+    return numbers;
+  }
+
   /** For integers from 0 up to its length, which is a power of two: the key's number plus one, or 0. */
   get dense(): Int32Array {
     return this.#dense;
@@ -94,17 +104,20 @@ export class KeyIndex {
   }
 
   #addAny(key: unknown): number {
-    const hash = hashKey(key);
+    const layout = typeof key === "object" && key !== null && key.constructor === Object ? literalLayoutOf(key) : null;
+    const hash = layout ? hashLiteral(key as object, layout) : hashKey(key);
     const slots = this.#slots;
     const mask = slots.length - SLOT;
     for (let at = (hash << 2) & mask; ; at = (at + SLOT) & mask) {
       const entry = slots[at + 1];
       if (entry === 0) {
         const own = typeof key === "string" && key.length >= SHORTEST_SLICE ? ` ${key}`.slice(1) : key;
-        return this.#insert(at, own, hash, 0, FETCH);
+        return this.#insert(at, own, hash, layout?.id ?? 0, FETCH);
       }
       if (slots[at] !== hash) continue;
-      if (isSameKey(this.keys.items[entry - 1], key)) return entry - 1;
+      const known = this.keys.items[entry - 1];
+      const isTwin = layout !== null && slots[at + 2] === layout.id && slots[at + 3] === FETCH;
+      if ((isTwin && layout.haveSameValues(known as object, key as object)) || isSameKey(known, key)) return entry - 1;
     }
   }
 

@@ -1,6 +1,7 @@
 // How keys compare. They are equal when their contents are, and are sorted by their contents too, unless they say
 // otherwise through `valueOf`. So two keys may tie in a sort and yet be different keys.
 
+import { isDate, timeOf } from "./dates.js";
 import { literalLayoutOf } from "./literals.js";
 import { isCopyable } from "./own-state.js";
 import { isPackageFunction } from "./value-classes.js";
@@ -16,7 +17,7 @@ export function rankOf(key: unknown): Rank {
   if (type !== "object") return type;
   if (key === null) return "null";
   if (Array.isArray(key) || ArrayBuffer.isView(key)) return "array";
-  return key instanceof Date ? "date" : "object";
+  return isDate(key) ? "date" : "object";
 }
 
 /** An object as a list that does not depend on the order in which it was filled. */
@@ -24,7 +25,8 @@ export function partsOf(key: object): unknown[] {
   const layout = literalLayoutOf(key);
   if (layout) {
     const parts: unknown[] = ["Object"];
-    for (const name of layout.sortedKeys) parts.push(name, partOf((key as Record<string, unknown>)[name]));
+    const values = layout.sortedValues(key);
+    for (let i = 0; i < values.length; i++) parts.push(layout.sortedKeys[i], partOf(values.at(i)));
     return parts;
   }
   const className = Object.getPrototypeOf(key)?.constructor?.name ?? "Object";
@@ -40,7 +42,7 @@ export function partsOf(key: object): unknown[] {
   return parts;
 }
 
-const partOf = (field: unknown): unknown =>
+export const partOf = (field: unknown): unknown =>
   typeof field === "function" && isPackageFunction(field) ? field.name : field;
 
 function builtInParts(key: object): unknown[] {
@@ -62,19 +64,16 @@ export const isSameKey = (a: unknown, b: unknown): boolean =>
 function isPlainlySame(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
   if (Array.isArray(a)) return Array.isArray(b) && haveSameItems(a, b);
-  if (a instanceof Date) return b instanceof Date && timeOf(a) === timeOf(b);
+  if (isDate(a)) return isDate(b) && timeOf(a) === timeOf(b);
   const layout = literalLayoutOf(a);
-  return layout !== null && layout === literalLayoutOf(b) && haveSameItems(Object.values(a), Object.values(b));
+  return layout !== null && layout === literalLayoutOf(b) && layout.haveSameValues(a, b);
 }
 
 function haveSameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
   if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  for (let i = 0; i < a.length; i++) if (a.at(i) !== b.at(i)) return false;
   return true;
 }
-
-/** `Number(date)`, without the search for a way to convert it. */
-export const timeOf = (date: Date): number => (date.constructor === Date ? date.getTime() : Number(date));
 
 /** The order of sorts. Strings order by UTF-16 unit and arrays item by item. NaN is the largest number. */
 export function compareKeys(a: unknown, b: unknown): number {
@@ -89,7 +88,7 @@ export function compareKeys(a: unknown, b: unknown): number {
 
 /** The primitive that `<` would make of an object that defines one, or else the key itself. */
 function sortValueOf(key: unknown): unknown {
-  if (typeof key !== "object" || key === null || key instanceof Date) return key;
+  if (typeof key !== "object" || key === null || isDate(key)) return key;
   const { [Symbol.toPrimitive]: toPrimitive, valueOf: toValue } = key as Record<string | symbol, unknown>;
   const convert = toPrimitive ?? toValue;
   if (typeof convert !== "function" || convert === Object.prototype.valueOf) return key;

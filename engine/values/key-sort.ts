@@ -1,6 +1,7 @@
 // Stable sorts that give an order of positions, and leave the keys where they are.
 
-import { compareKeys, timeOf } from "./key-order.js";
+import { isDate, timeOf } from "./dates.js";
+import { compareKeys } from "./key-order.js";
 import { sortWords } from "./radix-sort.js";
 import { orderOfStrings } from "./string-sort.js";
 import { ValueList } from "./value-list.js";
@@ -79,7 +80,7 @@ function orderWithoutComparing({ numbers, items }: ValueList, ascending: boolean
   if (numbers) return orderOfNumbers(numbers, ascending);
   const keys = items as unknown[];
   if (keys.every((key) => typeof key === "string")) return orderOfStrings(keys, positions(keys.length), ascending);
-  if (keys.every((key) => key instanceof Date)) return orderOfNumbers(new Float64Array(keys.map(timeOf)), ascending);
+  if (keys.every(isDate)) return orderOfNumbers(new Float64Array(keys.map(timeOf)), ascending);
   const width = Array.isArray(keys[0]) ? keys[0].length : 0;
   const isTuple = (key: unknown): key is unknown[] => Array.isArray(key) && key.length === width;
   return width <= MOST_TUPLE_ITEMS && keys.every(isTuple) ? orderOfTuples(keys, ascending) : null;

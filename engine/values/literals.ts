@@ -4,35 +4,50 @@
 import { compile } from "./compile.js";
 import { hasHiddenKeys, haveSameClass, isIndex } from "./own-state.js";
 
-/** V8 keeps a much larger object as a table, and all those have one hidden class. */
-const MOST_KEYS = 100;
 const MOST_LAYOUTS = 4;
 /** Objects that were made in another way never match, so only one in this many misses teaches a layout. */
 const MISSES_TO_LEARN = 256;
 
-/** An object with the hidden class of a literal that has these keys, if there is one. */
-function twinFor(keys: readonly string[]): object | null {
-  if (keys.length > MOST_KEYS || keys.some(isIndex) || keys.includes("__proto__")) return null;
-  return JSON.parse(`{${keys.map((key) => `${JSON.stringify(key)}: null`)}}`);
+/** The two usual ways to make an object with these keys: all at once, or one key after another. */
+const asLiteral = (keys: readonly string[]): object =>
+  JSON.parse(`{${keys.map((key) => `${JSON.stringify(key)}: null`)}}`);
+const byAdding = (keys: readonly string[]): object => Object.assign({}, asLiteral(keys));
+
+/** The objects with these keys whose hidden class says what they hold. */
+function twinsFor(keys: readonly string[]): object[] {
+  if (keys.some(isIndex) || keys.includes("__proto__")) return [];
+  // V8 keeps a large object as a table, and all those have one hidden class.
+  const showsKeys = (make: typeof asLiteral): boolean =>
+    !haveSameClass(make(keys), Object.assign(make(keys), { [Symbol()]: null }));
+  return [asLiteral, byAdding].filter(showsKeys).map((make) => make(keys));
 }
 
 /** Makes a quicker `hasHiddenKeys`, for objects whose enumerable keys are `keys`. */
 export function hiddenKeysFinder(keys: readonly string[]): (object: object) => boolean {
-  const twin = twinFor(keys);
-  return (object) => !(twin && haveSameClass(object, twin)) && hasHiddenKeys(object, keys.length);
+  const twins = twinsFor(keys);
+  return (object) => {
+    for (let i = 0; i < twins.length; i++) if (haveSameClass(object, twins[i])) return false;
+    return hasHiddenKeys(object, keys.length);
+  };
 }
 
 export interface LiteralLayout {
+  /** From 1 up. */
+  readonly id: number;
   readonly twin: object;
   readonly keys: readonly string[];
   readonly sortedKeys: readonly string[];
-  /** A shallow copy. Unlike a spread, it has this layout too. */
+  /** In the order of `sortedKeys`. */
+  sortedValues(object: object): unknown[];
+  /** A shallow copy. Unlike a spread, it is a literal too. */
   copy(object: object): object;
+  haveSameValues(a: object, b: object): boolean;
 }
 
 /** The latest first. */
 let layouts: LiteralLayout[] = [];
 let misses = 0;
+let learnt = 0;
 
 /** The layout of an object that is known to be a mere literal. Null says nothing of it. */
 export function literalLayoutOf(object: object): LiteralLayout | null {
@@ -45,9 +60,14 @@ export function literalLayoutOf(object: object): LiteralLayout | null {
 
 function learn(object: object): void {
   const keys = Object.keys(object);
-  const twin = twinFor(keys);
-  if (!twin || !haveSameClass(object, twin)) return;
-  const fields = keys.map((key) => JSON.stringify(key)).map((key) => `${key}: object[${key}]`);
-  const copy = compile<LiteralLayout["copy"]>(`(object) => ({ ${fields} })`);
-  layouts = [{ twin, keys, sortedKeys: keys.toSorted(), copy }, ...layouts].slice(0, MOST_LAYOUTS);
+  const twin = twinsFor(keys).find((candidate) => haveSameClass(object, candidate));
+  if (!twin) return;
+  const sortedKeys = keys.toSorted();
+  const quoted = keys.map((key) => JSON.stringify(key));
+  const methods = compile<Pick<LiteralLayout, "sortedValues" | "copy" | "haveSameValues">>(`{
+    sortedValues: (object) => [${sortedKeys.map((key) => `object[${JSON.stringify(key)}]`)}],
+    copy: (object) => ({ ${quoted.map((key) => `${key}: object[${key}]`)} }),
+    haveSameValues: (a, b) => ${quoted.map((key) => `a[${key}] === b[${key}] && `).join("")} true,
+  }`);
+  layouts = [{ id: ++learnt, twin, keys, sortedKeys, ...methods }, ...layouts].slice(0, MOST_LAYOUTS);
 }

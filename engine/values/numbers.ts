@@ -38,7 +38,10 @@ export function writeNumbers(output: ByteWriter, values: Float64Array, compact: 
 
 /** Gives one of two types only, so that the code that reads the column stays fast. */
 export function readNumbers(input: ByteReader): Float64Array | Int32Array {
-  const section = input.section();
+  return numbersIn(input.section());
+}
+
+function numbersIn(section: Section): Float64Array | Int32Array {
   const type = section.tag & 255;
   const places = section.tag >>> 8;
   if (type > PACKED || places >= SCALES.length) throw new RangeError("unknown kind of number");
@@ -52,6 +55,12 @@ export function readNumbers(input: ByteReader): Float64Array | Int32Array {
   }
   if (stored instanceof Float64Array || stored instanceof Int32Array) return stored;
   return type === FLOAT32 ? new Float64Array(stored) : new Int32Array(stored);
+}
+
+/** `readNumbers` for a column that is used once, and so is not worth widening. */
+export function readIndexes(input: ByteReader): ArrayLike<number> {
+  const section = input.section();
+  return section.tag === INT8 || section.tag === INT16 ? view(section.tag, section) : numbersIn(section);
 }
 
 function integerType(values: Float64Array): number | null {

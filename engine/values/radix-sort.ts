@@ -1,11 +1,15 @@
 // A stable sort of 32-bit words. Each word moves with its position, so every pass reads memory in order.
 
-const DIGIT_BITS = 11;
-const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
 /** Below this, clearing the counters costs more than inserting. */
 const FEWEST_FOR_RADIX = 64;
+/** Below this, a fourth pass costs less than eight times the counters. */
+const FEWEST_FOR_WIDE = 4096;
+const [NARROW_BITS, WIDE_BITS] = [8, 11];
 
-const starts = new Uint32Array(DIGIT_MASK + 1);
+const NARROW_STARTS = new Uint32Array(1 << NARROW_BITS);
+const WIDE_STARTS = new Uint32Array(1 << WIDE_BITS);
+/** Room for the many short runs of ties that a sort goes on to. */
+const SPARE = { words: new Uint32Array(FEWEST_FOR_WIDE), order: new Uint32Array(FEWEST_FOR_WIDE) };
 
 /** Sorts `words`, and moves the items of `order` alike. */
 export function sortWords(words: Uint32Array, order: Uint32Array, start = 0, end = words.length): void {
@@ -16,13 +20,18 @@ export function sortWords(words: Uint32Array, order: Uint32Array, start = 0, end
   if (isSorted(words, start, end)) return;
   const own = { words: words.subarray(start, end), order: order.subarray(start, end) };
   let from = own;
-  let to: typeof own = { words: new Uint32Array(end - start), order: new Uint32Array(end - start) };
-  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
-    countDigits(from.words, shift);
+  const count = end - start;
+  const isShort = count < FEWEST_FOR_WIDE;
+  let to: typeof own = isShort
+    ? { words: SPARE.words.subarray(0, count), order: SPARE.order.subarray(0, count) }
+    : { words: new Uint32Array(count), order: new Uint32Array(count) };
+  const starts = isShort ? NARROW_STARTS : WIDE_STARTS;
+  for (let shift = 0; shift < 32; shift += isShort ? NARROW_BITS : WIDE_BITS) {
+    countDigits(from.words, shift, starts);
     // A digit that all the words share needs no pass.
-    if (starts.includes(end - start)) continue;
-    countsToStarts();
-    scatter(from.words, from.order, to.words, to.order, shift);
+    if (starts.includes(count)) continue;
+    countsToStarts(starts);
+    scatter(from.words, from.order, to.words, to.order, shift, starts);
     [from, to] = [to, from];
   }
   if (from === own) return;
@@ -49,13 +58,14 @@ function insertionSort(words: Uint32Array, order: Uint32Array, start: number, en
   }
 }
 
-function countDigits(words: Uint32Array, shift: number): void {
+function countDigits(words: Uint32Array, shift: number, starts: Uint32Array): void {
+  const mask = starts.length - 1;
   starts.fill(0);
-  for (let i = 0; i < words.length; i++) starts[(words[i] >>> shift) & DIGIT_MASK]++;
+  for (let i = 0; i < words.length; i++) starts[(words[i] >>> shift) & mask]++;
 }
 
-function countsToStarts(): void {
-  for (let digit = 0, total = 0; digit <= DIGIT_MASK; digit++) {
+function countsToStarts(starts: Uint32Array): void {
+  for (let digit = 0, total = 0; digit < starts.length; digit++) {
     const count = starts[digit];
     starts[digit] = total;
     total += count;
@@ -68,9 +78,11 @@ function scatter(
   toWords: Uint32Array,
   toOrder: Uint32Array,
   shift: number,
+  starts: Uint32Array,
 ): void {
+  const mask = starts.length - 1;
   for (let i = 0; i < words.length; i++) {
-    const at = starts[(words[i] >>> shift) & DIGIT_MASK]++;
+    const at = starts[(words[i] >>> shift) & mask]++;
     toWords[at] = words[i];
     toOrder[at] = order[i];
   }

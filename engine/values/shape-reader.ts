@@ -30,26 +30,37 @@ export interface Needs {
   readonly lends?: boolean;
   /** The only fields that are read. */
   readonly fields?: readonly string[] | null;
+  /** The fields in which an `Instant` will do for a date. */
+  readonly times?: readonly string[] | null;
   /** The only fields that are read before the statements of `completionSource` have run. */
   readonly firstFields?: readonly string[] | null;
 }
 
 export const WHOLE_RECORDS: Needs = {};
 
-/** A batch with its columns read, and no record built yet. */
-export interface OpenBatch {
-  readonly form: ShapeReader;
+/** What `count` records are built from. */
+interface Columns {
   readonly count: number;
   readonly columns: readonly ArrayLike<unknown>[];
+}
+
+/** A batch with its columns read, and no record built yet. */
+export interface OpenBatch extends Columns {
+  readonly form: ShapeReader;
   /** What the fields that are left out take, for each record. */
   readonly unreadBytes: number;
 }
 
 const readers = new Recent<string, ShapeReader>(MOST_COMPILED);
+/** The last that was asked for, which most batches of a partition ask for again. */
+let latest: { text: string; needs: Needs; reader: ShapeReader } | undefined;
 
 export function readerFor(text: string, needs: Needs = WHOLE_RECORDS): ShapeReader {
+  if (latest?.text === text && latest.needs === needs) return latest.reader;
   const key = needs === WHOLE_RECORDS ? text : JSON.stringify(needs) + text;
-  return readers.obtain(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(needs)));
+  const reader = readers.obtain(key, () => new ShapeReader(key, JSON.parse(text), new ReaderSource(needs)));
+  latest = { text, needs, reader };
+  return reader;
 }
 
 export class ShapeReader {
@@ -57,12 +68,12 @@ export class ShapeReader {
   opened = 0;
   readonly #source: ReaderSource;
   readonly #record: Code;
-  #build: ((batch: OpenBatch) => unknown[]) | undefined;
+  #build: ((batch: Columns) => unknown[]) | undefined;
 
   /** `shape` may come from a file, so nothing of it reaches the generated code but as a quoted key. */
   constructor(
     readonly key: string,
-    shape: Shape,
+    readonly shape: Shape,
     source: ReaderSource,
   ) {
     this.#source = source;
@@ -88,8 +99,8 @@ export class ShapeReader {
     return { form: this, count, columns, unreadBytes: skipped / count };
   }
 
-  build(batch: OpenBatch): unknown[] {
-    this.#build ??= compile<(batch: OpenBatch) => unknown[]>(`(batch) => {
+  build(batch: Columns): unknown[] {
+    this.#build ??= compile<(batch: Columns) => unknown[]>(`(batch) => {
       const records = new Array(batch.count);
       ${this.loopSource("batch", "record", `${this.completionSource("record")} records[i] = record;`)}
       return records;
@@ -137,24 +148,26 @@ class ReaderSource {
 
   readRecord(shape: Shape): Code {
     if (typeof shape === "string" || !("keys" in shape) || shape.instance) return this.read(shape);
-    const { fields, firstFields } = this.needs;
+    const { fields, times, firstFields } = this.needs;
     const parts = shape.keys.flatMap((name, at): Code[] => {
       const key = quoteKey(name);
       const start = this.columns.length;
-      const { before, value } = this.read(shape.fields[at]);
+      const isTimed = times?.includes(name) ?? false;
+      const { before, value } = this.read(shape.fields[at], isTimed);
       if (fields && !fields.includes(name)) {
         for (let column = start; column < this.columns.length; column++) this.unread.add(column);
         return [];
       }
       // Making a date takes longer than the rest of a row, and many rows may never pass a filter.
-      const isPutOff = shape.fields[at] === "date" && firstFields && !firstFields.includes(name);
+      const isPutOff = shape.fields[at] === "date" && !isTimed && firstFields && !firstFields.includes(name);
       if (isPutOff) this.putOff.push([key, value]);
       return [{ before, value: `${key}: ${isPutOff ? "null" : value}` }];
     });
     return combine(parts, (members) => `{${members}}`);
   }
 
-  read(shape: Shape): Code {
+  /** With `isTimed`, the value is an `Instant` if it is a date. */
+  read(shape: Shape, isTimed = false): Code {
     const expression = (value: string): Code => ({ before: "", value });
     switch (shape) {
       case "never":
@@ -167,7 +180,7 @@ class ReaderSource {
       case "boolean":
         return expression(`${this.#next(NUMBERS)} === 1`);
       case "date":
-        return expression(`new Date(${this.#next(NUMBERS)})`);
+        return expression(`new ${isTimed ? "Instant" : "Date"}(${this.#next(NUMBERS)})`);
       case "string":
         return expression(this.#next(STRINGS));
       case "any":
@@ -191,15 +204,15 @@ class ReaderSource {
       return { before, value };
     }
     const cases = shape.union.map((member, tag) => {
-      const code = this.#readNested(member);
+      const code = this.#readNested(member, isTimed);
       return `case ${tag}: { ${code.before} ${value} = ${code.value}; break; }`;
     });
     return { before: `let ${value}; switch (${head}) { ${cases.join(" ")} }`, value };
   }
 
-  #readNested(shape: Shape): Code {
+  #readNested(shape: Shape, isTimed = false): Code {
     this.#nesting++;
-    const code = this.read(shape);
+    const code = this.read(shape, isTimed);
     this.#nesting--;
     return code;
   }

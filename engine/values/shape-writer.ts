@@ -30,7 +30,15 @@ const writers = new Recent<string, ShapeWriter>(MOST_COMPILED);
 /** The objects met so far in the record that is being taken apart. */
 const seen = new ObjectList();
 
+/** The last that was asked for. A shuffle opens a writer for each of its reducers, all with one shape. */
+let latest: { shape: Shape; writer: ShapeWriter } | undefined;
+
 export function writerFor(shape: Shape): ShapeWriter {
+  if (latest?.shape !== shape) latest = { shape, writer: obtainWriter(shape) };
+  return latest.writer;
+}
+
+function obtainWriter(shape: Shape): ShapeWriter {
   const text = JSON.stringify(shape);
   return writers.obtain(text, () => {
     const source = new WriterSource(repeatableFamilies(shape));

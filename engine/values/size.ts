@@ -21,6 +21,14 @@ export function heapSize(value: unknown): number {
   return SLOT + (typeof value === "object" && value !== null ? graphSize(value) : primitiveSize(value));
 }
 
+/** The sum of `heapSize` over a list, but that a typed array's numbers take only their own bytes. */
+export function heapSizeOfAll(items: Int32Array | Float64Array | readonly unknown[]): number {
+  if (ArrayBuffer.isView(items)) return items.byteLength;
+  let bytes = 0;
+  for (let i = 0; i < items.length; i++) bytes += heapSize(items.at(i));
+  return bytes;
+}
+
 function primitiveSize(value: unknown): number {
   if (typeof value === "number") return (value | 0) === value ? 0 : 8;
   if (typeof value === "string") return HEADER + value.length;

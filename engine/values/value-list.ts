@@ -9,6 +9,8 @@ export type Items = Int32Array | Float64Array | unknown[];
 /** An array that V8 never takes for one of numbers, so that the code which uses it meets one kind only. */
 export const anyArray = (): unknown[] => [null].slice(1);
 
+export const nulls = (length: number): unknown[] => new Array(length).fill(null);
+
 /**
  * What a table holds for each of its entries. While those are all numbers they are in a typed array: a large plain
  * array takes fresh pages from the system each time that it grows, and is then left to a full collection.
@@ -31,6 +33,21 @@ export class ValueList {
     if (this.length === this.#capacity) this.#grow();
     this.set(this.length, value);
     return ++this.length;
+  }
+
+  pushAll(values: Items): void {
+    if (Array.isArray(values) || this.#holds === ANYTHING) {
+      let i = 0;
+      while (i < values.length && this.#holds !== ANYTHING) this.push(values.at(i++));
+      const items = this.items as unknown[];
+      this.length += values.length - i;
+      while (i < values.length) items.push(values.at(i++));
+      return;
+    }
+    while (this.length + values.length > this.#capacity) this.#grow();
+    if (values instanceof Float64Array && this.#holds === INTEGERS) this.#widen(DOUBLES, this.length, 0);
+    (this.items as Int32Array | Float64Array).set(values, this.length);
+    this.length += values.length;
   }
 
   set(at: number, value: unknown): void {
@@ -56,8 +73,8 @@ export class ValueList {
       for (let i = 0; i < length; i++) gathered[i] = items[positions[i]];
       return gathered;
     }
-    const gathered = anyArray();
-    for (let i = 0; i < length; i++) gathered.push(items[positions[i]]);
+    const gathered = nulls(length);
+    for (let i = 0; i < length; i++) gathered[i] = items[positions[i]];
     return gathered;
   }
 

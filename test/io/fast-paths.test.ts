@@ -114,7 +114,7 @@ test("a staged cell of CSV is written as the general one is", () => {
   fc.assert(
     fc.property(value, fc.constantFrom(",", ";", " ", "-", "/", "1", "¦"), (value, separator) => {
       const options = { separator, header: false };
-      const bytes = () => [...csvBytes([[["x", cellStager(options)(value)]]], ["a", "b"], options)].join("");
+      const bytes = () => [...csvBytes([[["x"], [cellStager(options)(value)]]], ["a", "b"], options)].join("");
       expect(outcome(bytes)).toBe(outcome(() => `x${separator}${cellOf(value, options)}\n`));
     }),
     seeded(600),

@@ -4,9 +4,11 @@ import { runInThisContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fieldsRead } from "#engine/closure/optimise/fields-read.js";
+import { INSTANT_METHODS, Instant } from "#engine/values/instant.js";
+import { compareKeys } from "#engine/values/key-order.js";
 import { startCluster } from "../embedded/cluster.js";
 import { fresh } from "../io/support.js";
-import { seeded } from "../values/arbitraries.js";
+import { anyNumber, seeded } from "../values/arbitraries.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
 
@@ -37,7 +39,86 @@ test.each([
   ["function () { return arguments[0]; }", undefined],
   ["Object.keys", undefined],
 ])("%s reads %j", (text, fields) => {
-  expect(fieldsRead(runInThisContext(`(${text})`))).toEqual(fields);
+  expect(fieldsRead(runInThisContext(`(${text})`)).reads).toEqual(fields);
+});
+
+test.each([
+  ["(r) => r.at.getTime() + r.at?.['getUTCHours']() + r.id", ["at"]],
+  ["(r) => [r.at.getTime(), r.at]", []],
+  ["(r) => r.at.getTime", []],
+  ["(r) => r.at.getHours()", []],
+  ["(r) => other[r.at].getTime()", []],
+  ["(r) => { const { at } = r; return r.at.getTime() + at.toJSON(); }", []],
+])("%s asks only for the time of %j", (text, fields) => {
+  expect(fieldsRead(runInThisContext(`(${text})`)).times).toEqual(fields);
+});
+
+test("an instant answers as a date does", () => {
+  const nearMidnight = fc.tuple(fc.integer({ min: -1e8 + 1, max: 1e8 - 1 }), fc.integer({ min: -2, max: 2 }));
+  const dates = fc.oneof(
+    fc.date(),
+    nearMidnight.map(([days, millis]) => new Date(days * 864e5 + millis)),
+  );
+  const answers = (time) => INSTANT_METHODS.map((name) => time[name]());
+  fc.assert(
+    fc.property(dates, (date) => {
+      expect(answers(new Instant(date.getTime()))).toEqual(answers(date));
+    }),
+    { ...seeded(1000), examples: [[new Date(Number.NaN)], [new Date(8.64e15)], [new Date(-8.64e15)], [new Date(0)]] },
+  );
+});
+
+test("a date of CSV gives its parts whether or not it is built", async () => {
+  const path = fresh();
+  await sc.parallelize(rows(), 1).saveAsCsv(path);
+  const table = sc.csv(path, { columns: { at: "date" } });
+  for (const map of [(r) => r.at.getUTCDate(), (r) => r.at.toJSON(), (r) => r.at]) {
+    expect(await table.map(map).collect()).toEqual(rows().map(map));
+  }
+});
+
+test("steps after keyBy give what they give over an array", async () => {
+  const keys = ["(r) => r.name", "(r) => ({ day: r.at.getUTCDay() })", "(r) => r.tags", "(r) => r.at", "(r) => r"];
+  const values = ["(r) => r.id", "(r) => r.at.getUTCMonth()", "(r) => Number(r.at)", "(r) => Object.keys(r).length"];
+  const source = sc.parallelize(rows(), 1).cache();
+  const property = fc.asyncProperty(
+    fc.constantFrom(...keys),
+    fc.constantFrom(...values),
+    async (keyText, valueText) => {
+      const [key, value] = [keyText, valueText].map((text) => runInThisContext(text));
+      const pairs = rows().map((r) => [key(r), value(r)]);
+      expect(await source.keyBy(key).mapValues(value).collect()).toEqual(pairs);
+      const seqOp = runInThisContext(valueText.replace("(r) =>", "(sum, r) => sum +"));
+      const sums = source.keyBy(key).aggregateByKey(0, seqOp, (a, b) => a + b);
+      const expected = new Map();
+      for (const [k, v] of pairs) expected.set(JSON.stringify(k), (expected.get(JSON.stringify(k)) ?? 0) + v);
+      expect(new Map((await sums.collect()).map(([k, sum]) => [JSON.stringify(k), sum]))).toEqual(expected);
+    },
+  );
+  await fc.assert(property, seeded(20));
+});
+
+test("a key of keyBy does not change with the record that it is a part of", async () => {
+  const emptied = sc
+    .parallelize([{ tags: ["a"] }, { tags: ["a"] }], 1)
+    .keyBy((r) => r.tags)
+    .aggregateByKey(
+      0,
+      (count, r) => count + r.tags.splice(0).length,
+      (a, b) => a + b,
+    );
+  expect(await emptied.collect()).toEqual([[["a"], 2]]);
+});
+
+test("top and takeOrdered give what a sort does, whatever the records start with", async () => {
+  const item = fc.oneof(fc.integer({ min: -3, max: 3 }), anyNumber, fc.constantFrom(null, "a"));
+  const records = fc.array(fc.oneof(item, fc.array(item, { maxLength: 2 })), { minLength: 20, maxLength: 60 });
+  const property = fc.asyncProperty(records, fc.integer({ min: 1, max: 9 }), async (all, count) => {
+    const rdd = sc.parallelize(all, 1);
+    expect(await rdd.takeOrdered(count)).toEqual(all.toSorted(compareKeys).slice(0, count));
+    expect(await rdd.top(count)).toEqual(all.toSorted((a, b) => compareKeys(b, a)).slice(0, count));
+  });
+  await fc.assert(property, seeded(30));
 });
 
 test("steps over cached rows and over Parquet give what they give over an array", async () => {
@@ -49,7 +130,14 @@ test("steps over cached rows and over Parquet give what they give over an array"
     "(r) => Object.keys(r).length === 5",
     "(r) => r.missing === undefined",
   ];
-  const maps = ["(r) => r", "(r) => [r.note, r.tags]", "({ at }) => at", "(r) => JSON.stringify(r)", "() => 1"];
+  const maps = [
+    "(r) => r",
+    "(r) => [r.note, r.tags]",
+    "({ at }) => at",
+    "(r) => JSON.stringify(r)",
+    "() => 1",
+    "(r) => r.at.getUTCHours()",
+  ];
   const path = fresh();
   await sc.parallelize(rows(), 1).saveAsParquet(path);
   const sources = [sc.parallelize(rows(), 1).cache(), sc.parquet(path)];
@@ -76,6 +164,29 @@ test("a column of Parquet that no function reads is not decoded", async () => {
 test("an error shows the whole record", async () => {
   const failing = sc.parallelize(rows(), 1).map((r) => r.note.length);
   await expect(failing.count()).rejects.toMatchObject({ record: expect.stringContaining("id: 0") });
+});
+
+test("a pool takes back no vector that a total still holds", async () => {
+  const totals = [
+    "(total, v) => { for (let i = 0; i < v.length; i++) total[i] += v[i]; return total; }",
+    "(total, v) => { const sum = new Float64Array(v.length); for (let i = 0; i < v.length; i++) sum[i] += total[i] + v[i]; return sum; }",
+    "(total, v) => (v[0] % 5000 === 1 ? { v, total } : total)",
+    "(total, v) => (v[0] % 5000 === 1 ? new Map([[v, total]]) : total)",
+    "(total, v) => (v[0] === 1 ? () => v : v[0] === 19999 ? total() : total)",
+  ];
+  const vectorOf = (n) => {
+    const v = new Float64Array(16);
+    v[0] += n;
+    v[1 + (n % 15)] += 1;
+    return v;
+  };
+  const numbers = Array.from({ length: 20_000 }, (_, i) => i);
+  for (const text of totals) {
+    const merge = runInThisContext(text);
+    expect(await sc.range(0, numbers.length, 1, 1).map(vectorOf).reduce(merge)).toEqual(
+      numbers.map(vectorOf).reduce(merge),
+    );
+  }
 });
 
 test("no function can tell that a vector was lent from the cache or cut from a pool", async () => {

@@ -158,6 +158,10 @@ test("a literal whose layout is known hashes, compares and is copied as any othe
     fc.property(fields, fields, (one, other) => {
       expect(hashKey(literal(one))).toBe(hashKey(bare(one)));
       expect(isSameKey(literal(one), literal(other))).toBe(isSameKey(bare(one), bare(other)));
+      const index = new KeyIndex();
+      const numbers = [literal(one), bare(one), literal(other), bare(other), literal(one)].map((key) => index.add(key));
+      const second = isSameKey(bare(one), bare(other)) ? 0 : 1;
+      expect(numbers).toEqual([0, 0, second, second, 0]);
       expect(copy(literal(one))).toEqual(literal(one));
       expect(isSameKey(literal(one), Object.assign(literal(one), { 0: 1 }))).toBe(false);
     }),

@@ -2,7 +2,7 @@ import { listed, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
 import { inMebibytes, MAX_RECORD_BYTES } from "../limits.js";
 import { rowBuilder } from "../rows.js";
-import type { CsvSplit } from "../source.js";
+import type { CsvSplit, Projection } from "../source.js";
 import { type Block, countLineBreaks, splitLines, TextInput } from "../text/input.js";
 import { CellError } from "./cell-error.js";
 import { cellReaderOf } from "./cells.js";
@@ -148,13 +148,16 @@ function columnsOf(file: TextInput, piece: Piece, layout: CsvLayout): unknown[][
   return columns;
 }
 
-function* records(file: TextInput, split: CsvSplit): Generator<unknown[]> {
+function* records(file: TextInput, split: CsvSplit, projection?: Projection): Generator<unknown[]> {
   const { layout } = split;
   const plainRows = new PlainRows(layout);
-  const build = rowBuilder([
-    ...layout.columns.map(({ name, type }) => ({ name, isMillis: type === "date" })),
-    ...split.constants.map(([name, constant]) => ({ name, constant })),
-  ]);
+  const build = rowBuilder(
+    [
+      ...layout.columns.map(({ name, type }) => ({ name, isMillis: type === "date" })),
+      ...split.constants.map(([name, constant]) => ({ name, constant })),
+    ],
+    projection?.times,
+  );
   const starts = layout.columns.map(() => 0);
   for (const piece of wholeRows(file, split)) {
     const columns = plainRows.columnsOf(piece.text) ?? columnsOf(file, piece, layout);
@@ -163,7 +166,8 @@ function* records(file: TextInput, split: CsvSplit): Generator<unknown[]> {
   }
 }
 
-export function readCsv(input: InputFile, split: CsvSplit): Iterable<unknown[]> {
+/** It reads every cell whatever the projection, so that a faulty one is always an error. */
+export function readCsv(input: InputFile, split: CsvSplit, projection?: Projection): Iterable<unknown[]> {
   const file = new TextInput(input, split);
-  return split.startsQuoted === null ? [[surveyQuotes(file, split)]] : records(file, split);
+  return split.startsQuoted === null ? [[surveyQuotes(file, split)]] : records(file, split, projection);
 }

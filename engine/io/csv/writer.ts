@@ -1,10 +1,11 @@
 import { namedKeysOf } from "../../values/own-state.js";
+import type { Items } from "../../values/value-list.js";
 import { plainTimeOf } from "../iso-dates.js";
 import { jsonValueOf, numberText, toJson } from "../json/stringify.js";
 import { writeNumber } from "../json/writer.js";
 import type { CsvWriteOptions } from "../options.js";
 import { checkEncodable } from "../text/encodable.js";
-import { lineBytes } from "../text/writer.js";
+import { TextOutput } from "../text/output.js";
 import { guardFormula } from "./formulas.js";
 import { looksLikeValue } from "./header.js";
 
@@ -53,9 +54,9 @@ export function isGuarded(cell: string): boolean {
   return cell[0] === "'" || (cell[0] === '"' && cell[1] === "'");
 }
 
-/** `chunks` hold rows of staged cells, which may end early. */
+/** Each chunk has a column of staged cells, or of nulls, for each name. */
 export function* csvBytes(
-  chunks: Iterable<unknown[]>,
+  chunks: Iterable<readonly Items[]>,
   names: readonly string[],
   options: CsvWriteOptions,
 ): Generator<Uint8Array> {
@@ -63,17 +64,28 @@ export function* csvBytes(
   // Without quotes, a name that is a number or a date would make the header look like a record.
   const titles = names.map((name) => cellOf(name, options)).map((cell) => (looksLikeValue(cell) ? `"${cell}"` : cell));
   if (header && names.length > 0) yield Buffer.from(`${titles.join(separator)}\n`);
-  const isEmpty = (cell: StagedCell | null): boolean => cell === null || cell === "";
-  yield* lineBytes(chunks, (output, row) => {
-    const cells = row as (StagedCell | null)[];
-    // Bare separators would be read as an empty row, and the record lost.
-    if (cells.every(isEmpty)) output.text('""');
-    for (let i = 0; i < names.length; i++) {
-      if (i > 0) output.text(separator);
-      const cell = cells[i] ?? "";
-      if (typeof cell === "string") output.text(cell);
-      else if (typeof cell === "number") writeNumber(output, cell);
-      else output.isoDate(cell.getTime());
+  const output = new TextOutput();
+  for (const columns of chunks) {
+    for (let i = 0; i < columns[0].length; i++) {
+      writeRow(output, columns, i, separator);
+      if (output.isFull) yield output.take();
     }
-  });
+  }
+  const rest = output.take();
+  if (rest.length > 0) yield rest;
+}
+
+const isEmpty = (cell: unknown): boolean => cell === null || cell === "";
+
+function writeRow(output: TextOutput, columns: readonly Items[], i: number, separator: string): void {
+  // Bare separators would be read as an empty row, and the record lost.
+  if (columns.every((column) => isEmpty(column[i]))) output.text('""');
+  for (let at = 0; at < columns.length; at++) {
+    if (at > 0) output.text(separator);
+    const cell = (columns[at][i] ?? "") as StagedCell;
+    if (typeof cell === "string") output.text(cell);
+    else if (typeof cell === "number") writeNumber(output, cell);
+    else output.isoDate(cell.getTime());
+  }
+  output.text("\n");
 }

@@ -1,12 +1,12 @@
 // Writes what `toJson` gives. The usual kinds of value go straight into bytes, and any other through `toJson`.
 
-import { isStruct } from "../fields.js";
+import { isOwnField, isStruct } from "../fields.js";
 import { plainTimeOf } from "../iso-dates.js";
 import type { TextOutput } from "../text/output.js";
 import { numberText, toJson } from "./stringify.js";
 
 const codesOf = (text: string): number[] => Array.from(text, (character) => character.charCodeAt(0));
-const [QUOTE, BACKSLASH, COMMA, COLON] = codesOf('"\\,:');
+const [QUOTE, COMMA, COLON] = codesOf('",:');
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = codesOf("[]{}");
 
 /** A longer string is quicker to leave to `JSON.stringify` than to look through. */
@@ -18,22 +18,8 @@ export function writeNumber(output: TextOutput, value: number): void {
   else output.text(numberText(value));
 }
 
-function needsNoEscape(text: string): boolean {
-  for (let i = 0; i < text.length; i++) {
-    const unit = text.charCodeAt(i);
-    if (unit < 0x20 || unit === QUOTE || unit === BACKSLASH || unit >= 0xd800) return false;
-  }
-  return true;
-}
-
 function writeString(output: TextOutput, text: string): void {
-  if (text.length > LONGEST_SCANNED || !needsNoEscape(text)) {
-    output.text(JSON.stringify(text));
-    return;
-  }
-  output.byte(QUOTE);
-  output.text(text);
-  output.byte(QUOTE);
+  if (text.length > LONGEST_SCANNED || !output.quotedIfPlain(text)) output.text(JSON.stringify(text));
 }
 
 function writeArray(output: TextOutput, array: readonly unknown[]): void {
@@ -46,15 +32,15 @@ function writeArray(output: TextOutput, array: readonly unknown[]): void {
 }
 
 function writeFields(output: TextOutput, object: object): void {
-  const names = Object.keys(object);
-  const values = Object.values(object);
   output.byte(OPEN_OBJECT);
-  for (let i = 0, written = 0; i < names.length; i++) {
-    if (values[i] === undefined) continue;
+  let written = 0;
+  for (const name in object) {
+    const value = isOwnField(object, name) ? object[name as keyof object] : undefined;
+    if (value === undefined) continue;
     if (written++ > 0) output.byte(COMMA);
-    writeString(output, names[i]);
+    writeString(output, name);
     output.byte(COLON);
-    writeJson(output, values[i]);
+    writeJson(output, value);
   }
   output.byte(CLOSE_OBJECT);
 }

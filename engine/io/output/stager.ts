@@ -1,7 +1,8 @@
 // The first job of a table's save: turns the records of a partition into rows, and notes what it finds in them.
 
+import { nulls } from "../../values/value-list.js";
 import { cellStager, isGuarded } from "../csv/writer.js";
-import { columnNamesOf, columnValuesOf } from "../fields.js";
+import { columnNamesOf, columnValuesOf, valuesIfNamed } from "../fields.js";
 import { jsonStructOf, toJson } from "../json/stringify.js";
 import { absorb, childOf, columnAbsorber, newShape, type ParquetType } from "../parquet/shape.js";
 import { kindOf, type ValueKind } from "../partitions/columns.js";
@@ -24,6 +25,8 @@ interface Layout {
   readonly folderFields: readonly number[];
   /** Whether each field's place in the row is its place in the record. */
   readonly isInPlace: boolean;
+  /** A row with nothing in it. */
+  readonly blank: readonly unknown[];
 }
 
 function areEqual(a: readonly string[], b: readonly string[]): boolean {
@@ -55,12 +58,10 @@ export class Stager {
       return [line];
     }
     const record = format.kind === "jsonLines" ? jsonStructOf(given) : given;
-    const values = columnValuesOf(record);
-    const names = columnNamesOf(record, values.length, format.kind === "csv" ? format.options?.columns : undefined);
-    if (!this.#layout || !areEqual(names, this.#layout.names)) this.#layout = this.#layoutOf(names);
-    const { columns, folderFields, isInPlace } = this.#layout;
+    const values = (this.#layout && valuesIfNamed(record, this.#layout.names)) ?? this.#meet(record);
+    const { names, columns, folderFields, isInPlace, blank } = this.#layout as Layout;
 
-    const row = isInPlace ? values : new Array<unknown>(folderFields.length + this.#columns.size).fill(null);
+    const row = isInPlace ? values : blank.slice();
     for (let i = 0; i < folderFields.length; i++)
       row[i] = this.#folderValue(this.#partitionBy[i], folderFields[i], values);
     for (let i = 0; i < columns.length; i++) {
@@ -72,11 +73,20 @@ export class Stager {
     return [...row, toJson(Object.fromEntries(inFile))];
   }
 
+  /** Makes the record's layout the present one, and gives its values. */
+  #meet(record: unknown): unknown[] {
+    const { format } = this;
+    const values = columnValuesOf(record);
+    const names = columnNamesOf(record, values.length, format.kind === "csv" ? format.options?.columns : undefined);
+    if (!this.#layout || !areEqual(names, this.#layout.names)) this.#layout = this.#layoutOf(names);
+    return values;
+  }
+
   #layoutOf(names: readonly string[]): Layout {
     const columns = names.map((name) => this.#columnFor(name));
     const folderFields = this.#partitionBy.map((name) => names.indexOf(name));
     const isInPlace = folderFields.length === 0 && columns.every((column, i) => column?.place === i);
-    return { names, columns, folderFields, isInPlace };
+    return { names, columns, folderFields, isInPlace, blank: nulls(folderFields.length + this.#columns.size) };
   }
 
   #columnFor(name: string): Column | null {

@@ -1,12 +1,14 @@
 // All parts of a table need the same columns, which are known only once every record has been seen. So a first job
 // stages the records as rows and reports what it found, and a second writes those rows with the columns of all.
 
+import type { Batch } from "../../values/batch.js";
+import { rowColumnsOf } from "../../values/tuple-columns.js";
+import type { Items } from "../../values/value-list.js";
 import { cellOf, csvBytes, isGuarded } from "../csv/writer.js";
 import { listed } from "../errors.js";
 import type { SaveFormat } from "../options.js";
 import { mergeShapes, newShape, type Shape } from "../parquet/shape.js";
 import { type PartitionColumn, partitionColumn, type ValueKind } from "../partitions/columns.js";
-import type { Chunks } from "../source.js";
 import { lineBytes, writeText } from "../text/writer.js";
 import type { Manifest } from "./manifest.js";
 
@@ -110,15 +112,23 @@ export function manifestOf(table: Table, findings: readonly Findings[]): Manifes
 }
 
 /** Gives the function that turns staged rows into the bytes of one file. */
-export async function encoderOf({ format, row }: Table): Promise<(rows: Chunks) => Iterable<Uint8Array>> {
+export async function encoderOf(table: Table): Promise<(rows: Iterable<Batch>) => Iterable<Uint8Array>> {
+  const { format, row } = table;
+  const folders = table.partitionColumns.length;
+  /** The columns that the file holds, a batch at a time. */
+  function* columnsOf(rows: Iterable<Batch>, width: number): Generator<Items[]> {
+    for (const batch of rows) yield rowColumnsOf(batch, folders + width).slice(folders);
+  }
   switch (format.kind) {
     case "jsonLines":
-      return (rows) => lineBytes(rows, (output, values) => writeText(output, (values as string[])[0]));
+      return function* (rows) {
+        for (const [lines] of columnsOf(rows, 1)) yield* lineBytes([lines as string[]], writeText);
+      };
     case "csv":
-      return (rows) => csvBytes(rows, [...row.children.keys()], format.options ?? {});
+      return (rows) => csvBytes(columnsOf(rows, row.children.size), [...row.children.keys()], format.options ?? {});
     case "parquet": {
       const { parquetBytes } = await import("../parquet/writer.js");
-      return (rows) => parquetBytes(rows, row, format.options ?? {});
+      return (rows) => parquetBytes(columnsOf(rows, row.children.size), row, format.options ?? {});
     }
   }
 }

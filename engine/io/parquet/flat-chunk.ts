@@ -6,6 +6,7 @@ import { ByteWriter, type ParquetWriter, type SchemaElement } from "hyparquet-wr
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeRleBitPackedHybrid } from "hyparquet-writer/src/encoding.js";
 import { KeyIndex } from "../../values/key-index.js";
+import type { Items } from "../../values/value-list.js";
 import { DAY_MILLIS } from "../fields.js";
 import type { Shape } from "./shape.js";
 
@@ -29,7 +30,7 @@ interface Encoder<T extends Scalar = Scalar> {
 const bytesOf = ({ buffer }: ArrayBufferView): Uint8Array => new Uint8Array(buffer);
 const itself = <T>(value: T): T => value;
 
-function plainInt64(values: readonly number[]): Uint8Array {
+function plainInt64(values: ArrayLike<number>): Uint8Array {
   const halves = new Int32Array(2 * values.length);
   for (let i = 0; i < values.length; i++) {
     halves[2 * i] = values[i];
@@ -52,10 +53,10 @@ function plainStrings(values: readonly string[]): Uint8Array {
 const daysOf = (millis: number): number => millis / DAY_MILLIS;
 
 const ENCODERS: Partial<Record<NonNullable<Shape["type"]>, Encoder<number> | Encoder<string>>> = {
-  double: { plain: (values: readonly number[]) => bytesOf(new Float64Array(values)), bound: itself },
-  float: { plain: (values: readonly number[]) => bytesOf(new Float32Array(values)), bound: itself },
-  int32: { plain: (values: readonly number[]) => bytesOf(new Int32Array(values)), bound: itself },
-  date: { plain: (values: readonly number[]) => bytesOf(new Int32Array(values.map(daysOf))), bound: daysOf },
+  double: { plain: (values: ArrayLike<number>) => bytesOf(new Float64Array(values)), bound: itself },
+  float: { plain: (values: ArrayLike<number>) => bytesOf(new Float32Array(values)), bound: itself },
+  int32: { plain: (values: ArrayLike<number>) => bytesOf(new Int32Array(values)), bound: itself },
+  date: { plain: (values: ArrayLike<number>) => bytesOf(Int32Array.from(values, daysOf)), bound: daysOf },
   timestamp: { plain: plainInt64, bound: BigInt },
   string: { plain: plainStrings, bound: itself },
 };
@@ -109,7 +110,16 @@ interface Page {
   readonly end: number;
 }
 
+function* pagesOfNumbers(count: number): Generator<Page> {
+  const most = PAGE_BYTES / sizeOf(0);
+  for (let start = 0; start < count; start += most) {
+    const end = Math.min(count, start + most);
+    yield { levels: new Uint8Array(end - start).fill(1), start, end };
+  }
+}
+
 function* pagesOf(column: readonly (Scalar | null)[]): Generator<Page> {
+  if (ArrayBuffer.isView(column)) return yield* pagesOfNumbers(column.length);
   const levels = new Uint8Array(column.length);
   for (let row = 0, end = 0; row < column.length; ) {
     const [firstRow, start] = [row, end];
@@ -135,7 +145,7 @@ export interface FlatColumn {
   readonly element: SchemaElement;
   readonly type: Shape["type"];
   /** With dates and timestamps as milliseconds. */
-  readonly values: readonly unknown[];
+  readonly values: Items;
 }
 
 export function writeFlatChunk(
@@ -144,9 +154,12 @@ export function writeFlatChunk(
   codec: CompressionCodec,
   compress: (bytes: Uint8Array) => Uint8Array,
 ): ColumnChunk {
+  // A typed array has every method that is called on these.
   const column = values as readonly (Scalar | null)[];
   const encoder = ENCODERS[type ?? "string"] as Encoder;
-  const present = (column.includes(null) ? column.filter((value) => value !== null) : column) as readonly Scalar[];
+  const present = (
+    Array.isArray(column) && column.includes(null) ? column.filter((value) => value !== null) : column
+  ) as readonly Scalar[];
   const dictionary = dictionaryOf(present);
   const encoding = dictionary ? "RLE_DICTIONARY" : "PLAIN";
   const start = output.offset;

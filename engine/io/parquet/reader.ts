@@ -174,7 +174,10 @@ export function* readParquet(input: InputFile, split: ParquetSplit, projection?:
   const columns = split.columns.filter(isRead);
   const unread = split.columns.filter((column) => !isRead(column));
   const stored = columns.filter((column) => "stored" in column);
-  const build = rowBuilder(columns.map((column) => fieldOf(file, column)));
+  const build = rowBuilder(
+    columns.map((column) => fieldOf(file, column)),
+    projection?.times,
+  );
   for (const group of footer.row_groups.slice(split.start, split.end)) {
     const rows = Number(group.num_rows);
     projection?.leftOut(bytesOf(group, unread) / Math.max(1, rows));

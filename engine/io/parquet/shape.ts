@@ -1,6 +1,7 @@
 // The Parquet schema of some records, learnt one value at a time.
 
 import { inspect, types } from "node:util";
+import { isDate } from "../../values/dates.js";
 import { quoted } from "../errors.js";
 import { checkColumnCount, DAY_MILLIS, isSequence, isStruct } from "../fields.js";
 import { checkEncodable } from "../text/encodable.js";
@@ -109,7 +110,7 @@ export function columnAbsorber(shape: Shape, column: string, stated?: ParquetTyp
     const { type } = shape;
     if (typeof value === "number" && type === "double") return value;
     if (typeof value === "string" && type === "string") return checkEncodable(value);
-    if (type === "timestamp" && value instanceof Date && !Number.isNaN(value.getTime())) return value.getTime();
+    if (type === "timestamp" && isDate(value) && !Number.isNaN(value.getTime())) return value.getTime();
     const stored = absorb(shape, value, column, stated);
     return typeof stored === "object" && types.isDate(stored) ? stored.getTime() : stored;
   };

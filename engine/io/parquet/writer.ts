@@ -1,7 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import { snappyCompress } from "hyparquet-writer/src/snappy.js";
-import { heapSize } from "../../values/size.js";
+import { heapSizeOfAll } from "../../values/size.js";
+import { type Items, ValueList } from "../../values/value-list.js";
 import { quoted } from "../errors.js";
 import type { ParquetWriteOptions } from "../options.js";
 import { type ColumnChunk, isFlatType, type RowGroup, writeFlatChunk } from "./flat-chunk.js";
@@ -72,18 +73,18 @@ function dropBoundsThatHideNaN(groups: readonly RowGroup[]): void {
 }
 
 /** Has the library write a row group of one column, and takes back the chunks of its leaves. */
-function writeByLibrary(writer: ParquetWriter, name: string, shape: Shape, values: readonly unknown[]): ColumnChunk[] {
-  const data = values.map((value) => completed(value, shape));
+function writeByLibrary(writer: ParquetWriter, name: string, shape: Shape, values: Items): ColumnChunk[] {
+  const data = Array.from(values, (value) => completed(value, shape));
   writer.write({ columnData: [{ name, data }], rowGroupSize: data.length });
   writer.num_rows -= BigInt(data.length);
   return (writer.row_groups.pop() as RowGroup).columns;
 }
 
-function writeGroup(writer: ParquetWriter, output: ByteWriter, row: Shape, columns: readonly unknown[][]): void {
+function writeGroup(writer: ParquetWriter, output: ByteWriter, row: Shape, columns: readonly ValueList[]): void {
   const start = output.offset;
   const codec = writer.codec as keyof typeof COMPRESSORS;
   const chunks = [...row.children].flatMap(([name, shape], at) => {
-    const [{ type }, values] = [shape, columns[at]];
+    const [{ type }, values] = [shape, columns[at].numbers ?? columns[at].items];
     if (!isFlatType(type)) return writeByLibrary(writer, name, shape, values);
     return writeFlatChunk(output, { element: elementsOf(name, shape)[0], type, values }, codec, COMPRESSORS[codec]);
   });
@@ -97,20 +98,9 @@ function writeGroup(writer: ParquetWriter, output: ByteWriter, row: Shape, colum
   });
 }
 
-/** Adds a row's values to the columns, and gives about the heap that they take. */
-function addRow(columns: readonly unknown[][], values: readonly unknown[]): number {
-  let bytes = 0;
-  for (let at = 0; at < columns.length; at++) {
-    const value = values[at] ?? null;
-    columns[at].push(value);
-    bytes += typeof value === "number" ? 16 : heapSize(value);
-  }
-  return bytes;
-}
-
-/** `chunks` hold rows, which may end early, of what `columnAbsorber` gave for the children of `row`. */
+/** Each chunk has a column, of what `columnAbsorber` gave, for each child of `row`. */
 export function* parquetBytes(
-  chunks: Iterable<unknown[]>,
+  chunks: Iterable<readonly Items[]>,
   row: Shape,
   options: ParquetWriteOptions,
 ): Generator<Uint8Array> {
@@ -125,18 +115,19 @@ export function* parquetBytes(
     codec: CODECS[options.compression ?? "snappy"],
     compressors: { GZIP: COMPRESSORS.GZIP },
   });
-  const noColumns = (): unknown[][] => shapes.map(() => []);
+  const noColumns = (): ValueList[] => shapes.map(() => new ValueList());
   let columns = noColumns();
   let groupBytes = 0;
   for (const chunk of chunks) {
-    for (const values of chunk) {
-      groupBytes += addRow(columns, values as unknown[]);
-      if (groupBytes < GROUP_HEAP_BYTES) continue;
-      writeGroup(writer, output, row, columns);
-      [columns, groupBytes] = [noColumns(), 0];
-      yield output.getBytes();
-      output.index = 0;
+    for (const [at, values] of chunk.entries()) {
+      columns[at].pushAll(values);
+      groupBytes += heapSizeOfAll(values);
     }
+    if (groupBytes < GROUP_HEAP_BYTES) continue;
+    writeGroup(writer, output, row, columns);
+    [columns, groupBytes] = [noColumns(), 0];
+    yield output.getBytes();
+    output.index = 0;
   }
   if (groupBytes > 0) writeGroup(writer, output, row, columns);
   dropBoundsThatHideNaN(writer.row_groups);

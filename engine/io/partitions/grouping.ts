@@ -2,12 +2,14 @@
 
 import type { Batch } from "../../values/batch.js";
 import { isFull } from "../../values/batcher.js";
-import { BatchWriter, decodeBatch } from "../../values/codec.js";
+import { BatchWriter, decodeBatch, recordCount } from "../../values/codec.js";
+import { KeyIndex } from "../../values/key-index.js";
 import type { Shape } from "../../values/shape.js";
+import { rowColumnsOf } from "../../values/tuple-columns.js";
 import { readAt } from "../bytes.js";
 import type { FileSystem, InputFile, OutputFile } from "../file-system.js";
 import { MAX_PARTITION_FOLDERS } from "../limits.js";
-import type { Chunks } from "../source.js";
+import { folderPath, type PartitionColumn, type PartitionValue } from "./columns.js";
 
 /** Rows past this much memory go to the spill file. */
 const BUFFER_BYTES = 16 * 1024 * 1024;
@@ -28,12 +30,12 @@ function takeBuffered(group: Group): Batch[] {
   return writer?.count ? [...buffered, writer.finish()] : buffered;
 }
 
-function* chunksOf(group: Group, spillFile: InputFile | undefined): Chunks {
+function* batchesOf(group: Group, spillFile: InputFile | undefined): Generator<Batch> {
   const { spilled } = group;
   for (let at = 0; spillFile && at < spilled.length; at += 2) {
-    yield decodeBatch(readAt(spillFile, spilled[at], spilled[at + 1] - spilled[at]));
+    yield readAt(spillFile, spilled[at], spilled[at + 1] - spilled[at]);
   }
-  for (const batch of takeBuffered(group)) yield decodeBatch(batch);
+  yield* takeBuffered(group);
 }
 
 function addGroup(groups: Map<string, Group>, folder: string): Group {
@@ -45,57 +47,112 @@ function addGroup(groups: Map<string, Group>, folder: string): Group {
   );
 }
 
-function gather(fs: FileSystem, spillPath: string, rows: Iterable<[string, unknown]>): Map<string, Group> {
-  const groups = new Map<string, Group>();
-  let spillFile: OutputFile | undefined;
-  let spilledBytes = 0;
-  let buffering: Group[] = [];
-  let bufferedBytes = 0;
-  // The last writer's shape spares the next from finding it again.
-  let shape: Shape | undefined;
-  try {
-    for (const [folder, row] of rows) {
-      const group = groups.get(folder) ?? addGroup(groups, folder);
-      if (!group.writer) {
-        group.writer = new BatchWriter(false, shape);
-        buffering.push(group);
-        bufferedBytes += WRITER_BYTES;
-      }
-      const { writer } = group;
-      bufferedBytes -= writer.bytes;
-      writer.add(row);
-      bufferedBytes += writer.bytes;
-      shape = writer.shape;
-      if (isFull(writer)) group.buffered.push(writer.finish());
-      if (bufferedBytes < BUFFER_BYTES) continue;
+/** Finds the folders of rows, which start with the values of the partitionBy fields. */
+class Folders {
+  readonly paths: string[] = [];
+  readonly #known = new KeyIndex();
 
-      spillFile ??= fs.create(spillPath);
-      for (const full of buffering) {
-        for (const batch of takeBuffered(full)) {
-          spillFile.write(batch);
-          full.spilled.push(spilledBytes, spilledBytes + batch.length);
-          spilledBytes += batch.length;
-        }
+  constructor(private readonly columns: readonly PartitionColumn[]) {}
+
+  /** For each row, the place of its folder in `paths`. */
+  of(batch: Batch): Int32Array {
+    const values = rowColumnsOf(batch, this.columns.length);
+    const valuesAt = (i: number): PartitionValue[] => values.map((column) => column.at(i) as PartitionValue);
+    const places = new Int32Array(recordCount(batch));
+    for (let i = 0; i < places.length; i++) {
+      places[i] = this.#known.add(values.length === 1 ? keyOf(values[0].at(i)) : valuesAt(i).map(keyOf));
+      this.paths[places[i]] ??= folderPath(this.columns, valuesAt(i));
+    }
+    return places;
+  }
+}
+
+/** As a key, -0 would be taken for 0, and it has a folder of its own. */
+const keyOf = (value: unknown): unknown => (Object.is(value, -0) ? "-0" : value);
+
+class Gathering {
+  readonly groups = new Map<string, Group>();
+  #spillFile: OutputFile | undefined;
+  #spilledBytes = 0;
+  readonly #buffering = new Set<Group>();
+  #bufferedBytes = 0;
+  /** The last writer's shape spares the next from finding it again. */
+  #shape: Shape | undefined;
+
+  constructor(
+    private readonly fs: FileSystem,
+    private readonly spillPath: string,
+  ) {}
+
+  /** For a batch whose rows are all of one folder, as those of sorted records are. */
+  addBatch(folder: string, batch: Batch): void {
+    const group = this.groups.get(folder) ?? addGroup(this.groups, folder);
+    if (group.writer?.count) group.buffered.push(group.writer.finish());
+    group.buffered.push(batch);
+    this.#buffering.add(group);
+    this.#grow(batch.length);
+  }
+
+  addRow(folder: string, row: unknown): void {
+    const group = this.groups.get(folder) ?? addGroup(this.groups, folder);
+    if (!group.writer) {
+      group.writer = new BatchWriter(false, this.#shape);
+      this.#buffering.add(group);
+      this.#bufferedBytes += WRITER_BYTES;
+    }
+    const { writer } = group;
+    const before = writer.bytes;
+    writer.add(row);
+    const added = writer.bytes - before;
+    this.#shape = writer.shape;
+    if (isFull(writer)) group.buffered.push(writer.finish());
+    this.#grow(added);
+  }
+
+  close(): void {
+    this.#spillFile?.close();
+  }
+
+  #grow(bytes: number): void {
+    this.#bufferedBytes += bytes;
+    if (this.#bufferedBytes < BUFFER_BYTES) return;
+    this.#spillFile ??= this.fs.create(this.spillPath);
+    for (const group of this.#buffering) {
+      for (const batch of takeBuffered(group)) {
+        this.#spillFile.write(batch);
+        group.spilled.push(this.#spilledBytes, this.#spilledBytes + batch.length);
+        this.#spilledBytes += batch.length;
       }
-      buffering = [];
-      bufferedBytes = 0;
+    }
+    this.#buffering.clear();
+    this.#bufferedBytes = 0;
+  }
+}
+
+function gather(gathering: Gathering, batches: Iterable<Batch>, folders: Folders): Map<string, Group> {
+  try {
+    for (const batch of batches) {
+      const places = folders.of(batch);
+      if (places.every((place) => place === places[0])) gathering.addBatch(folders.paths[places[0]], batch);
+      else for (const [i, row] of decodeBatch(batch).entries()) gathering.addRow(folders.paths[places[i]], row);
     }
   } finally {
-    spillFile?.close();
+    gathering.close();
   }
-  return groups;
+  return gathering.groups;
 }
 
 /** Each folder with its rows, in their order. A folder's rows must be read before the next folder is asked for. */
 export function* groupByFolder(
   fs: FileSystem,
   spillPath: string,
-  rows: Iterable<[folder: string, row: unknown]>,
-): Generator<[folder: string, rows: Chunks]> {
-  const groups = gather(fs, spillPath, rows);
+  rows: Iterable<Batch>,
+  columns: readonly PartitionColumn[],
+): Generator<[folder: string, rows: Iterable<Batch>]> {
+  const groups = gather(new Gathering(fs, spillPath), rows, new Folders(columns));
   const spillFile = fs.status(spillPath) ? fs.open(spillPath) : undefined;
   try {
-    for (const [folder, group] of groups) yield [folder, chunksOf(group, spillFile)];
+    for (const [folder, group] of groups) yield [folder, batchesOf(group, spillFile)];
   } finally {
     spillFile?.close();
     if (spillFile) fs.remove(spillPath);

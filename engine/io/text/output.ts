@@ -1,5 +1,6 @@
 // Text on its way to a file. Short pieces go straight into bytes, since joining them as strings first takes longer.
 
+import { outOfLine } from "../../values/compile.js";
 import { DAY_MILLIS } from "../fields.js";
 import { isoDayText } from "../iso-dates.js";
 import { checkEncodable } from "./encodable.js";
@@ -7,7 +8,15 @@ import { checkEncodable } from "./encodable.js";
 const WRITE_BYTES = 256 * 1024;
 /** Past this length, one call into Node is quicker than a loop. */
 const LONGEST_COPIED = 32;
-const [MINUS, POINT, ZERO, COLON, Z] = Array.from("-.0:Z", (character) => character.charCodeAt(0));
+const [MINUS, POINT, ZERO, COLON, Z, QUOTE, BACKSLASH] = Array.from('-.0:Z"\\', (character) => character.charCodeAt(0));
+/** The length of `12:34:56.789Z`. */
+const TIME_LENGTH = 13;
+
+function putTwoDigits(bytes: Buffer, at: number, value: number): void {
+  const tens = (value / 10) | 0;
+  bytes[at] = ZERO + tens;
+  bytes[at + 1] = ZERO + value - 10 * tens;
+}
 
 export class TextOutput {
   #bytes = Buffer.allocUnsafeSlow(1024);
@@ -35,6 +44,21 @@ export class TextOutput {
     this.#length += this.#reserve(3 * text.length).write(checkEncodable(text), this.#length);
   }
 
+  /** Adds the text in quotes, unless it has anything but ASCII that JSON leaves as it is. Says whether it did. */
+  quotedIfPlain(text: string): boolean {
+    const bytes = this.#reserve(text.length + 2);
+    let at = this.#length;
+    bytes[at++] = QUOTE;
+    for (let i = 0; i < text.length; i++) {
+      const unit = text.charCodeAt(i);
+      if (unit < 0x20 || unit > 0x7f || unit === QUOTE || unit === BACKSLASH) return false;
+      bytes[at++] = unit;
+    }
+    bytes[at] = QUOTE;
+    this.#length = at + 1;
+    return true;
+  }
+
   /** Adds the digits of a 32-bit integer. */
   integer(value: number): void {
     if (value < 0) this.byte(MINUS);
@@ -49,14 +73,18 @@ export class TextOutput {
     const day = Math.floor(millis / DAY_MILLIS);
     const time = (millis - day * DAY_MILLIS) | 0;
     this.text(isoDayText(day));
-    this.#digits((time / 3_600_000) | 0, 2);
-    this.byte(COLON);
-    this.#digits(((time / 60_000) | 0) % 60, 2);
-    this.byte(COLON);
-    this.#digits(((time / 1000) | 0) % 60, 2);
-    this.byte(POINT);
-    this.#digits(time % 1000, 3);
-    this.byte(Z);
+    const bytes = this.#reserve(TIME_LENGTH);
+    const at = this.#length;
+    putTwoDigits(bytes, at, (time / 3_600_000) | 0);
+    bytes[at + 2] = COLON;
+    putTwoDigits(bytes, at + 3, ((time / 60_000) | 0) % 60);
+    bytes[at + 5] = COLON;
+    putTwoDigits(bytes, at + 6, ((time / 1000) | 0) % 60);
+    bytes[at + 8] = POINT;
+    putTwoDigits(bytes, at + 9, ((time % 1000) / 10) | 0);
+    bytes[at + 11] = ZERO + (time % 10);
+    bytes[at + 12] = Z;
+    this.#length = at + TIME_LENGTH;
   }
 
   #digits(value: number, width: number): void {
@@ -81,11 +109,13 @@ export class TextOutput {
   }
 
   #reserve(more: number): Buffer {
-    if (this.#length + more > this.#bytes.length) {
-      const larger = Buffer.allocUnsafeSlow(Math.max(this.#length + more, 2 * this.#bytes.length));
-      this.#bytes.copy(larger, 0, 0, this.#length);
-      this.#bytes = larger;
-    }
+    if (this.#length + more > this.#bytes.length) TextOutput.#grow(this, more);
     return this.#bytes;
   }
+
+  static readonly #grow = outOfLine((output: TextOutput, more: number): void => {
+    const larger = Buffer.allocUnsafeSlow(Math.max(output.#length + more, 2 * output.#bytes.length));
+    output.#bytes.copy(larger, 0, 0, output.#length);
+    output.#bytes = larger;
+  });
 }

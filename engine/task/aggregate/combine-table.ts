@@ -31,9 +31,10 @@ function combineInto(pair: Pair, table: CombineTable): void {
   const at = table.index.add(key);
   if (at === combiners.length) table.addEntry(key, value);
   else {
-    if (typeof value !== "number" && table.admitsEach) value = table.admitValue(value);
+    const before = combiners.items[at];
+    if (typeof value !== "number" && table.admitsEach) value = table.admitValue(value, typeof before === "number");
     const { merge } = table.combine;
-    const combiner = merge(combiners.items[at], value);
+    const combiner = merge(before, value);
     if (combiner instanceof Promise) table.refuse(combiner);
     combiners.set(at, combiner);
   }
@@ -74,19 +75,28 @@ export class CombineTable implements KeyedTable {
     this.#copyValue = flow.copier(effects);
     this.#copiesEveryValue = flow.sharing !== "own" && !onlyReadsValues(effects);
     // A key may be a part of its value, and must stay as it was filed.
-    this.#copyKey = effects.mutates ? new Copier(false).copy : flow.copier();
+    this.#copyKey = effects.mutates || flow.endsInKeyBy ? new Copier(false).copy : flow.copier();
     this.admitsEach = !onlyReadsValues(effects);
     this.#run(flow);
     this.lookahead?.close();
   }
 
   #run(flow: Flow): void {
-    flow.run({ key: this.combine.key, meter: this.meter, takesPairs: true, accept: combineInto, state: this });
+    const { key, ofValues } = this.combine;
+    flow.run({
+      key,
+      meter: this.meter,
+      takesPairs: true,
+      copiesKeys: true,
+      ofValues,
+      accept: combineInto,
+      state: this,
+    });
   }
 
-  /** For a value that is to be merged. */
-  admitValue(value: unknown): unknown {
-    this.intake += heapSize(value);
+  /** For a value that is to be merged. A number keeps no part of it. */
+  admitValue(value: unknown, isIntoNumber: boolean): unknown {
+    if (!isIntoNumber) this.intake += heapSize(value);
     return this.#copiesEveryValue ? this.#copyValue(value) : value;
   }
 
@@ -97,6 +107,7 @@ export class CombineTable implements KeyedTable {
   /** Gives a combiner to the key that the index has just taken in. */
   addEntry(key: unknown, first: unknown): void {
     const { create } = this.combine;
+    if (typeof key === "object") this.index.keys.set(this.combiners.length, this.#copyKey(key));
     const isNumber = typeof first === "number";
     if (!isNumber) this.intake += heapSize(first);
     // A key's first value may become its combiner, so that one is always the table's own.
@@ -108,7 +119,6 @@ export class CombineTable implements KeyedTable {
     const bytes = heapSize(key);
     this.#keyBytes += bytes;
     this.due -= bytes;
-    if (typeof key === "object") this.index.keys.set(at, this.#copyKey(key));
   }
 
   /** Each key with its combiner, in `order` or else as they came. */

@@ -1,4 +1,4 @@
-import { heapSize } from "../../values/size.js";
+import { heapSizeOfAll } from "../../values/size.js";
 import type { ValueList } from "../../values/value-list.js";
 
 /**
@@ -31,16 +31,9 @@ export class CombinerSizes {
   }
 
   measure(combiners: ValueList): void {
-    const bytes = sizeOfAll(combiners);
+    const bytes = heapSizeOfAll(combiners.numbers ?? combiners.items);
     if (this.#intake > 0) this.growth = Math.max(1, (bytes - this.#measured) / this.#intake);
     this.#measured = bytes;
     this.#intake = 0;
   }
-}
-
-function sizeOfAll({ numbers, items, length }: ValueList): number {
-  if (numbers) return numbers.byteLength;
-  let bytes = 0;
-  for (let at = 0; at < length; at++) bytes += heapSize(items[at]);
-  return bytes;
 }

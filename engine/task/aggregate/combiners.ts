@@ -1,4 +1,5 @@
 import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
+import type { FieldUse } from "../../plan/fields-used.js";
 import type { Aggregator } from "../../plan/operators.js";
 import { decodeBatch } from "../../values/codec.js";
 import { Copier } from "../../values/copy.js";
@@ -13,6 +14,8 @@ export interface Combine {
   readonly create: Create;
   readonly merge: Merge;
   readonly effects: Effects;
+  /** What `create` and `merge` use of a value. */
+  readonly ofValues?: FieldUse;
 }
 
 /** `values` takes in values, and `combiners` the results of doing so elsewhere. */
@@ -68,7 +71,8 @@ export async function restoreCombiners(context: RunningTask, aggregator: Aggrega
       const { fn, key, effects } = await context.restore<{ seqOp: Merge; combOp: Merge }>(aggregator.fn);
       const { seqOp, combOp } = fn;
       const zero = zeroMaker(aggregator.zero);
-      return from(`aggregate ${key}`, effects, (value) => seqOp(zero(), value), seqOp, combOp);
+      const { values, combiners } = from(`aggregate ${key}`, effects, (value) => seqOp(zero(), value), seqOp, combOp);
+      return { values: { ...values, ofValues: aggregator.ofValues }, combiners };
     }
   }
 }

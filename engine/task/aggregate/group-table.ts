@@ -1,10 +1,12 @@
+import { ColumnStore, type HeldValues } from "../../values/column-store.js";
 import { outOfLine } from "../../values/compile.js";
 import { KeyIndex } from "../../values/key-index.js";
 import { heapSize } from "../../values/size.js";
+import { type PairColumns, pairColumnsOf } from "../../values/tuple-columns.js";
 import { ValueList } from "../../values/value-list.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
-import type { Pair } from "../pairs.js";
+import { asPair, CHUNK_RECORDS, type Pair } from "../pairs.js";
 import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { KeyedTable } from "../spill/spilling.js";
 import type { RunningTask } from "../task-context.js";
@@ -13,12 +15,18 @@ import type { RunningTask } from "../task-context.js";
 class Log {
   readonly owners = new ValueList();
   readonly values = new ValueList();
+  /** In place of `values`, for an input that is still encoded. */
+  readonly stored = new ColumnStore();
+
+  get held(): HeldValues {
+    return this.stored.length > 0 ? this.stored : this.values;
+  }
 }
 
-/** One input's values by key: those of key `at` are `values[places[i]]`, for i from `starts[at]` to `starts[at + 1]`. */
+/** One input's values by key: those of the kth key are at `places[i]`, for i from `starts[k]` to `starts[k + 1]`. */
 export interface Groups {
-  readonly values: ArrayLike<unknown>;
-  readonly places: Int32Array;
+  readonly values: HeldValues;
+  readonly places: Uint32Array;
   readonly starts: Int32Array;
 }
 
@@ -65,21 +73,37 @@ export class GroupTable implements KeyedTable {
   insertAll(flow: Flow, input: number): void {
     this.#input = input;
     this.log = this.#logs[input];
-    flow.stable().run({ meter: this.meter, takesPairs: true, accept: append, state: this });
+    const batches = flow.encodedFor(this.meter);
+    if (batches) for (const batch of batches) this.#addColumns(pairColumnsOf(batch, asPair));
+    else flow.stable().run({ meter: this.meter, takesPairs: true, accept: append, state: this });
+  }
+
+  #addColumns({ keys, values }: PairColumns): void {
+    const { index, log } = this;
+    const keysBefore = index.keys.length;
+    log.owners.pushAll(index.addAll(keys));
+    for (let at = keysBefore; at < index.keys.length; at++) this.bytes += heapSize(index.keys.items[at]);
+    this.bytes += this.bytesEach * keys.length + log.stored.add(values);
+    if (this.bytes >= this.due) this.check();
   }
 
   forEach(visit: (at: number, value: unknown, input: number) => void): void {
-    for (const [input, { owners, values }] of this.#logs.entries()) {
-      for (let i = 0; i < owners.length; i++) visit(owners.items[i] as number, values.items[i], input);
+    for (const [input, { owners, held }] of this.#logs.entries()) {
+      for (let start = 0; start < owners.length; start += CHUNK_RECORDS) {
+        const positions = new Uint32Array(Math.min(CHUNK_RECORDS, owners.length - start)).map((_, i) => start + i);
+        const values = held.gather(positions);
+        for (let i = 0; i < values.length; i++) visit(owners.items[start + i] as number, values.at(i), input);
+      }
     }
   }
 
-  /** A counting sort of each input by key. */
-  groups(): Groups[] {
+  /** A counting sort of each input by key, with the keys in `order`. It leaves the table fit only for `clear`. */
+  groups(order: Uint32Array): Groups[] {
+    const ranks = ranksOf(order);
     return this.#logs.map((log) => {
       const owners = log.owners.numbers as Int32Array;
-      const starts = groupEnds(owners, this.index.keys.length);
-      return { values: log.values.items, places: placeFromEnds(owners, starts), starts };
+      const starts = groupEnds(owners, ranks);
+      return { values: log.held, places: placeFromEnds(owners, starts), starts };
     });
   }
 
@@ -97,8 +121,17 @@ export class GroupTable implements KeyedTable {
   });
 }
 
-function groupEnds(owners: Int32Array, keys: number): Int32Array {
-  const ends = new Int32Array(keys + 1);
+/** The inverse of a permutation. */
+function ranksOf(order: Uint32Array): Int32Array {
+  const ranks = new Int32Array(order.length);
+  for (let k = 0; k < order.length; k++) ranks[order[k]] = k;
+  return ranks;
+}
+
+/** Also turns each of the owners from a key's number into its rank. */
+function groupEnds(owners: Int32Array, ranks: Int32Array): Int32Array {
+  const ends = new Int32Array(ranks.length + 1);
+  for (let i = 0; i < owners.length; i++) owners[i] = ranks[owners[i]];
   for (let i = 0; i < owners.length; i++) ends[owners[i]]++;
   return runningTotals(ends);
 }
@@ -109,8 +142,8 @@ function runningTotals(counts: Int32Array): Int32Array {
 }
 
 /** Fills each group from its end, which leaves `ends` holding the starts. */
-function placeFromEnds(owners: Int32Array, ends: Int32Array): Int32Array {
-  const places = new Int32Array(owners.length);
+function placeFromEnds(owners: Int32Array, ends: Int32Array): Uint32Array {
+  const places = new Uint32Array(owners.length);
   for (let i = owners.length - 1; i >= 0; i--) places[--ends[owners[i]]] = i;
   return places;
 }

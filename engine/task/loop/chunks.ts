@@ -1,9 +1,10 @@
 // The forms in which records reach a fused loop. Each form writes the head of the loop, so a record that is held in
 // parts is built where it is used: it is then in the CPU's cache, and V8 may not allocate it at all.
 
+import type { HeldValues } from "../../values/column-store.js";
 import type { Items, ValueList } from "../../values/value-list.js";
 
-const GATHERED_RECORDS = 8192;
+export const GATHERED_RECORDS = 8192;
 
 export interface ChunkForm {
   /** Equal for forms that give the same source, and should share what V8 learns from running it. */
@@ -57,7 +58,7 @@ export function pairChunk(maker: string, keys: Items, values: Items, length: num
 export function* gatherPairs(
   maker: string,
   keys: ValueList,
-  values: ValueList,
+  values: HeldValues,
   order: Uint32Array,
 ): Generator<PairChunk> {
   for (let start = 0; start < order.length; start += GATHERED_RECORDS) {

@@ -1,5 +1,6 @@
 import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
-import { openVectorPool } from "../../closure/optimise/vector-pool.js";
+import { closeVectorPool, openVectorPool, reclaimVectors } from "../../closure/optimise/vector-pool.js";
+import type { FieldUse } from "../../plan/fields-used.js";
 import type { Step } from "../../plan/operators.js";
 import type { Batch } from "../../values/batch.js";
 import { isFull } from "../../values/batcher.js";
@@ -106,8 +107,8 @@ export class Flow {
     const input = effects.mutates ? this.owned(effects) : this;
     const copy = step.kind === "keyBy" ? new Copier(false).copy : undefined;
     const sharing = user ? sharingAfter(step.kind, effects, input.sharing) : input.sharing;
-    const reads = "reads" in step ? step.reads : undefined;
-    return input.#with({ kind: step.kind, meter, user, copy, reads }, sharing);
+    const { reads, times }: FieldUse = "fn" in step ? step : {};
+    return input.#with({ kind: step.kind, meter, user, copy, reads, times }, sharing);
   }
 
   /** The same records, for a consumer that changes them or makes one record of several. */
@@ -128,6 +129,10 @@ export class Flow {
     return new Copier(consumer.mutates || this.sharing === "volatile").copy;
   }
 
+  get endsInKeyBy(): boolean {
+    return this.steps.at(-1)?.kind === "keyBy";
+  }
+
   /** The same records, as the output of another RDD. */
   countedBy(meter: Meter): Flow {
     return this.#with({ kind: "same", meter }, this.sharing);
@@ -142,8 +147,14 @@ export class Flow {
 
   /** The batches, if the records are still encoded, and otherwise the records. The consumer writes to neither. */
   offered(consumer: Meter): OfferedRecords {
+    const batches = this.encodedFor(consumer);
+    return batches ? { batches } : { records: this.iterator(consumer) };
+  }
+
+  /** `encoded`, with the time between two batches charged to the consumer. */
+  encodedFor(consumer: Meter): Iterable<Batch> | undefined {
     const { encoded, context } = this;
-    if (!encoded) return { records: this.iterator(consumer) };
+    if (!encoded) return undefined;
     const { meter } = this.origin;
     function* metered(batches: Iterable<Batch>): Generator<Batch> {
       for (const batch of batches) {
@@ -154,7 +165,7 @@ export class Flow {
       }
       consumer.enter();
     }
-    return { batches: metered(encoded) };
+    return metered(encoded);
   }
 
   #with(bound: BoundStep, sharing: Sharing): Flow {
@@ -169,11 +180,11 @@ export class Flow {
     const loop = fuse(this.#spec(sink, false), this.context);
     this.origin.meter.enter();
     const pools = mayPoolVectors(this.steps, sink);
-    if (pools) this.context.onClose(() => openVectorPool(false));
+    if (pools) this.context.onClose(closeVectorPool);
     for (const chunk of this.#open(sink)) {
-      openVectorPool(pools && !isPulled(chunk));
+      if (pools && !isPulled(chunk)) openVectorPool();
       loop(chunk);
-      openVectorPool(false);
+      if (pools) reclaimVectors(sink.total?.());
     }
     sink.meter.enter();
   }
@@ -191,7 +202,8 @@ export class Flow {
     const { origin, steps, context } = this;
     // An attempt after a failure builds whole records, so that its error can show the one to blame.
     const needs = context.task.attemptNumber ? WHOLE_RECORDS : needsOf(steps, sink);
-    const seeingParts = [origin, ...steps.slice(0, leadingFilters(steps))];
+    const filters = leadingFilters(steps);
+    const seeingParts = [origin, ...steps.slice(0, steps[filters]?.kind === "keyBy" ? filters + 1 : filters)];
     const leftOut = (bytes: number): void => {
       for (const { meter } of seeingParts) meter.unreadBytes = bytes;
     };
@@ -253,8 +265,12 @@ export class Flow {
     })();
   }
 
-  #spec({ key = "", meter, takesPairs = false, accept, state }: Sink<unknown>, pauses: boolean): LoopSpec {
+  #spec({ key = "", meter, takesPairs = false, copiesKeys, accept, state }: Sink<unknown>, pauses: boolean): LoopSpec {
+    const sparesKeys = copiesKeys && this.endsInKeyBy;
+    const steps = sparesKeys
+      ? this.steps.with(-1, { ...(this.steps.at(-1) as BoundStep), copy: unchanged })
+      : this.steps;
     const { meter: origin, counted } = this.origin;
-    return { origin, counted, pauses, steps: this.steps, sink: { key, meter, takesPairs, accept, state } };
+    return { origin, counted, pauses, steps, sink: { key, meter, takesPairs, accept, state } };
   }
 }

@@ -1,6 +1,7 @@
 // Generates the one loop that takes a chunk of records through a run of steps and into a sink. Each loop is
 // compiled for its own functions, so every call in it has one target and can be inlined.
 
+import type { FieldUse, LastReader } from "../../plan/fields-used.js";
 import type { Step } from "../../plan/operators.js";
 import { compile, outOfLine } from "../../values/compile.js";
 import { checkIterable, refusePromise } from "../checks.js";
@@ -11,29 +12,27 @@ import type { RunningTask, UserFunction } from "../task-context.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
 import { leadingFilters } from "./needs.js";
 
-export interface BoundStep {
+export interface BoundStep extends FieldUse {
   readonly kind: Step["kind"] | "same" | "copy";
   readonly meter: Meter;
   readonly user?: UserFunction;
   /** For the steps that copy a record, or a key. */
   readonly copy?: (value: unknown) => unknown;
-  /** Given if its function does nothing with a record but read these fields. */
-  readonly reads?: readonly string[];
 }
 
 /** Where a loop's records go. */
-export interface Sink<State, Record = unknown> {
+export interface Sink<State, Record = unknown> extends LastReader {
   /** Tells apart the functions that `accept` calls, so that each has a loop of its own. */
   readonly key?: string;
   readonly meter: Meter;
   /** Whether a record that is no pair is refused. */
   readonly takesPairs?: boolean;
-  /** Given if it does nothing with a record but read these fields. */
-  readonly reads?: readonly string[];
+  /** Whether it copies each key that it keeps, so that a `keyBy` just before it need not copy them all. */
+  readonly copiesKeys?: boolean;
   /** Whether it neither changes a record nor keeps any part of one. */
   readonly onlyLooks?: boolean;
-  /** Whether it merges the records into a total that is then encoded, by a function that looks at no buffer. */
-  readonly onlyTotals?: boolean;
+  /** Given if it keeps nothing but this total, which is then encoded, and merges by a function that looks at no buffer. */
+  readonly total?: () => unknown;
   /**
    * Its source becomes part of each loop, so that what V8 learns of it in one does not slow another. So it may use
    * nothing but its arguments and globals. In a loop that can pause, true makes the loop yield the record.

@@ -1,6 +1,7 @@
 // How little of its input's records a loop can make do with.
 
-import { fieldsUsed } from "../../plan/fields-used.js";
+import { fieldsUsed, inputUseOf } from "../../plan/fields-used.js";
+import { instantsAreDates } from "../../values/instant.js";
 import { type Needs, WHOLE_RECORDS } from "../../values/shape-reader.js";
 import type { BoundStep, Sink } from "./fused-loop.js";
 
@@ -21,14 +22,16 @@ function onlyLooks(steps: readonly BoundStep[], sink: Sink<unknown>): boolean {
 
 /** Whether no function in the loop looks at a typed array's buffer, and the loop leaves only a total behind. */
 export function mayPoolVectors(steps: readonly BoundStep[], sink: Sink<unknown>): boolean {
-  return (sink.onlyTotals ?? false) && steps.every(({ user }) => !user?.effects.mutates);
+  return sink.total !== undefined && steps.every(({ user }) => !user?.effects.mutates);
 }
 
 export function needsOf(steps: readonly BoundStep[], sink: Sink<unknown>): Needs {
   const filters = steps.slice(0, leadingFilters(steps));
+  const { reads, times } = inputUseOf(steps, sink);
   const needs = {
     lends: onlyLooks(steps, sink),
-    fields: fieldsUsed(steps, sink.reads),
+    fields: reads ?? null,
+    times: times?.length && instantsAreDates() ? times : null,
     firstFields: filters.length > 0 ? fieldsUsed(filters, []) : null,
   };
   return needs.lends || needs.fields || needs.firstFields ? needs : WHOLE_RECORDS;

@@ -1,12 +1,14 @@
+import { ColumnStore } from "../../values/column-store.js";
 import { outOfLine } from "../../values/compile.js";
 import { compareKeys } from "../../values/key-order.js";
 import { sortedOrder } from "../../values/key-sort.js";
-import { heapSize } from "../../values/size.js";
+import { heapSize, heapSizeOfAll } from "../../values/size.js";
+import { type PairColumns, pairColumnsOf } from "../../values/tuple-columns.js";
 import { ValueList } from "../../values/value-list.js";
 import { gatherPairs, type PairChunk } from "../loop/chunks.js";
 import type { Flow } from "../loop/flow.js";
 import type { Meter } from "../metrics/meter.js";
-import type { Pair } from "../pairs.js";
+import { asPair, type Pair } from "../pairs.js";
 import { bytesUntilCheck, Reservation } from "../spill/reservation.js";
 import type { RunningTask } from "../task-context.js";
 import { Run } from "./runs.js";
@@ -23,7 +25,9 @@ export function* sortByKey(
   ascending: boolean,
 ): Generator<PairChunk | Pair[]> {
   const buffer = new SortBuffer(context, meter.rdd, ascending);
-  flow.stable().run({ meter, takesPairs: true, accept: append, state: buffer });
+  const batches = flow.encodedFor(meter);
+  if (batches) for (const batch of batches) buffer.addColumns(pairColumnsOf(batch, asPair));
+  else flow.stable().run({ meter, takesPairs: true, accept: append, state: buffer });
   if (buffer.runs.length === 0) {
     yield* buffer.sorted();
     buffer.clear();
@@ -69,6 +73,8 @@ class SortBuffer {
   readonly runs: Run[] = [];
   keys = new ValueList();
   values = new ValueList();
+  /** In place of `values`, for an input that is still encoded. */
+  #stored = new ColumnStore();
   readonly sizeOf = heapSize;
   /** What a pair of numbers takes, with the arrays that sort it. */
   readonly bytesEach = 40;
@@ -85,8 +91,16 @@ class SortBuffer {
     this.#reservation = new Reservation(context, rdd);
   }
 
+  addColumns({ keys, values }: PairColumns): void {
+    this.keys.pushAll(keys);
+    this.bytes += this.bytesEach * keys.length + this.#stored.add(values);
+    if (Array.isArray(keys)) this.bytes += heapSizeOfAll(keys);
+    if (this.bytes >= this.due) this.check();
+  }
+
   sorted(): Iterable<PairChunk> {
-    return gatherPairs("sort", this.keys, this.values, sortedOrder(this.keys, this.ascending));
+    const values = this.#stored.length > 0 ? this.#stored : this.values;
+    return gatherPairs("sort", this.keys, values, sortedOrder(this.keys, this.ascending));
   }
 
   spill(): void {
@@ -97,6 +111,7 @@ class SortBuffer {
   clear(): void {
     this.keys = new ValueList();
     this.values = new ValueList();
+    this.#stored = new ColumnStore();
     this.bytes = 0;
     this.#reservation.release();
   }

@@ -38,13 +38,19 @@ function printTimes(title: string, names: string[], run: Run) {
 }
 
 function printGrowth(side: Side, names: string[], small: Results, large: Results) {
+  const growth = (name: string, measure: "ms" | "peakBytes") => large[name][measure] / small[name][measure];
   table(
     names.map((name) => ({
       [`${TITLES[side]}, with ten times the flights`]: name,
-      Time: times(large[name].ms / small[name].ms),
+      Time: times(growth(name, "ms")),
       "Peak memory": `${megabytes(small[name].peakBytes)} to ${megabytes(large[name].peakBytes)}`,
     })),
   );
+  const [time, memory] = (["ms", "peakBytes"] as const).map((measure) => {
+    const worst = names.reduce((a, b) => (growth(b, measure) > growth(a, measure) ? b : a));
+    return `${times(growth(worst, measure))}, in ${worst}`;
+  });
+  console.log(`${TITLES[side]}: time grows at most ${time}, and memory at most ${memory}.\n`);
 }
 
 /** `choices` may name workloads, sides and sizes. Of a kind that it does not name, all are run. */

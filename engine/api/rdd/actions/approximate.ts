@@ -9,7 +9,7 @@ import { type BoundedDouble, estimateMean, estimateTotal } from "../numeric/boun
 import { addToMoments, type Moments, NO_MOMENTS, type StatCounter, statsOf } from "../numeric/stat-counter.js";
 import type { ActionRun } from "./action-run.js";
 import { type Counted, countRequest, mergeByKey } from "./by-key.js";
-import { foldRequest } from "./reduce.js";
+import { engineFoldRequest } from "./reduce.js";
 
 export interface Approximation {
   readonly timeoutMs: number;
@@ -46,7 +46,7 @@ export async function countEachApprox<K>(
 }
 
 async function statsInTime(run: ActionRun, limits: Approximation): Promise<StatCounter[]> {
-  const parts = await finishedInTime<Moments>(run, limits, foldRequest(run, NO_MOMENTS, addToMoments));
+  const parts = await finishedInTime<Moments>(run, limits, engineFoldRequest(run, NO_MOMENTS, addToMoments));
   return parts.flat().map(statsOf);
 }
 

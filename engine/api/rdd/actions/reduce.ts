@@ -13,6 +13,8 @@ import type { Merge } from "../types.js";
 import type { ActionRun } from "./action-run.js";
 import { onDriver } from "./on-driver.js";
 
+type FoldRequest = JobRequest & { action: Extract<Action, { kind: "fold" }> };
+
 export async function reduce<T>(run: ActionRun, f: Merge<T>, depth = 1): Promise<T> {
   const merge = captureMerge(f, run.action);
   const mergeHere = onDriver(f, run.action);
@@ -28,7 +30,29 @@ export async function aggregate<T, U>(
   combOp: Merge<U>,
   depth = 1,
 ): Promise<U> {
+  return aggregateBy(run, foldRequest(run, zero, seqOp), combOp, depth);
+}
+
+/** `aggregate` with the engine's own functions. */
+export function aggregateInEngine<U>(
+  run: ActionRun,
+  zero: U,
+  seqOp: (total: U, record: never) => U,
+  combOp: Merge<U>,
+): Promise<U> {
+  return aggregateBy(run, engineFoldRequest(run, zero, seqOp), combOp, 1);
+}
+
+/**
+ * For a function of the engine's whose totals are plain data. Its module is kept out of the job's classes, since a task
+ * takes every function of a job that has a module there to do anything to its records.
+ */
+export function engineFoldRequest(run: ActionRun, zero: unknown, seqOp: unknown): FoldRequest {
   const request = foldRequest(run, zero, seqOp);
+  return { ...request, shipped: request.shipped?.map((part) => ({ ...part, classes: [] })) };
+}
+
+async function aggregateBy<U>(run: ActionRun, request: FoldRequest, combOp: Merge<U>, depth: number): Promise<U> {
   const merge = captureMerge(combOp, run.action);
   const mergeHere = onDriver(combOp, run.action);
   const start = decodeBatch(request.action.zero)[0] as U;
@@ -36,14 +60,10 @@ export async function aggregate<T, U>(
   return partials.reduce((a, b) => mergeHere(a, b), start);
 }
 
-export function foldRequest(
-  run: ActionRun,
-  zero: unknown,
-  seqOp: unknown,
-): JobRequest & { action: Extract<Action, { kind: "fold" }> } {
+function foldRequest(run: ActionRun, zero: unknown, seqOp: unknown): FoldRequest {
   const captured = captureMerge(seqOp, run.action);
   const encoded = encode([zero]);
-  const action = { kind: "fold", fn: captured.closure.id, zero: encoded.result, reads: fieldsRead(seqOp, 1) } as const;
+  const action = { kind: "fold", fn: captured.closure.id, zero: encoded.result, ...fieldsRead(seqOp, 1) } as const;
   return { action, shipped: [captured, encoded] };
 }
 

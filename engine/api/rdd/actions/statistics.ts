@@ -5,14 +5,14 @@ import { addToHistogram } from "../numeric/histogram.js";
 import { addToMoments, mergeMoments, NO_MOMENTS, type StatCounter, statsOf } from "../numeric/stat-counter.js";
 import { addToSum, mergeSums, NO_SUM, totalOf } from "../numeric/sum.js";
 import type { ActionRun } from "./action-run.js";
-import { aggregate } from "./reduce.js";
+import { aggregateInEngine } from "./reduce.js";
 
 export async function sum(run: ActionRun): Promise<number> {
-  return totalOf(await aggregate(run, NO_SUM, addToSum, mergeSums));
+  return totalOf(await aggregateInEngine(run, NO_SUM, addToSum, mergeSums));
 }
 
 export async function stats(run: ActionRun): Promise<StatCounter> {
-  return statsOf(await aggregate(run, NO_MOMENTS, addToMoments, mergeMoments));
+  return statsOf(await aggregateInEngine(run, NO_MOMENTS, addToMoments, mergeMoments));
 }
 
 export async function evenHistogram(run: ActionRun, buckets: number): Promise<[edges: number[], counts: number[]]> {
@@ -30,7 +30,7 @@ export function countBetween(run: ActionRun, edges: readonly number[]): Promise<
   if (edges.length < 2 || edges.some((edge, i) => i > 0 && !(edge >= edges[i - 1]))) {
     throw new RangeError("histogram needs at least two edges, in ascending order");
   }
-  return aggregate(
+  return aggregateInEngine(
     run,
     new Array<number>(edges.length - 1).fill(0),
     (counts, record) => addToHistogram(counts, edges, record),

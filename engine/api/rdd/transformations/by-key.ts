@@ -1,5 +1,6 @@
 // The transformations that place and merge pairs by key. A parent that is already placed so is not shuffled.
 
+import { fieldsRead } from "../../../closure/optimise/fields-read.js";
 import type { Lineage } from "../../../lineage/lineage.js";
 import { choosePartitioner, type Partitioning, samePartitioner } from "../../../lineage/partitioner.js";
 import type { Aggregator } from "../../../plan/operators.js";
@@ -38,7 +39,8 @@ export function aggregateByKey(
 ): Lineage {
   const captured = captureFunctions(functions, name);
   const encoded = encode([zero]);
-  const aggregator: Aggregator = { kind: "aggregate", fn: captured.closure.id, zero: encoded.result };
+  const ofValues = fieldsRead(functions.seqOp, 1);
+  const aggregator: Aggregator = { kind: "aggregate", fn: captured.closure.id, zero: encoded.result, ofValues };
   return aggregateWith(name, parent, choosePartitioner(partitioning, [parent]), aggregator, [captured, encoded]);
 }
 

@@ -69,11 +69,10 @@ type UserStep = Extract<Step, { fn: number }>["kind"];
 /** Applies the user's function to one record at a time. */
 export function step(parent: Lineage, kind: UserStep, fn: unknown, name: string = kind): Lineage {
   const captured = captureFunction(fn, name, { arity: 1 });
-  const reads = kind === "map" || kind === "filter" || kind === "flatMap" ? fieldsRead(fn) : undefined;
   return pipe(
     name,
     [{ parent }],
-    { kind: "step", step: { kind, fn: captured.closure.id, reads } },
+    { kind: "step", step: { kind, fn: captured.closure.id, ...fieldsRead(fn) } },
     {
       shipped: [captured],
       internal: name === "sortBy" || undefined,
