@@ -22,6 +22,9 @@ import { type JobToReuse, ReusingJob } from "./reusing-job.js";
 const MOST_AUTOMATIC_CACHES = 24;
 
 /** The ids of the RDDs or DataFrames that a running job uses. */
+/** A loop unpersists an RDD in each round, and must not walk its whole lineage each time. */
+const MOST_STEPS_FORGOTTEN = 32;
+
 type Used = { has(id: number): boolean };
 
 export class Reuse {
@@ -149,7 +152,8 @@ export class Reuse {
       // Its next job reports that it would mix two versions of a file.
       return;
     }
-    this.automatic.forget(ancestry([lineage]).map((node) => fingerprintOf(node).digest));
+    const near = ancestry([lineage], ({ depth }) => depth <= lineage.depth - MOST_STEPS_FORGOTTEN);
+    this.automatic.forget(near.map((node) => fingerprintOf(node).digest));
     const { digest } = fingerprintOf(lineage);
     this.driver.nameVariables();
     for (const cache of catalog.holding(digest)) {

@@ -7,7 +7,7 @@ import { closureCount } from "../../closure/format.js";
 import { localsOf, signatureOf, variablesStandingFor } from "../../closure/signature.js";
 import type { ActionCall } from "../../lineage/context.js";
 import type { Lineage, Shipped } from "../../lineage/lineage.js";
-import type { Maker, Run } from "./runs.js";
+import { keyOfSite, type Maker, type Run } from "./runs.js";
 
 export interface ChangedCapture {
   readonly name: string;
@@ -29,7 +29,7 @@ interface Copier {
 }
 
 const pathOf = ({ keys }: CapturedVariable): string => keys.join(".");
-const isPowerOfTwo = (count: number): boolean => (count & (count - 1)) === 0;
+export const isPowerOfTwo = (count: number): boolean => (count & (count - 1)) === 0;
 
 function shippedFor({ recipe }: Lineage): Shipped[] {
   return [...(recipe.shipped ?? []), ...recipe.edges.flatMap(({ shuffle }) => shuffle?.shipped ?? [])];
@@ -76,8 +76,7 @@ export class Captures {
   noteAction(node: Lineage, call: ActionCall, run: Run): void {
     const copier = this.#copiers.get(node);
     if (copier?.run !== run || copier.maker.latest !== node.id || copier.moved) return;
-    const { line, column, file } = call.site;
-    const key = `${line}:${column}:${file}`;
+    const key = keyOfSite(call.site);
     const before = copier.actions.get(key);
     if (before?.last.deref() === call) return;
     const count = (before?.count ?? 0) + 1;

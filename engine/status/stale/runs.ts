@@ -7,6 +7,8 @@ import type { Lineage } from "../../lineage/lineage.js";
 
 const REPEATS = /Function|^(For|While|DoWhile)/;
 
+export const keyOfSite = ({ file, line, column }: CallSite): string => `${line}:${column}:${file}`;
+
 /** One call in the user's code, during one run of a cell. */
 export interface Maker {
   /** The last RDD that it made. */
@@ -24,6 +26,7 @@ export class Run {
   readonly atEnd = new Map<string, string>();
   readonly #code: { readonly firstLine: number; readonly code: string }[] = [];
   readonly #makers = new Map<string, Maker>();
+  readonly #jobCounts = new Map<string, number>();
   #straightCalls: Set<string> | undefined;
 
   constructor(
@@ -37,8 +40,15 @@ export class Run {
     this.#straightCalls = undefined;
   }
 
-  makerAt({ file, line, column }: CallSite): Maker {
-    const key = `${line}:${column}:${file}`;
+  /** How many times this has been called for the site. */
+  countJobAt(site: CallSite): number {
+    const count = (this.#jobCounts.get(keyOfSite(site)) ?? 0) + 1;
+    this.#jobCounts.set(keyOfSite(site), count);
+    return count;
+  }
+
+  makerAt(site: CallSite): Maker {
+    const key = keyOfSite(site);
     const maker = this.#makers.get(key) ?? { latest: -1, locals: [] };
     this.#makers.set(key, maker);
     return maker;

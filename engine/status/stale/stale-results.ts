@@ -7,11 +7,12 @@ import { fingerprintOf } from "../../lineage/fingerprint/index.js";
 import type { Lineage } from "../../lineage/lineage.js";
 import type { EventBus } from "../../plan/event-bus.js";
 import type { EventOf } from "../../plan/events.js";
-import { Captures } from "./captures.js";
+import { Captures, isPowerOfTwo } from "./captures.js";
 import { Holders, type Holding } from "./holders.js";
 import { Run } from "./runs.js";
 
 const MOST_NAMED = 3;
+const LONG_LINEAGE = 128;
 const READS_VIEWS = ["sql", "table"];
 const FOLLOWED = ["cellStarted", "cellCompiled", "cellEnded", "rddCreated"] as const;
 
@@ -68,7 +69,8 @@ export class StaleResults {
   /** For the start of each job. Says in the cell if its result is out of date. */
   review(root: Lineage, call: ActionCall): void {
     const run = this.#run;
-    if (!run) return;
+    // A loop's lineage grows with each job, so a long one is looked at less and less often.
+    if (!run || (root.depth > LONG_LINEAGE && !isPowerOfTwo(run.countJobAt(call.site)))) return;
     if (this.#hasNewRdds) this.#holders.update(this.host.holdings(), run);
     this.#hasNewRdds = false;
     this.#captures.forgetValues();
