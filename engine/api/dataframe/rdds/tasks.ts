@@ -1,6 +1,7 @@
 // What executors do with chunks. They load this file, so it imports none of the analyzer.
 
 import { randomUUID } from "node:crypto";
+import { dirname } from "node:path";
 import { inspect } from "node:util";
 import { type Chunk, makeChunk, openChunk } from "../../../backends/rows/chunk.js";
 import {
@@ -55,6 +56,14 @@ export function chunksOf(slices: Iterable<RowSlice>): Iterable<Chunk> {
 
 /** Each attempt at a task has a file of its own. */
 function newFile(directory: string): ChunkFileWriter {
+  // Creating the file would make the exchange folder on this host's own disk, where no other could read it.
+  const exchange = dirname(directory);
+  if (!runningTask().environment.fileSystem.status(exchange)) {
+    throw new Error(
+      `An executor cannot find ${exchange}, through which rows pass between SQL and Node. ` +
+        "On a cluster, set spark.sql.warehouse.dir to a place that all hosts share.",
+    );
+  }
   return new ChunkFileWriter(taskFiles(), `${directory}/${randomUUID()}`);
 }
 

@@ -4,10 +4,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.ExecutorLossReason;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerExecutorMetricsUpdate;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend;
 
 /**
  * Replaces an executor whose heartbeats have stopped, for which Spark would wait two to three minutes. It counts the
@@ -65,7 +67,15 @@ final class ExecutorWatch extends SparkListener {
       boolean counted = silences.replace(entry.getKey(), seconds, seconds.intValue() + 1);
       if (!counted || seconds.intValue() <= limit) continue;
       silences.remove(entry.getKey());
-      sc.killAndReplaceExecutor((String) entry.getKey());
+      replace((String) entry.getKey());
     }
+  }
+
+  /** A host that is cut off never confirms the kill, so the scheduler is told of the loss as well. */
+  private void replace(String executor) {
+    sc.killAndReplaceExecutor(executor);
+    if (!(sc.schedulerBackend() instanceof CoarseGrainedSchedulerBackend)) return;
+    ExecutorLossReason reason = new ExecutorLossReason("gave no sign of life for " + limit + " s");
+    ((CoarseGrainedSchedulerBackend) sc.schedulerBackend()).removeExecutor(executor, reason);
   }
 }
