@@ -70,6 +70,12 @@ function executorMemoryFor(conf: Conf): string {
   return conf.isEmbedded ? `${defaultExecutorMemory(thisMachine(), conf.executors) / MIB}m` : "1g";
 }
 
+/** Spark does not release an idle executor that holds a block, so a cache that nobody asked for would keep it. */
+function cachePolicyFor(conf: Conf): string {
+  const isDynamic = !conf.isEmbedded && conf.get("spark.dynamicAllocation.enabled")?.toLowerCase() === "true";
+  return isDynamic && !conf.get("spark.dynamicAllocation.cachedExecutorIdleTimeout") ? "manual" : "auto";
+}
+
 export const SETTINGS = {
   "spark.master": {
     help: "local or local[N] runs on this machine; anything else names an Apache Spark cluster",
@@ -144,7 +150,7 @@ export const SETTINGS = {
   },
   "kindling.cache": {
     help: "auto reuses and caches repeated work unasked, and evicts by cost; manual follows Spark's rules exactly",
-    fallback: () => "auto",
+    fallback: cachePolicyFor,
     parse: (text: string) => parseChoice(text, ["auto", "manual"]),
     live: true,
   },

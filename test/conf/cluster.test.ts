@@ -87,3 +87,11 @@ test("a cluster may have no executors or thousands, and one machine may not", ()
     expect(() => new Conf({ "spark.executor.instances": count })).toThrow("from 1 to 1024");
   }
 });
+
+test("work is not cached unasked where that would keep an idle executor for good", () => {
+  const dynamic = new Conf({ "spark.master": "yarn", "spark.dynamicAllocation.enabled": true });
+  expect(dynamic.reusesWork).toBe(false);
+  expect(dynamic.with({ "kindling.cache": "auto" }).reusesWork).toBe(true);
+  expect(dynamic.with({ "spark.dynamicAllocation.cachedExecutorIdleTimeout": "10min" }).reusesWork).toBe(true);
+  expect(dynamic.with({ "spark.master": "local" }).reusesWork).toBe(true);
+});
