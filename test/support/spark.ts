@@ -30,7 +30,7 @@ export interface SparkCluster {
 }
 
 /** Gives the first match in a daemon's log, or throws with the log if the daemon ends first. */
-function logged(daemon: ChildProcess, pattern: RegExp) {
+export function logged(daemon: ChildProcess, pattern: RegExp) {
   const log: string[] = [];
   return new Promise<RegExpExecArray>((resolve, reject) => {
     for (const input of [daemon.stdout, daemon.stderr]) {
@@ -40,7 +40,7 @@ function logged(daemon: ChildProcess, pattern: RegExp) {
         if (match) resolve(match);
       });
     }
-    daemon.on("error", reject).on("close", () => reject(new Error(`A Spark daemon ended:\n${log.join("\n")}`)));
+    daemon.on("error", reject).on("close", () => reject(new Error(`A daemon ended:\n${log.join("\n")}`)));
   });
 }
 
