@@ -17,7 +17,7 @@ export interface Column<Row> {
 
 /** A longer word in the first column, which names the row, is cut, since it cannot wrap. */
 const MAX_WORD_WIDTH = 90;
-const CELL_STYLE = "padding:3px;max-width:none";
+const CELL_STYLE = "padding:3px 4px;max-width:none";
 
 function textTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
   const cells = [columns.map(({ name }) => name), ...rows.map((row) => columns.map((column) => column.value(row)))];
@@ -52,7 +52,7 @@ export function tableBundle<Row>(columns: readonly Column<Row>[], rows: readonly
     return `<td style="${styleOf(column)}${wrapping}${warning}"${title}>${isName ? escapeOutput(shown) : breakable(shown, column)}</td>`;
   };
   const body = rows.map((row) => `<tr>${columns.map((column) => cell(column, row)).join("")}</tr>`);
-  const style = "width:100%;max-width:720px;margin-left:0;table-layout:auto;font-size:11px";
+  const style = "width:100%;max-width:720px;margin-left:0;table-layout:auto;font:11px sans-serif";
   const table = `<table style="${style}"><thead><tr>${head.join("")}</tr></thead><tbody>${body.join("")}</tbody></table>`;
   return {
     "text/html": table + (more > 0 ? `<div style="font-size:11px;${MUTED_STYLE}">${andMore(more)}</div>` : ""),

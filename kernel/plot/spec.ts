@@ -67,6 +67,8 @@ export function specOf(figure: Figure, title = figure.title, text?: string): Plo
     width: WIDTH,
     height: Math.max(HEIGHT, 120 + ROW_HEIGHT * rowsOfLabels) + ROW_HEIGHT * notes.length,
     autosize: { type: "fit", contains: "padding" },
+    // The last label of an axis may stand out beyond the plot.
+    padding: { left: 5, top: 5, right: 15, bottom: 5 },
     usermeta: SHOWN_AS_SVG,
     data: { values: figure.marks.map(datumOf) },
     mark: { ...markOf(figure), tooltip: { expr: tooltipOf(guides) }, aria: false },
@@ -100,7 +102,7 @@ function encodingOf(name: ChannelName, guide: Guide, figure: Figure): Spec {
   const field = { field: name, type, ...(labels ? { sort: null } : {}) };
   if (name === "color") return colorEncoding(field, scale, guide, figure);
 
-  const axis = { title, labelFlush: false, ...ticksOf(name, guide) };
+  const axis = { title, labelFlush: false, gridOpacity: 0.5, ...ticksOf(name, guide) };
   if (guide.isBinned && figure.mark !== "line") {
     return { [name]: { ...field, bin: "binned", scale, axis }, [`${name}2`]: { field: `${name}2` } };
   }

@@ -21,9 +21,10 @@ const LONGEST_TYPE = 20;
 const HEIGHTS = "▁▂▃▄▅▆▇█";
 const EMPTY_BAR = "_";
 const BAR_PIXELS = 20;
-const HISTOGRAM_STYLE = "display:inline-block;margin-top:3px;line-height:0;white-space:nowrap";
-const BAR_STYLE = "display:inline-block;width:6px;margin-right:1px;font-size:0;vertical-align:bottom";
-/** A profile with two columns of times then fits a window of 1,000 pixels. */
+const HISTOGRAM_STYLE =
+  "display:inline-block;margin-top:3px;line-height:0;white-space:nowrap;vertical-align:text-bottom";
+const BAR_STYLE = "display:inline-block;width:5px;margin-right:1px;font-size:0;vertical-align:bottom";
+/** A profile with a column of times then fits a window of 1,000 pixels. */
 const FONT_PIXELS = 11.5;
 
 /** A line of a cell: a value, which is the user's text, and a remark of ours. */
@@ -78,7 +79,7 @@ function histogramOf({ bars, step }: ColumnProfile): Line[] {
   const highest = Math.max(...bars);
   const shares = bars.map((rows) => rows / highest);
   const html = `<span style="${HISTOGRAM_STYLE}">${shares.map(barHtml).join("")}</span>`;
-  return [{ value: shares.map(barText).join(""), html, remark: step ? `bins of ${step}` : "commonest first" }];
+  return [{ value: shares.map(barText).join(""), html, remark: step ? `bins of ${step}` : `top ${bars.length}` }];
 }
 
 function commonestOf(column: ColumnProfile, rows: number): Line[] {
