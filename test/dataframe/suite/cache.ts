@@ -46,7 +46,8 @@ export function cacheSuite(session, folder) {
       const { hits, misses, numPartitions } = cacheOf(spark, df);
       expect([hits, misses]).toEqual([numPartitions, numPartitions]);
       const equal = spark.sql("SELECT id AS n FROM range(50) WHERE id % 5 = 0");
-      expect([await equal.count(), equal.storageLevel]).toEqual([10, StorageLevel.MEMORY_AND_DISK]);
+      // Another count could be answered with the kept result of the first.
+      expect([(await equal.collect()).length, equal.storageLevel]).toEqual([10, StorageLevel.MEMORY_AND_DISK]);
       await spark.sql("SELECT current_timestamp() AS at").count();
       expect([cacheOf(spark, df).hits, cacheOf(spark, clock).hits]).toEqual([2 * numPartitions, 0]);
     });
