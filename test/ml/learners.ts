@@ -44,10 +44,11 @@ export function learnerTests(session) {
     "%s learns the same from vectors and from a DataFrame, and applies to each",
     async (name, { learn, apply, outputs }) => {
       const { sc, spark } = session();
-      // More partitions than the driver merges itself, and some of them empty.
+      // Some partitions are empty, and PCA has more than the driver merges itself.
       const vectors = sc.parallelize(points, 2).union(sc.parallelize([], name === "PCA" ? 17 : 1));
       const frame = spark.createDataFrame(rows);
-      const model = await learn(vectors);
+      const model = await learn(vectors.cache());
+      await vectors.unpersist();
       const named = await learn(frame, { columns: COLUMNS });
       expect({ ...named }).toEqual({ ...near(model, 6), columns: COLUMNS });
 

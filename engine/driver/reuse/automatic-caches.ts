@@ -35,6 +35,8 @@ export class AutomaticCaches {
   readonly #work = new LRUCache<string, Work>({ max: MOST_REMEMBERED });
   /** The latest automatic cache of what each variable held. */
   readonly #byVariable = new LRUCache<string, Cache>({ max: MOST_NAMES });
+  /** RDDs that a library makes for one call, such as a learner's passes. They count as new work, and get no cache. */
+  readonly exempt = new WeakSet<Lineage>();
 
   constructor(
     private readonly driver: Driver,
@@ -53,7 +55,7 @@ export class AutomaticCaches {
     const { driver } = this;
     const isRepeated = (node: Lineage): boolean => {
       const work = this.#workOf(node);
-      return work !== undefined && work.lastCall.deref() !== call;
+      return work !== undefined && work.lastCall.deref() !== call && !this.exempt.has(node);
     };
     const repeated = new Set(computed.filter(isRepeated));
     if (repeated.size === 0 && this.#byVariable.size === 0) return [];

@@ -1,5 +1,6 @@
 // Every pass of k-means gives each point to its nearest centre. So runs that are at different steps can share one.
 
+import { sum } from "../../../util/collections.js";
 import { seededRandom } from "../../../values/random.js";
 import type { RDD } from "../../rdd/rdd.js";
 import { type PointBlock, pointAt } from "../data/blocks.js";
@@ -84,9 +85,9 @@ function mergeAnswers(a: Answer, b: Answer, farthest: number | undefined): Answe
 /** One job. Null if there are no points. */
 export async function ask(blocks: RDD<PointBlock>, questions: readonly Question[]): Promise<Answer[] | null> {
   const farthest = questions.map((question) => question.farthest);
-  const answers = await summarize(blocks, answerAll, questions, (a, b) =>
-    a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i])),
-  );
+  const merge = (a: Answer[], b: Answer[]): Answer[] => a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i]));
+  const bytes = sum(questions, ({ centers }) => centers.numbers.byteLength);
+  const answers = await summarize(blocks, answerAll, questions, merge, bytes);
   if (answers?.some(({ cost }) => !Number.isFinite(cost))) throw overflowError("KMeans");
   return answers;
 }

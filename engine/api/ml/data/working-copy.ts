@@ -111,6 +111,7 @@ export async function withWorkingCopy<T>(
     const prepare = source.records.getStorageLevel().isValid ? fromPersisted : fromUnpersisted;
     return await learn(await prepare(source, keep));
   } finally {
-    await Promise.all(copies.map((copy) => copy.unpersist()));
+    // With a call site this would be the user's `unpersist`, after which reuse forgets what the records cost.
+    await Promise.all(copies.map(({ id, context }) => context.driver.catalog.unpersist(id, null)));
   }
 }

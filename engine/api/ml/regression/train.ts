@@ -47,7 +47,7 @@ class Problem {
 
   async evaluate(position: Float64Array): Promise<Evaluation> {
     const line = this.lineAt(position);
-    const total = await summarize(this.blocks, logLossOf, line, addLogLosses);
+    const total = await summarize(this.blocks, logLossOf, line, addLogLosses, line.weights.byteLength);
     const { loss, byWeights, byBias } = total as LogLoss;
     const slopes = byWeights.map((sum, j) => sum / this.#count + this.regParam * line.weights[j]);
     return {
