@@ -6,10 +6,11 @@ import { seededRandom } from "#engine/values/random.js";
 import { here, type Results, runCells, runPeer, submitToSpark, withKernel } from "./measure.js";
 import { checkAgreement, ms, table, times } from "./report.js";
 
+/** Kindling reads long arrays of even length where they are cached, and copies all others first. */
 const SIZES = [
   { dimension: 2, count: 1_000_000 },
   { dimension: 10, count: 500_000 },
-  { dimension: 50, count: 200_000 },
+  { dimension: 51, count: 200_000 },
   { dimension: 300, count: 50_000 },
 ];
 const KS = [3, 20, 200];

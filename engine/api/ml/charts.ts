@@ -52,7 +52,7 @@ function spreads({ mean, std, columns }: StandardScalerModel): View {
     low: mean[j] - std[j],
     high: mean[j] + std[j],
   }));
-  const x = { type: "quantitative", title: "Mean, and one standard deviation to each side" };
+  const x = { type: "quantitative", title: "Mean, and one standard deviation to each side", axis: { tickCount: 6 } };
   const tooltip = ["mean", "std"].map((field) => ({ field, type: "quantitative", format: ".6~g" }));
   return {
     subtitle,
@@ -105,7 +105,7 @@ export function chartOfModel(model: Model): object {
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v5.json",
     title: subtitle ? { text: String(model), subtitle } : String(model),
-    width: 420,
+    width: 400,
     ...view,
   };
 }
