@@ -38,10 +38,7 @@ export async function applyOperator(
   const halves = (pairs: Chunks, sharing: Sharing, kind: "keys" | "values"): Promise<Flow> =>
     Flow.ofInterim(context, meter, pairs, sharing).through({ kind }, meter);
   const withKeys = (accepts: (key: unknown) => boolean): Flow =>
-    records(
-      sample(input.records(meter), (record) => Number(accepts(keyOf(record)))),
-      stableSharing,
-    );
+    input.throughOwn("filter", meter, "withKeys", (record) => accepts(keyOf(record)));
   switch (operator.kind) {
     case "step":
       return input.through(operator.step, meter);
@@ -73,12 +70,16 @@ export async function applyOperator(
       const bounds = sliceBounds(operator.length, numPartitions, partition);
       return chunks(range(operator.start, operator.step, ...bounds), "own");
     }
-    case "number":
-      return records(number(input.records(meter), operator.starts[partition], operator.stride), stableSharing);
+    case "number": {
+      const { starts, stride } = operator;
+      let count = 0;
+      return input.throughOwn("map", meter, "number", (record) => [record, starts[partition] + stride * count++]);
+    }
     case "sample": {
       const sampler = await restoreSampler(context, operator.sampling, seededRandom(operator.seed, partition));
-      const sharing = mayRepeat(operator.sampling) ? "shared" : stableSharing;
-      return records(sample(input.records(meter), sampler), sharing);
+      if (mayRepeat(operator.sampling)) return records(sample(input.records(meter), sampler), "shared");
+      const use = operator.sampling.kind === "range" ? { reads: [] } : {};
+      return input.throughOwn("filter", meter, `sample ${operator.sampling.kind}`, sampler, use);
     }
     case "keyRange": {
       const [lower, upper] = decodeBatch(operator.bounds);
@@ -134,12 +135,18 @@ function apart(inputs: readonly Flow[]): Flow[] {
 }
 
 export function concat(context: RunningTask, meter: Meter, flows: readonly Flow[]): Flow {
+  const encoded = flows.map((flow) => flow.encodedFor(meter));
+  if (encoded.every((batches) => batches !== undefined)) return Flow.ofBatches(context, meter, inTurn(encoded));
   if (flows.length === 1) return flows[0].countedBy(meter);
   const stable = flows.map((flow) => flow.stable());
   function* all(): Generator<unknown> {
     for (const flow of stable) yield* flow.records(meter);
   }
   return Flow.ofRecords(context, meter, all(), worstOf(stable.map((flow) => flow.sharing)));
+}
+
+function* inTurn<T>(lists: readonly Iterable<T>[]): Generator<T> {
+  for (const list of lists) yield* list;
 }
 
 function* glom(records: Iterable<unknown>): Generator<unknown[]> {
@@ -162,9 +169,4 @@ function* range(first: number, step: number, start: number, end: number): Genera
     for (let i = 0; i < chunk.length; i++) chunk[i] = first + step * at++;
     yield chunk;
   }
-}
-
-function* number(records: Iterable<unknown>, start: number, stride: number): Generator<Pair> {
-  let count = 0;
-  for (const record of records) yield [record, start + stride * count++];
 }

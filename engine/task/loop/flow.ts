@@ -29,6 +29,9 @@ export type { Chunks };
 
 export type OfferedRecords = { readonly batches: Iterable<Batch> } | { readonly records: Iterable<unknown> };
 
+/** The effects of a function that may give its argument as a part of its result. */
+const HANDS_ON: Effects = { ...NO_EFFECTS, givesNew: false, absorbs: false };
+
 const unchanged = (value: unknown): unknown => value;
 
 function notePulled(record: unknown, context: RunningTask): boolean {
@@ -109,6 +112,17 @@ export class Flow {
     const sharing = user ? sharingAfter(step.kind, effects, input.sharing) : input.sharing;
     const { reads, times }: FieldUse = "fn" in step ? step : {};
     return input.#with({ kind: step.kind, meter, user, copy, reads, times }, sharing);
+  }
+
+  /** A step of the engine's own, which changes no record and keeps none. `key` is equal for the same code. */
+  throughOwn(
+    kind: "map" | "filter",
+    meter: Meter,
+    key: string,
+    fn: (record: unknown) => unknown,
+    use?: FieldUse,
+  ): Flow {
+    return this.#with({ kind, meter, user: { fn, key, effects: HANDS_ON }, ...use }, this.sharing);
   }
 
   /** The same records, for a consumer that changes them or makes one record of several. */

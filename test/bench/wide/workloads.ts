@@ -57,6 +57,7 @@ const digest = (f: Flight) =>
   ((f.date.getTime() / 60000) % 1440) + f.delay + f.distance + f.origin.charCodeAt(0) + f.destination.charCodeAt(1);
 const digestOfText = (f: Flight) => digest({ ...f, date: new Date(f.date) });
 
+const columns = { date: "date", delay: "number", distance: "number", origin: "string", destination: "string" } as const;
 const flights = sc.parquet<Flight>(`${dir}/flights.parquet`).cache();
 const rows = await flights.count();
 const airports = sc.csv(`${dir}/airports.csv`).map((a): [string, string] => [a.iata, a.state]);
@@ -85,7 +86,7 @@ await report("countParquet", () => sc.parquet(`${dir}/flights.parquet`).count())
 // %% readCsv
 await report("readCsv", () =>
   sc
-    .csv(`${dir}/flights.csv`, { columns: { date: "date", delay: "number", distance: "number" } })
+    .csv(`${dir}/flights.csv`, { columns })
     .map((row) => digest(row as Flight))
     .sum(),
 );
@@ -132,7 +133,7 @@ await report(
   (path) => flights.saveAsCsv(path),
   (path) =>
     sc
-      .csv(path, { columns: { date: "date", delay: "number", distance: "number" } })
+      .csv(path, { columns })
       .map((row) => digest(row as Flight))
       .sum(),
 );

@@ -11,6 +11,8 @@ import { HostedTask, type TaskHost } from "./hosted-task.js";
 
 /** An idle process never collects garbage, so it is made to once it has let go of this much. */
 const COLLECT_AFTER_BYTES = 16 * 1024 * 1024;
+/** It first waits this long, since a collection would hold up a job that follows at once. */
+const IDLE_MS = 200;
 /** Between two tasks. An interval that throws would otherwise fill the notebook. */
 const MAX_UNCAUGHT_REPORTS = 3;
 const MAX_UNCAUGHT_LENGTH = 300;
@@ -23,6 +25,7 @@ export class Executor implements TaskHost {
   private task: HostedTask | null = null;
   private releasedBytes = 0;
   private uncaughtReports = 0;
+  private readonly idleTimer = setTimeout(() => this.handshake.shield(() => this.collectIfIdle()), IDLE_MS).unref();
 
   constructor(
     readonly options: ExecutorOptions,
@@ -45,9 +48,7 @@ export class Executor implements TaskHost {
       else this.releasedBytes += this.store.removeRdd(change.rdd);
     }
     this.report({ type: "reply", request: order.request, pieces: null });
-    if (this.releasedBytes < COLLECT_AFTER_BYTES) return;
-    this.releasedBytes = 0;
-    forceCollection();
+    if (this.releasedBytes >= COLLECT_AFTER_BYTES) this.idleTimer.refresh();
   }
 
   /** Called from the event loop, so a task that has not ended is awaiting something, or was terminated. */
@@ -106,6 +107,13 @@ export class Executor implements TaskHost {
     this.task = null;
     this.report(task.conclude(this.handshake.has("cancelled", task.id) ? null : outcome));
     this.handshake.mark("finished", task.id);
+    if (this.releasedBytes >= COLLECT_AFTER_BYTES) this.idleTimer.refresh();
+  }
+
+  private collectIfIdle(): void {
+    if (this.task || this.releasedBytes < COLLECT_AFTER_BYTES) return;
+    this.releasedBytes = 0;
+    forceCollection();
   }
 
   private readMail(): void {
