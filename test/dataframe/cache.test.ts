@@ -1,7 +1,7 @@
 /** Cached DataFrames on one machine: the memory that they share with RDDs, and what happens to the SQL process. */
 import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
-import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { driverOf } from "#engine/host.js";
 import { JobCancelled, SparkContext, SparkSession, StorageLevel } from "#engine/index.js";
 import { sharedFolder } from "../support/folders.js";
@@ -13,6 +13,8 @@ const sc = new SparkContext({
   "spark.executor.memory": "450m",
   "spark.memory.fraction": "0.1",
   "spark.local.dir": folder,
+  // Under auto, measured times would decide some of what these tests expect.
+  "kindling.cache": "manual",
 });
 const spark = new SparkSession(sc);
 const driver = driverOf(sc);
@@ -51,6 +53,19 @@ test("what is larger than memory goes to disk, is compressed, or is refused once
   expect(cacheOf(spark, large[2]).misses).toBe(1);
   const endless = spark.range(1e13).persist(StorageLevel.MEMORY_ONLY);
   expect([await endless.first(), stateOf(endless), stateOf(small)]).toEqual([{ id: 0 }, "refused", "memory"]);
+});
+
+test("under auto, a costly one that found no room is compressed by its next fill", async () => {
+  await driver.configure({ "kindling.cache": "auto" });
+  onTestFinished(() => driver.configure({ "kindling.cache": "manual" }));
+  const rows = Math.floor((1.1 * poolBytes) / 16);
+  const df = spark
+    .range(rows)
+    .selectExpr("id", "bigint(length(sha2(string(id), 256))) AS digits")
+    .persist(StorageLevel.MEMORY_ONLY);
+  expect([await df.count(), stateOf(df)]).toEqual([rows, "refused"]);
+  expect([await df.filter("digits = 64").count(), stateOf(df)]).toEqual([rows, "memory"]);
+  expect(df.storageLevel).toBe(StorageLevel.MEMORY_ONLY);
 });
 
 test("one without rows or without columns is cached too", async () => {

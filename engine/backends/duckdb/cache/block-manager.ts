@@ -71,6 +71,7 @@ export class BlockManager implements SqlCaches {
   isWorthFilling({ id, level }: CacheTarget): boolean {
     const block = this.#blocks.get(id);
     if (!block?.memoryBytes || spillsToDisk(level)) return true;
+    if (this.#policy.byCost && block.startCompressing()) return true;
     const { memoryBytes: bytes, history } = block;
     const room = this.#room.capacity(level) - bytes;
     const choice = this.#room.choose(this.#residents(level.useOffHeap), room, { rdd: id, level, history });
@@ -151,10 +152,10 @@ export class BlockManager implements SqlCaches {
       return this.host.complete({ ...job, signal }, { sql: `CREATE TABLE ${table} AS ${sql}`, inputs });
     };
     const capacity = this.#room.capacity(level);
-    const options = { id, compressed: !level.deserialized, mostBytes: spillsToDisk(level) ? Infinity : capacity };
+    const mostBytes = spillsToDisk(level) ? Infinity : capacity * block.oversize;
+    const options = { id, compressed: block.isCompressed, mostBytes };
     const made = await this.#tables.create(this.#watchedProcess(), options, create, run);
-    block.memoryBytes = made?.copy.bytes ?? capacity + 1;
-    block.history.measure(block.memoryBytes, performance.now() - block.missedAt);
+    block.measure(made?.copy.bytes ?? capacity + 1);
     if (made) return { lease: await this.#place(block, made.copy, run, job.signal), rows: numbersIn(made.page, 1)[0] };
     this.post({ type: "blockRefused", ...placeOf(id), bytes: null });
     return { lease: undefined, rows: 0 };
@@ -240,7 +241,8 @@ export class BlockManager implements SqlCaches {
 
   #lose(block: CachedRows, reason: string): void {
     void block.copy?.retire();
-    block.copy = undefined;
+    // With no size, it does not pass for one that found no room.
+    Object.assign(block, { copy: undefined, memoryBytes: 0 });
     this.post({ type: "blockLost", ...placeOf(block.rdd), reason });
   }
 

@@ -7,13 +7,11 @@ import { MemoryCopy, numbersIn, type RunSql, runOn } from "./copies.js";
 const MEASURE = `SELECT CAST(memory_usage_bytes AS BIGINT), CAST(temporary_storage_bytes AS BIGINT)
   FROM duckdb_memory() WHERE tag = 'IN_MEMORY_TABLE'`;
 const WATCH_MS = 250;
-/** A table is compressed only when it is whole. Until then it may be this many times as large as it can stay. */
-const BEST_COMPRESSION = 10;
 
 interface TableOptions {
   readonly id: number;
   readonly compressed: boolean;
-  /** It is given up when it is found to be larger. */
+  /** It is given up when it is found to be larger, before any compression. */
   readonly mostBytes: number;
 }
 
@@ -45,7 +43,7 @@ export class MemoryTables {
     const tooLarge = new AbortController();
     // DuckDB would page a table out for as long as the disk had room.
     const check = async (): Promise<void> => {
-      if ((await this.#newBytes(run)) > mostBytes * (compressed ? BEST_COMPRESSION : 1)) tooLarge.abort();
+      if ((await this.#newBytes(run)) > mostBytes) tooLarge.abort();
     };
     const watcher = mostBytes < Infinity ? setInterval(() => check().catch(() => {}), WATCH_MS) : undefined;
     try {
