@@ -12,6 +12,7 @@ import { coreOf, isWorthCaching, limitedPlan, onlyPassesOn } from "./plan-facts.
 import type { PlanFingerprints } from "./plan-fingerprints.js";
 import type { Queries, QueryRequest } from "./queries.js";
 import { plansIn } from "./source.js";
+import { doesWholeWork } from "./whole-work.js";
 
 export class ReusingQuery {
   readonly #fingerprints: PlanFingerprints;
@@ -64,7 +65,7 @@ export class ReusingQuery {
     const { plan: root } = this.request;
     if (this.filling || !this.#hasRoom()) return;
     const options = this.#computedFrames().flatMap(({ frame, plan, fingerprint }) => {
-      const limitMs = queries.automatic.timeLimitMs(fingerprint);
+      const limitMs = queries.automatic.timeLimitMs(fingerprint, () => doesWholeWork(root, plan));
       const needsFewRows = limitedPlan(root) !== undefined && onlyPassesOn(root, plan);
       const isFit = limitMs !== undefined && !needsFewRows && !driver.catalog.get(frame.lineage.id);
       return isFit && isWorthCaching(plan, (inner) => this.#isCached(inner))
@@ -74,7 +75,7 @@ export class ReusingQuery {
     const chosen = options.find(({ frame }) => this.#isNamed(frame)) ?? options[0];
     if (!chosen) return;
     const { frame, plan, fingerprint, limitMs } = chosen;
-    queries.automatic.attempt(fingerprint, limitMs);
+    queries.automatic.attempt(fingerprint);
     driver.reuse.transfers.cacheUnasked(frame.lineage, "dataframe", fingerprint);
     this.#use(plan, frame).timeLimitMs = limitMs;
   }

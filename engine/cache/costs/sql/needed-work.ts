@@ -35,7 +35,7 @@ function callsIn(node: Typed): number {
   return Number(node.kind === "call") + sum(operandsOf(node), callsIn);
 }
 
-function needsOf(root: Plan): Needs {
+export function needsOf(root: Plan): Needs {
   const needs = new Map<Plan, Set<number>>([[root, new Set(root.output.map(({ id }) => id))]]);
   for (const plan of needs.keys()) for (const child of childrenOf(plan)) needs.set(child, new Set());
   // A plan is deeper than all that it reads, so each has heard from all its readers when its turn comes.
@@ -52,8 +52,11 @@ function needsOf(root: Plan): Needs {
   return needs;
 }
 
-function neededExpressions(plan: Plan, needed: ReadonlySet<number>): readonly Typed[] {
+export function neededExpressions(plan: Plan, needed: ReadonlySet<number>): readonly Typed[] {
   const expressions = expressionsOf(plan);
+  if (plan.kind === "window") {
+    return expressions.filter((_, position) => needed.has(plan.output[plan.inputs[0].output.length + position].id));
+  }
   if (plan.kind !== "project" && plan.kind !== "aggregate") return expressions;
   const keys = plan.kind === "aggregate" ? plan.keys.length : 0;
   return expressions.filter((_, position) => position < keys || needed.has(plan.output[position]?.id));
