@@ -1,12 +1,12 @@
 // What the cache that looks after itself saves in whole sessions. Choices: the names of sessions, the parts unasked,
-// eviction, reruns and overhead, and "cells" for the time of each cell.
+// eviction, reruns, restarts and overhead, and "cells" for the time of each cell.
 
 import { median } from "../measure.js";
 import { megabytes, ms, table, times } from "../report.js";
 import { play, stepsOf, timeCell, warmKernel } from "./play.js";
 
 const SESSIONS = ["logs", "flights", "model", "weeks"];
-const PARTS = { unasked, eviction, reruns, overhead };
+const PARTS = { unasked, eviction, reruns, restarts, overhead };
 const AUTO = { "kindling.cache": "auto" };
 const MANUAL = { "kindling.cache": "manual" };
 const EXECUTORS = 2;
@@ -34,14 +34,12 @@ async function unasked(sessions: string[], showsCells: boolean) {
     const manual = await play(stepsOf(session, "none"), MANUAL);
     const auto = await play(stepsOf(session, "none"), AUTO);
     const byHand = await play(stepsOf(session, "best"), MANUAL);
-    const durable = await play(stepsOf(session, "durable"), AUTO);
-    compare(session, { manual, auto, byHand, durable }, showsCells);
+    compare(session, { manual, auto, byHand }, showsCells);
     rows.push({
       Session: session,
       "manual, no persist": ms(manual.ms),
       "auto, no persist": ms(auto.ms),
       "manual, best by hand": ms(byHand.ms),
-      "auto, DURABLE by hand": ms(durable.ms),
       "auto is faster than manual by": times(manual.ms / auto.ms),
       "auto takes, of the best by hand": `${(auto.ms / byHand.ms).toFixed(2)}x`,
     });
@@ -105,6 +103,18 @@ async function reruns(sessions: string[]) {
   } finally {
     await kernel.shutdown();
   }
+  table(rows);
+}
+
+/** Runs each session's first cell with DURABLE in one kernel, and again in the next. */
+async function restarts(sessions: string[]) {
+  const loads = sessions.map((session) => stepsOf(session, "durable")[0]);
+  const { cells } = await play([...loads, { name: "restart" }, ...loads], AUTO);
+  const rows = sessions.map((session, index) => {
+    const [first, again] = [cells[index], cells[sessions.length + index]];
+    if (first.answer !== again.answer) throw new Error(`The answers to the load cell of ${session} differ`);
+    return { "DURABLE load cell of": session, "First run": ms(first.ms), "After a restart": ms(again.ms) };
+  });
   table(rows);
 }
 
