@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { AutomaticPlans } from "#engine/driver/sql/automatic-plans.js";
 import { coreOf } from "#engine/driver/sql/plan-facts.js";
 import { doesWholeWork } from "#engine/driver/sql/whole-work.js";
 import { catalogOf, planOf } from "../sql/translate.js";
@@ -22,4 +23,16 @@ test.each([
 ])("whether a query does a DataFrame's whole work: %s, %s", (_, expected, part, query) => {
   const catalog = catalogOf({ source: SOURCE, part });
   expect(doesWholeWork(planOf(query, catalog), coreOf(catalog.plans.get("part")))).toBe(expected);
+});
+
+test("such a query stores a DataFrame at its second use, unless the work proved quick or a fill was tried", () => {
+  const plans = new AutomaticPlans();
+  const names = ["unseen", "touched", "quick", "tried"];
+  for (const name of names.slice(1)) plans.spend(name, 20);
+  plans.provedQuick("quick");
+  plans.attempt("tried");
+  const worthStoring = () => names.filter((name) => plans.isWorthStoring(name));
+  expect([worthStoring(), plans.timeLimitMs("touched")]).toEqual([["touched"], undefined]);
+  for (const name of names.slice(1)) plans.spend(name, 100);
+  expect([worthStoring(), plans.timeLimitMs("touched")]).toEqual([["touched", "quick"], 340]);
 });

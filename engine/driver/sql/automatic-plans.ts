@@ -4,7 +4,6 @@
 
 import { LRUCache } from "lru-cache";
 import { TRIVIAL_MS } from "../../cache/costs/decisions.js";
-import { LEAST_GAIN_MS } from "../../cache/reuse/placement.js";
 
 const MOST_REMEMBERED = 10_000;
 /** A fill may take this many times what queries have spent, so one that is given up wastes a bounded share. */
@@ -12,11 +11,11 @@ const TIME_LIMIT = 2;
 /** After a fill is given up, queries must spend this many times its limit before the next. */
 const BACKOFF = 4;
 /** The longest that a timer can wait. */
-const NO_TIME_LIMIT = 2 ** 31 - 1;
+export const NO_TIME_LIMIT = 2 ** 31 - 1;
 
 interface Spending {
   spentMs: number;
-  /** Set once a fill has been tried. */
+  /** Set once a fill has been tried, or the plan's whole work has proved quick. */
   neededMs?: number;
 }
 
@@ -24,15 +23,22 @@ export class AutomaticPlans {
   /** By fingerprint. */
   readonly #spending = new LRUCache<string, Spending>({ max: MOST_REMEMBERED });
 
-  /**
-   * How long a fill of this plan may take, or undefined if it has not cost enough to be worth one. If the query does
-   * the plan's whole work, a fill risks only the time to store the rows, and so is earned sooner.
-   */
-  timeLimitMs(fingerprint: string, doesWholeWork: () => boolean): number | undefined {
-    const { spentMs = 0, neededMs } = this.#spending.get(fingerprint) ?? {};
-    if (spentMs < (neededMs ?? LEAST_GAIN_MS)) return undefined;
-    if (doesWholeWork()) return NO_TIME_LIMIT;
-    return spentMs >= TRIVIAL_MS ? limitAfter(spentMs) : undefined;
+  /** How long a fill of this plan may take, or undefined if it has not cost enough to be worth one. */
+  timeLimitMs(fingerprint: string): number | undefined {
+    const { spentMs = 0, neededMs = TRIVIAL_MS } = this.#spending.get(fingerprint) ?? {};
+    return spentMs >= neededMs ? limitAfter(spentMs) : undefined;
+  }
+
+  /** Whether a query that does the plan's whole work should fill a cache, which risks only the time to store it. */
+  isWorthStoring(fingerprint: string): boolean {
+    const spending = this.#spending.get(fingerprint);
+    return spending !== undefined && spending.spentMs >= (spending.neededMs ?? 0);
+  }
+
+  /** Takes in a query that did the plan's whole work in little time. */
+  provedQuick(fingerprint: string): void {
+    const spending = this.#spending.get(fingerprint);
+    if (spending) spending.neededMs ??= TRIVIAL_MS;
   }
 
   /** Takes in a query that computed the plan. */

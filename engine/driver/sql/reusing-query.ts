@@ -6,6 +6,7 @@ import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { Plan } from "../../sql/index.js";
 import type { Driver } from "../driver.js";
 import { NOTABLE_MS } from "../reuse/quick-loops.js";
+import { NO_TIME_LIMIT } from "./automatic-plans.js";
 import type { CacheChoice } from "./cache-choice.js";
 import { type Cacheable, type CachedPlan, planIfKnown } from "./cached-plans.js";
 import { coreOf, isWorthCaching, limitedPlan, onlyPassesOn } from "./plan-facts.js";
@@ -64,18 +65,19 @@ export class ReusingQuery {
     const { driver, queries } = this;
     const { plan: root } = this.request;
     if (this.filling || !this.#hasRoom()) return;
-    const options = this.#computedFrames().flatMap(({ frame, plan, fingerprint }) => {
-      const limitMs = queries.automatic.timeLimitMs(fingerprint, () => doesWholeWork(root, plan));
+    const { automatic } = queries;
+    const options = this.#computedFrames().filter(({ frame, plan, fingerprint }) => {
       const needsFewRows = limitedPlan(root) !== undefined && onlyPassesOn(root, plan);
-      const isFit = limitMs !== undefined && !needsFewRows && !driver.catalog.get(frame.lineage.id);
-      return isFit && isWorthCaching(plan, (inner) => this.#isCached(inner))
-        ? { frame, plan, fingerprint, limitMs }
-        : [];
+      const isFit = automatic.isWorthStoring(fingerprint) && !needsFewRows && !driver.catalog.get(frame.lineage.id);
+      return isFit && isWorthCaching(plan, (inner) => this.#isCached(inner));
     });
-    const chosen = options.find(({ frame }) => this.#isNamed(frame)) ?? options[0];
+    const named = options.filter(({ frame }) => this.#isNamed(frame));
+    const isWhole = named.length > 0 && doesWholeWork(root, named[0].plan);
+    const chosen = [...named, ...options].find(({ fingerprint }) => isWhole || automatic.timeLimitMs(fingerprint));
     if (!chosen) return;
-    const { frame, plan, fingerprint, limitMs } = chosen;
-    queries.automatic.attempt(fingerprint);
+    const { frame, plan, fingerprint } = chosen;
+    const limitMs = isWhole ? NO_TIME_LIMIT : automatic.timeLimitMs(fingerprint);
+    automatic.attempt(fingerprint);
     driver.reuse.transfers.cacheUnasked(frame.lineage, "dataframe", fingerprint);
     this.#use(plan, frame).timeLimitMs = limitMs;
   }
@@ -93,7 +95,10 @@ export class ReusingQuery {
     // Tasks may have shown that a function is not repeatable, and a file may have changed.
     const { digest, obstacle } = queries.fingerprints(lineage.site).of(plan);
     if (obstacle) driver.post({ type: "reusePrevented", rdd: lineage.id, ...obstacle });
-    for (const { fingerprint } of this.#computedFrames()) queries.automatic.spend(fingerprint, ms);
+    const computed = this.#computedFrames();
+    for (const { fingerprint } of computed) queries.automatic.spend(fingerprint, ms);
+    const quick = ms < LEAST_GAIN_MS ? computed.find(({ frame }) => this.#isNamed(frame)) : undefined;
+    if (quick && doesWholeWork(plan, quick.plan)) queries.automatic.provedQuick(quick.fingerprint);
     if (chunks && ms >= LEAST_GAIN_MS && !obstacle && digest === this.#fingerprint) {
       driver.reuse.results.keep(digest, { rdd: lineage.id, taskMs: ms, parts: [chunks] });
     }
