@@ -44,6 +44,16 @@ test("kmeans.ipynb parses once for its cache, and finds the centres that a plain
   }
 
   const map = cells.plot.displays.find((bundle) => bundle[VEGA_LITE]);
-  expect(map?.["image/svg+xml"].match(/<path/g).length).toBeGreaterThan(await value("squares.length"));
+  expect(map?.["image/png"]).toBeDefined();
+  expect(JSON.stringify(map?.[VEGA_LITE]).match(/"zips":/g)).toHaveLength(await value("squares.length"));
   expect(sum(await value("squares.map(({ zips }) => zips)"))).toBe(points.length);
+
+  // scikit-learn's costs for the scaled penguins, as the best of 100 runs.
+  const sweep = await value("sweep");
+  expect(sweep.slice(0, 2).map(({ cost }) => cost.toFixed(2))).toEqual(["565.71", "379.39"]);
+  expect(sweep.map(({ k }) => k)).toEqual([2, 3, 4, 5, 6, 7]);
+  expect(Math.max(...sweep.map(({ silhouette }) => silhouette))).toBe(sweep[0].silhouette);
+  expect(cells.draw.text).toContain("explaining 88.2% of the variance");
+  const counts: Record<string, number>[] = await value("await species.drop('Species').collect()");
+  expect(counts.map((row) => Math.max(...Object.values(row)))).toEqual([127, 63, 123]);
 }, 120_000);
