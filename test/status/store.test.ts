@@ -124,6 +124,7 @@ test.each([
   ["but only as far as warming up can explain", 10_000, [1260, 100, 100], 1200],
   ["which is little where there are few records", 1, [350, 100, 100], 540],
   ["and nothing in a later task", 10_000, [100, 100, 350], 550],
+  ["a task that was never sampled sets no pace", 10_000, [0, 100, 100], 200],
 ])("%s, and a hit keeps its price once the cache is gone", (_, records, times, price) => {
   const script = new Script();
   const rdd = script.rdd([], { partitions: 3 });

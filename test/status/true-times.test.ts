@@ -61,18 +61,18 @@ describe("time saved", () => {
     expectNear(cacheOf(rdd).savedMs, { innerMs: 3 * clock.value, outerMs: 3 * fillMs });
   });
 
-  test("leaves out a cold start, once equal work has run warm", async () => {
+  test("leaves out a cold start, once equal work has run warm, in however quick a job", async () => {
     const { work } = clocked();
     const load = () =>
       sc.range(0, 1, 1, 1).map(() => {
-        work(Reflect.has(globalThis, "isWarm") ? 100 : 400);
+        work(Reflect.has(globalThis, "isWarm") ? 30 : 300);
         return Reflect.set(globalThis, "isWarm", true);
       });
     const [cached, uncached] = [load().cache(), load()];
     for (let i = 0; i < 5; i++) await cached.count();
     let outerMs = 0;
     for (let i = 0; i < 4; i++) outerMs += await timed(uncached.count());
-    expectNear(cacheOf(cached).savedMs, { innerMs: 400, outerMs });
+    expectNear(cacheOf(cached).savedMs, { innerMs: 4 * 30, outerMs });
   });
 });
 

@@ -18,8 +18,9 @@ export const TOLERANCE = 0.25;
 export class BlockCost {
   /** Task time to compute it from `inputs`, as of the last `reprice`. */
   ms: number;
-  /** The time that it last took to encode, which an executor counts as part of its cost. */
+  /** Task time to encode it, as of the last `reprice`. An eviction costs that again, but an uncached run does not. */
   writeMs = 0;
+  lastWriteMs = 0;
   /** The nearest cached partitions that it is made from. */
   readonly inputs: readonly BlockCost[];
   /** Whether the cache that first computed it was automatic then. */
@@ -54,6 +55,10 @@ export class BlockCost {
   }
 }
 
+function lowerQuartile(values: number[]): number {
+  return values.sort((a, b) => a - b)[Math.floor((values.length - 1) / 4)] ?? 0;
+}
+
 function warmUpMs({ records }: Run): number {
   return Math.min(WARM_UP.mostMs, WARM_UP.fixedMs + WARM_UP.msPerRecord * records);
 }
@@ -64,15 +69,18 @@ function warmUpMs({ records }: Run): number {
  * can explain: the rest is uneven work. Gives whether the prices are rough, since warming up may be much of each.
  */
 export function reprice(blocks: readonly BlockCost[]): boolean {
-  const paces = blocks.flatMap(({ firstRun: { ms, records } }) => (records > 0 ? ms / records : []));
-  const warmPace = paces.sort((a, b) => a - b)[Math.floor((paces.length - 1) / 4)] ?? 0;
+  // A run that the profiler never sampled has no time, and says nothing of the pace.
+  const paces = blocks.flatMap(({ firstRun: { ms, records } }) => (records > 0 && ms > 0 ? ms / records : []));
+  const warmPace = lowerQuartile(paces);
+  const writePace = lowerQuartile(blocks.flatMap(({ bytes, lastWriteMs }) => (bytes > 0 ? lastWriteMs / bytes : [])));
   let hasWarmRun = false;
   for (const block of blocks) {
     const { firstRun, earlierRuns, pace, partition } = block;
-    const repeated = typicalMs(pace.runsLike(partition, firstRun));
+    const runs = pace.runsLike(partition, firstRun);
     const leastMs = firstRun.ms - warmUpMs(firstRun) * (WARM_UP_SHARES[earlierRuns] ?? 0);
-    block.ms = repeated ?? Math.min(firstRun.ms, Math.max(leastMs, firstRun.records * warmPace));
-    hasWarmRun ||= repeated !== null || earlierRuns >= WARM_UP_SHARES.length;
+    block.ms = typicalMs(runs) ?? Math.min(firstRun.ms, Math.max(leastMs, firstRun.records * warmPace));
+    block.writeMs = block.bytes * writePace;
+    hasWarmRun ||= Math.max(runs.length - 1, earlierRuns) >= WARM_UP_SHARES.length;
   }
   const doubtMs = sum(blocks, ({ ms, firstRun }) => Math.min(ms, warmUpMs(firstRun)));
   return !hasWarmRun && doubtMs > TOLERANCE * sum(blocks, ({ ms }) => ms);

@@ -50,7 +50,7 @@ export class CacheUse {
   /** The latest job that read or computed one of its partitions, and the first that computed one. */
   lastUsedBy = -1;
   firstFilledBy = Number.POSITIVE_INFINITY;
-  /** Partitions computed again and the task time of that, by why they were missing. */
+  /** Partitions computed and stored again, and the task time of that, by why they were missing. */
   readonly recomputed: Record<Absence, { count: number; ms: number }> = {
     evicted: { count: 0, ms: 0 },
     refused: { count: 0, ms: 0 },
@@ -131,11 +131,11 @@ export class CacheUse {
     this.lastUsedBy = job;
     this.firstFilledBy = Math.min(this.firstFilledBy, job);
     use.cost ??= new BlockCost(cache, partition, run, earlierRuns, pace, inputs, use.storedBytes ?? bytes);
-    use.cost.writeMs = writeMs;
+    use.cost.lastWriteMs = writeMs;
     this.blockSavings.include(use.cost);
     if (reason !== "first" && reason !== "raced") {
       this.recomputed[reason].count++;
-      this.recomputed[reason].ms += run.ms;
+      this.recomputed[reason].ms += run.ms + writeMs;
     }
     return reason;
   }

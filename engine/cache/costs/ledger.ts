@@ -26,7 +26,7 @@ export class CostLedger implements Folder {
   readonly #redone: Redone = { partitions: 0, mapTasks: 0, ms: 0 };
   /** By the fingerprint of an RDD, or the key of a query. */
   readonly #paces = new Recent<string, Pace>(MOST_PACES);
-  readonly #books: Books = { redone: this.#redone, trace: this.trace, hasChangedCapture: false };
+  readonly #books: Books = { redone: this.#redone, trace: this.trace, hasChangedCapture: false, hasTimedRun: false };
   #latestJob = -1;
 
   constructor(
@@ -62,6 +62,13 @@ export class CostLedger implements Folder {
     const { hasChangedCapture } = this.#books;
     this.#books.hasChangedCapture = false;
     return hasChangedCapture;
+  }
+
+  /** Whether a task has cached or repeated work since the last call, and so told the pace of equal work. */
+  takeTimedRuns(): boolean {
+    const { hasTimedRun } = this.#books;
+    this.#books.hasTimedRun = false;
+    return hasTimedRun;
   }
 
   fold(event: EngineEvent, time: number): void {

@@ -1,6 +1,6 @@
-import { lowerMedian } from "./median.js";
+import { sum } from "../../util/collections.js";
 
-const MOST_RUNS = 5;
+const MOST_RUNS = 20;
 /** Beyond these, a partition is priced by its own first run. */
 const MOST_PARTITIONS = 1000;
 
@@ -34,7 +34,8 @@ export class Pace {
   }
 }
 
-/** Null for a single run, which may have been cold. */
+/** The mean without the slowest, which was the cold one. The runs after it go on warming up, and that counts. */
 export function typicalMs(runs: readonly Pick<Run, "ms">[]): number | null {
-  return runs.length < 2 ? null : lowerMedian(runs.map(({ ms }) => ms));
+  if (runs.length < 2) return null;
+  return (sum(runs, ({ ms }) => ms) - Math.max(...runs.map(({ ms }) => ms))) / (runs.length - 1);
 }

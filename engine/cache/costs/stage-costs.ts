@@ -60,6 +60,7 @@ export interface Books {
   readonly redone: Redone;
   readonly trace: CacheTrace;
   hasChangedCapture: boolean;
+  hasTimedRun: boolean;
 }
 
 export class StageCosts {
@@ -172,13 +173,14 @@ export class StageCosts {
     const { job, action } = this.job.started;
     const works = touched.flatMap(({ inTask }) => inTask ?? []).sort((a, b) => a.rdd.id - b.rdd.id);
     addUpCosts(works);
+    this.books.hasTimedRun = true;
     // The cost of a lost partition takes in that of its lost ancestors, so only the greatest counts.
     let lostMs = 0;
     for (const work of works) {
       notePace(work);
       const reasons = chargeMisses(work, { job, executor, metrics });
       const notHeld = reasons.filter((reason) => reason === "evicted" || reason === "refused").length;
-      if (notHeld > 0) this.books.trace.lostMs += (work.sinceCachesMs * notHeld) / work.computed;
+      if (notHeld > 0) this.books.trace.lostMs += ((work.sinceCachesMs + work.writeMs) * notHeld) / work.computed;
       const lost = reasons.filter((reason) => reason === "lost").length;
       this.books.redone.partitions += lost;
       if (lost > 0) lostMs = Math.max(lostMs, work.costMs);
@@ -189,12 +191,13 @@ export class StageCosts {
     for (const work of works) this.#noteRepeat(work);
   }
 
-  #noteRepeat({ rdd, need, repeated, computed, costMs, bytes }: WorkOnRdd): void {
+  #noteRepeat({ rdd, need, repeated, computed, costMs, writeMs, bytes }: WorkOnRdd): void {
     if (repeated === 0 || !need?.cause) return;
     this.#repeating ??= new Map();
     const repeating = this.#repeating.get(rdd) ?? { need, ms: 0, bytes: 0, partitions: 0 };
     this.#repeating.set(rdd, repeating);
-    repeating.ms += (costMs * repeated) / computed;
+    // What a cache could not hold is encoded again too.
+    repeating.ms += ((costMs + (need.cause === "not-held" ? writeMs : 0)) * repeated) / computed;
     repeating.bytes += (bytes * repeated) / computed;
     repeating.partitions += repeated;
   }

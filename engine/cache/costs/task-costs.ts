@@ -32,6 +32,8 @@ export class WorkOnRdd {
   /** For each hit. */
   readMs: number | null = null;
   ownMs = 0;
+  /** Of encoding the partitions that it computed for its cache. */
+  writeMs = 0;
   bytes = 0;
   /** The most that it gave or, once `addUpCosts` has run, that it or one of its ancestors gave. */
   records = 0;
@@ -91,8 +93,8 @@ function runOf({
 /** Remembers the time of work that is cached or repeated, by which a cache of equal work is priced. */
 export function notePace(work: WorkOnRdd): void {
   const isOfInterest = work.repeated > 0 || work.rdd.persisted !== null;
-  if (!isOfInterest || work.computed === 0) return;
-  for (const run of [runOf(work), runPastAutomaticCaches(work)]) {
+  if (work.computed === 0) return;
+  for (const run of [isOfInterest ? runOf(work) : null, runPastAutomaticCaches(work)]) {
     if (!run || run.ms < SHORTEST_RUN_MS) continue;
     for (const partition of work.computedPartitions) work.rdd.pace.note(partition, run);
   }
@@ -117,14 +119,14 @@ export function chargeMisses(
   const cache = computed > 0 ? rdd.persisted : null;
   if (!cache) return [];
   const { use } = cache;
-  const writeMs = cacheMs(metrics, rdd.id);
-  use.written.ms += writeMs;
+  work.writeMs = cacheMs(metrics, rdd.id);
+  use.written.ms += work.writeMs;
   use.written.bytes += work.bytes;
   const miss = { cache, job, executor, run: runOf(work), pace: rdd.pace, bytes: work.bytes / computed };
   const reasons = computedPartitions.map((partition, index) => {
     // A task that computes several partitions, as after `coalesce`, reads the inputs of each in turn.
     const inputs = work.cachedInputs.flatMap(({ blocks }) => (blocks.length === computed ? blocks[index] : blocks));
-    return use.miss({ ...miss, partition, inputs, writeMs: writeMs / computed });
+    return use.miss({ ...miss, partition, inputs, writeMs: work.writeMs / computed });
   });
   work.blocks.push(...computedPartitions.flatMap((partition) => use.costOf(partition) ?? []));
   const reason = reasons.find((found) => found !== "first");

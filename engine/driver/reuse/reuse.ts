@@ -15,7 +15,7 @@ import { CacheTransfers } from "./cache-transfers.js";
 import { KeptResults } from "./kept-results.js";
 import { Leftovers } from "./leftovers.js";
 import { OUT_OF_DATE, Provenance } from "./provenance.js";
-import { QuickLoops } from "./quick-loops.js";
+import { NOTABLE_MS, QuickLoops } from "./quick-loops.js";
 import { type JobToReuse, ReusingJob } from "./reusing-job.js";
 
 /** A loop that builds on its last step would otherwise keep every step. */
@@ -73,10 +73,15 @@ export class Reuse {
     return this.provenance.of(root) ? now : { ...now, obstacle: { reason: OUT_OF_DATE, site: root.site } };
   }
 
-  /** After a slow job, lets advice see which of its RDDs are equal to others, under `manual` too. */
+  /**
+   * Tells which of a job's RDDs are equal to others, under `manual` too: for advice after a slow job, and to price a
+   * cache by equal work after one that filled a cache or repeated work.
+   */
   jobEnded(root: Lineage, { site }: ActionCall, jobMs: number): void {
     this.#quickLoops.jobEnded(site, jobMs);
-    if (jobMs < TRIVIAL_MS) return;
+    if (jobMs < NOTABLE_MS) return;
+    this.driver.store.catchUp();
+    if (!this.driver.ledger.takeTimedRuns() && jobMs < TRIVIAL_MS) return;
     for (const node of ancestry([root], (other) => this.#announced.has(other))) {
       if (this.#announced.has(node)) continue;
       this.#announced.add(node);

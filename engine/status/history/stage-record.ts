@@ -1,5 +1,4 @@
 import { SQL_PROCESS } from "../../cache/catalog.js";
-import { lowerMedian } from "../../cache/costs/median.js";
 import type { RddTally } from "../../cache/costs/stage-costs.js";
 import type {
   BlockRead,
@@ -12,6 +11,7 @@ import type {
 } from "../../plan/events.js";
 import { groups, last, sum, takeOut } from "../../util/collections.js";
 import type { StageMetrics, StageProgress, StageStatus } from "../snapshot.js";
+import { lowerMedian } from "./median.js";
 import { Timeline } from "./timeline.js";
 
 const MOST_KEPT_LOADS = 8;

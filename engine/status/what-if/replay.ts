@@ -103,7 +103,7 @@ class Replay {
   #compute(cost: BlockCost, block: Block, holder: Holder): void {
     for (const input of cost.inputs) this.#need(input, holder);
     if (block.wasComputed) {
-      this.outcome.lostMs += cost.ms;
+      this.outcome.lostMs += cost.ms + (block.isDropped ? 0 : cost.writeMs);
       if (!block.isDropped) this.outcome.recomputed++;
     }
     block.wasComputed = true;

@@ -36,7 +36,7 @@ export function storageSummary({ caches, drawn, totals, capacityBytes }: Storage
 
   const { evictions, recomputed, lostMs } = totals;
   const facts = [
-    totals.hits > 0 ? describeSaving(totals) : "No hits yet",
+    totals.hits > 0 ? describeSaving({ totals, caches }) : "No hits yet",
     evictions > 0 ? `${formatCount(evictions, "block")} evicted` : "nothing evicted",
   ];
   if (recomputed > 0) {

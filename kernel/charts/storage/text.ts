@@ -94,13 +94,13 @@ const COLUMNS: readonly Column<CacheStatus>[] = [
   },
   {
     name: "Task time saved",
-    help: "Task time that the hits would have taken to compute. With ~ it is rough",
+    help: "Task time that the hits would have taken to compute. With ≤ only cold runs were timed, and with ~ it is an estimate",
     numeric: true,
-    value: (cache) => describeSavedTime(cache).replace("roughly ", "~"),
+    value: (cache) => describeSavedTime(cache, [cache], "sign"),
   },
   {
     name: "Task time lost",
-    help: "Task time spent on recomputing what was evicted, lost or did not fit",
+    help: "Task time spent on computing and storing again what was evicted, lost or did not fit",
     numeric: true,
     value: (cache) => formatDuration(cache.lostMs),
     warn: (cache) => cache.recomputed > 0,

@@ -105,14 +105,21 @@ export function describeExecutor(executor: ExecutorStatus): string {
   return `${formatBytes(memoryOf(executor))} of ${formatBytes(capacityOf(executor))}${shared}${disk}`;
 }
 
-/** Such as "3.1 s" or, if much of that is a guess, "roughly 3.1 s". */
-export function describeSavedTime({ savedMs, roughlySavedMs }: CacheTotals): string {
-  return `${roughlySavedMs > ROUGH_SHARE * (savedMs ?? 0) ? "roughly " : ""}${formatDuration(savedMs)}`;
+/** A cold run is slower than later ones would have been, and a DataFrame's estimate may err either way. */
+const DOUBTS = { rdd: { word: "at most ", sign: "≤" }, dataframe: { word: "roughly ", sign: "~" } };
+
+/** Such as "3.1 s" or, if much of that is in doubt, "at most 3.1 s". `caches` are those that the totals cover. */
+export function describeSavedTime(totals: CacheTotals, caches: readonly CacheStatus[], form: "word" | "sign"): string {
+  const { savedMs, roughlySavedMs } = totals;
+  if (roughlySavedMs <= ROUGH_SHARE * (savedMs ?? 0)) return formatDuration(savedMs);
+  const areRdds = caches.length > 0 && caches.every(({ kind }) => kind === "rdd");
+  return DOUBTS[areRdds ? "rdd" : "dataframe"][form] + formatDuration(savedMs);
 }
 
-/** Such as "12 hits saved 3.1 s of task time". */
-export function describeSaving(totals: CacheTotals): string {
-  const saved = totals.savedMs === null ? "" : ` saved ${describeSavedTime(totals)} of task time`;
+/** Such as "12 hits saved 3.1 s of task time", of one cache or of all in a view. */
+export function describeSaving(subject: CacheStatus | Pick<StorageView, "totals" | "caches">): string {
+  const { totals, caches } = "totals" in subject ? subject : { totals: subject, caches: [subject] };
+  const saved = totals.savedMs === null ? "" : ` saved ${describeSavedTime(totals, caches, "word")} of task time`;
   return formatCount(totals.hits, "hit") + saved;
 }
 
