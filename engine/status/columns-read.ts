@@ -9,23 +9,29 @@ type Use = Pick<EventOf<"columnsRead">, "used" | "isWhole">;
 
 const WHOLE_ROWS: Use = { used: null, isWhole: false };
 
-/** A look at the first few rows says nothing of what the work needs, and so gives no event. */
+/** A look at the first few rows, or a count that fills a cache, says nothing of what the work needs, and gives no event. */
 export function columnsRead(plan: Plan, root: number, action: Action): EventOf<"columnsRead">[] {
   const nodes = [...plan.values()];
   if ((action.kind === "collect" && action.limit !== undefined) || !nodes.some(parquetColumns)) return [];
   const reads = action.kind === "count" ? [] : action.kind === "fold" ? action.reads : undefined;
   const uses = new Map<number, Use>([[root, { used: reads ?? null, isWhole: false }]]);
   // Children come first, so each use is complete when its node is reached.
-  return nodes
+  const events = nodes
     .sort((a, b) => b.id - a.id)
     .flatMap((node) => {
       const { used, isWhole } = uses.get(node.id) ?? WHOLE_ROWS;
-      const own = { used, isWhole: isWhole || (node.level !== null && !node.level.automatic) };
+      const own = { used, isWhole: isWhole || isPersisted(node) };
       for (const input of node.dependencies)
         uses.set(input.rdd, together(useOfInput(node, input, own), uses.get(input.rdd)));
       const columns = parquetColumns(node);
       return columns ? { type: "columnsRead" as const, rdd: node.id, columns, ...own } : [];
     });
+  const onlyFills = nodes.some((node) => isPersisted(node) && uses.get(node.id)?.used?.length === 0);
+  return onlyFills ? [] : events;
+}
+
+function isPersisted({ level }: PlanNode): boolean {
+  return level !== null && !level.automatic;
 }
 
 function parquetColumns(node: PlanNode): string[] | undefined {

@@ -58,10 +58,13 @@ test("unused-columns fires on cached rows, until a job needs them whole", async 
       .sum();
   const columnsAfter = (work) => adviceOn("unused-columns", work);
   expect(await columnsAfter(() => total(sc.parquet(path)))).toEqual([]);
-  const rows = sc.parquet(path).cache();
+  const rows = sc
+    .parquet(path)
+    .filter((r) => r.b > 1)
+    .cache();
   expect(await columnsAfter(() => Promise.all([rows.count(), rows.first()]))).toEqual([]);
   expect(await columnsAfter(() => total(rows))).toMatchObject([
-    { change: expect.stringContaining('{ columns: ["a","b"] }') },
+    { change: expect.stringContaining('{ columns: ["a","b"] }'), wastedMs: 0 },
   ]);
   expect(await columnsAfter(() => rows.map((r) => JSON.stringify(r).length).sum())).toEqual([]);
 });

@@ -192,3 +192,15 @@ describe.each(["manual", "auto"])("--what-if under %s", (mode) => {
     expectNear(measuredMs, { innerMs, outerMs: again * longestMs });
   });
 });
+
+test("--what-if counts on a reused result only with the memory that keeps its caches whole", async () => {
+  await driver.configure({ "kindling.cache": "auto", "spark.memory.fraction": "0.05" });
+  const rows = sc
+    .range(0, 2, 1, 2)
+    .map(() => new Uint8Array(MB))
+    .cache();
+  for (let i = 0; i < 3; i++) await rows.map(() => pause(60)).count();
+  expect(sc.status().jobs.at(-1).reused).toMatchObject([{ what: "result" }]);
+  const { now, points } = await driver.store.whatIf(true, [0]);
+  expect([now.recomputed, points[0].recomputed]).toEqual([0, 4]);
+});

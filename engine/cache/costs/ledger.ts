@@ -2,6 +2,7 @@ import type { EventBus, Folder } from "../../plan/event-bus.js";
 import type { EngineEvent, EventOf, StageInfo } from "../../plan/events.js";
 import { takeOut } from "../../util/collections.js";
 import { Recent } from "../../values/recent.js";
+import type { Cache } from "../cache.js";
 import type { CacheCatalog } from "../catalog.js";
 import { Pace } from "./pace.js";
 import { originKey, RddCosts } from "./rdd-costs.js";
@@ -98,6 +99,9 @@ export class CostLedger implements Folder {
       case "blocksMoved":
         this.#move(event);
         return;
+      case "workReused":
+        if (event.what === "result") this.#spare(this.rdd(event.rdd));
+        return;
       case "queryMeasured":
         this.#priceQuery(event);
         return;
@@ -181,6 +185,17 @@ export class CostLedger implements Folder {
     if (!taker) return;
     for (const block of blocks) block.cache = taker;
     this.trace.add({ kind: "owned", blocks, isAutomatic: taker.owner !== "user" });
+  }
+
+  #spare(root: RddCosts): void {
+    const reached = new Set([root]);
+    const caches: Cache[] = [];
+    for (const { persisted, parents } of reached) {
+      if (persisted?.owner === "user") caches.push(persisted);
+      else for (const { rdd, isNarrow } of parents) if (isNarrow) reached.add(rdd);
+    }
+    const blocks = caches.flatMap(({ kind, use }) => (kind === "rdd" ? use.costs : []));
+    this.trace.add({ kind: "spared", job: this.#latestJob + 1, blocks });
   }
 
   #priceQuery({ key, ms, hits }: EventOf<"queryMeasured">): void {

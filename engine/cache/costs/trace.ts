@@ -14,6 +14,8 @@ export type TraceStep =
       readonly blocks: readonly BlockCost[];
       readonly executionBytes: number;
     }
+  /** A job that would have read them took an earlier result instead, which it does only while all are held. */
+  | { readonly kind: "spared"; readonly job: number; readonly blocks: readonly BlockCost[] }
   /** Their cache passed between the user and Kindling, or they passed to another cache. */
   | { readonly kind: "owned"; readonly blocks: readonly BlockCost[]; readonly isAutomatic: boolean }
   /** They were unpersisted, which is for good, or lost with their executor. */

@@ -12,7 +12,7 @@ export function unusedColumns(history: HistoryView): Finding[] {
     const { columns = [], used = null, isWhole = false } = record.columns ?? {};
     const kept = columns.filter((column) => used?.includes(column));
     const unusedShare = 1 - kept.length / columns.length;
-    // Until some job has used a column, as after a `count` that fills a cache, nothing is known of what is needed.
+    // Until some job has used a column, nothing is known of what is needed.
     const isWasteful = isWhole && kept.length > 0 && unusedShare >= LEAST_UNUSED_SHARE;
     return isWasteful && record.costs.bytes >= TRIVIAL_BYTES ? { record, columns, kept, unusedShare } : [];
   });
@@ -20,7 +20,9 @@ export function unusedColumns(history: HistoryView): Finding[] {
     const { record, columns, kept, unusedShare } = last(group);
     const { operator, site } = record.created;
     const records: RddRecord[] = group.map((each) => each.record);
-    const spent = records.flatMap(({ id }) => history.timeIn(id));
+    // A cache is filled for later cells, so what it holds is not yet known to be waste.
+    const cached = history.rdds.filter((rdd) => rdd.costs.usersCache && history.lineage.ancestry(rdd).has(record));
+    const spent = cached.length > 0 ? [] : records.flatMap(({ id }) => history.timeIn(id));
     return {
       rdd: record.id,
       site,
@@ -29,7 +31,7 @@ export function unusedColumns(history: HistoryView): Finding[] {
         `and the jobs so far have used ${formatCount(kept.length)}. Its rows are cached or moved whole, so all were ` +
         `read, in ${formatDuration(sum(records, ({ costs }) => costs.ownMs))} of task time.`,
       change: `Unless later cells need the rest, pass \`{ columns: ${JSON.stringify(kept)} }\` to \`${operator}(…)\` at ${formatSite(site)}.`,
-      cells: [record.lastCell],
+      cells: [record, ...cached].map(({ lastCell }) => lastCell),
       wasted: spent.map(({ cell, wallMs }) => ({ cell, wallMs: wallMs * unusedShare })),
       only: { rdds: records },
     };

@@ -34,6 +34,8 @@ interface Block extends Resident {
   readers: number;
   /** Where it is in memory. */
   holder: Holder | null;
+  /** Where a task last needed it. */
+  home: Holder | null;
   wasComputed: boolean;
   /** Its cache has ended, so it is computed whenever a later one needs it. */
   isDropped: boolean;
@@ -63,7 +65,11 @@ class Replay {
 
   take(step: TraceStep): void {
     if (step.kind === "task") {
-      this.#run(step);
+      this.#run(step, this.#holderOf(step.executor));
+      return;
+    }
+    if (step.kind === "spared") {
+      this.#runUnlessHeld(step);
       return;
     }
     for (const cost of step.blocks) {
@@ -73,8 +79,15 @@ class Replay {
     }
   }
 
-  #run({ job, executor, blocks, executionBytes }: TraceStep & { kind: "task" }): void {
-    const holder = this.#holderOf(executor);
+  #runUnlessHeld({ job, blocks }: TraceStep & { kind: "spared" }): void {
+    if (blocks.every((cost) => this.#blockOf(cost).history.isHeld)) return;
+    for (const cost of blocks.toSorted((a, b) => a.partition - b.partition)) {
+      const { home } = this.#blockOf(cost);
+      if (home) this.#run({ job, blocks: [cost], executionBytes: 0 }, home);
+    }
+  }
+
+  #run({ job, blocks, executionBytes }: Omit<TraceStep & { kind: "task" }, "kind" | "executor">, holder: Holder): void {
     const { policy, pool } = holder;
     policy.enterJob(job, this.memory.evictsByCost);
     for (const cost of blocks) this.#need(cost, holder);
@@ -89,6 +102,7 @@ class Replay {
     const block = this.#blockOf(cost);
     if (this.#open.has(block)) return;
     const { history } = block;
+    block.home = holder;
     (block.holder ?? holder).policy.use(history, block.holder !== null);
     if (!history.isHeld) this.#compute(cost, block, holder);
     const { useMemory, useOffHeap } = cost.cache.level;
@@ -106,11 +120,13 @@ class Replay {
       this.outcome.lostMs += cost.ms + (block.isDropped ? 0 : cost.writeMs);
       if (!block.isDropped) this.outcome.recomputed++;
     }
+    // An executor goes by its latest run of a block, cold as that may be.
+    const seenMs = block.wasComputed ? cost.ms + cost.writeMs : cost.firstRun.ms + cost.lastWriteMs;
     block.wasComputed = true;
     const inputs = cost.inputs.map((input) => this.#blockOf(input));
     block.history.measure(
       block.memoryBytes,
-      cost.ms + cost.writeMs,
+      seenMs,
       inputs.map(({ history }) => history),
     );
     // A block on trial asks for room when it is whole, and its inputs have been read to their end.
@@ -145,7 +161,14 @@ class Replay {
     if (known) return known;
     const { cache, bytes, wasAutomatic } = cost;
     const level = { useDisk: cache.level.useDisk, automatic: wasAutomatic || undefined };
-    const unused = { history: new BlockHistory(), readers: 0, holder: null, wasComputed: false, isDropped: false };
+    const unused = {
+      history: new BlockHistory(),
+      readers: 0,
+      holder: null,
+      home: null,
+      wasComputed: false,
+      isDropped: false,
+    };
     const block = { rdd: cache.id, level, memoryBytes: Math.ceil(bytes), ...unused };
     this.#blocks.set(cost, block);
     return block;
