@@ -51,12 +51,24 @@ export async function timeCell(kernel: TestKernel, code: string) {
   return { ms: performance.now() - start, answer: text };
 }
 
-/** `peakBytes` is the most that the user's caches held in memory after a cell. */
+/** The memory that a session's caches take, with one copy of each: no cell is run twice, and there is no restart. */
+export async function cachedBytes(steps: readonly Step[], settings: Record<string, string>): Promise<number> {
+  const kernel = await warmKernel(settings);
+  try {
+    for (const { name, code } of steps) {
+      if (code === undefined) break;
+      if (!name.startsWith("again ")) await kernel.run(code);
+    }
+    return await evaluate(kernel, "sc.status().caches.reduce((sum, cache) => sum + cache.memoryBytes, 0)");
+  } finally {
+    await kernel.shutdown();
+  }
+}
+
 export async function play(steps: readonly Step[], given: Record<string, string>) {
   const store = mkdtempSync(join(tmpdir(), "kindling-bench-"));
   const settings = { "kindling.cache.dir": store, ...given };
   const cells = [];
-  let peakBytes = 0;
   let kernel = await warmKernel(settings);
   try {
     for (const { name, code } of steps) {
@@ -66,13 +78,10 @@ export async function play(steps: readonly Step[], given: Record<string, string>
         continue;
       }
       cells.push({ name, ...(await timeCell(kernel, code)) });
-      if (!code.includes(".persist(")) continue;
-      const held = await evaluate(kernel, "sc.status().caches.reduce((sum, cache) => sum + cache.memoryBytes, 0)");
-      peakBytes = Math.max(peakBytes, held);
     }
   } finally {
     await kernel.shutdown();
     rmSync(store, { recursive: true });
   }
-  return { cells, peakBytes, ms: cells.reduce((sum, cell) => sum + cell.ms, 0) };
+  return { cells, ms: cells.reduce((sum, cell) => sum + cell.ms, 0) };
 }

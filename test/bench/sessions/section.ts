@@ -3,7 +3,7 @@
 
 import { median } from "../measure.js";
 import { megabytes, ms, table, times } from "../report.js";
-import { play, stepsOf, timeCell, warmKernel } from "./play.js";
+import { cachedBytes, play, stepsOf, timeCell, warmKernel } from "./play.js";
 
 const SESSIONS = ["logs", "flights", "model", "weeks"];
 const PARTS = { unasked, eviction, reruns, restarts, overhead };
@@ -51,20 +51,16 @@ async function eviction(sessions: string[], showsCells: boolean) {
   const rows = [];
   for (const session of sessions) {
     const steps = stepsOf(session, "all");
-    const beforeRestart = steps.slice(
-      0,
-      steps.findIndex(({ code }) => code === undefined),
-    );
     const roomy = { "spark.executor.memory": "4g" };
-    const { peakBytes } = await play(beforeRestart, { ...MANUAL, ...roomy });
-    const fraction = peakBytes / 2 / EXECUTORS / (EXECUTOR_BYTES - RESERVED_BYTES);
+    const allBytes = await cachedBytes(steps, { ...MANUAL, ...roomy });
+    const fraction = allBytes / 2 / EXECUTORS / (EXECUTOR_BYTES - RESERVED_BYTES);
     const half = { ...roomy, "spark.memory.fraction": String(fraction) };
     const lru = await play(steps, { ...MANUAL, ...half });
     const auto = await play(steps, { ...AUTO, ...half });
     compare(session, { lru, auto }, showsCells);
     rows.push({
       "Everything cached": session,
-      "Room for half": megabytes(peakBytes / 2),
+      "Room for half": megabytes(allBytes / 2),
       "manual (LRU)": ms(lru.ms),
       auto: ms(auto.ms),
       "Faster by": times(lru.ms / auto.ms),
