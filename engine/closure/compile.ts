@@ -4,6 +4,7 @@ import { SUPERCLASS, type Unit } from "./format.js";
 import { STAND_INS } from "./optimise/intrinsics.js";
 import { registerMarks } from "./optimise/line-marks.js";
 import { SEPARATOR_FOR, separatorFor } from "./optimise/split.js";
+import { withTwin } from "./optimise/twins.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {
@@ -31,8 +32,13 @@ function compile({ kind, expression, strict, names, standIns, file, line }: Unit
     lineOffset: line,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
+  const start = (): [Instance["bind"], (superclass?: unknown) => object] =>
+    instantiate(separatorFor, ...standIns.map((name) => STAND_INS[name]));
+  // V8 optimises a function that has one closure for that closure alone, and the next task would have to start again.
+  if (kind === "function") start()[1]();
   return () => {
-    const [bind, evaluate] = instantiate(separatorFor, ...standIns.map((name) => STAND_INS[name]));
+    const [bind, evaluate] = start();
+    if (kind === "function") return { bind, create: () => withTwin(expression, evaluate) };
     return { bind, create: kind === "method" ? () => onlyMember(evaluate()) : evaluate };
   };
 }

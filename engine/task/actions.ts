@@ -1,5 +1,6 @@
 // What a result task makes of its partition.
 
+import { twinOf } from "../closure/optimise/twins.js";
 import { runIoAction } from "../io/write.js";
 import type { Action } from "../plan/operators.js";
 import type { Batch } from "../values/batch.js";
@@ -48,13 +49,22 @@ export async function runAction(
       const { fn, key, effects } = await context.restore(action.fn);
       const folded = onlyReadsValues(effects) ? flow : flow.owned(effects);
       const total = action.kind === "fold" ? zeroMaker(action.zero)() : NO_RECORD;
-      const check = (given: unknown): unknown => refusePromise(given, action.kind);
-      const state: Fold = { fn, total, none: NO_RECORD, copy: folded.copier(effects), check };
+      const state: Fold = {
+        fn,
+        total,
+        none: NO_RECORD,
+        copy: folded.copier(effects),
+        name: action.kind,
+        check: refusePromise,
+      };
       // The first record of a `reduce` becomes its total.
       const uses =
         action.kind === "fold" ? { reads: action.reads, times: action.times, onlyLooks: onlyReadsValues(effects) } : {};
       const keeps = !effects.mutates || effects.absorbs ? { total: (): unknown => state.total } : {};
-      folded.run({ key, meter, accept: foldInto, state, ...keeps, ...uses });
+      const takeTwins = (): void => {
+        state.fn = twinOf(fn);
+      };
+      folded.run({ key, meter, accept: foldInto, state, takeTwins, ...keeps, ...uses });
       return inBatches(state.total === NO_RECORD ? [] : [[state.total]]);
     }
     case "aggregateByKey": {
@@ -104,18 +114,20 @@ function callEach(record: unknown, fn: UserFunction["fn"]): void {
 }
 
 interface Fold {
-  readonly fn: UserFunction["fn"];
+  fn: UserFunction["fn"];
   /** `none` until the first record, which is copied to become the total. */
   total: unknown;
   readonly none: symbol;
   copy(record: unknown): unknown;
-  check(total: unknown): unknown;
+  readonly name: string;
+  /** No closure, since V8 would throw the loop's code away when it met the next task's. */
+  readonly check: typeof refusePromise;
 }
 
 function foldInto(record: unknown, state: Fold): void {
   const { total, fn } = state;
   const next = total === state.none ? state.copy(record) : fn(total, record);
-  if (typeof next === "object") state.check(next);
+  if (typeof next === "object") state.check(next, state.name);
   state.total = next;
 }
 

@@ -12,6 +12,8 @@ export function workerFlags(heapBytes: number): string[] {
     "--no-allocation-site-pretenuring",
     // Every core has an executor, so a collection would only wait for its helper threads.
     "--no-parallel-scavenge",
+    // Otherwise V8 learns nothing from the start of a loop's first run, and throws away the code that it then makes.
+    "--no-lazy-feedback-allocation",
     // A narrow lineage nests an iterator for each step that cannot be fused.
     "--stack-size=3900",
     // Needed to survive a task that is terminated while it spins.

@@ -113,11 +113,15 @@ export class ShapeReader {
     const { columns, starts, unread } = this.#source;
     const { before, value } = this.#record;
     const read = [...columns.keys()].filter((at) => !unread.has(at));
+    const check = (some: number[]): string =>
+      `if (${some.map((at) => `p${at} > c${at}.length || `).join("")} false) throw new RangeError("a column is too short");`;
+    // As little as possible follows the loop, since V8 compiles a running loop knowing nothing of what does.
     return `{
       const { count, columns } = ${batch};
       ${read.map((at) => `const c${at} = columns[${at}]; let p${at} = ${starts[at] ?? 0};`).join(" ")}
+      ${check(read.filter((at) => starts[at]))}
       for (let i = 0; i < count; i++) { ${before} const ${record} = ${value}; ${body} }
-      if (${read.map((at) => `p${at} > c${at}.length || `).join("")} false) throw new RangeError("a column is too short");
+      ${check(read.filter((at) => !starts[at]))}
     }`;
   }
 

@@ -7,6 +7,16 @@ import { anyValue, seeded } from "../values/arbitraries.js";
 
 const { sc } = startCluster({ "spark.master": "local[1]" });
 
+test("a function keeps its variables, its own properties and its name through all the chunks of a task", async () => {
+  const numbers = sc.range(0, 10_000, 1, 1);
+  const seen = { calls: 0 };
+  expect(await numbers.map(() => ++seen.calls).max()).toBe(10_000);
+  const counting = runInThisContext("(function own() { own.calls = (own.calls ?? 0) + 1; return own.calls; })");
+  expect(await numbers.map(counting).max()).toBe(10_000);
+  const whereAmI = (n) => n % 9999 === 0 && new Error().stack.includes("whereAmI");
+  expect(await numbers.filter(whereAmI).collect()).toEqual([0, 9999]);
+});
+
 test("nested flatMaps take arrays, generators and sets, and only as far as needed", async () => {
   const pulled = sc.accumulator();
   const records = sc

@@ -1,3 +1,4 @@
+import { twinOf } from "../../closure/optimise/twins.js";
 import { outOfLine } from "../../values/compile.js";
 import { Copier } from "../../values/copy.js";
 import { KeyIndex } from "../../values/key-index.js";
@@ -64,7 +65,7 @@ export class CombineTable implements KeyedTable {
   constructor(
     private readonly context: RunningTask,
     private readonly meter: Meter,
-    readonly combine: Combine,
+    public combine: Combine,
     private readonly onFull: () => void,
   ) {
     this.#reservation = new Reservation(context, meter.rdd);
@@ -83,7 +84,11 @@ export class CombineTable implements KeyedTable {
 
   #run(flow: Flow): void {
     const { key, ofValues } = this.combine;
+    const takeTwins = (): void => {
+      this.combine = { ...this.combine, merge: twinOf(this.combine.merge) };
+    };
     flow.run({
+      takeTwins,
       key,
       meter: this.meter,
       takesPairs: true,

@@ -25,6 +25,8 @@ export interface Combiners {
 }
 
 const same: Create = (value) => value;
+const one: Create = () => 1;
+const addOne: Merge = (count) => (count as number) + 1;
 const add: Merge = (a, b) => (a as number) + (b as number);
 
 function from(key: string, effects: Effects, create: Create, mergeValue: Merge, mergeCombiners: Merge): Combiners {
@@ -47,13 +49,7 @@ export async function restoreCombiners(context: RunningTask, aggregator: Aggrega
     case "first":
       return from("first", NO_EFFECTS, same, same, same);
     case "count":
-      return from(
-        "count",
-        NO_EFFECTS,
-        () => 1,
-        (count) => (count as number) + 1,
-        add,
-      );
+      return from("count", NO_EFFECTS, one, addOne, add);
     case "reduce": {
       const { fn, key, effects } = await context.restore<Merge>(aggregator.fn);
       return from(`reduce ${key}`, effects, same, fn, fn);

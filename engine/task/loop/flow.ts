@@ -279,12 +279,15 @@ export class Flow {
     })();
   }
 
-  #spec({ key = "", meter, takesPairs = false, copiesKeys, accept, state }: Sink<unknown>, pauses: boolean): LoopSpec {
+  #spec(
+    { key = "", meter, takesPairs = false, copiesKeys, accept, state, takeTwins }: Sink<unknown>,
+    pauses: boolean,
+  ): LoopSpec {
     const sparesKeys = copiesKeys && this.endsInKeyBy;
     const steps = sparesKeys
       ? this.steps.with(-1, { ...(this.steps.at(-1) as BoundStep), copy: unchanged })
       : this.steps;
     const { meter: origin, counted } = this.origin;
-    return { origin, counted, pauses, steps, sink: { key, meter, takesPairs, accept, state } };
+    return { origin, counted, pauses, steps, sink: { key, meter, takesPairs, accept, state, takeTwins } };
   }
 }

@@ -39,6 +39,8 @@ export interface Sink<State, Record = unknown> extends LastReader {
    */
   accept(record: Record, state: State): unknown;
   readonly state: State;
+  /** Replaces the user's functions in the state by their twins. */
+  readonly takeTwins?: () => void;
 }
 
 export interface LoopSpec {

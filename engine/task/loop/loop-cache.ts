@@ -1,5 +1,6 @@
 // Keeps fused loops by their code, so that an iteration that captures new values stays optimised.
 
+import { twinOf } from "../../closure/optimise/twins.js";
 import { MOST_COMPILED } from "../../values/compile.js";
 import { Recent } from "../../values/recent.js";
 import { type OpenBatch, ShapeReader } from "../../values/shape-reader.js";
@@ -27,11 +28,22 @@ export function fuse(spec: LoopSpec, context: RunningTask): (chunk: Chunk) => Ge
   const code = steps.map(({ kind, user, reads }) => `${kind}:${user?.key ?? ""}:${Boolean(reads)}`);
   const key = `${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.key} ${sink.accept}`;
   const loops = families.obtain(key, () => new Recent(MOST_COMPILED));
+  let current = spec;
+  let chunks = 0;
   const run = (chunk: Chunk): Generator<unknown> => {
     const { form } = chunk;
     if (form instanceof ShapeReader && !isWorthFusing(form, loops))
       return run(recordChunk(form.build(chunk as OpenBatch)));
-    return loops.obtain(form.key, () => compileLoop(spec, form))(chunk, spec, context);
+    if (chunks++ === 1) current = withTwins(spec);
+    return loops.obtain(form.key, () => compileLoop(spec, form))(chunk, current, context);
   };
   return run;
+}
+
+function withTwins(spec: LoopSpec): LoopSpec {
+  spec.sink.takeTwins?.();
+  const steps = spec.steps.map((step) =>
+    step.user ? { ...step, user: { ...step.user, fn: twinOf(step.user.fn) } } : step,
+  );
+  return { ...spec, steps };
 }

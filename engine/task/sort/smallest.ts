@@ -1,3 +1,4 @@
+import { outOfLine } from "../../values/compile.js";
 import { compareKeys } from "../../values/key-order.js";
 import { refusePromise } from "../checks.js";
 import type { Flow } from "../loop/flow.js";
@@ -23,11 +24,11 @@ class Smallest {
     private readonly keep: (record: unknown) => unknown,
   ) {}
 
-  offer(record: unknown): void {
+  readonly offer = outOfLine((record: unknown): void => {
     if (this.#bar && !(this.compare(record, this.#bar[0]) < 0)) return;
     this.#best.push([this.keep(record)]);
     if (this.#best.length >= 2 * this.limit) this.cut();
-  }
+  });
 
   cut(): unknown[] {
     this.#best = this.#best.sort((a, b) => this.compare(a[0], b[0])).slice(0, this.limit);

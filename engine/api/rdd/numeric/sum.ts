@@ -1,9 +1,10 @@
 // A compensated sum: beside the running total it keeps what rounding took from each addition.
 
 /** Longer arrays, such as `Moments`, may start with one. */
-export type Sum = [total: number, lost: number, ...rest: number[]];
+export type Sum = [total: number, lost: number, ...rest: number[]] | Float64Array;
 
-export const NO_SUM: Sum = [0, 0];
+/** Typed, since V8 lays a plain array out by its numbers, and compiles the loop again when that changes. */
+export const NO_SUM: Sum = new Float64Array(2);
 
 /** Without this check, numbers that were read as strings would be joined, or nulls counted as 0. */
 export function asNumber(record: unknown): number {

@@ -77,6 +77,10 @@ export class ExecutorProcess {
 
   order(order: Order, attachments: readonly Uint8Array[] = []): void {
     const pipe = this.pipes[ORDER_FD];
+    if (attachments.length === 0) {
+      pipe?.write(encodeFrame(order));
+      return;
+    }
     const parts = [...attachments.flatMap(encodeAttachment), encodeFrame(order)];
     // In one write, so that an interrupt cannot fall between a prefix and its bytes.
     pipe?.cork();
