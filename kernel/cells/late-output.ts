@@ -13,7 +13,10 @@ export interface FailedOutput {
 
 const pending = new WeakMap<Owner, Promise<FailedOutput | undefined>[]>();
 
-/** `placeholder` takes the value's place in the output at once, and what `draw` gives follows as an update. */
+/**
+ * `placeholder` takes the value's place in the output at once, and what `draw` gives follows as an update. If that
+ * fails only the placeholder's text stays, so that no blank chart is left.
+ */
 export function showLater(
   placeholder: MimeBundle,
   draw: (output: CellOutput) => Promise<MimeBundle | undefined>,
@@ -23,7 +26,13 @@ export function showLater(
   const { output } = owner;
   const displayId = randomUUID();
   output.display(placeholder, { displayId });
-  const shown = draw(output).then((bundle) => void (bundle && output.update(displayId, bundle)));
+  const shown = draw(output).then(
+    (bundle) => void (bundle && output.update(displayId, bundle)),
+    (error) => {
+      output.update(displayId, { "text/plain": placeholder["text/plain"] });
+      throw error;
+    },
+  );
   // With no cell left to fail, a failure is reported like any other that nothing awaits.
   if (owner.state !== "running") return;
   const site = [...userSites()].find(({ cell }) => cell !== null);

@@ -1,6 +1,7 @@
 import { DataFrame } from "../../engine/index.js";
 import { showLater } from "../cells/late-output.js";
 import { currentOwner } from "../cells/owner.js";
+import { VEGA_LITE } from "../charts/bundle.js";
 import { histogramChart } from "../plot/histogram-result.js";
 import type { MimeBundle } from "../protocol/language.js";
 import { bundleOf, drawChart, plainBundle } from "./bundle.js";
@@ -43,7 +44,8 @@ const WAITING: MimeBundle = { "text/plain": "…" };
 
 function showChart({ spec: live, text }: Chart): void {
   const spec = asJson(live);
-  showLater({ "text/plain": text }, (output) => drawChart({ spec, text }, output));
+  // The spec goes first, for front ends that ignore updates.
+  showLater({ [VEGA_LITE]: spec, "text/plain": text }, (output) => drawChart({ spec, text }, output));
 }
 
 function show(value: unknown): void {

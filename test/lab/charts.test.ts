@@ -22,7 +22,7 @@ await first.count();
 await second.map((row): [number, number] => [row.length, 1]).reduceByKey((a, b) => a + b, 2).count();`,
   "%storage",
   "%dag",
-  `display.vegaLite({ width: "container", mark: "bar", data: new Map([["a", 1]]),
+  `display.vegaLite({ width: "container", height: 80, mark: "bar", data: new Map([["a", 1]]),
   encoding: { y: { field: "key" }, x: { field: "value", type: "quantitative" } } })`,
 ];
 

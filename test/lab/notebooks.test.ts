@@ -65,7 +65,8 @@ test("evictions.ipynb shows the fight, is advised to use the disk, and then comp
   expect(rulesIn(shown("explain")).sort()).toEqual(["cache-thrash · delays", "cache-thrash · distances"]);
   expect(shown("explain")).toContain("StorageLevel.MEMORY_AND_DISK");
 
-  const settled = { levelName: "MEMORY_AND_DISK", cachedPartitions: 11, misses: 11, recomputed: 0 };
+  // The totals keep the fight, whose last three rounds each computed 8 partitions again. Each level was filled once.
+  const settled = { levelName: "MEMORY_AND_DISK", cachedPartitions: 11, misses: 2 * 11 + 3 * 8, recomputed: 3 * 8 };
   expect(await value("sc.status().caches.filter(({ unpersisted }) => !unpersisted)")).toMatchObject([settled, settled]);
 });
 
@@ -132,7 +133,7 @@ test("pagerank.ipynb ranks as a plain loop does, before and after it loses an ex
   expect(recoveries[2].partitionsMadeAgain).toBeGreaterThan(0);
 });
 
-/** Clears a notebook's saved outputs and runs it, with nothing written to stderr. */
+/** Clears a notebook's saved outputs and runs it, with nothing written to stderr but that a slow run wasted time. */
 async function runInLab(file: string) {
   const lab = await startLab({ prepare: (root) => copyFileSync(join(NOTEBOOKS, file), join(root, file)) });
   onTestFinished(() => lab.stop());
@@ -140,7 +141,8 @@ async function runInLab(file: string) {
   await runLabCommand(page, "notebook:clear-all-cell-outputs");
   await expect.poll(() => page.locator(".jp-OutputArea-child").count()).toBe(0);
   await runAll(page);
-  expect(await page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').allInnerTexts()).toEqual([]);
+  const stderr = await page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').allInnerTexts();
+  expect(stderr.filter((text) => !/^About .* went on avoidable work .*\s*$/.test(text))).toEqual([]);
   return page;
 }
 
@@ -149,9 +151,11 @@ test("kmeans.ipynb runs in JupyterLab, which draws its DAG, its cache, its cost 
   const charts = page.locator(".jp-RenderedVegaLite .marks");
   await charts.nth(0).getByText("10 jobs").first().waitFor();
   await charts.nth(1).getByText("points holds").first().waitFor();
-  // JupyterLab draws the other two on a canvas: one line, and eight clusters.
+  // JupyterLab draws the next two on a canvas: one line, and eight clusters.
   await expect.poll(() => strongColors(charts.nth(2)), { timeout: 30_000 }).toBe(1);
   await expect.poll(() => strongColors(charts.nth(3)), { timeout: 30_000 }).toBe(8);
+  await charts.getByText("Cost by number of clusters").waitFor();
+  await charts.getByText("PCA of 4 features").waitFor();
 });
 
 test("flights.ipynb runs in JupyterLab, which draws its tables and its charts", async () => {

@@ -154,6 +154,7 @@ describe("in a kernel", () => {
     const cell = await kernel.execute(code);
     expect([cell.error?.name, cell.stderr]).toEqual([name, ""]);
     expect(cell.error?.traceback).toMatch(text);
+    expect(cell.displays.filter((bundle) => VEGA_LITE in bundle)).toEqual([]);
   });
 
   test("drawing leaves the built-in classes as they were", async () => {
