@@ -45,7 +45,7 @@ function rowsOfChart(model) {
   const warnings = [];
   const record = (...words) => warnings.push(words);
   compile(spec, { logger: { level: () => 2, warn: record, error: record, info() {}, debug() {} } });
-  expect([warnings, spec.title.text ?? spec.title]).toEqual([[], text]);
+  expect([warnings, spec.title.text]).toEqual([[], text]);
   return spec.data.values;
 }
 

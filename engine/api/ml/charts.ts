@@ -7,6 +7,9 @@ import { PCAModel } from "./pca.js";
 import { StandardScalerModel } from "./standard-scaler.js";
 
 const MOST_ROWS = 30;
+const MOST_TICKS = 10;
+/** Vega-Lite warns of a fitted width unless the height is a number, so a chart of rows works out its own. */
+const ROW_HEIGHT = 20;
 
 /** What a model adds to the parts that every chart has. */
 interface View {
@@ -35,7 +38,8 @@ function convergence({ costs }: KMeansModel): View {
         field: "iteration",
         type: "quantitative",
         title: "Iteration",
-        axis: { tickMinStep: 1, format: "d" },
+        // With more ticks than steps, some would fall between two iterations.
+        axis: { tickCount: Math.min(MOST_TICKS, Math.max(1, costs.length - 1)), format: "d" },
         scale: { zero: false, nice: false },
       },
       y: { field: "cost", type: "quantitative", title: "Cost", scale: { zero: false } },
@@ -56,6 +60,7 @@ function spreads({ mean, std, columns }: StandardScalerModel): View {
   const tooltip = ["mean", "std"].map((field) => ({ field, type: "quantitative", format: ".6~g" }));
   return {
     subtitle,
+    height: ROW_HEIGHT * rows.length,
     data: { values },
     encoding: { y: byName("feature"), tooltip },
     layer: [
@@ -72,6 +77,7 @@ function variances({ explainedVarianceRatio }: PCAModel): View {
   const values = explainedVarianceRatio.slice(0, MOST_ROWS).map((share, i) => ({ component: `pc${i + 1}`, share }));
   return {
     subtitle: values.length < explainedVarianceRatio.length ? `The first ${MOST_ROWS} components` : undefined,
+    height: ROW_HEIGHT * values.length,
     data: { values },
     mark: { type: "bar", tooltip: true },
     encoding: {
@@ -85,6 +91,7 @@ function weightBars({ weights, columns }: LogisticRegressionModel): View {
   const { rows, subtitle } = featureRows(columns, weights, "weights");
   return {
     subtitle,
+    height: ROW_HEIGHT * rows.length,
     data: { values: rows.map(({ feature, index }) => ({ feature, weight: weights[index] })) },
     mark: { type: "bar", tooltip: true },
     encoding: {
@@ -104,8 +111,8 @@ export function chartOfModel(model: Model): object {
   const { subtitle, ...view } = viewOf(model);
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v5.json",
-    title: subtitle ? { text: String(model), subtitle } : String(model),
-    width: 400,
+    title: { text: String(model), subtitle, anchor: "start", frame: "bounds" },
+    width: "container",
     ...view,
   };
 }
