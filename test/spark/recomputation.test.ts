@@ -1,9 +1,10 @@
 // What may and may not change when Spark does work again, and processes that stop without dying.
 
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { evaluate, useCluster, useKernel } from "./support.js";
+import { isRunning } from "../support/processes.js";
+import { evaluate, PATIENCE, useCluster, useKernel } from "./support.js";
 
 const cluster = useCluster();
 const session = useKernel(cluster, {
@@ -82,9 +83,12 @@ test("a stopped worker and a stopped executor are replaced", async () => {
     const folder = process.cwd();
     const sum = await sc.parallelize([1, 2], 2).map((x) => {
       if (existsSync(folder + "/stopped-" + x)) return x;
-      writeFileSync(folder + "/stopped-" + x, "");
+      writeFileSync(folder + "/stopped-" + x, String(process.ppid));
       process.kill(x === 1 ? process.pid : process.ppid, "SIGSTOP");
       return x;
     }).sum()`);
   expect(await value("[sum, sc.status().executors.filter(({ lost }) => lost).length]")).toEqual([3, 1]);
+  // The job goes on before the standalone worker has ended the executor.
+  const executor = Number(readFileSync(`${session.directory}/stopped-2`, "utf8"));
+  await expect.poll(() => isRunning(executor), PATIENCE).toBe(false);
 });
