@@ -27,7 +27,7 @@ test("a profile, a table and charts need no sideways scrolling, and a tooltip ke
   const page = await lab.open("looking.ipynb", CELLS);
   await page.setViewportSize({ width: 1000, height: 2000 });
   await runAll(page);
-  const charts = page.locator(".vega-embed .marks");
+  const charts = page.locator(".vega-embed svg.marks");
   await charts.nth(1).waitFor();
   const boxes = page.locator(".jp-WindowedPanel-outer, .jp-OutputArea-output, .jp-OutputArea-output > div");
   const tooWide = await boxes.evaluateAll((all) =>

@@ -148,7 +148,7 @@ async function runInLab(file: string) {
 
 test("kmeans.ipynb runs in JupyterLab, which draws its DAG, its cache, its cost and its clusters", async () => {
   const page = await runInLab("kmeans.ipynb");
-  const charts = page.locator(".jp-RenderedVegaLite .marks");
+  const charts = page.locator(".jp-RenderedVegaLite :is(svg, canvas).marks");
   await charts.nth(0).getByText("10 jobs").first().waitFor();
   await charts.nth(1).getByText("points holds").first().waitFor();
   // JupyterLab draws the next two on a canvas: one line, and eight clusters.
@@ -160,14 +160,14 @@ test("kmeans.ipynb runs in JupyterLab, which draws its DAG, its cache, its cost 
 
 test("flights.ipynb runs in JupyterLab, which draws its tables and its charts", async () => {
   const page = await runInLab("flights.ipynb");
-  const charts = page.locator(".jp-RenderedVegaLite .marks");
+  const charts = page.locator(".jp-RenderedVegaLite :is(svg, canvas).marks");
   const worst = page.locator("table", { hasText: "median" }).locator("tbody tr").first();
   expect(await worst.locator("td").allInnerTexts()).toEqual(["St Louis", "2001-06-04", "93.7", "14.8"]);
   await charts.nth(0).getByText("mean of percent_late by day").waitFor();
   await charts.nth(1).getByText("daily", { exact: true }).first().waitFor();
   // One colour for each length of a spell, and the blends at the edges of thin bars.
   await expect.poll(() => strongColors(charts.nth(2)), { timeout: 30_000 }).toBeGreaterThanOrEqual(4);
-  await charts.nth(3).getByText("daily holds").first().waitFor();
+  await charts.nth(3).getByText("MEMORY_AND_DISK").first().waitFor();
 });
 
 /** How many colours other than greys fill a fair part of a canvas. */

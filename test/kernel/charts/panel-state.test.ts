@@ -4,7 +4,7 @@ import { panelState } from "#kernel/charts/panel-state.js";
 import { MB, Script } from "../../status/script.js";
 
 test.each([
-  [{}, "1 hit saved roughly 95 ms of task time"],
+  [{}, "1 hit saved at most 95 ms of task time"],
   [null, "1 hit"],
 ])("with task metrics %j, the panel says %j", (metrics, use) => {
   const script = new Script();
