@@ -106,7 +106,7 @@ export type Outcome = "succeeded" | "failed" | "cancelled";
 export type DriverEvent =
   | { type: "cellStarted"; cell: number }
   /** A run of the cell's code as JavaScript, each token on its line. `firstLine` counts from 0. */
-  | { type: "cellCompiled"; cell: number; firstLine: number; code: string }
+  | { type: "cellCompiled"; cell: number; firstLine: number; code: string; declares: readonly string[] }
   | { type: "cellEnded"; cell: number }
   /** All executors are gone, with their blocks and map output, because settings changed. */
   | { type: "backendStopped" }

@@ -128,7 +128,13 @@ export class Execution {
       ranEverywhere: false,
     };
     noteCell(source, javascript);
-    driver.post({ type: "cellCompiled", cell: this.count, firstLine: step.line, code: javascript });
+    driver.post({
+      type: "cellCompiled",
+      cell: this.count,
+      firstLine: step.line,
+      code: javascript,
+      declares: [...declares.keys()],
+    });
     this.#started.add(step);
     scope.declare(declares);
     for (const declaration of imports) {

@@ -1,4 +1,4 @@
-// Each page's ```ts blocks run in order as the cells of one fresh kernel, in an empty folder.
+// Each page's ```ts blocks run in order as the cells of one fresh kernel, in a folder that holds only the example data.
 
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import { marked } from "marked";
 import { expect, onTestFinished, test } from "vitest";
+import { linkPackages } from "../fingerprints/support.js";
 import { CHECKOUT } from "../support/command.js";
 import { startKernel } from "../support/kernel.js";
 
@@ -55,6 +56,7 @@ test("examples are found, and each promises something", () => {
 test.each(pages)("the examples of %s run, and give the values that they promise", async (page) => {
   const cwd = mkdtempSync(join(tmpdir(), "kindling-test-docs-"));
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
+  linkPackages(cwd, ["vega-datasets"]);
   const kernel = await startKernel({ cwd, settings: { "spark.master": "local[2]" } });
   onTestFinished(() => kernel.shutdown());
   for (const { code, value, shows } of examplesOf(page)) {

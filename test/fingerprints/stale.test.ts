@@ -86,6 +86,14 @@ describe("a captured variable", () => {
     ]);
   });
 
+  test("that the same cell declares must be changed there", async () => {
+    const made = await cell("let least = 1; const above = points.filter((x) => x > least);");
+    await cell("least = 2;");
+    expect(await lines("await above.count()")).toEqual([
+      `above is out of date: least has changed since it was made. Make that change in cell ${made}, and run cell ${made} again.`,
+    ]);
+  });
+
   test("is named when the function that was given is replaced, or its module is edited", async () => {
     write(folder, { "parse.ts": "export const parse = (x: number) => x;" });
     await cell('import { parse } from "./parse"; function twice(x) { return 2 * x; }');

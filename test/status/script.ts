@@ -42,7 +42,8 @@ export class Script extends Observers {
   nextCell(code = "") {
     this.post({ type: "cellEnded", cell: this.cell });
     this.post({ type: "cellStarted", cell: ++this.cell });
-    if (code) this.post({ type: "cellCompiled", cell: this.cell, firstLine: 0, code: transpile(code, true) });
+    if (code)
+      this.post({ type: "cellCompiled", cell: this.cell, firstLine: 0, code: transpile(code, true), declares: [] });
   }
 
   rdd(parents: number[] = [], { partitions = 1, line = this.#rdds + 1, column = 1, ...rest } = {}) {

@@ -4,6 +4,7 @@ import type { AnyNode } from "acorn";
 import type { CallSite, CapturedLocals } from "../../closure/closure.js";
 import { parentsOf, parseScript } from "../../closure/syntax.js";
 import type { Lineage } from "../../lineage/lineage.js";
+import type { EventOf } from "../../plan/events.js";
 
 const REPEATS = /Function|^(For|While|DoWhile)/;
 
@@ -24,6 +25,8 @@ export interface HeldLocals extends Pick<CapturedLocals, "signatures"> {
 export class Run {
   /** The signature of each variable that was captured in this run, by its path, as it was when the run ended. */
   readonly atEnd = new Map<string, string>();
+  /** The notebook's variables that this run declared. */
+  readonly declared = new Set<string>();
   readonly #code: { readonly firstLine: number; readonly code: string }[] = [];
   readonly #makers = new Map<string, Maker>();
   readonly #jobCounts = new Map<string, number>();
@@ -35,7 +38,8 @@ export class Run {
     readonly order: number,
   ) {}
 
-  addCode(firstLine: number, code: string): void {
+  addCode({ firstLine, code, declares }: EventOf<"cellCompiled">): void {
+    for (const name of declares) this.declared.add(name);
     this.#code.push({ firstLine, code });
     this.#straightCalls = undefined;
   }

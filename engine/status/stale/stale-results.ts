@@ -84,7 +84,7 @@ export class StaleResults {
     if (event.type === "cellStarted") this.#run = this.#captures.startRun(new Run(event.cell, this.#runCount++));
     const run = this.#run;
     if (!run) return;
-    if (event.type === "cellCompiled") run.addCode(event.firstLine, event.code);
+    if (event.type === "cellCompiled") run.addCode(event);
     else if (event.type === "cellEnded") this.#endRun(run);
     else if (event.type === "rddCreated") {
       const node = this.host.lineage(event.rdd) as Lineage;
@@ -183,10 +183,14 @@ export class StaleResults {
     const steps = paths.sort((a, b) => b.length - a.length).flat();
     const runs = [...edits.map(({ earlierRun }) => earlierRun), ...steps.map((node) => this.#runs.get(node))];
     const inOrder = [...new Set(runs.reverse())].reverse();
-    const cells = inOrder.flatMap((run) => (run && run !== this.#run ? run.cell : []));
+    const toRepeat = inOrder.flatMap((run) => (run && run !== this.#run ? run : []));
+    const cells = toRepeat.map(({ cell }) => cell);
     const names = [...new Set(edits.map((cause) => cause.name))].slice(0, MOST_NAMED);
     const changed = `${listed(names)} ${names.length === 1 ? "has" : "have"} changed since it was made`;
-    const remedy = `Run ${cells.length === 1 ? "cell" : "cells"} ${listed(cells.map(String))} again.`;
+    const again = `${cells.length === 1 ? "cell" : "cells"} ${listed(cells.map(String))} again`;
+    // Running the cell that declares the variable would undo the change.
+    const declaring = toRepeat.find(({ declared }) => declared.has(name.split(".")[0]));
+    const remedy = declaring ? `Make that change in cell ${declaring.cell}, and run ${again}.` : `Run ${again}.`;
     return { text: `${subject} is out of date: ${changed}. ${remedy}`, cells, names };
   }
 }
