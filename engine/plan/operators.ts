@@ -45,6 +45,8 @@ export type Operator =
       readonly takesBatches?: true;
       /** The function is the engine's, and gives arrays of records that nothing else holds. */
       readonly givesLists?: true;
+      /** The closure is an array: a function of the engine's, and then its first arguments. */
+      readonly isBound?: true;
     }
   | { readonly kind: "concat" | "glom" | "zip" }
   | { readonly kind: "range"; readonly start: number; readonly step: number; readonly length: number }

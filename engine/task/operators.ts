@@ -19,7 +19,7 @@ import type { Meter } from "./metrics/meter.js";
 import { keyOf, type Pair } from "./pairs.js";
 import { mayRepeat, restoreSampler, sample } from "./sampling.js";
 import { sortByKey } from "./sort/sorting.js";
-import type { RunningTask } from "./task-context.js";
+import type { RunningTask, UserFunction } from "./task-context.js";
 
 export async function applyOperator(
   context: RunningTask,
@@ -43,14 +43,15 @@ export async function applyOperator(
     case "step":
       return input.through(operator.step, meter);
     case "mapPartitions": {
-      const { fn, effects } = await context.restore(operator.fn);
+      const { fn: restored, effects } = await context.restore<unknown>(operator.fn);
+      const [fn, ...bound] = (operator.isBound ? restored : [restored]) as [UserFunction["fn"], ...unknown[]];
       const iterators = inputs.map((flow) => {
         if (operator.takesBatches) return flow.offered(meter);
         if (operator.borrows) return flow.borrowed().iterator(meter);
         return (effects.givesNew ? flow : flow.owned(effects)).iterator(meter);
       });
       meter.enter();
-      const given = operator.withIndex ? fn(partition, ...iterators) : fn(...iterators);
+      const given = operator.withIndex ? fn(...bound, partition, ...iterators) : fn(...bound, ...iterators);
       if (operator.givesLists) return chunks(given as Chunks, "own");
       return awaitRecords(context, meter, given, effects);
     }

@@ -6,7 +6,7 @@ import { seededRandom } from "#engine/values/random.js";
 import { here, type Results, runCells, runPeer, submitToSpark, withKernel } from "./measure.js";
 import { checkAgreement, ms, table, times } from "./report.js";
 
-/** Kindling reads long arrays of even length where they are cached, and copies all others first. */
+/** These cover a cache's layouts: short arrays in columns, and long ones of odd and of even length in rows. */
 const SIZES = [
   { dimension: 2, count: 1_000_000 },
   { dimension: 10, count: 500_000 },

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Assigner, anchorOf } from "#engine/api/ml/clustering/assigner.js";
 import { fitGrid } from "#engine/api/ml/clustering/grid.js";
-import { blockOf } from "#engine/api/ml/data/blocks.js";
+import { blockOf, pointAt } from "#engine/api/ml/data/blocks.js";
 import { packPoints } from "#engine/api/ml/data/packing.js";
 import { nearestCenter, squaredDistance } from "#engine/api/ml/vectors.js";
 import { seededRandom } from "#engine/values/random.js";
@@ -66,6 +66,29 @@ test.each(Object.entries(COORDINATES))("the kernel equals the plain loop: %s", (
     expectPlainResult(points, centers, [draw(sampleScale)]);
   });
   fc.assert(property, { seed: 3, numRuns: 150 });
+});
+
+test("a lent block gives what a packed one does, whatever the workspace held before", () => {
+  const assignAll = (centers, block) => {
+    const assigner = new Assigner([centers], block);
+    assigner.load(block);
+    assigner.assign(0);
+    return [assigner.labels.slice(0, block.count), assigner.distances.slice(0, block.count), assigner.finish()];
+  };
+  const sizes = [fc.nat(), fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 40 })] as const;
+  const property = fc.property(...sizes, (seed, dimension, count) => {
+    const random = seededRandom(seed);
+    const draw = (length) => range(length).map(() => range(dimension).map(() => random()));
+    const [points, centers] = [draw(count), blockOf(draw(3))];
+    const coordinates = range(dimension).map((j) => Float64Array.from(points, (point) => point[j]));
+    const inRows = { count, dimension, rows: Float64Array.from(points.flat()), coordinates: [] };
+    const inColumns = { count, dimension, rows: null, coordinates };
+    const lent = [assignAll(centers, inRows), assignAll(centers, inColumns)];
+    const packed = assignAll(centers, blockOf(points));
+    expect(lent).toEqual([packed, packed]);
+    for (const block of [inRows, inColumns]) expect(range(count).map((i) => pointAt(block, i))).toEqual(points);
+  });
+  fc.assert(property, { seed: 4, numRuns: 100 });
 });
 
 test.each([16, 301])("the margin covers the worst rounding in %i dimensions", (dimension) => {

@@ -26,6 +26,7 @@ async function levelsWhileTraining(points) {
 
 test.each([
   ["short arrays", 16, undefined],
+  ["short arrays of odd length", 7, undefined],
   ["long arrays", 50, undefined],
   ["long arrays of odd length", 51, undefined],
   ["whole numbers", 50, (numbers) => numbers.map(Math.round)],
@@ -59,8 +60,8 @@ test("a flaw in cached long arrays is refused as any other is", async () => {
 });
 
 test("the working copy takes only the memory that the user's caches leave", async () => {
-  // Each executor's pool holds 4 MiB. The user's cache takes 2.3 of that, and so would a copy of it.
-  const users = vectors(30_000, 20).persist(StorageLevel.MEMORY_ONLY);
+  // Each executor's pool holds 4 MiB. The user's cache takes 2.3 of that, and a copy of it would take 4.6.
+  const users = vectors(30_000, 40, (numbers) => Float32Array.from(numbers)).persist(StorageLevel.MEMORY_ONLY);
   await users.count();
   const { value, computed } = await observe(async () => {
     const levels = [
@@ -77,7 +78,15 @@ test("the working copy takes only the memory that the user's caches leave", asyn
   await users.unpersist();
 });
 
-test("cached long arrays are read where they are, and short ones are copied", async () => {
-  const [long, short] = [vectors(100, 40).cache(), vectors(100, 4).cache()];
-  expect([await levelsWhileTraining(long), await levelsWhileTraining(short)]).toEqual([[], ["MEMORY_AND_DISK"]]);
-});
+test.each([
+  ["short arrays", 3, undefined, []],
+  ["long arrays", 41, undefined, []],
+  ["whole numbers", 4, (numbers) => numbers.map(Math.round), ["MEMORY_AND_DISK"]],
+])(
+  "of cached points, only those stored as doubles are read where they are: %s",
+  async (_, dimension, toVector, levels) => {
+    const points = vectors(100, dimension, toVector).cache();
+    expect(await levelsWhileTraining(points)).toEqual(levels);
+    await points.unpersist();
+  },
+);

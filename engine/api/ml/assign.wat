@@ -148,27 +148,41 @@
           (f32x4.mul (f32x4.splat (global.get $slope)) (f32x4.sqrt (f32x4.convert_i32x4_s (local.get $halfDistance))))))))
       (br_if $eachFourPoints (i32.ne (local.tee $lane (i32.add (local.get $lane) (i32.const 16))) (i32.const 64)))))
 
-  ;; Counts the candidates of eight points. Summing that count as it runs tells where a lone candidate was.
-  (func $countCandidates (param $lane i32)
-    (local $column i32) (local $end i32) (local $bar0 v128) (local $bar1 v128)
-    (local $count0 v128) (local $count1 v128) (local $since0 v128) (local $since1 v128)
-    (local.set $bar0 (v128.load offset=64 (local.get $lane)))
-    (local.set $bar1 (v128.load offset=80 (local.get $lane)))
-    (local.set $column (i32.add (global.get $closeness) (local.get $lane)))
+  ;; Counts the candidates of each point. Summing that count as it runs tells where a lone candidate was.
+  (func $countCandidates
+    (local $column i32) (local $end i32)
+    (local $bar0 v128) (local $bar1 v128) (local $bar2 v128) (local $bar3 v128)
+    (local $count0 v128) (local $count1 v128) (local $count2 v128) (local $count3 v128)
+    (local $since0 v128) (local $since1 v128) (local $since2 v128) (local $since3 v128)
+    (local.set $bar0 (v128.load offset=0 (i32.const 64)))
+    (local.set $bar1 (v128.load offset=16 (i32.const 64)))
+    (local.set $bar2 (v128.load offset=32 (i32.const 64)))
+    (local.set $bar3 (v128.load offset=48 (i32.const 64)))
+    (local.set $column (global.get $closeness))
     (local.set $end (i32.add (local.get $column) (i32.shl (global.get $k) (i32.const 6))))
     (loop $eachCenter
       ;; A comparison gives -1 for true.
       (local.set $count0
         (i32x4.sub (local.get $count0) (i32x4.gt_s (v128.load offset=0 (local.get $column)) (local.get $bar0))))
+      (local.set $since0 (i32x4.add (local.get $since0) (local.get $count0)))
       (local.set $count1
         (i32x4.sub (local.get $count1) (i32x4.gt_s (v128.load offset=16 (local.get $column)) (local.get $bar1))))
-      (local.set $since0 (i32x4.add (local.get $since0) (local.get $count0)))
       (local.set $since1 (i32x4.add (local.get $since1) (local.get $count1)))
+      (local.set $count2
+        (i32x4.sub (local.get $count2) (i32x4.gt_s (v128.load offset=32 (local.get $column)) (local.get $bar2))))
+      (local.set $since2 (i32x4.add (local.get $since2) (local.get $count2)))
+      (local.set $count3
+        (i32x4.sub (local.get $count3) (i32x4.gt_s (v128.load offset=48 (local.get $column)) (local.get $bar3))))
+      (local.set $since3 (i32x4.add (local.get $since3) (local.get $count3)))
       (br_if $eachCenter (i32.ne (local.tee $column (i32.add (local.get $column) (i32.const 64))) (local.get $end))))
-    (v128.store offset=128 (local.get $lane) (local.get $count0))
-    (v128.store offset=144 (local.get $lane) (local.get $count1))
-    (v128.store offset=192 (local.get $lane) (local.get $since0))
-    (v128.store offset=208 (local.get $lane) (local.get $since1)))
+    (v128.store offset=0 (i32.const 128) (local.get $count0))
+    (v128.store offset=16 (i32.const 128) (local.get $count1))
+    (v128.store offset=32 (i32.const 128) (local.get $count2))
+    (v128.store offset=48 (i32.const 128) (local.get $count3))
+    (v128.store offset=0 (i32.const 192) (local.get $since0))
+    (v128.store offset=16 (i32.const 192) (local.get $since1))
+    (v128.store offset=32 (i32.const 192) (local.get $since2))
+    (v128.store offset=48 (i32.const 192) (local.get $since3)))
 
   ;; The first of the nearest, in doubles, among the centres whose closeness is $bar or more.
   (func $settle (param $point i32) (param $lane i32) (param $bar i32) (result i32)
@@ -198,7 +212,7 @@
 
   ;; Writes the nearest centre of each of a tile's first $count points.
   (func $labelTile (param $point i32) (param $count i32) (param $labels i32)
-    (local $lane i32)
+    (local $lane i32) (local $inDoubt i32) (local $index i32)
     (loop $eachFourPoints
       (call $round
         (i32.add (local.get $point) (i32.mul (i32.shr_u (local.get $lane) (i32.const 2)) (global.get $rowBytes)))
@@ -206,20 +220,30 @@
       (br_if $eachFourPoints (i32.ne (local.tee $lane (i32.add (local.get $lane) (i32.const 16))) (i32.const 64))))
     (call $screen)
     (call $setBars)
-    (call $countCandidates (i32.const 0))
-    (call $countCandidates (i32.const 32))
+    (call $countCandidates)
+    ;; Each point gets its lone candidate. $inDoubt has a bit for each that has several, or is off the grid.
     (local.set $lane (i32.const 0))
-    (loop $eachPoint
-      (i32.store (i32.add (local.get $labels) (local.get $lane))
-        (if (result i32) (i32.gt_s (i32.load (local.get $lane)) (global.get $limit))
-          ;; The screen says nothing of a point that is off the grid.
-          (then (call $settle (local.get $point) (local.get $lane) (i32.const 0x80000000)))
-          (else (if (result i32) (i32.eq (i32.load offset=128 (local.get $lane)) (i32.const 1))
-            (then (i32.sub (global.get $k) (i32.load offset=192 (local.get $lane))))
-            (else (call $settle (local.get $point) (local.get $lane) (i32.load offset=64 (local.get $lane))))))))
-      (local.set $point (i32.add (local.get $point) (global.get $rowBytes)))
-      (local.set $lane (i32.add (local.get $lane) (i32.const 4)))
-      (br_if $eachPoint (local.tee $count (i32.sub (local.get $count) (i32.const 1))))))
+    (loop $eachFourPoints
+      (v128.store (i32.add (local.get $labels) (local.get $lane))
+        (i32x4.sub (i32x4.splat (global.get $k)) (v128.load offset=192 (local.get $lane))))
+      (local.set $inDoubt (i32.or (local.get $inDoubt) (i32.shl
+        (i32x4.bitmask (v128.or
+          (i32x4.ne (v128.load offset=128 (local.get $lane)) (i32x4.splat (i32.const 1)))
+          (i32x4.gt_s (v128.load (local.get $lane)) (i32x4.splat (global.get $limit)))))
+        (i32.shr_u (local.get $lane) (i32.const 2)))))
+      (br_if $eachFourPoints (i32.ne (local.tee $lane (i32.add (local.get $lane) (i32.const 16))) (i32.const 64))))
+    (loop $eachInDoubt
+      (local.set $index (i32.ctz (local.get $inDoubt)))
+      (if (i32.ge_u (local.get $index) (local.get $count)) (then (return)))
+      (local.set $lane (i32.shl (local.get $index) (i32.const 2)))
+      (i32.store (i32.add (local.get $labels) (local.get $lane)) (call $settle
+        (i32.add (local.get $point) (i32.mul (local.get $index) (global.get $rowBytes)))
+        (local.get $lane)
+        ;; The screen says nothing of a point that is off the grid.
+        (select (i32.const 0x80000000) (i32.load offset=64 (local.get $lane))
+          (i32.gt_s (i32.load (local.get $lane)) (global.get $limit)))))
+      (local.set $inDoubt (i32.and (local.get $inDoubt) (i32.sub (local.get $inDoubt) (i32.const 1))))
+      (br $eachInDoubt)))
 
   ;; Adds each point to the sum and the count of its centre, and writes its squared distance. Adds those to $cost.
   (func $accumulate

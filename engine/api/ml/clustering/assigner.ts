@@ -1,6 +1,6 @@
 // Runs the kernel of assign.wat over blocks of points.
 
-import { capacityOf, type PointBlock, rowsOf, strideOf } from "../data/blocks.js";
+import { type Block, capacityOf, type PointBlock, rowsOf, strideOf } from "../data/blocks.js";
 import { Workspace } from "../data/workspace.js";
 import { raggedError } from "../vectors.js";
 import { fitGrid } from "./grid.js";
@@ -73,9 +73,11 @@ export class Assigner {
   /** The squared distance to that centre. */
   readonly distances: Float64Array;
   #count = 0;
+  /** The layout that the kernel's globals hold. */
+  #inKernel: Layout | undefined;
 
   /** `sample` is a block like those to come. It bears only on speed. */
-  constructor(centerSets: readonly PointBlock[], sample: PointBlock) {
+  constructor(centerSets: readonly PointBlock[], sample: Block) {
     this.#dimension = centerSets[0].dimension;
     this.#check(sample);
     const capacity = capacityOf(this.#dimension);
@@ -88,7 +90,7 @@ export class Assigner {
     this.distances = this.#space.doubles(this.#distancesAt, capacity);
   }
 
-  load(block: PointBlock): void {
+  load(block: Block): void {
     this.#check(block);
     this.#space.load(block);
     this.#count = block.count;
@@ -98,7 +100,10 @@ export class Assigner {
   assign(set: number): void {
     const { kernel, points } = this.#space;
     const layout = this.#layouts[set];
-    for (const name of Object.keys(layout) as (keyof Layout)[]) kernel[name].value = layout[name];
+    if (layout !== this.#inKernel) {
+      for (const name of Object.keys(layout) as (keyof Layout)[]) kernel[name].value = layout[name];
+      this.#inKernel = layout;
+    }
     this.#costs[set] = kernel.assign(points, this.#count, this.#labelsAt, this.#distancesAt, this.#costs[set]);
   }
 
@@ -113,11 +118,11 @@ export class Assigner {
     return totals;
   }
 
-  #check({ dimension }: PointBlock): void {
+  #check({ dimension }: Block): void {
     if (dimension !== this.#dimension) throw raggedError("KMeans", this.#dimension, dimension);
   }
 
-  #layOut(centers: PointBlock, sample: PointBlock): Layout {
+  #layOut(centers: PointBlock, sample: Block): Layout {
     const space = this.#space;
     const k = centers.count;
     const stride = strideOf(centers.dimension);

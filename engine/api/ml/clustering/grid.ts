@@ -17,7 +17,7 @@
 // rounding of the doubles whose order the screen must keep. Nothing else in this file bears on the result: a poor
 // origin or scale only leaves more centres to be measured in doubles.
 
-import { type PointBlock, rowsOf, strideOf } from "../data/blocks.js";
+import { type Block, blockOf, type PointBlock, pointAt, rowsOf, strideOf } from "../data/blocks.js";
 
 const LONGEST_VECTOR = 32_767;
 /** Past these, the margin could overflow 32 bits, or the squares of doubles could overflow or vanish. */
@@ -51,11 +51,16 @@ function distanceTo(origin: Float64Array, rows: Float64Array, row: number): numb
   return Math.sqrt(sum);
 }
 
-/** The distances of `count` points that are spread evenly over a block. */
-function distancesTo(origin: Float64Array, block: PointBlock, count = block.count): Float64Array {
+function distancesTo(origin: Float64Array, block: PointBlock): Float64Array {
   const rows = rowsOf(block);
-  return new Float64Array(count).map((_, i) => distanceTo(origin, rows, Math.floor((i * block.count) / count)));
+  return new Float64Array(block.count).map((_, i) => distanceTo(origin, rows, i));
 }
+
+/** Points that are spread evenly over a block. */
+const sampleOf = (block: Block): PointBlock =>
+  blockOf(
+    Array.from({ length: SAMPLE_POINTS }, (_, i) => pointAt(block, Math.floor((i * block.count) / SAMPLE_POINTS))),
+  );
 
 /** The centre that is nearest to the centres' mean. An outlier drags the mean away from the data, but not this. */
 function middleCenter(centers: PointBlock): Float64Array {
@@ -95,13 +100,13 @@ function roundCenters(centers: PointBlock, origin: Float64Array, factors: Float6
 }
 
 /** A grid that reaches most of the centres, and most points that are like those of `sample`. */
-export function fitGrid(centers: PointBlock, sample: PointBlock): Grid {
+export function fitGrid(centers: PointBlock, sample: Block): Grid {
   const root = Math.sqrt(centers.dimension);
   const origin = middleCenter(centers);
   const distances = distancesTo(origin, centers);
   // Few dimensions have longer tails, and precision to spare.
   const headroom = Math.max(1.5, 8 / root);
-  const reach = headroom * Math.max(typical(distances), typical(distancesTo(origin, sample, SAMPLE_POINTS)));
+  const reach = headroom * Math.max(typical(distances), typical(distancesTo(origin, sampleOf(sample))));
   const isSound =
     centers.dimension <= MOST_DIMENSIONS &&
     reach >= LEAST_REACH &&

@@ -3,7 +3,7 @@
 
 import { seededRandom } from "../../../values/random.js";
 import type { RDD } from "../../rdd/rdd.js";
-import { blockOf, type PointBlock, pointAt } from "../data/blocks.js";
+import { type Block, blockOf, pointAt } from "../data/blocks.js";
 import { scan } from "../data/scan.js";
 import { noPointsError } from "../vectors.js";
 import { clusterLocally, pickWeighted } from "./local-kmeans.js";
@@ -29,7 +29,7 @@ export async function* chooseCenters(first: number[], k: number, random: () => n
 }
 
 /** One point for each seed, with the same chance for all, in one pass. */
-export async function drawPoints(blocks: RDD<PointBlock>, seeds: readonly number[]): Promise<number[][]> {
+export async function drawPoints(blocks: RDD<Block>, seeds: readonly number[]): Promise<number[][]> {
   const drawn = await scan(blocks, (index, partition) => {
     const randoms = seeds.map((seed) => seededRandom(seed, index + 1));
     const points: number[][] = [];

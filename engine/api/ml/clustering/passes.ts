@@ -3,7 +3,7 @@
 import { sum } from "../../../util/collections.js";
 import { seededRandom } from "../../../values/random.js";
 import type { RDD } from "../../rdd/rdd.js";
-import { type PointBlock, pointAt } from "../data/blocks.js";
+import { type Block, type PointBlock, pointAt } from "../data/blocks.js";
 import { summarize } from "../data/scan.js";
 import { addInto, noPointsError, overflowError } from "../vectors.js";
 import { Assigner, type Totals } from "./assigner.js";
@@ -37,7 +37,7 @@ function keepFarthest<T extends { distance: number }>(points: T[], count: number
 /** Gives the function that adds, to the points picked so far, those of the block that was last assigned. */
 function picker({ draw, farthest }: Question, partition: number) {
   const random = seededRandom(draw?.seed ?? 0, partition);
-  return (before: PickedPoint[], block: PointBlock, { labels, distances }: Assigner): PickedPoint[] => {
+  return (before: PickedPoint[], block: Block, { labels, distances }: Assigner): PickedPoint[] => {
     if (!draw && !farthest) return before;
     const toBeat = before.length === farthest ? before[farthest - 1].distance : 0;
     const chosen: { index: number; distance: number }[] = [];
@@ -53,11 +53,7 @@ function picker({ draw, farthest }: Question, partition: number) {
 }
 
 /** Null if there are no points. */
-export function answerAll(
-  blocks: Iterable<PointBlock>,
-  questions: readonly Question[],
-  partition = 0,
-): Answer[] | null {
+export function answerAll(blocks: Iterable<Block>, questions: readonly Question[], partition = 0): Answer[] | null {
   const centerSets = questions.map(({ centers }) => centers);
   const pickers = questions.map((question) => picker(question, partition));
   const picked = questions.map((): PickedPoint[] => []);
@@ -83,7 +79,7 @@ function mergeAnswers(a: Answer, b: Answer, farthest: number | undefined): Answe
 }
 
 /** One job. Null if there are no points. */
-export async function ask(blocks: RDD<PointBlock>, questions: readonly Question[]): Promise<Answer[] | null> {
+export async function ask(blocks: RDD<Block>, questions: readonly Question[]): Promise<Answer[] | null> {
   const farthest = questions.map((question) => question.farthest);
   const merge = (a: Answer[], b: Answer[]): Answer[] => a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i]));
   const bytes = sum(questions, ({ centers }) => centers.numbers.byteLength);
@@ -93,7 +89,7 @@ export async function ask(blocks: RDD<PointBlock>, questions: readonly Question[
 }
 
 /** Takes the runs to their ends, with one job for the next question of each. */
-export async function runTogether<T>(blocks: RDD<PointBlock>, runs: readonly Run<T>[]): Promise<T[]> {
+export async function runTogether<T>(blocks: RDD<Block>, runs: readonly Run<T>[]): Promise<T[]> {
   const steps: IteratorResult<Question, T>[] = [];
   for (const run of runs) steps.push(await run.next());
   for (;;) {

@@ -4,7 +4,7 @@
 import { checkOptions, oneOf } from "../../../io/check-options.js";
 import { randomSeed } from "../../../values/random.js";
 import type { RDD } from "../../rdd/rdd.js";
-import { blockOf, type PointBlock, pointAt } from "../data/blocks.js";
+import { type Block, blockOf, pointAt } from "../data/blocks.js";
 import { scan, summarize } from "../data/scan.js";
 import { withWorkingCopy } from "../data/working-copy.js";
 import type { KMeansModel, SilhouetteOptions } from "../kmeans-model.js";
@@ -37,7 +37,7 @@ function checkClusters(counts: readonly number[]): void {
 
 /** Calls `visit` with each point and its cluster. */
 function eachAssigned(
-  blocks: Iterable<PointBlock>,
+  blocks: Iterable<Block>,
   centers: number[][],
   visit: (point: number[], label: number) => void,
 ): void {
@@ -61,7 +61,7 @@ function grow(cluster: Cluster, count: number, mean: number[], scatter: number):
   return cluster;
 }
 
-export function describeClusters(blocks: Iterable<PointBlock>, centers: number[][]): Cluster[] {
+export function describeClusters(blocks: Iterable<Block>, centers: number[][]): Cluster[] {
   const clusters = centers.map((center) => ({ count: 0, mean: center.map(() => 0), scatter: 0 }));
   eachAssigned(blocks, centers, (point, label) => {
     for (let j = 0; j < point.length; j++) point[j] -= centers[label][j];
@@ -71,7 +71,7 @@ export function describeClusters(blocks: Iterable<PointBlock>, centers: number[]
 }
 
 export function sumScores(
-  blocks: Iterable<PointBlock>,
+  blocks: Iterable<Block>,
   { centers, clusters }: { centers: number[][]; clusters: readonly Cluster[] },
 ): number {
   const means = clusters.map(({ mean }, c) => mean.map((offset, j) => centers[c][j] + offset));
@@ -92,7 +92,7 @@ export function sumScores(
 }
 
 /** Exact, in two passes. */
-async function bySquaredDistance(blocks: RDD<PointBlock>, centers: number[][]): Promise<number> {
+async function bySquaredDistance(blocks: RDD<Block>, centers: number[][]): Promise<number> {
   const described = await summarize(blocks, describeClusters, centers, (a, b) =>
     a.map((cluster, c) => grow(cluster, b[c].count, b[c].mean, b[c].scatter)),
   );
@@ -122,7 +122,7 @@ function byDistance(points: readonly number[][], centers: number[][]): number {
   return sum / points.length;
 }
 
-function samplePoints(blocks: RDD<PointBlock>, size: number, seed: number): Promise<number[][]> {
+function samplePoints(blocks: RDD<Block>, size: number, seed: number): Promise<number[][]> {
   const points = scan(blocks, function* (_, partition): Generator<number[][]> {
     for (const block of partition) yield Array.from({ length: block.count }, (_, i) => pointAt(block, i));
   });

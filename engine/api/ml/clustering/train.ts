@@ -1,7 +1,7 @@
 import { checkOptions, NAMES } from "../../../io/check-options.js";
 import { randomSeed, seededRandom } from "../../../values/random.js";
 import type { RDD } from "../../rdd/rdd.js";
-import { blockOf, type PointBlock } from "../data/blocks.js";
+import { type Block, blockOf } from "../data/blocks.js";
 import { readInput } from "../data/input.js";
 import { withWorkingCopy } from "../data/working-copy.js";
 import type { KMeansOptions } from "../kmeans.js";
@@ -60,7 +60,7 @@ async function* iterate(start: number[][], run: number, { maxIterations, toleran
 }
 
 /** Each run has its own stream of the seed, so that more runs never end worse than fewer. */
-async function startRuns(blocks: RDD<PointBlock>, settings: Settings): Promise<Run<Fit>[]> {
+async function startRuns(blocks: RDD<Block>, settings: Settings): Promise<Run<Fit>[]> {
   const { k, nInit, seed, initialCenters } = settings;
   const given = initialCenters?.map((center) => Array.from(center));
   if (given) return [iterate(given, 1, settings)];
@@ -72,13 +72,13 @@ async function startRuns(blocks: RDD<PointBlock>, settings: Settings): Promise<R
 }
 
 /** The cost of each set of centres, in one pass. */
-async function costsOf(blocks: RDD<PointBlock>, centerSets: readonly number[][][]): Promise<number[]> {
+async function costsOf(blocks: RDD<Block>, centerSets: readonly number[][][]): Promise<number[]> {
   const questions = centerSets.map((centers) => ({ centers: blockOf(centers) }));
   const answers = await ask(blocks, questions);
   return centerSets.map((_, i) => answers?.[i].cost ?? 0);
 }
 
-async function cheapest(blocks: RDD<PointBlock>, fits: readonly Fit[]): Promise<Fit> {
+async function cheapest(blocks: RDD<Block>, fits: readonly Fit[]): Promise<Fit> {
   if (fits.length === 1) return fits[0];
   const centerSets = fits.map(({ centers }) => centers);
   const costs = await costsOf(blocks, centerSets);

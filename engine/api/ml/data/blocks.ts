@@ -16,6 +16,18 @@ export interface PointBlock {
   readonly labels: Int32Array;
 }
 
+/** Points in a cached batch's own memory, which are laid out anew at each pass. Never empty. */
+export interface LentBlock {
+  readonly count: number;
+  readonly dimension: number;
+  /** The points one after another, with no padding. */
+  readonly rows: Float64Array | null;
+  /** Or else a column for each coordinate. */
+  readonly coordinates: readonly Float64Array[];
+}
+
+export type Block = PointBlock | LentBlock;
+
 /** A point takes an even number of doubles, with a zero at the end if need be, since a vector holds two. */
 export const strideOf = (dimension: number): number => dimension + (dimension % 2);
 
@@ -27,10 +39,14 @@ export const capacityOf = (dimension: number): number =>
 export const rowsOf = ({ count, dimension, numbers }: PointBlock): Float64Array =>
   numbers.subarray(numbers.length - count * strideOf(dimension));
 
-export function pointAt({ count, dimension, numbers }: PointBlock, index: number): number[] {
-  const start = numbers.length - (count - index) * strideOf(dimension);
+export function pointAt(block: Block, index: number): number[] {
+  const { dimension } = block;
+  const isPacked = "numbers" in block;
+  if (!isPacked && !block.rows) return block.coordinates.map((column) => column[index]);
+  const rows = isPacked ? rowsOf(block) : (block.rows as Float64Array);
+  const start = index * (isPacked ? strideOf(dimension) : dimension);
   const point: number[] = [];
-  for (let j = 0; j < dimension; j++) point.push(numbers[start + j]);
+  for (let j = 0; j < dimension; j++) point.push(rows[start + j]);
   return point;
 }
 

@@ -1,9 +1,10 @@
 // From what the user gives a learner to blocks of points.
 
 import { inspect } from "node:util";
+import type { OfferedRecords } from "../../../task/loop/flow.js";
 import type { RDD } from "../../rdd/rdd.js";
 import { isFrame, isRdd } from "../apply.js";
-import type { PointBlock } from "./blocks.js";
+import type { Block, PointBlock } from "./blocks.js";
 import { rowsOfFrame } from "./frames.js";
 import { packPoints, type Reading } from "./packing.js";
 import { scanRecords } from "./scan.js";
@@ -13,8 +14,8 @@ export interface Source {
   readonly reading: Reading;
 }
 
-export interface Input {
-  readonly blocks: RDD<PointBlock>;
+export interface Input<B extends Block = PointBlock> {
+  readonly blocks: RDD<B>;
   /** The columns that the features come from, if they come from rows. */
   readonly columns: string[] | undefined;
 }
@@ -28,8 +29,11 @@ export async function sourceOf(given: unknown, reading: Reading): Promise<Source
   );
 }
 
-export function inputOf({ records, reading }: Source, toBlocks = packPoints): Input {
-  const blocks = scanRecords(records, function* (_, offered): Generator<PointBlock[]> {
+export function inputOf<B extends Block>(
+  { records, reading }: Source,
+  toBlocks: (offered: OfferedRecords, reading: Reading) => Iterable<B>,
+): Input<B> {
+  const blocks = scanRecords(records, function* (_, offered): Generator<B[]> {
     for (const block of toBlocks(offered, reading)) yield [block];
   });
   return { blocks, columns: reading.columns?.slice() };
@@ -37,5 +41,5 @@ export function inputOf({ records, reading }: Source, toBlocks = packPoints): In
 
 /** For a single pass. */
 export async function readInput(given: unknown, reading: Reading): Promise<Input> {
-  return inputOf(await sourceOf(given, reading));
+  return inputOf(await sourceOf(given, reading), packPoints);
 }

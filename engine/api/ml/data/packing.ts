@@ -6,8 +6,8 @@ import type { Batch } from "../../../values/batch.js";
 import { decodeBatch } from "../../../values/codec.js";
 import type { Vector } from "../types.js";
 import { checkVector, describeValue, featuresOf } from "../vectors.js";
-import { capacityOf, type PointBlock, strideOf } from "./blocks.js";
-import { flatPointsOf, isSound, type PointColumns, pointColumnsOf } from "./point-columns.js";
+import { type Block, capacityOf, type LentBlock, type PointBlock, strideOf } from "./blocks.js";
+import { isSound, lentPointsOf, type PointColumns, pointColumnsOf } from "./point-columns.js";
 
 /**
  * A batch stores whole numbers and floats narrowly, and each pass would pay to widen them again. So `numbers` starts
@@ -153,21 +153,25 @@ export function* packPoints(offered: OfferedRecords, reading: Reading): Generato
   yield* packer.finish();
 }
 
-/** For points that an earlier pass found flat and sound: blocks that are views of the batches, and end where those do. */
-export function* lendPoints(offered: OfferedRecords, reading: Reading): Generator<PointBlock> {
+/** For points that an earlier pass found sound: blocks that are views of the batches, and end where those do. */
+export function* lendPoints(offered: OfferedRecords, reading: Reading): Generator<Block> {
   if ("records" in offered) return yield* packPoints(offered, reading);
-  const labels = new Int32Array(0);
   for (const batch of offered.batches) {
-    const points = flatPointsOf(batch);
+    const points: LentBlock | null = lentPointsOf(batch);
     if (!points) {
       yield* packPoints({ batches: [batch] }, reading);
       continue;
     }
-    const { dimension, rows } = points;
-    const blockLength = capacityOf(dimension) * dimension;
-    for (let start = 0; start < rows.length; start += blockLength) {
-      const numbers = rows.subarray(start, start + blockLength);
-      yield { count: numbers.length / dimension, dimension, numbers, labels };
+    const { dimension, rows, coordinates } = points;
+    const capacity = capacityOf(dimension);
+    for (let start = 0; start < points.count; start += capacity) {
+      const end = Math.min(start + capacity, points.count);
+      yield {
+        count: end - start,
+        dimension,
+        rows: rows?.subarray(start * dimension, end * dimension) ?? null,
+        coordinates: coordinates.map((column) => column.subarray(start, end)),
+      };
     }
   }
 }

@@ -3,13 +3,9 @@
 import type { Batch } from "../../../values/batch.js";
 import { openBatch } from "../../../values/codec.js";
 import type { Shape } from "../../../values/shape.js";
-import { readerFor } from "../../../values/shape-reader.js";
-import { strideOf } from "./blocks.js";
+import type { LentBlock } from "./blocks.js";
 
 type Numbers = Float64Array | Int32Array;
-
-/** These have a column of lengths, and then one of all the numbers. */
-const LISTS: readonly Shape[] = [{ list: "number" }, "Float64Array", "Float32Array"];
 
 /** At least one point, and all of one length. */
 export interface PointColumns {
@@ -22,32 +18,50 @@ export interface PointColumns {
   readonly coordinates: readonly Numbers[];
 }
 
+const tupleOf = (shape: Shape): readonly Shape[] => (typeof shape === "object" && "tuple" in shape ? shape.tuple : []);
+
+/** A list has a column of lengths, and then one of all the numbers. */
+const isList = (shape: Shape): boolean =>
+  typeof shape === "object"
+    ? "list" in shape && shape.list === "number"
+    : shape === "Float64Array" || shape === "Float32Array";
+
+function featuresShape(record: Shape, isLabelled: boolean): Shape {
+  if (!isLabelled) return record;
+  const [label, features, ...more] = tupleOf(record);
+  return (label === "number" || label === "boolean") && features && more.length === 0 ? features : "never";
+}
+
+function allEqual(numbers: Numbers): boolean {
+  for (let i = 1; i < numbers.length; i++) if (numbers[i] !== numbers[0]) return false;
+  return true;
+}
+
 /** Null unless every record is a vector, or `[label, vector]` if `isLabelled`. */
 export function pointColumnsOf(batch: Batch, isLabelled: boolean): PointColumns | null {
   const { form, count, columns } = openBatch(batch);
-  const holds = (vector: Shape): boolean => {
-    const shapes: Shape[] = isLabelled ? [{ tuple: ["number", vector] }, { tuple: ["boolean", vector] }] : [vector];
-    return shapes.some((shape) => readerFor(JSON.stringify(shape)).key === form.key);
-  };
+  const shape = featuresShape(form.shape, isLabelled);
   const labels = isLabelled ? (columns[0] as Numbers) : null;
   const features = columns.slice(isLabelled ? 1 : 0) as Numbers[];
-  if (count === 0 || features.length === 0) return null;
-  if (features.length === 2 && LISTS.some(holds)) {
+  if (count === 0) return null;
+  if (isList(shape)) {
     const [lengths, rows] = features;
     const dimension = lengths[0];
-    const isRectangle = dimension > 0 && lengths.every((length: number) => length === dimension);
-    return isRectangle ? { count, dimension, labels, rows, coordinates: [] } : null;
+    return dimension > 0 && allEqual(lengths) ? { count, dimension, labels, rows, coordinates: [] } : null;
   }
-  if (!holds({ tuple: features.map(() => "number") })) return null;
+  const items = tupleOf(shape);
+  if (items.length === 0 || items.some((item) => item !== "number")) return null;
   return { count, dimension: features.length, labels, rows: null, coordinates: features };
 }
 
-/** Null unless the batch's own memory is laid out as a block's is. */
-export function flatPointsOf(batch: Batch): (PointColumns & { readonly rows: Float64Array }) | null {
+/** Null unless the batch holds its points as doubles, which can be read with no copy. */
+export function lentPointsOf(batch: Batch): (PointColumns & LentBlock) | null {
   const points = pointColumnsOf(batch, false);
-  if (!points || points.dimension !== strideOf(points.dimension)) return null;
-  const { rows } = points;
-  return rows instanceof Float64Array && rows.buffer === batch.buffer ? { ...points, rows } : null;
+  if (!points) return null;
+  const isInPlace = (numbers: Numbers): boolean => numbers instanceof Float64Array && numbers.buffer === batch.buffer;
+  return (points.rows ? [points.rows] : points.coordinates).every(isInPlace)
+    ? (points as PointColumns & LentBlock)
+    : null;
 }
 
 function allFinite(numbers: Numbers): boolean {

@@ -6,10 +6,10 @@ import type { OfferedRecords } from "../../../task/loop/flow.js";
 import { sum } from "../../../util/collections.js";
 import { recordCount } from "../../../values/codec.js";
 import type { RDD } from "../../rdd/rdd.js";
-import { type PointBlock, strideOf } from "./blocks.js";
+import { type Block, type PointBlock, strideOf } from "./blocks.js";
 import { type Input, inputOf, type Source, sourceOf } from "./input.js";
 import { lendPoints, packPoints, type Reading } from "./packing.js";
-import { flatPointsOf, isSound } from "./point-columns.js";
+import { isSound, lentPointsOf } from "./point-columns.js";
 import { scan, scanRecords } from "./scan.js";
 
 /** Of a partition. */
@@ -17,7 +17,7 @@ interface Survey {
   /** What its blocks would take. */
   readonly bytes: number;
   /** Whether its batches can serve as blocks. */
-  readonly isFlat: boolean;
+  readonly canLend: boolean;
 }
 
 const bytesOfPoint = ({ dimension, labels }: PointBlock): number => 8 * strideOf(dimension) + Math.sign(labels.length);
@@ -29,17 +29,17 @@ export function measureBlocks(blocks: Iterable<PointBlock>): number {
 }
 
 export function surveyPartition(offered: OfferedRecords, reading: Reading): Survey {
-  if ("records" in offered) return { bytes: measureBlocks(packPoints(offered, reading)), isFlat: false };
+  if ("records" in offered) return { bytes: measureBlocks(packPoints(offered, reading)), canLend: false };
   let first: PointBlock | undefined;
   let count = 0;
-  let isFlat = reading.label === undefined;
+  let canLend = reading.label === undefined;
   for (const batch of offered.batches) {
     first ??= packPoints({ batches: [batch] }, reading).next().value;
     count += recordCount(batch);
-    const points = isFlat ? flatPointsOf(batch) : null;
-    isFlat = points !== null && isSound(points);
+    const points = canLend ? lentPointsOf(batch) : null;
+    canLend = points !== null && isSound(points);
   }
-  return { bytes: first ? count * bytesOfPoint(first) : 0, isFlat };
+  return { bytes: first ? count * bytesOfPoint(first) : 0, canLend };
 }
 
 const usersCaches = (catalog: CacheCatalog) =>
@@ -66,12 +66,12 @@ function isAllInMemory(catalog: CacheCatalog, rdd: RDD<unknown>): boolean {
 type Keep = (blocks: RDD<PointBlock>, level: StorageLevel) => void;
 
 /** The user's cache serves if it can, or if there is no room for a copy. */
-async function fromPersisted(source: Source, keep: Keep): Promise<Input> {
+async function fromPersisted(source: Source, keep: Keep): Promise<Input<Block>> {
   const { records, reading } = source;
   const { catalog } = records.context.driver;
   const surveys = await scanRecords(records, (_, offered) => [[surveyPartition(offered, reading)]]).collect();
-  if (surveys.every(({ isFlat }) => isFlat) && isAllInMemory(catalog, records)) return inputOf(source, lendPoints);
-  const input = inputOf(source);
+  if (surveys.every(({ canLend }) => canLend) && isAllInMemory(catalog, records)) return inputOf(source, lendPoints);
+  const input = inputOf(source, packPoints);
   const sizes = surveys.map(({ bytes }) => bytes);
   if (hasRoom(catalog, sizes)) keep(input.blocks, StorageLevel.MEMORY_AND_DISK);
   return input;
@@ -80,7 +80,7 @@ async function fromPersisted(source: Source, keep: Keep): Promise<Input> {
 /** The records are computed once. Until then their size is unknown, so beside the user's caches they start on disk. */
 async function fromUnpersisted(source: Source, keep: Keep): Promise<Input> {
   const { catalog } = source.records.context.driver;
-  const input = inputOf(source);
+  const input = inputOf(source, packPoints);
   const isAlone = usersCaches(catalog).length === 0;
   keep(input.blocks, isAlone ? StorageLevel.MEMORY_AND_DISK : StorageLevel.DISK_ONLY);
   if (isAlone) return input;
@@ -93,14 +93,17 @@ async function fromUnpersisted(source: Source, keep: Keep): Promise<Input> {
   return { ...input, blocks };
 }
 
+/** Points with labels are never lent. */
+type BlockFor<R extends Reading> = R extends { readonly label: string } ? PointBlock : Block;
+
 /**
  * Keeps the points while `learn` makes its passes, and no longer. Blocks of points without labels may end anywhere,
  * which `learn` must not let show in its result.
  */
-export async function withWorkingCopy<T>(
+export async function withWorkingCopy<R extends Reading, T>(
   given: unknown,
-  reading: Reading,
-  learn: (input: Input) => Promise<T>,
+  reading: R,
+  learn: (input: Input<BlockFor<R>>) => Promise<T>,
 ): Promise<T> {
   const source = await sourceOf(given, reading);
   const copies: RDD<PointBlock>[] = [];
@@ -109,7 +112,7 @@ export async function withWorkingCopy<T>(
   };
   try {
     const prepare = source.records.getStorageLevel().isValid ? fromPersisted : fromUnpersisted;
-    return await learn(await prepare(source, keep));
+    return await learn((await prepare(source, keep)) as Input<BlockFor<R>>);
   } finally {
     // With a call site this would be the user's `unpersist`, after which reuse forgets what the records cost.
     await Promise.all(copies.map(({ id, context }) => context.driver.catalog.unpersist(id, null)));
