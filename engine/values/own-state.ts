@@ -19,7 +19,11 @@ export let haveSameClass = (a: object, b: object): boolean => {
 };
 
 /** An array in each of V8's usual layouts: of small integers, doubles or anything, with room for holes or not. */
-const layoutsOf = (item: unknown): unknown[][] => [new Array(1).fill(item), JSON.parse(`[${item}]`)];
+const layoutsOf = (item: unknown): unknown[][] => [
+  // A `new Array` in the code would remember what its last array came to hold, and start with that layout.
+  Reflect.construct<[number], unknown[]>(Array, [1]).fill(item),
+  JSON.parse(`[${item}]`),
+];
 const NUMBER_ARRAYS = [...layoutsOf(0.5), ...layoutsOf(0)];
 const BARE_ARRAYS = [...NUMBER_ARRAYS, ...layoutsOf(null)];
 const BARE_VIEWS = BINARY_TYPES.map((name): object => {

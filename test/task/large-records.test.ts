@@ -14,6 +14,16 @@ test("a save streams records that together pass the heap", { timeout: 120_000 },
   expect(await sc.objectFile(join(folder, "large")).count()).toBe(70);
 });
 
+test("an executor knows every layout of an array of numbers, and so never lists its indexes", async () => {
+  const module = new URL("../../dist/engine/values/own-state.js", import.meta.url).pathname;
+  const known = sc.range(0, 1, 1, 1).flatMap(() => {
+    const { isKnownNumeric } = process.getBuiltinModule("module").createRequire(module)(module);
+    const packed = [1, 0.5].map((item) => JSON.parse(`[${`${item},`.repeat(9)} 1]`));
+    return [...packed, ...[1, 0.5].map((item) => Reflect.construct(Array, [10]).fill(item))].map(isKnownNumeric);
+  });
+  expect(await known.collect()).toEqual([true, true, true, true]);
+});
+
 test("a sort by large keys sends the driver few of them", async () => {
   const vectors = sc.range(0, 60, 1, 1).map((i) => new Float64Array(1e5).fill((i * 7) % 60));
   const sample = new KeySample(400, seededRandom(1), (key) => key);
