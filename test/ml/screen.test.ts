@@ -2,13 +2,15 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Assigner, anchorOf } from "#engine/api/ml/clustering/assigner.js";
-import { fitGrid } from "#engine/api/ml/clustering/grid.js";
+import { Assigner } from "#engine/api/ml/clustering/assigner.js";
+import { fitFrame, gridOf } from "#engine/api/ml/clustering/grid.js";
+import { anchorOf } from "#engine/api/ml/clustering/layout.js";
 import { blockOf, pointAt } from "#engine/api/ml/data/blocks.js";
 import { packPoints } from "#engine/api/ml/data/packing.js";
 import { nearestCenter, squaredDistance } from "#engine/api/ml/vectors.js";
 import { seededRandom } from "#engine/values/random.js";
 import { range } from "../embedded/cluster.js";
+import { COORDINATES } from "./coordinates.js";
 
 /** `sample` decides the grid, which may so fit the points badly. */
 function expectPlainResult(points, centers, sample = points) {
@@ -34,13 +36,6 @@ function expectPlainResult(points, centers, sample = points) {
   expect(found.join("\n")).toBe(plain.join("\n"));
   expect([totals.sums.join(), totals.counts.join()]).toEqual([sums.join(), counts.join()]);
 }
-
-const COORDINATES = {
-  uniform: (random) => random() - 0.5,
-  "few values, with exact ties": (random) => Math.floor(random() * 3),
-  "long tails": (random) => Math.tan(Math.PI * random()),
-  "rare outliers": (random) => (random() < 0.01 ? 10 ** (random() * 12) : 1) * (random() - 0.5),
-};
 
 const cases = fc.record({
   seed: fc.nat(),
@@ -94,12 +89,12 @@ test("a lent block gives what a packed one does, whatever the workspace held bef
 test.each([16, 301])("the margin covers the worst rounding in %i dimensions", (dimension) => {
   // The first centre is the grid's origin, and the far sample alone fixes its step.
   const sample = [range(dimension).map(() => 1)];
-  const { scale } = fitGrid(blockOf([range(dimension).map(() => 0)]), blockOf(sample));
+  const { scale } = fitFrame(blockOf([range(dimension).map(() => 0)]), blockOf(sample));
   const inSteps = (first, others) => range(dimension).map((j) => (j === 0 ? first : others) / scale);
   // In all coordinates but the first, rounding turns two distances of 49 into 50 for the nearer centre, and 48.
   const [point, nearer, farther] = [inSteps(0, 149.499), inSteps(0, 198.501), inSteps(Math.sqrt(dimension), 100.501)];
   const centers = [inSteps(0, 0), farther, nearer, inSteps(0, -150), inSteps(0, -160)];
-  expect(fitGrid(blockOf(centers), blockOf(sample))).toMatchObject({ origin: { 1: 0 }, scale });
+  expect(fitFrame(blockOf(centers), blockOf(sample))).toMatchObject({ origin: { 1: 0 }, scale });
   expect(nearestCenter(point, centers)).toBe(2);
   expectPlainResult([point], centers, sample);
 });
@@ -108,6 +103,7 @@ test("a centre that was drawn in to the grid does not take points from a nearer 
   const random = seededRandom(1);
   const centers = [...range(20).map(() => [random(), random()]), [1e6, 0]];
   const points = range(4000).map((i) => [i / 400, 0]);
-  expect(fitGrid(blockOf(centers), blockOf(centers.slice(0, 1))).inside).toHaveLength(20);
+  const frame = fitFrame(blockOf(centers), blockOf(centers.slice(0, 1)));
+  expect(gridOf(frame, blockOf(centers)).inside).toHaveLength(20);
   expectPlainResult(points, centers, centers.slice(0, 1));
 });

@@ -36,7 +36,7 @@ test.each([
   const points = vectors(Math.floor(80_000 / dimension), dimension, toVector);
   const examples = points.map((point) => [point[0] + point[1] > 2 * point[2], point]);
   const learnAll = async () => [
-    await KMeans.train(points, { k: 3, seed: 1, maxIterations: 1, tolerance: 0 }),
+    await KMeans.train(points, { k: 3, seed: 1, maxIterations: 3, tolerance: 0 }),
     await PCA.fit(points, { k: 1 }),
     await LogisticRegression.train(examples, { maxIterations: 1, tolerance: 0 }),
   ];
@@ -51,6 +51,7 @@ test("a flaw in cached long arrays is refused as any other is", async () => {
   const sound = range(30).map(Math.sqrt);
   for (const [flawed, message] of [
     [sound.with(7, Number.NaN), "coordinate 7 is NaN"],
+    [sound.with(29, Number.POSITIVE_INFINITY), "coordinate 29 is Infinity"],
     [[...sound, 1, 2], "found lengths 30 and 32"],
   ]) {
     const points = sc.parallelize([...range(2000).map(() => sound), flawed], 1).cache();

@@ -29,10 +29,14 @@ const SAMPLE_POINTS = 32;
 /** The share of the centres, and of the points, that the grid is fitted to. Outliers would make it coarse. */
 const TYPICAL_SHARE = 0.9;
 
-export interface Grid {
-  /** A point is rounded from (point − origin) × scale. */
+/** A point is rounded from (point − origin) × scale. With a scale of 0, the screen judges no point. */
+export interface Frame {
   readonly origin: Float64Array;
   readonly scale: number;
+}
+
+/** Centres in a frame. */
+export interface Grid extends Frame {
   /** The greatest squared length of a rounded point that the screen may judge. -1 if it may judge none. */
   readonly limit: number;
   /** The margin in closeness is slope × √(D² / 2) + intercept. */
@@ -40,7 +44,7 @@ export interface Grid {
   readonly intercept: number;
   /** For each two centres: −⌊|c|² / 2⌋ of each, and then for each pair of coordinates a word of two i16s of each. */
   readonly centers: Int32Array;
-  /** The centres that were not drawn in. The one at the origin is always among them. */
+  /** The centres that were not drawn in. Never empty. */
   readonly inside: Int32Array;
 }
 
@@ -99,24 +103,29 @@ function roundCenters(centers: PointBlock, origin: Float64Array, factors: Float6
   return words;
 }
 
-/** A grid that reaches most of the centres, and most points that are like those of `sample`. */
-export function fitGrid(centers: PointBlock, sample: Block): Grid {
-  const root = Math.sqrt(centers.dimension);
-  const origin = middleCenter(centers);
-  const distances = distancesTo(origin, centers);
-  // Few dimensions have longer tails, and precision to spare.
-  const headroom = Math.max(1.5, 8 / root);
-  const reach = headroom * Math.max(typical(distances), typical(distancesTo(origin, sampleOf(sample))));
-  const isSound =
-    centers.dimension <= MOST_DIMENSIONS &&
-    reach >= LEAST_REACH &&
-    reach <= MOST_REACH &&
-    distances.every(Number.isFinite);
+const radiusOf = (dimension: number): number => Math.floor(LONGEST_VECTOR - 2 * Math.sqrt(dimension));
 
-  const radius = Math.floor(LONGEST_VECTOR - 2 * root);
+/** A frame that reaches most of the centres, and most points that are like those of `sample`. */
+export function fitFrame(centers: PointBlock, sample: Block): Frame {
+  const { dimension } = centers;
+  const origin = middleCenter(centers);
+  // Few dimensions have longer tails, and precision to spare.
+  const headroom = Math.max(1.5, 8 / Math.sqrt(dimension));
+  const reach =
+    headroom * Math.max(typical(distancesTo(origin, centers)), typical(distancesTo(origin, sampleOf(sample))));
+  const isSound = dimension <= MOST_DIMENSIONS && reach >= LEAST_REACH && reach <= MOST_REACH;
+  return { origin, scale: isSound ? radiusOf(dimension) / reach : 0 };
+}
+
+/** The frame may have been fitted to other centres. */
+export function gridOf({ origin, scale }: Frame, centers: PointBlock): Grid {
+  const root = Math.sqrt(centers.dimension);
+  const radius = radiusOf(centers.dimension);
   const ball = radius + root;
-  const scale = isSound ? radius / reach : 0;
+  const distances = distancesTo(origin, centers);
   const factors = distances.map((distance) => (distance * scale > ball ? ball / distance : scale));
+  const inside = Int32Array.from(factors.keys()).filter((c) => factors[c] === scale);
+  const isSound = scale > 0 && inside.length > 0 && distances.every(Number.isFinite);
   const margin = 2.05 * root;
   return {
     origin,
@@ -126,6 +135,6 @@ export function fitGrid(centers: PointBlock, sample: Block): Grid {
     // Besides the half of step 4, the kernel truncates the margin, and a candidate must pass the bar, not just reach it.
     intercept: (margin * margin) / 2 + 3,
     centers: roundCenters(centers, origin, factors),
-    inside: Int32Array.from(factors.keys()).filter((c) => factors[c] === scale),
+    inside: isSound ? inside : Int32Array.of(0),
   };
 }

@@ -7,7 +7,7 @@ import { type Block, blockOf, pointAt } from "../data/blocks.js";
 import { scan } from "../data/scan.js";
 import { noPointsError } from "../vectors.js";
 import { clusterLocally, pickWeighted } from "./local-kmeans.js";
-import type { Run } from "./passes.js";
+import { costOf, type Run } from "./passes.js";
 
 const FEWEST_ROUNDS = 2;
 
@@ -18,9 +18,10 @@ export async function* chooseCenters(first: number[], k: number, random: () => n
   let candidates = [first];
   for (let round = 0; ; round++) {
     const centers = blockOf(candidates);
-    const { cost, counts } = yield { centers };
+    const totals = yield { centers };
+    const cost = costOf(totals);
     if (cost === 0 || (round >= FEWEST_ROUNDS && candidates.length >= k)) {
-      return candidates.length <= k ? candidates : clusterLocally(candidates, [...counts], k, random);
+      return candidates.length <= k ? candidates : clusterLocally(candidates, [...totals.counts], k, random);
     }
     const { picked } = yield { centers, draw: { certainAt: cost / (2 * k), seed: nextSeed(random) } };
     const all = [...candidates, ...picked.map(({ point }) => point)];

@@ -1,15 +1,13 @@
 // One iteration of Lloyd's algorithm.
 
-import { blockOf } from "../data/blocks.js";
-import { anchorOf } from "./assigner.js";
+import type { Clusters } from "./clusters.js";
 import type { Run } from "./passes.js";
 
 /** Moves each centre to the mean of its points. As in scikit-learn, one that has none takes the farthest point. */
-export async function* moveCenters(from: number[][]): Run<{ cost: number; moved: number[][] }> {
-  const centers = blockOf(from);
-  const anchor = anchorOf(centers);
+export async function* moveCenters(from: number[][], clusters: Clusters): Run<number[][]> {
+  const { centers, anchor } = clusters;
   const stride = anchor.length;
-  const { cost, sums, counts } = yield { centers };
+  const [sums, counts] = [clusters.sums.slice(), clusters.counts.slice()];
 
   const empty = [...counts.keys()].filter((c) => counts[c] === 0);
   const farthest = empty.length > 0 ? (yield { centers, farthest: empty.length }).picked : [];
@@ -20,11 +18,10 @@ export async function* moveCenters(from: number[][]): Run<{ cost: number; moved:
     restarted.set(empty[i], point);
   }
 
-  const moved = from.map((center, c) => {
+  return from.map((center, c) => {
     if (counts[c] === 0) return restarted.get(c) ?? center;
     const mean: number[] = [];
     for (let j = 0; j < center.length; j++) mean.push(anchor[j] + sums[c * stride + j] / counts[c]);
     return mean;
   });
-  return { cost, moved };
 }

@@ -6,11 +6,16 @@ import type { RDD } from "../../rdd/rdd.js";
 import { type Block, type PointBlock, pointAt } from "../data/blocks.js";
 import { summarize } from "../data/scan.js";
 import { addInto, noPointsError, overflowError } from "../vectors.js";
-import { Assigner, type Totals } from "./assigner.js";
+import { Assigner } from "./assigner.js";
+import type { Totals } from "./layout.js";
+import { MoveFinder, type Step } from "./move-finder.js";
+import { forgetNotes } from "./notes.js";
 
 /** What one run wants of a pass. */
 export interface Question {
   readonly centers: PointBlock;
+  /** Asks only what has changed since these centres, for the totals that `MoveFinder` gives. It picks no points. */
+  readonly since?: PointBlock;
   /** Picks each point with a chance of its squared distance over `certainAt`. */
   readonly draw?: { readonly certainAt: number; readonly seed: number };
   /** Picks this many of the points that are farthest from their centres, but none that is on one. */
@@ -29,6 +34,10 @@ export interface Answer extends Totals {
 
 /** A computation that yields a question whenever it needs a pass. */
 export type Run<T> = AsyncGenerator<Question, T, Answer>;
+
+export const costOf = ({ costs }: Totals): number => costs.reduce((a, b) => a + b, 0);
+
+const isStep = (question: Question): question is Step => question.since !== undefined;
 
 function keepFarthest<T extends { distance: number }>(points: T[], count: number | undefined): T[] {
   return count === undefined ? points : points.sort((a, b) => b.distance - a.distance).slice(0, count);
@@ -54,11 +63,21 @@ function picker({ draw, farthest }: Question, partition: number) {
 
 /** Null if there are no points. */
 export function answerAll(blocks: Iterable<Block>, questions: readonly Question[], partition = 0): Answer[] | null {
-  const centerSets = questions.map(({ centers }) => centers);
-  const pickers = questions.map((question) => picker(question, partition));
-  const picked = questions.map((): PickedPoint[] => []);
+  const steps = questions.filter(isStep);
+  const whole = questions.filter((question): boolean => !isStep(question));
+  // Each fit starts with such a pass, which gives it all the room for notes.
+  if (steps.length === 0) forgetNotes();
+  const centerSets = whole.map(({ centers }) => centers);
+  const pickers = whole.map((question) => picker(question, partition));
+  const picked = whole.map((): PickedPoint[] => []);
   let assigner: Assigner | undefined;
+  let finder: MoveFinder | undefined;
   for (const block of blocks) {
+    if (steps.length > 0) {
+      finder ??= new MoveFinder(steps, block);
+      finder.add(block);
+    }
+    if (whole.length === 0) continue;
     assigner ??= new Assigner(centerSets, block);
     assigner.load(block);
     for (const [i, pick] of pickers.entries()) {
@@ -66,12 +85,15 @@ export function answerAll(blocks: Iterable<Block>, questions: readonly Question[
       picked[i] = pick(picked[i], block, assigner);
     }
   }
-  return assigner?.finish().map((totals, i) => ({ ...totals, picked: picked[i] })) ?? null;
+  if (!assigner && !finder) return null;
+  const ofWhole = assigner?.finish().map((totals, i): Answer => ({ ...totals, picked: picked[i] })) ?? [];
+  const ofSteps = finder?.finish().map((totals): Answer => ({ ...totals, picked: [] })) ?? [];
+  return questions.map((question) => (isStep(question) ? ofSteps : ofWhole).shift() as Answer);
 }
 
 function mergeAnswers(a: Answer, b: Answer, farthest: number | undefined): Answer {
   return {
-    cost: a.cost + b.cost,
+    costs: addInto(a.costs, b.costs),
     sums: addInto(a.sums, b.sums),
     counts: addInto(a.counts, b.counts),
     picked: keepFarthest([...a.picked, ...b.picked], farthest),
@@ -82,9 +104,10 @@ function mergeAnswers(a: Answer, b: Answer, farthest: number | undefined): Answe
 export async function ask(blocks: RDD<Block>, questions: readonly Question[]): Promise<Answer[] | null> {
   const farthest = questions.map((question) => question.farthest);
   const merge = (a: Answer[], b: Answer[]): Answer[] => a.map((answer, i) => mergeAnswers(answer, b[i], farthest[i]));
-  const bytes = sum(questions, ({ centers }) => centers.numbers.byteLength);
+  const bytes = sum(questions, ({ centers, since }) => (since ? 2 : 1) * centers.numbers.byteLength);
   const answers = await summarize(blocks, answerAll, questions, merge, bytes);
-  if (answers?.some(({ cost }) => !Number.isFinite(cost))) throw overflowError("KMeans");
+  if (answers?.some((answer, i) => !isStep(questions[i]) && !Number.isFinite(costOf(answer))))
+    throw overflowError("KMeans");
   return answers;
 }
 

@@ -8,9 +8,10 @@ import type { KMeansOptions } from "../kmeans.js";
 import { KMeansModel } from "../kmeans-model.js";
 import { FINITE, FUNCTION, NOT_NEGATIVE, notConverged, wholeNumber } from "../options.js";
 import { checkVector, squaredDistance } from "../vectors.js";
+import { type Clusters, findClusters } from "./clusters.js";
 import { chooseCenters, drawPoints, nextSeed } from "./initialisation.js";
 import { moveCenters } from "./lloyd.js";
-import { ask, type Run, runTogether } from "./passes.js";
+import { ask, costOf, type Run, runTogether } from "./passes.js";
 
 type Settings = KMeansOptions & Required<Pick<KMeansOptions, "k" | "maxIterations" | "tolerance" | "nInit" | "seed">>;
 
@@ -49,8 +50,11 @@ async function* iterate(start: number[][], run: number, { maxIterations, toleran
   let centers = start;
   const costs: number[] = [];
   let shift = Infinity;
+  let clusters: Clusters | undefined;
   while (costs.length < maxIterations && shift > tolerance) {
-    const { cost, moved } = yield* moveCenters(centers);
+    clusters = yield* findClusters(blockOf(centers), clusters);
+    const cost = costOf(clusters);
+    const moved = yield* moveCenters(centers, clusters);
     shift = Math.sqrt(centers.reduce((most, center, c) => Math.max(most, squaredDistance(center, moved[c])), 0));
     centers = moved;
     costs.push(cost);
@@ -75,7 +79,7 @@ async function startRuns(blocks: RDD<Block>, settings: Settings): Promise<Run<Fi
 async function costsOf(blocks: RDD<Block>, centerSets: readonly number[][][]): Promise<number[]> {
   const questions = centerSets.map((centers) => ({ centers: blockOf(centers) }));
   const answers = await ask(blocks, questions);
-  return centerSets.map((_, i) => answers?.[i].cost ?? 0);
+  return centerSets.map((_, i) => (answers ? costOf(answers[i]) : 0));
 }
 
 async function cheapest(blocks: RDD<Block>, fits: readonly Fit[]): Promise<Fit> {

@@ -3,7 +3,7 @@
 import { inspect } from "node:util";
 import type { OfferedRecords } from "../../../task/loop/flow.js";
 import type { Batch } from "../../../values/batch.js";
-import { decodeBatch } from "../../../values/codec.js";
+import { decodeBatch, openBatch } from "../../../values/codec.js";
 import type { Vector } from "../types.js";
 import { checkVector, describeValue, featuresOf } from "../vectors.js";
 import { type Block, capacityOf, type LentBlock, type PointBlock, strideOf } from "./blocks.js";
@@ -153,25 +153,47 @@ export function* packPoints(offered: OfferedRecords, reading: Reading): Generato
   yield* packer.finish();
 }
 
+/** Null if the batch cannot lend its points. */
+function cutIntoBlocks(batch: Batch): LentBlock[] | null {
+  const points: LentBlock | null = lentPointsOf(batch);
+  if (!points) return null;
+  const { count, dimension, rows, coordinates } = points;
+  const capacity = capacityOf(dimension);
+  const blocks: LentBlock[] = [];
+  for (let start = 0; start < count; start += capacity) {
+    const end = Math.min(start + capacity, count);
+    blocks.push({
+      count: end - start,
+      dimension,
+      rows: rows?.subarray(start * dimension, end * dimension) ?? null,
+      coordinates: coordinates.map((column) => column.subarray(start, end)),
+    });
+  }
+  return blocks;
+}
+
+/** A batch never changes, so each pass can use the views that the first made. They go when the batch does. */
+const lentBlocks = new WeakMap<Batch, LentBlock[] | null>();
+
 /** For points that an earlier pass found sound: blocks that are views of the batches, and end where those do. */
 export function* lendPoints(offered: OfferedRecords, reading: Reading): Generator<Block> {
   if ("records" in offered) return yield* packPoints(offered, reading);
   for (const batch of offered.batches) {
-    const points: LentBlock | null = lentPointsOf(batch);
-    if (!points) {
-      yield* packPoints({ batches: [batch] }, reading);
-      continue;
+    if (!lentBlocks.has(batch)) lentBlocks.set(batch, cutIntoBlocks(batch));
+    yield* lentBlocks.get(batch) ?? packPoints({ batches: [batch] }, reading);
+  }
+}
+
+const copiedBlocks = new WeakMap<Batch, PointBlock[]>();
+
+/** The blocks of a working copy, as views that stay the same objects from pass to pass. */
+export function* lendCopy(offered: OfferedRecords): Generator<PointBlock> {
+  if ("records" in offered) return yield* offered.records as Iterable<PointBlock>;
+  for (const batch of offered.batches) {
+    if (!copiedBlocks.has(batch)) {
+      const opened = openBatch(batch, { lends: true });
+      copiedBlocks.set(batch, opened.form.build(opened) as PointBlock[]);
     }
-    const { dimension, rows, coordinates } = points;
-    const capacity = capacityOf(dimension);
-    for (let start = 0; start < points.count; start += capacity) {
-      const end = Math.min(start + capacity, points.count);
-      yield {
-        count: end - start,
-        dimension,
-        rows: rows?.subarray(start * dimension, end * dimension) ?? null,
-        coordinates: coordinates.map((column) => column.subarray(start, end)),
-      };
-    }
+    yield* copiedBlocks.get(batch) as PointBlock[];
   }
 }

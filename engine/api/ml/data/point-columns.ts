@@ -66,8 +66,12 @@ export function lentPointsOf(batch: Batch): (PointColumns & LentBlock) | null {
 
 function allFinite(numbers: Numbers): boolean {
   if (numbers instanceof Int32Array) return true;
-  for (let i = 0; i < numbers.length; i++) if (!Number.isFinite(numbers[i])) return false;
-  return true;
+  // Only a finite number times 0 is 0, and one test of four such products is quicker than four tests.
+  let i = 0;
+  for (; i + 4 <= numbers.length; i += 4) {
+    if (numbers[i] * 0 + numbers[i + 1] * 0 + (numbers[i + 2] * 0 + numbers[i + 3] * 0) !== 0) return false;
+  }
+  return numbers.subarray(i).every(Number.isFinite);
 }
 
 function allBinary(labels: Numbers): boolean {

@@ -8,7 +8,7 @@ import { recordCount } from "../../../values/codec.js";
 import type { RDD } from "../../rdd/rdd.js";
 import { type Block, type PointBlock, strideOf } from "./blocks.js";
 import { type Input, inputOf, type Source, sourceOf } from "./input.js";
-import { lendPoints, packPoints, type Reading } from "./packing.js";
+import { lendCopy, lendPoints, packPoints, type Reading } from "./packing.js";
 import { isSound, lentPointsOf } from "./point-columns.js";
 import { scan, scanRecords } from "./scan.js";
 
@@ -112,7 +112,10 @@ export async function withWorkingCopy<R extends Reading, T>(
   };
   try {
     const prepare = source.records.getStorageLevel().isValid ? fromPersisted : fromUnpersisted;
-    return await learn((await prepare(source, keep)) as Input<BlockFor<R>>);
+    const input = await prepare(source, keep);
+    const copy = reading.label === undefined ? copies.at(-1) : undefined;
+    const blocks = copy ? inputOf({ records: copy as RDD<unknown>, reading }, lendCopy).blocks : input.blocks;
+    return await learn({ ...input, blocks } as Input<BlockFor<R>>);
   } finally {
     // With a call site this would be the user's `unpersist`, after which reuse forgets what the records cost.
     await Promise.all(copies.map(({ id, context }) => context.driver.catalog.unpersist(id, null)));

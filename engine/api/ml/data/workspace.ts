@@ -46,6 +46,27 @@ function instancesOf(file: string): Instances {
   return { kernel, arranger: instantiate<Arranger>("arrange.wasm", { kernel }) };
 }
 
+/** About how many numbers can be copied in order in the time that one jump in memory takes. */
+const NUMBERS_PER_JUMP = 40;
+
+function copyRows(rows: Float64Array, length: number, list: Int32Array, target: Float64Array, stride: number): void {
+  for (let i = 0; i < list.length; i += 2) {
+    target.set(rows.subarray(list[i] * length, (list[i] + 1) * length), list[i] * stride);
+  }
+}
+
+function copyFromColumns(
+  columns: readonly Float64Array[],
+  list: Int32Array,
+  target: Float64Array,
+  stride: number,
+): void {
+  for (let j = 0; j < columns.length; j++) {
+    const column = columns[j];
+    for (let i = 0; i < list.length; i += 2) target[list[i] * stride + j] = column[list[i]];
+  }
+}
+
 /** Places are addresses in bytes. A view of the memory lasts only until the next `reserve`. */
 export class Workspace<Kernel> {
   readonly kernel: Kernel & Exports;
@@ -55,7 +76,8 @@ export class Workspace<Kernel> {
   /** Room for a lent block as it comes, with a column for each number of a row. */
   readonly #staging: number;
   readonly #columnBytes: number;
-  /** The whole memory. */
+  /** The whole memory. Asking the kernel for its buffer is slow. */
+  #buffer!: ArrayBuffer;
   #memory!: Float64Array;
   #end = KERNEL_BYTES;
 
@@ -80,7 +102,8 @@ export class Workspace<Kernel> {
     this.#end += Math.ceil(bytes / CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
     const missing = this.#end - memory.buffer.byteLength;
     if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
-    this.#memory = new Float64Array(memory.buffer);
+    this.#buffer = memory.buffer;
+    this.#memory = new Float64Array(this.#buffer);
     this.#memory.fill(0, address / 8, this.#end / 8);
     return address;
   }
@@ -111,16 +134,33 @@ export class Workspace<Kernel> {
     }
   }
 
+  /** Like `load`, but it may leave out the points whose indexes are not in `list`, which has one in every other word. */
+  loadSome(block: Block, list: Int32Array): void {
+    const { count, dimension } = block;
+    const isPacked = "numbers" in block;
+    const rows = isPacked ? rowsOf(block) : block.rows;
+    const jumps = rows ? 2 : dimension;
+    if ((list.length / 2) * (jumps * NUMBERS_PER_JUMP + dimension) > count * dimension) {
+      this.load(block);
+      return;
+    }
+    const stride = strideOf(dimension);
+    const target = this.doubles(this.points, count * stride);
+    if (dimension < stride) for (let i = 0; i < list.length; i += 2) target[list[i] * stride + dimension] = 0;
+    if (rows) copyRows(rows, isPacked ? stride : dimension, list, target, stride);
+    else if (!isPacked) copyFromColumns(block.coordinates, list, target, stride);
+  }
+
   #write(address: number, numbers: Float64Array): void {
     this.#memory.set(numbers, address / 8);
   }
 
   doubles(address: number, length: number): Float64Array {
-    return new Float64Array(this.kernel.memory.buffer, address, length);
+    return new Float64Array(this.#buffer, address, length);
   }
 
   words(address: number, length: number): Int32Array {
-    return new Int32Array(this.kernel.memory.buffer, address, length);
+    return new Int32Array(this.#buffer, address, length);
   }
 
   /** Lets the next workspace have this memory, which is quicker than a new one. */
