@@ -9,12 +9,12 @@
 ;;     0  the squared length of the point on the grid
 ;;    64  the closeness that a centre must pass to be a candidate
 ;;   128  the number of candidates
-;;   192  k less the candidate, if there is only one, and then the label
+;;   192  k less the candidate, if there is only one
 ;; A rounded tile is a column of squared lengths, and then for each pair of coordinates one with two i16s in a lane.
 (module
   (memory (export "memory") 1)
 
-  ;; clustering/layout.ts sets these, and its `Layout` says what they are.
+  ;; clustering/layout.ts sets these, and its `Globals` says what they are.
   (global $k (export "k") (mut i32) (i32.const 0))
   (global $rowBytes (export "rowBytes") (mut i32) (i32.const 0))
   (global $tileBytes (export "tileBytes") (mut i32) (i32.const 0))
@@ -324,7 +324,8 @@
       (br_if $eachPoint (local.tee $count (i32.sub (local.get $count) (i32.const 1))))))
 
   ;; Writes each point's nearest centre (an i32) and squared distance, and adds it to the totals. $tile is room for one.
-  (func (export "assign") (param $points i32) (param $count i32) (param $labels i32) (param $distances i32) (param $tile i32)
+  (func (export "assign")
+    (param $points i32) (param $count i32) (param $labels i32) (param $distances i32) (param $tile i32)
     (local $inTile i32) (local $inDoubt i32) (local $index i32) (local $lane i32)
     (loop $eachTile
       (local.set $inTile (select (local.get $count) (i32.const 16) (i32.lt_u (local.get $count) (i32.const 16))))
@@ -333,7 +334,8 @@
       (loop $eachInDoubt (if (local.get $inDoubt) (then
         (local.set $lane (i32.shl (local.tee $index (i32.ctz (local.get $inDoubt))) (i32.const 2)))
         (i32.store (i32.add (local.get $labels) (local.get $lane))
-          (call $settle (i32.add (local.get $points) (i32.mul (local.get $index) (global.get $rowBytes))) (local.get $lane)))
+          (call $settle
+            (i32.add (local.get $points) (i32.mul (local.get $index) (global.get $rowBytes))) (local.get $lane)))
         (local.set $inDoubt (i32.and (local.get $inDoubt) (i32.sub (local.get $inDoubt) (i32.const 1))))
         (br $eachInDoubt))))
       (call $accumulate (local.get $points) (local.get $inTile) (local.get $labels) (local.get $distances) (i32.const 0))
@@ -351,7 +353,8 @@
     (loop $eachTile
       (local.set $left (i32.sub (local.get $count) (local.get $done)))
       (local.set $needed
-        (call $judge (local.get $tile) (local.get $left) (select (i32.const 192) (local.get $labels) (local.get $hasLabels))))
+        (call $judge (local.get $tile) (local.get $left)
+          (select (i32.const 192) (local.get $labels) (local.get $hasLabels))))
       (if (local.get $hasLabels) (then
         (local.set $needed (i32.or (local.get $needed)
           (call $firstBits (call $differences (i32.const 192) (local.get $labels)) (local.get $left))))))
@@ -369,10 +372,12 @@
 
   ;; Labels the listed points, of those at $points. With $hasLabels, it adds each whose label changes to the
   ;; totals: to the row of its new label, and to row k + its old one.
-  (func (export "relabel") (param $points i32) (param $count i32) (param $labels i32) (param $hasLabels i32) (param $entry i32)
+  (func (export "relabel")
+    (param $points i32) (param $count i32) (param $labels i32) (param $hasLabels i32) (param $entry i32)
     (local $point i32) (local $label i32) (local $nearest i32)
     (loop $eachPoint
-      (local.set $point (i32.add (local.get $points) (i32.mul (i32.load offset=0 (local.get $entry)) (global.get $rowBytes))))
+      (local.set $point
+        (i32.add (local.get $points) (i32.mul (i32.load offset=0 (local.get $entry)) (global.get $rowBytes))))
       (local.set $label (i32.add (local.get $labels) (i32.shl (i32.load offset=0 (local.get $entry)) (i32.const 2))))
       (local.set $nearest (call $nearestOf (local.get $point) (i32.load offset=4 (local.get $entry))))
       (if (i32.and (local.get $hasLabels) (i32.ne (local.get $nearest) (i32.load (local.get $label)))) (then

@@ -20,8 +20,9 @@ export async function* moveCenters(from: number[][], clusters: Clusters): Run<nu
 
   return from.map((center, c) => {
     if (counts[c] === 0) return restarted.get(c) ?? center;
-    const mean: number[] = [];
-    for (let j = 0; j < center.length; j++) mean.push(anchor[j] + sums[c * stride + j] / counts[c]);
+    // An array that grew by `push` would leave twice its size in garbage.
+    const mean = center.slice();
+    for (let j = 0; j < mean.length; j++) mean[j] = anchor[j] + sums[c * stride + j] / counts[c];
     return mean;
   });
 }
