@@ -95,11 +95,13 @@ describe.for([
 
   test.for(Object.keys(damages))("that is %s is computed again", async (damage) => {
     const others = files();
-    await run(`const stored = sc.range(0, 500_000, 1, 1).${operator}; await stored.count()`);
+    // An equal lineage would take over the last test's file.
+    const count = 500_000 + Object.keys(damages).indexOf(damage);
+    await run(`const stored = sc.range(0, ${count}, 1, 1).${operator}; await stored.count()`);
     const written = files().filter((path) => !others.includes(path));
     expect(written).toHaveLength(1);
     damages[damage](join(cluster.directory, written[0]));
-    expect(await value("stored.sum()")).toBe((500_000 * 499_999) / 2);
+    expect(await value("stored.sum()")).toBe((count * (count - 1)) / 2);
   });
 });
 
