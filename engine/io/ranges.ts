@@ -23,6 +23,12 @@ export function splitSize(files: readonly FileStatus[], minPartitions: number): 
   return Math.max(1, Math.min(MAX_SPLIT_BYTES, Math.floor(totalSize(files) / Math.max(1, minPartitions))));
 }
 
+/** For tables, whose splits Spark does not fix: a size at which the last wave of tasks has one for each core too. */
+export function evenSplitSize(files: readonly FileStatus[], minPartitions: number): number {
+  const wave = Math.max(1, minPartitions);
+  return splitSize(files, wave * Math.ceil(totalSize(files) / MAX_SPLIT_BYTES / wave));
+}
+
 /** Cuts a file into byte ranges. An empty file has none. */
 export function byteRanges(size: number, step: number): Range[] {
   const ranges: Range[] = [];

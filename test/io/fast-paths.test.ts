@@ -14,7 +14,9 @@ import { isoMillis } from "#engine/io/iso-dates.js";
 import { parseJson } from "#engine/io/json/parse.js";
 import { toJson } from "#engine/io/json/stringify.js";
 import { writeJson } from "#engine/io/json/writer.js";
+import { MAX_SPLIT_BYTES } from "#engine/io/limits.js";
 import { parquetSource } from "#engine/io/parquet/source.js";
+import { byteRanges, evenSplitSize } from "#engine/io/ranges.js";
 import { TextOutput } from "#engine/io/text/output.js";
 import { anyNumber, anyValue, seeded } from "../values/arbitraries.js";
 import { read, saved } from "./support.js";
@@ -169,4 +171,13 @@ test("a column of Parquet that takes several pages comes back", async () => {
     repeated: i % 5 === 0 ? null : String(i % 3).repeat(900),
   }));
   expect(await read(parquetSource(await saved([rows], { kind: "parquet" })))).toEqual(rows);
+});
+
+test("a large table is cut into whole waves of splits, none past the largest size", () => {
+  const property = fc.property(fc.integer({ min: 1e6, max: 1e11 }), fc.integer({ min: 1, max: 9 }), (size, cores) => {
+    const step = evenSplitSize([{ size }], cores);
+    expect(step).toBeLessThanOrEqual(MAX_SPLIT_BYTES);
+    expect(byteRanges(size, step).length % cores).toBe(0);
+  });
+  fc.assert(property, seeded(200));
 });

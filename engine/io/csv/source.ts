@@ -15,7 +15,7 @@ import { Listing, type Paths } from "../listing.js";
 import type { CsvOptions } from "../options.js";
 import { Manifests, type SavedCsv } from "../output/manifest.js";
 import { type FolderValues, folderValues } from "../partitions/values.js";
-import { splitSize } from "../ranges.js";
+import { evenSplitSize } from "../ranges.js";
 import type { CsvSplit, Source, TextFile } from "../source.js";
 import type { TextInput } from "../text/input.js";
 import { lineRanges, probeText, textFileOf } from "../text/splits.js";
@@ -107,7 +107,7 @@ export function csvSource(paths: Paths, options: CsvOptions = {}): Source {
   const listing = new Listing(paths, true);
   return listing.source({
     plan(fs, files, minPartitions) {
-      const step = splitSize(files, minPartitions);
+      const step = evenSplitSize(files, minPartitions);
       const manifests = new Manifests(fs);
       const folders = folderValues(listing, manifests, files, "text");
       const splits = files.flatMap((status, index) => {

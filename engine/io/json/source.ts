@@ -3,7 +3,7 @@ import { Listing, type Paths } from "../listing.js";
 import type { JsonOptions } from "../options.js";
 import { Manifests } from "../output/manifest.js";
 import { folderValues } from "../partitions/values.js";
-import { splitSize } from "../ranges.js";
+import { evenSplitSize } from "../ranges.js";
 import type { Source, Split } from "../source.js";
 import { lineRanges, probeText, textFileOf } from "../text/splits.js";
 import { parseJson } from "./parse.js";
@@ -16,7 +16,7 @@ export function jsonLinesSource(paths: Paths, options: JsonOptions = {}): Source
   const listing = new Listing(paths, true);
   return listing.source({
     plan(fs, files, minPartitions) {
-      const step = splitSize(files, minPartitions);
+      const step = evenSplitSize(files, minPartitions);
       const manifests = new Manifests(fs);
       const folders = folderValues(listing, manifests, files);
       return files.flatMap((status, index) => {
