@@ -12,7 +12,8 @@
 ;;   192  k less the candidate, if there is only one
 ;; A rounded tile is a column of squared lengths, and then for each pair of coordinates one with two i16s in a lane.
 (module
-  (memory (export "memory") 1)
+  ;; Pages cost nothing until they are touched, and growing slows every typed array in the process.
+  (memory (export "memory") 512)
 
   ;; clustering/layout.ts sets these, and its `Globals` says what they are.
   (global $k (export "k") (mut i32) (i32.const 0))

@@ -1,6 +1,7 @@
 ;; Products of a block's points, which are rows of doubles, $rowBytes long. Addresses are in bytes.
 (module
-  (memory (export "memory") 1)
+  ;; Pages cost nothing until they are touched, and growing slows every typed array in the process.
+  (memory (export "memory") 512)
 
   ;; Subtracts the row at $origin from each point, in place.
   (func (export "subtract") (param $points i32) (param $count i32) (param $rowBytes i32) (param $origin i32)
