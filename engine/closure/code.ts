@@ -77,6 +77,7 @@ export function codeOf(fn: object, { location, scopes }: Surroundings): Code {
     strict: !Object.hasOwn(fn, "caller"),
     effects: source.effects,
     standIns: source.standIns,
+    additions: source.additions,
     names: bindings.map(({ variable }) => variable.name),
     file: isEngineModule(module) ? module : location.script.file,
     line: location.line - source.headLines,

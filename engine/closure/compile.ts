@@ -1,6 +1,7 @@
 import { compileFunction, constants } from "node:vm";
 import { Recent } from "../values/recent.js";
 import { SUPERCLASS, type Unit } from "./format.js";
+import { type Additions, type AdditionsCode, withAdditions } from "./optimise/additions.js";
 import { STAND_INS } from "./optimise/intrinsics.js";
 import { registerMarks } from "./optimise/line-marks.js";
 import { SEPARATOR_FOR, separatorFor } from "./optimise/split.js";
@@ -18,7 +19,34 @@ export type Factory = () => Instance;
 const compiled = new Recent<string, readonly Factory[]>(1000);
 
 export function compileUnits(codeKey: string, units: readonly Unit[]): readonly Factory[] {
-  return compiled.obtain(codeKey, () => units.map(compile));
+  return compiled.obtain(codeKey, () =>
+    units.map((unit) => (unit.additions ? compileWithAdditions(unit, unit.additions) : compile(unit))),
+  );
+}
+
+function compileWithAdditions(unit: Unit, { expression, keys }: AdditionsCode): Factory {
+  const whole = compile(unit);
+  let variant: Factory | undefined;
+  return () => {
+    const instance = whole();
+    let bound: readonly unknown[] = [];
+    const makeVariant = ({ name }: { name: string }): Additions => {
+      variant ??= compile({ ...unit, expression });
+      const { bind, create } = variant();
+      bind(bound);
+      return { fn: Object.defineProperty(create(undefined), "name", { value: name }) as Additions["fn"], keys };
+    };
+    return {
+      bind(values: readonly unknown[]): void {
+        bound = values;
+        instance.bind(values);
+      },
+      create(superclass: unknown): object {
+        const fn = instance.create(superclass) as { name: string };
+        return withAdditions(fn, () => makeVariant(fn));
+      },
+    };
+  };
 }
 
 function compile({ kind, expression, strict, names, standIns, file, line }: Unit): Factory {

@@ -3,6 +3,7 @@
 
 import { hash } from "node:crypto";
 import type { Effects } from "./effects.js";
+import type { AdditionsCode } from "./optimise/additions.js";
 import type { StateCheck } from "./state/checks.js";
 import type { Environment } from "./world/environment.js";
 
@@ -43,6 +44,7 @@ export interface Unit {
   /** The variables that it takes from outside. */
   readonly names: readonly string[];
   readonly standIns: readonly string[];
+  readonly additions?: AdditionsCode;
   readonly file: string;
   /** Counted from 0. */
   readonly line: number;

@@ -5,6 +5,7 @@ import { Recent } from "../values/recent.js";
 import { ANY_EFFECTS, type Effects } from "./effects.js";
 import { EVERYWHERE, SUPERCLASS } from "./format.js";
 import { effectsOf } from "./mutation.js";
+import { type AdditionsCode, additionsCode } from "./optimise/additions.js";
 import { standInsFor } from "./optimise/intrinsics.js";
 import { splitInPlace } from "./optimise/split.js";
 import { spreadIntoEmpty } from "./optimise/spread.js";
@@ -22,6 +23,7 @@ export interface Source {
   readonly variables: readonly FreeVariable[];
   /** The globals for which a task may use a quicker function. */
   readonly standIns: readonly string[];
+  readonly additions?: AdditionsCode;
   readonly usesThis: boolean;
   readonly effects: Effects;
   /** Why it would not work elsewhere, in words that follow the function's name. */
@@ -88,13 +90,11 @@ function isolate(original: string, node: Expression): Source {
   );
   const variables = freeVariables(program, parents, computedKeys).filter(({ name }) => name !== SUPERCLASS);
   const owned = [...parents.keys()].filter((inner) => (receiverScope(inner, parents) ?? self) === self);
+  const insertions = [...unrollLoops(expression, parents), ...splitInPlace(parents), ...spreadIntoEmpty(parents)];
   return {
     kind,
-    expression: withInsertions(expression, [
-      ...unrollLoops(expression, parents),
-      ...splitInPlace(parents),
-      ...spreadIntoEmpty(parents),
-    ]),
+    expression: withInsertions(expression, insertions),
+    additions: additionsCode(expression, program, parents, insertions),
     standIns: standInsFor(parents),
     headLines: kind === "class" ? 0 : (/^\(\{?[^(=]*/.exec(expression)?.[0] ?? "").split("\n").length - 1,
     variables,

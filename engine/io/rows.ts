@@ -19,8 +19,8 @@ const builders = new Recent<string, (constants: unknown[], ...given: Parameters<
   MOST_COMPILED,
 );
 
-/** The dates in the fields that `times` names are each an `Instant`. */
-export function rowBuilder(fields: readonly RowField[], times?: readonly string[] | null): RowBuilder {
+/** With `dates`, a date in any other field is an `Instant`. */
+export function rowBuilder(fields: readonly RowField[], dates?: readonly string[]): RowBuilder {
   let column = -1;
   const members = fields.map((field, at) => {
     // In brackets, "__proto__" is a field like any other.
@@ -28,7 +28,7 @@ export function rowBuilder(fields: readonly RowField[], times?: readonly string[
     // A date can be changed, so each row gets its own.
     if ("constant" in field) return `${key}: ${types.isDate(field.constant) ? "new Date" : ""}(constants[${at}])`;
     column++;
-    const type = times?.includes(field.name) ? "Instant" : "Date";
+    const type = dates && !dates.includes(field.name) ? "Instant" : "Date";
     const value = `columns[${column}][starts[${column}] + i]`;
     return `${key}: ${field.isMillis ? `(millis = ${value}) === null ? null : new ${type}(millis)` : value}`;
   });

@@ -8,11 +8,12 @@ import type { ValueStyle } from "./parquet/values.js";
 /** Records, some at a time. */
 export type Chunks = Iterable<unknown[]>;
 
-/** The only fields that are read of each row. A reader may leave out the others. */
+/** How little of each row will do. */
 export interface Projection {
-  readonly fields: readonly string[];
-  /** Those in which an `Instant` will do for a date. */
-  readonly times?: readonly string[] | null;
+  /** The only fields that are read. A reader may leave out the others. */
+  readonly fields?: readonly string[];
+  /** The only fields in which a date must be a Date. In the others, an `Instant` will do. */
+  readonly dates?: readonly string[];
   /** Is told about how many bytes each row then lacks. */
   leftOut(bytes: number): void;
 }

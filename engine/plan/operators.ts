@@ -1,13 +1,13 @@
 // What the task runtime can do, as plain data. A `fn` is the id of a closure.
 
-import type { FieldUse } from "./fields-used.js";
+import type { FieldReader, FieldUse } from "./fields-used.js";
 
 /** Work on one record at a time. Neighbouring steps are fused into one loop. */
 export type Step =
   | ({
       readonly kind: "map" | "filter" | "flatMap" | "keyBy" | "mapValues" | "flatMapValues";
       readonly fn: number;
-    } & FieldUse)
+    } & FieldReader)
   | { readonly kind: "keys" | "values" }
   /** Makes each record a key with no value. */
   | { readonly kind: "asKey" };

@@ -1,7 +1,7 @@
 // Which columns of its Parquet sources a job uses, as far as its functions show.
 
 import type { EventOf } from "../plan/events.js";
-import { fieldsUsed } from "../plan/fields-used.js";
+import { fieldsUsed, passingUses } from "../plan/fields-used.js";
 import type { Action } from "../plan/operators.js";
 import type { Dependency, Plan, PlanNode } from "../plan/plan.js";
 
@@ -43,7 +43,7 @@ function parquetColumns(node: PlanNode): string[] | undefined {
 function useOfInput(node: PlanNode, { shuffle }: Dependency, own: Use): Use {
   const operator = node.kind === "pipe" ? node.operator : undefined;
   if (operator?.kind === "step" && !shuffle) {
-    const isWhole = own.isWhole && operator.step.kind === "filter";
+    const isWhole = own.isWhole && passingUses([operator.step]).length > 0;
     return { used: fieldsUsed([operator.step], own.used ?? undefined), isWhole };
   }
   const isRepartition = operator?.kind === "concat" && shuffle?.placement.kind === "roundRobin";

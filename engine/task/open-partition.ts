@@ -87,8 +87,8 @@ async function openSplits(context: RunningTask, meter: Meter, splits: readonly S
   }
   const readers: SplitReader[] = [];
   for (const split of splits) readers.push(await readerOf(fileSystem, split));
-  return Flow.ofReader(context, meter, ({ fields, times }, leftOut) =>
-    inTurn(context, readers, (read) => read(fields ? { fields, times, leftOut } : undefined)),
+  return Flow.ofReader(context, meter, ({ fields, dates }, leftOut) =>
+    inTurn(context, readers, (read) => read({ fields, dates, leftOut })),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
 import { dictionaryOf, sharedEntries } from "./dictionary.js";
-import { readIndexes, readNumbers, writeNumbers } from "./numbers.js";
+import { readNumbers, writeIndexes, writeNumbers } from "./numbers.js";
 import type { ObjectList } from "./object-list.js";
 import { decodeValues, RecordWriter } from "./value-codec.js";
 
@@ -72,21 +72,39 @@ export class StringColumn implements Column {
     const lengths = new Float64Array(strings.length);
     for (let i = 0; i < strings.length; i++) lengths[i] = strings[i].length;
     writeNumbers(output, lengths, compact);
-    if (dictionary) writeNumbers(output, dictionary.indexes, compact);
+    if (dictionary) writeIndexes(output, dictionary.indexes, strings.length - 1, compact);
     this.values = [];
   }
 }
 
-export function readStrings(input: ByteReader): string[] {
+/** A column of strings, in which the one at `i` is `entries[indexes[i]]`. */
+export interface Dictionary {
+  readonly entries: string[];
+  readonly indexes: Int32Array;
+}
+
+/** The numbers from 0 up, as the indexes of strings that do not repeat. */
+const IN_ORDER = Int32Array.from({ length: 8192 }, (_, i) => i);
+
+const inOrder = (length: number): Int32Array =>
+  length <= IN_ORDER.length ? IN_ORDER.subarray(0, length) : new Int32Array(length).map((_, i) => i);
+
+export function readDictionary(input: ByteReader): Dictionary {
   const section = input.section();
   const text = bodyOf(section).toString(ENCODINGS[section.tag & 1]);
   const lengths = readNumbers(input);
   const strings = new Array<string>(lengths.length);
   for (let i = 0, start = 0; i < lengths.length; start += lengths[i++])
     strings[i] = text.slice(start, start + lengths[i]);
-  if (!(section.tag & DICTIONARY)) return strings;
-  const indexes = readIndexes(input);
-  const entries = sharedEntries(strings, indexes.length);
+  if (!(section.tag & DICTIONARY)) return { entries: strings, indexes: inOrder(strings.length) };
+  const indexes = readNumbers(input) as Int32Array;
+  return { entries: sharedEntries(strings, indexes.length), indexes };
+}
+
+export function readStrings(input: ByteReader): string[] {
+  const { entries, indexes } = readDictionary(input);
+  // A stored dictionary has fewer entries than values.
+  if (entries.length === indexes.length) return entries;
   const values = new Array<string>(indexes.length);
   for (let i = 0; i < indexes.length; i++) values[i] = entries[indexes[i]];
   return values;

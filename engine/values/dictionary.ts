@@ -15,11 +15,17 @@ function guessSlot(text: string): number {
 }
 
 /** Null, and early, unless the strings repeat enough to pay for a dictionary. */
-export function dictionaryOf(values: readonly string[]): { strings: string[]; indexes: Float64Array } | null {
+export function dictionaryOf(values: readonly string[]): { strings: string[]; indexes: Int32Array } | null {
   if (values.length < FEWEST_VALUES) return null;
+  const indexes = new Int32Array(values.length);
+  const strings = fillIndexes(values, indexes);
+  return strings && strings.length <= values.length / 2 ? { strings, indexes } : null;
+}
+
+/** Gives the distinct strings. Nothing follows its loop, since V8 compiles a running loop knowing nothing of what does. */
+function fillIndexes(values: readonly string[], indexes: Int32Array): string[] | null {
   const seen = new Map<string, number>();
   const strings: string[] = [];
-  const indexes = new Float64Array(values.length);
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     const slot = guessSlot(value);
@@ -35,7 +41,7 @@ export function dictionaryOf(values: readonly string[]): { strings: string[]; in
     }
     indexes[i] = index;
   }
-  return strings.length > values.length / 2 ? null : { strings, indexes };
+  return strings;
 }
 
 /** The entries of a dictionary are shared if each is used this many times on average. */

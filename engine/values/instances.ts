@@ -3,6 +3,7 @@
 import { type ByteReader, type ByteWriter, bodyOf } from "./bytes.js";
 import { type Column, NumberColumn, readValues } from "./columns.js";
 import { compile } from "./compile.js";
+import { Instant } from "./instant.js";
 import { readIndexes } from "./numbers.js";
 import { baseOf } from "./own-state.js";
 import { RecordWriter } from "./value-codec.js";
@@ -11,7 +12,7 @@ import { classOf } from "./value-layout.js";
 /** Whether `object` has a class, and no state but its properties. */
 export function isPlainInstance(object: object): boolean {
   const prototype = Object.getPrototypeOf(object);
-  if (prototype === null || prototype === Object.prototype) return false;
+  if (prototype === null || prototype === Object.prototype || prototype === Instant.prototype) return false;
   return baseOf(object) === "Object" && classOf(prototype) !== null;
 }
 

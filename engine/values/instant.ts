@@ -1,5 +1,6 @@
 // Making a Date takes longer than making the rest of a row, and V8 never leaves one out. So where a loop's functions
-// only ask a field for its time or its UTC parts, the field holds an Instant, which V8 need not even allocate.
+// only ask a field for its time or its UTC parts, or hand it on to be encoded, the field holds an Instant, which V8 need
+// not even allocate. The codec stores one as a Date.
 
 import { inspect } from "node:util";
 import { DAY_MILLIS, NativeDate } from "./dates.js";

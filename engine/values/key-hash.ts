@@ -1,5 +1,6 @@
 // Two hashes that agree with `isSameKey`: one to place a key in a partition, one for tables.
 
+import { compile } from "./compile.js";
 import { timeOf } from "./dates.js";
 import { itemsOf, partOf, partsOf, rankOf } from "./key-order.js";
 import type { LiteralLayout } from "./literals.js";
@@ -86,14 +87,25 @@ function hashTuple(items: readonly unknown[]): number {
   return hash;
 }
 
-let named: { layout: LiteralLayout; hashes: Int32Array } | undefined;
+/** Compiles `hashKey` for the literals with this layout. The names of their fields are hashed once. */
+function compileHash({ sortedKeys }: LiteralLayout): (key: object) => number {
+  const source = sortedKeys.reduce(
+    (hash, name) => `extend(extend(${hash}, ${hashString(name)}), hashField(key[${JSON.stringify(name)}]))`,
+    String(extend(1 + 2 * sortedKeys.length, OBJECT_HASH)),
+  );
+  return compile<(...helpers: unknown[]) => (key: object) => number>(`(extend, hashField) => (key) => ${source}`)(
+    extend,
+    hashField,
+  );
+}
 
-/** `hashKey` for a literal with this layout. The names of its fields are hashed once for a run of such keys. */
+function hashField(field: unknown): number {
+  if (typeof field === "boolean") return field ? TRUE_HASH : FALSE_HASH;
+  return hashPart(partOf(field));
+}
+
+/** `hashKey` for a literal with this layout. */
 export function hashLiteral(key: object, layout: LiteralLayout): number {
-  if (named?.layout !== layout) named = { layout, hashes: Int32Array.from(layout.sortedKeys, hashString) };
-  const { hashes } = named;
-  const values = layout.sortedValues(key);
-  let hash = extend(1 + 2 * values.length, OBJECT_HASH);
-  for (let i = 0; i < values.length; i++) hash = extend(extend(hash, hashes[i]), hashPart(partOf(values.at(i))));
-  return hash;
+  layout.hash ??= compileHash(layout);
+  return layout.hash(key);
 }

@@ -22,12 +22,12 @@ function twinsFor(keys: readonly string[]): object[] {
   return [asLiteral, byAdding].filter(showsKeys).map((make) => make(keys));
 }
 
-/** Makes a quicker `hasHiddenKeys`, for objects whose enumerable keys are `keys`. */
-export function hiddenKeysFinder(keys: readonly string[]): (object: object) => boolean {
+/** Makes a test that an object is plain and hides no key, which holds if its enumerable keys prove to be `keys`. */
+export function literalTest(keys: readonly string[]): (object: object) => boolean {
   const twins = twinsFor(keys);
   return (object) => {
-    for (let i = 0; i < twins.length; i++) if (haveSameClass(object, twins[i])) return false;
-    return hasHiddenKeys(object, keys.length);
+    for (let i = 0; i < twins.length; i++) if (haveSameClass(object, twins[i])) return true;
+    return Object.getPrototypeOf(object) === Object.prototype && !hasHiddenKeys(object, keys.length);
   };
 }
 
@@ -42,6 +42,8 @@ export interface LiteralLayout {
   /** A shallow copy. Unlike a spread, it is a literal too. */
   copy(object: object): object;
   haveSameValues(a: object, b: object): boolean;
+  /** Kept here by `hashLiteral`. */
+  hash: ((object: object) => number) | null;
 }
 
 /** The latest first. */
@@ -69,5 +71,5 @@ function learn(object: object): void {
     copy: (object) => ({ ${quoted.map((key) => `${key}: object[${key}]`)} }),
     haveSameValues: (a, b) => ${quoted.map((key) => `a[${key}] === b[${key}] && `).join("")} true,
   }`);
-  layouts = [{ id: ++learnt, twin, keys, sortedKeys, ...methods }, ...layouts].slice(0, MOST_LAYOUTS);
+  layouts = [{ id: ++learnt, twin, keys, sortedKeys, hash: null, ...methods }, ...layouts].slice(0, MOST_LAYOUTS);
 }

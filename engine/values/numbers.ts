@@ -36,6 +36,13 @@ export function writeNumbers(output: ByteWriter, values: Float64Array, compact: 
   view(type, output.section(type + 256 * places, bytes)).set(values);
 }
 
+/** `writeNumbers` for integers from 0 to `largest`, which need no look at each. */
+export function writeIndexes(output: ByteWriter, indexes: Int32Array, largest: number, compact: boolean): void {
+  const type = typeForBits(largest);
+  if (compact) writeNumbers(output, new Float64Array(indexes), compact);
+  else view(type, output.section(type, indexes.length * TYPES[type].BYTES_PER_ELEMENT)).set(indexes);
+}
+
 /** Gives one of two types only, so that the code that reads the column stays fast. */
 export function readNumbers(input: ByteReader): Float64Array | Int32Array {
   return numbersIn(input.section());
@@ -72,8 +79,10 @@ function integerType(values: Float64Array): number | null {
     const magnitude = integer ^ (integer >> 31);
     bits |= magnitude;
   }
-  return bits < 0x80 ? INT8 : bits < 0x8000 ? INT16 : INT32;
+  return typeForBits(bits);
 }
+
+const typeForBits = (bits: number): number => (bits < 0x80 ? INT8 : bits < 0x8000 ? INT16 : INT32);
 
 function makeCanonical(values: Float64Array): void {
   for (let i = 0; i < values.length; i++) values[i] = canonical(values[i]);

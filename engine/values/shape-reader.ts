@@ -1,7 +1,7 @@
 // Generates, for one shape, the function that builds fresh records from columns.
 
 import type { ByteReader } from "./bytes.js";
-import { readStrings, readValues, skipStrings } from "./columns.js";
+import { type Dictionary, readDictionary, readStrings, readValues, skipStrings } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
 import { readClasses } from "./instances.js";
 import { readNumbers } from "./numbers.js";
@@ -9,7 +9,7 @@ import { Recent } from "./recent.js";
 import { type Shape, VECTORS } from "./shape.js";
 
 interface ColumnKind {
-  read(input: ByteReader): ArrayLike<unknown>;
+  read(input: ByteReader): ArrayLike<unknown> | Dictionary;
   skip(input: ByteReader): void;
 }
 
@@ -17,6 +17,7 @@ const skipSection = (input: ByteReader): unknown => input.section();
 
 const NUMBERS: ColumnKind = { read: readNumbers, skip: skipSection };
 const STRINGS: ColumnKind = { read: readStrings, skip: skipStrings };
+const DICTIONARY: ColumnKind = { read: readDictionary, skip: skipStrings };
 const VALUES: ColumnKind = { read: readValues, skip: skipSection };
 
 const classesOf = (keys: readonly string[]): ColumnKind => ({
@@ -29,11 +30,13 @@ export interface Needs {
   /** Whether its typed arrays may share memory with the batch. */
   readonly lends?: boolean;
   /** The only fields that are read. */
-  readonly fields?: readonly string[] | null;
-  /** The fields in which an `Instant` will do for a date. */
-  readonly times?: readonly string[] | null;
+  readonly fields?: readonly string[];
+  /** The only fields in which a date must be a Date. In the others, an `Instant` will do. */
+  readonly dates?: readonly string[];
   /** The only fields that are read before the statements of `completionSource` have run. */
   readonly firstFields?: readonly string[] | null;
+  /** Whether nothing but the reader's own code looks at the columns, so that strings need not be listed one by one. */
+  readonly keepsDictionaries?: boolean;
 }
 
 export const WHOLE_RECORDS: Needs = {};
@@ -80,6 +83,10 @@ export class ShapeReader {
     this.#record = source.readRecord(shape);
   }
 
+  get keys(): readonly string[] | undefined {
+    return this.#source.keys;
+  }
+
   /** How many columns it reads. */
   get columns(): number {
     return this.#source.columns.length - this.#source.unread.size;
@@ -90,7 +97,7 @@ export class ShapeReader {
     const { columns: kinds, unread } = this.#source;
     let skipped = 0;
     const columns = kinds.map((kind, at) => {
-      if (!unread.has(at)) return kind.read(input);
+      if (!unread.has(at)) return kind.read(input) as ArrayLike<unknown>;
       const start = input.position;
       kind.skip(input);
       skipped += input.position - start;
@@ -113,12 +120,14 @@ export class ShapeReader {
     const { columns, starts, unread } = this.#source;
     const { before, value } = this.#record;
     const read = [...columns.keys()].filter((at) => !unread.has(at));
+    const declared = (at: number): string =>
+      columns[at] === DICTIONARY ? `{ entries: e${at}, indexes: c${at} }` : `c${at}`;
     const check = (some: number[]): string =>
       `if (${some.map((at) => `p${at} > c${at}.length || `).join("")} false) throw new RangeError("a column is too short");`;
     // As little as possible follows the loop, since V8 compiles a running loop knowing nothing of what does.
     return `{
       const { count, columns } = ${batch};
-      ${read.map((at) => `const c${at} = columns[${at}]; let p${at} = ${starts[at] ?? 0};`).join(" ")}
+      ${read.map((at) => `const ${declared(at)} = columns[${at}]; let p${at} = ${starts[at] ?? 0};`).join(" ")}
       ${check(read.filter((at) => starts[at]))}
       for (let i = 0; i < count; i++) { ${before} const ${record} = ${value}; ${body} }
       ${check(read.filter((at) => !starts[at]))}
@@ -145,6 +154,8 @@ class ReaderSource {
   readonly putOff: [key: string, value: string][] = [];
   /** What each column's cursor starts at, if not 0. It ends at the count of values used. */
   readonly starts: string[] = [];
+  /** Those that a record is built with, if it is a plain object. */
+  keys: readonly string[] | undefined;
   #names = 0;
   #nesting = 0;
 
@@ -152,11 +163,11 @@ class ReaderSource {
 
   readRecord(shape: Shape): Code {
     if (typeof shape === "string" || !("keys" in shape) || shape.instance) return this.read(shape);
-    const { fields, times, firstFields } = this.needs;
+    const { fields, dates, firstFields } = this.needs;
     const parts = shape.keys.flatMap((name, at): Code[] => {
       const key = quoteKey(name);
       const start = this.columns.length;
-      const isTimed = times?.includes(name) ?? false;
+      const isTimed = dates ? !dates.includes(name) : false;
       const { before, value } = this.read(shape.fields[at], isTimed);
       if (fields && !fields.includes(name)) {
         for (let column = start; column < this.columns.length; column++) this.unread.add(column);
@@ -167,6 +178,7 @@ class ReaderSource {
       if (isPutOff) this.putOff.push([key, value]);
       return [{ before, value: `${key}: ${isPutOff ? "null" : value}` }];
     });
+    this.keys = shape.keys.filter((name) => fields?.includes(name) ?? true);
     return combine(parts, (members) => `{${members}}`);
   }
 
@@ -186,7 +198,8 @@ class ReaderSource {
       case "date":
         return expression(`new ${isTimed ? "Instant" : "Date"}(${this.#next(NUMBERS)})`);
       case "string":
-        return expression(this.#next(STRINGS));
+        if (!this.needs.keepsDictionaries) return expression(this.#next(STRINGS));
+        return expression(`e${this.columns.length}[${this.#next(DICTIONARY)}]`);
       case "any":
         return expression(this.#next(VALUES));
     }

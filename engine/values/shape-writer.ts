@@ -4,9 +4,9 @@
 import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
 import { ClassColumn, isPlainInstance } from "./instances.js";
-import { hiddenKeysFinder } from "./literals.js";
+import { literalTest } from "./literals.js";
 import { ObjectList } from "./object-list.js";
-import { isKnownNumeric, namedKeysFinder } from "./own-state.js";
+import { hasHiddenKeys, isKnownNumeric, namedKeysFinder } from "./own-state.js";
 import { Recent } from "./recent.js";
 import { familyOf, membersOf, type Shape } from "./shape.js";
 
@@ -44,7 +44,7 @@ function obtainWriter(shape: Shape): ShapeWriter {
     const source = new WriterSource(repeatableFamilies(shape));
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
-    const helpers = { seen, hiddenKeysFinder, isPlainInstance, isKnownNumeric, namedKeysFinder };
+    const helpers = { seen, hasHiddenKeys, literalTest, isPlainInstance, isKnownNumeric, namedKeysFinder };
     const link = compile<(...helpers: unknown[]) => Append>(`(${Object.keys(helpers)}) => {
       ${source.declarations.join(" ")}
       return function append(record, columns) { ${columns} let bytes = 0; ${source.start} ${body} return bytes; };
@@ -80,10 +80,12 @@ function repeatableFamilies(record: Shape): ReadonlySet<string> {
   return met.has("any") || repeatable.has("any") ? new Set(OBJECT_FAMILIES) : repeatable;
 }
 
+const isObject = (value: string): string => `typeof ${value} === "object" && ${value} !== null`;
+
 function familyTest(shape: Shape, value: string): string {
   const family = familyOf(shape);
   const isInstance = (name: string): string =>
-    `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${name}.prototype`;
+    `${isObject(value)} && Object.getPrototypeOf(${value}) === ${name}.prototype`;
   switch (family) {
     case "never":
       return "false";
@@ -100,9 +102,9 @@ function familyTest(shape: Shape, value: string): string {
       return isInstance("Object");
     case "instance":
       // The column of classes tests the rest, and only once for each class.
-      return `typeof ${value} === "object" && ${value} !== null`;
+      return isObject(value);
     case "date":
-      return isInstance("Date");
+      return `(${value} instanceof Instant || ${isInstance("Date")})`;
     default:
       return isInstance(family);
   }
@@ -129,7 +131,9 @@ class WriterSource {
       return `${declare} bytes += ${column}.push(${value}); ${check}`;
     }
     if (typeof shape === "string" || !("union" in shape)) {
-      return `${declare} if (!(${familyTest(shape, value)})) return -1; ${this.#writeTested(shape, value)}`;
+      // The check of an object's keys takes in its prototype.
+      const test = familyOf(shape) === "object" ? isObject(value) : familyTest(shape, value);
+      return `${declare} if (!(${test})) return -1; ${this.#writeTested(shape, value)}`;
     }
     const tags = this.#column(NumberColumn);
     const branches = shape.union.map((member, tag) => {
@@ -147,7 +151,8 @@ class WriterSource {
     if (family === "array" || family === "date" || family === "vector") {
       const finder = this.#name();
       this.declarations.push(`const ${finder} = namedKeysFinder();`);
-      checks += `if (${finder}(${value}).length > 0) return -1;`;
+      const mayHaveKeys = family === "date" ? `!(${value} instanceof Instant) &&` : "";
+      checks += `if (${mayHaveKeys} ${finder}(${value}).length > 0) return -1;`;
     }
     return checks + this.#writeContents(shape, value);
   }
@@ -182,11 +187,9 @@ class WriterSource {
       const count = this.#name();
       const keys = shape.keys.map((key) => JSON.stringify(key));
       const cases = keys.map((key, i) => `case ${i}: if (key !== ${key}) return -1; break;`);
-      const hasHidden = this.#name();
-      this.declarations.push(`const ${hasHidden} = hiddenKeysFinder([${keys}]);`);
-      const noteClass = shape.instance ? `if (!${this.#column(ClassColumn)}.push(${value})) return -1;` : "";
-      return `${noteClass} let ${count} = 0; for (const key in ${value}) switch (${count}++) { ${cases.join(" ")} }
-        if (${count} !== ${keys.length} || ${hasHidden}(${value})) return -1;
+      return `if (!(${this.#objectTest(shape, value)})) return -1;
+        let ${count} = 0; for (const key in ${value}) switch (${count}++) { ${cases.join(" ")} }
+        if (${count} !== ${keys.length}) return -1;
         ${shape.fields.map((field, i) => this.write(field, `${value}[${keys[i]}]`)).join(" ")}`;
     }
     const length = pushNumber(this.#column(NumberColumn), `${value}.length`);
@@ -200,6 +203,14 @@ class WriterSource {
       return `${head} if (${isLongVector}) { ${pushVector(`c${this.columns.length - 1}`, value)} } else ${items}`;
     }
     return `${length} ${pushVector(this.#column(NumberColumn), value)}`;
+  }
+
+  /** Whether it has the right kind of prototype, and as many keys as it shows. */
+  #objectTest({ keys, instance }: Extract<Shape, { keys: unknown }>, value: string): string {
+    if (instance) return `${this.#column(ClassColumn)}.push(${value}) && !hasHiddenKeys(${value}, ${keys.length})`;
+    const isLiteral = this.#name();
+    this.declarations.push(`const ${isLiteral} = literalTest(${JSON.stringify(keys)});`);
+    return `${isLiteral}(${value})`;
   }
 
   #name(): string {

@@ -2,6 +2,7 @@
 
 import { hasComputed } from "./getters.js";
 import { isPlainInstance } from "./instances.js";
+import { Instant } from "./instant.js";
 import { hasHoles } from "./own-state.js";
 
 export const VECTORS = { Float64Array, Float32Array, Int32Array };
@@ -57,7 +58,7 @@ function shapeOf(value: unknown, depth: number): Shape {
     for (const item of value) list = unify(list, shapeOf(item, depth + 1));
     return { list };
   }
-  if (prototype === Date.prototype) return "date";
+  if (prototype === Date.prototype || prototype === Instant.prototype) return "date";
   const isInstance = isPlainInstance(value as object);
   if (prototype === Object.prototype || isInstance) {
     const object = value as Record<string, unknown>;

@@ -1,5 +1,6 @@
 import { type Binary, type Place, placeApart, placeOverlapping } from "./binary.js";
 import { hasComputed, isComputed } from "./getters.js";
+import { Instant } from "./instant.js";
 import { hasHoles, namedKeysOf, objectsIn } from "./own-state.js";
 import { ByteOutput, bytesOf } from "./value-bytes.js";
 import { layoutOf } from "./value-layout.js";
@@ -59,6 +60,7 @@ export abstract class ValueWriter {
     if (typeof value === "number") this.number(value);
     else if (typeof value === "string") this.string(value);
     else if (value === null) this.output.byte(Tag.null);
+    else if (value instanceof Instant) this.object(new Date(value.time));
     else if (typeof value === "object") this.object(value);
     else if (value === undefined) this.output.byte(Tag.undefined);
     else if (typeof value === "boolean") this.output.byte(value ? Tag.true : Tag.false);

@@ -153,6 +153,65 @@ test("steps over cached rows and over Parquet give what they give over an array"
   await fc.assert(property, seeded(30));
 });
 
+test.each([
+  ["(r) => ({ ...r, twice: r.id * 2, 'a b': r.at.getTime() })", ["id", "at"]],
+  ["(r) => { const { name } = r; return { ...r, name }; }", ["name"]],
+  ["(r) => ({ ...r, whole: r })", undefined],
+  ["(r) => ({ id: 1, ...r })", undefined],
+  ["(r) => ({ ...r, ...other })", undefined],
+  ["(r) => ({ ...r, [key]: 1 })", undefined],
+  ["(r) => ({ ...r, __proto__: null })", undefined],
+  ["(r) => ({ ...r, get twice() { return this.id * 2; } })", undefined],
+  ["(r) => { if (r.id) return null; return { ...r, id: 1 }; }", undefined],
+  ["(r) => { r = other; return { ...r, id: 1 }; }", undefined],
+  ["(r) => { function r() {} return { ...r, id: 1 }; }", undefined],
+  ["async (r) => ({ ...r, id: 1 })", undefined],
+])("beside its spread, %s reads %j", (text, fields) => {
+  expect(fieldsRead(runInThisContext(text)).spread?.reads).toEqual(fields);
+});
+
+test("rows that gain fields are what they are over an array, wherever they go next", async () => {
+  const steps = fc.constantFrom(
+    ["map", "(r) => ({ ...r, twice: r.id * 2 })"],
+    ["map", "(r) => ({ ...r, name: r.name + r.twice, 7: r.at.getUTCDay() })"],
+    ["map", "(r) => ({ ...r, same: r.at, list: r.tags })"],
+    // These make the codec give up its columns, part of the way through a batch.
+    ["map", "(r) => ({ ...r, odd: r.id > 9 ? new Map([[r.id, 1n]]) : r.id })"],
+    ["map", "(r) => ({ ...r, mixed: r.id % 5 ? { a: 1 } : { b: 2 } })"],
+    ["map", "(r) => { const words = r.name.split('n'); return { ...r, words }; }"],
+    ["map", "(r) => ({ ...r, count: r.tags.push('z') })"],
+    ["filter", "(r) => r.id % 3 !== 1"],
+    ["filter", "(r) => delete r.note"],
+  );
+  const path = fresh();
+  await sc.parallelize(rows(), 1).saveAsParquet(path);
+  const sources = fc.constantFrom(sc.parallelize(rows(), 1).cache(), sc.parquet(path));
+  const property = fc.asyncProperty(fc.array(steps, { maxLength: 3 }), sources, async (chain, source) => {
+    const through = (input) => chain.reduce((made, [kind, text]) => made[kind](runInThisContext(text)), input);
+    const [rdd, expected] = [through(source), through(rows())];
+    const collected = await rdd.collect();
+    expect(collected).toStrictEqual(expected);
+    expect(collected.map(Object.keys)).toEqual(expected.map(Object.keys));
+    expect(collected.map((r) => r.same === r.at)).toEqual(expected.map((r) => r.same === r.at));
+    expect(await rdd.repartition(1).collect()).toStrictEqual(expected);
+    expect(await rdd.sortBy((r) => -r.at.getTime()).collect()).toStrictEqual(expected.toReversed());
+    const pick = (r) => [r.twice, r.name, r.at.toJSON()];
+    expect(await rdd.map(pick).collect()).toEqual(expected.map(pick));
+  });
+  await fc.assert(property, seeded(40));
+});
+
+test("a function that adds fields sees its variables, and its error shows the whole record", async () => {
+  const source = sc.parallelize(rows(), 1).cache();
+  const scaled = (factor) => source.map((r) => ({ ...r, scaled: r.id * factor })).map((r) => r.scaled);
+  expect([await scaled(2).sum(), await scaled(3).sum()]).toEqual([1560, 2340]);
+  const seen = { rows: 0 };
+  const numbered = source.map((r) => ({ ...r, number: ++seen.rows }));
+  expect(await numbered.map((r) => r.number).max()).toBe(40);
+  const failing = source.map((r) => ({ ...r, length: r.note.length }));
+  await expect(failing.collect()).rejects.toMatchObject({ record: expect.stringContaining("name: 'n0'") });
+});
+
 test("a column of Parquet that no function reads is not decoded", async () => {
   const path = fresh();
   await sc.parallelize([{ id: 7, huge: 2n ** 62n }], 1).saveAsParquet(path);

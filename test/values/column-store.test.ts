@@ -87,7 +87,7 @@ test("a dictionary has each string once, in the order met, though many share a g
   fc.assert(
     fc.property(fc.array(word, { minLength: 32, maxLength: 90 }), (words) => {
       const strings = [...new Set(words)];
-      expect(dictionaryOf(words)).toEqual({ strings, indexes: Float64Array.from(words, (w) => strings.indexOf(w)) });
+      expect(dictionaryOf(words)).toEqual({ strings, indexes: Int32Array.from(words, (w) => strings.indexOf(w)) });
       expect(decodeBatch(encodeBatch(words))).toEqual(words);
     }),
     seeded(50),

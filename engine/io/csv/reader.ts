@@ -156,7 +156,7 @@ function* records(file: TextInput, split: CsvSplit, projection?: Projection): Ge
       ...layout.columns.map(({ name, type }) => ({ name, isMillis: type === "date" })),
       ...split.constants.map(([name, constant]) => ({ name, constant })),
     ],
-    projection?.times,
+    projection?.dates,
   );
   const starts = layout.columns.map(() => 0);
   for (const piece of wholeRows(file, split)) {

@@ -8,7 +8,7 @@ import { convert } from "hyparquet/src/convert.js";
 import { parquetSchema } from "hyparquet/src/metadata.js";
 import { getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
 import type { AsyncPages, ColumnDecoder, DataReader } from "hyparquet/src/types.js";
-import { compressors } from "hyparquet-compressors";
+import { compressors as allCompressors } from "hyparquet-compressors";
 import { readAt } from "../bytes.js";
 import { FileFormatError, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
@@ -24,6 +24,12 @@ import { leafReading, PARSERS } from "./values.js";
 
 const CHUNK_ROWS = 2048;
 const CHUNK_BYTES = 1024 * 1024;
+
+/**
+ * Snappy is left to hyparquet's own JavaScript. The WebAssembly decoder grows its memory, which detaches a buffer, and
+ * from then on V8 checks for that at each use of any typed array in the process.
+ */
+const compressors = { ...allCompressors, SNAPPY: undefined };
 
 interface OpenFile {
   readonly input: InputFile;
@@ -170,13 +176,13 @@ export function* readParquet(input: InputFile, split: ParquetSplit, projection?:
   const footer = readFooter(input, split);
   const schema = parquetSchema(footer);
   const file = { input, split, schema, types: leafTypes(footer, schema), calendar: calendarOf(keyValuesOf(footer)) };
-  const isRead = ({ name }: ParquetColumn): boolean => projection?.fields.includes(name) ?? true;
+  const isRead = ({ name }: ParquetColumn): boolean => projection?.fields?.includes(name) ?? true;
   const columns = split.columns.filter(isRead);
   const unread = split.columns.filter((column) => !isRead(column));
   const stored = columns.filter((column) => "stored" in column);
   const build = rowBuilder(
     columns.map((column) => fieldOf(file, column)),
-    projection?.times,
+    projection?.dates,
   );
   for (const group of footer.row_groups.slice(split.start, split.end)) {
     const rows = Number(group.num_rows);

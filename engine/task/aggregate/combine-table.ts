@@ -34,7 +34,7 @@ function combineInto(pair: Pair, table: CombineTable): void {
   else {
     const before = combiners.items[at];
     if (typeof value !== "number" && table.admitsEach) value = table.admitValue(value, typeof before === "number");
-    const { merge } = table.combine;
+    const { merge } = table;
     const combiner = merge(before, value);
     if (combiner instanceof Promise) table.refuse(combiner);
     combiners.set(at, combiner);
@@ -49,6 +49,8 @@ export class CombineTable implements KeyedTable {
   index = new KeyIndex();
   combiners = new ValueList();
   lookahead: Lookahead | null = null;
+  /** That of `combine`, and later its twin. */
+  merge: Combine["merge"];
   /** The bytes of the values since the last `check`, and the bytes at which the next is due. */
   intake = 0;
   due = 0;
@@ -65,9 +67,10 @@ export class CombineTable implements KeyedTable {
   constructor(
     private readonly context: RunningTask,
     private readonly meter: Meter,
-    public combine: Combine,
+    readonly combine: Combine,
     private readonly onFull: () => void,
   ) {
+    this.merge = combine.merge;
     this.#reservation = new Reservation(context, meter.rdd);
   }
 
@@ -85,7 +88,7 @@ export class CombineTable implements KeyedTable {
   #run(flow: Flow): void {
     const { key, ofValues } = this.combine;
     const takeTwins = (): void => {
-      this.combine = { ...this.combine, merge: twinOf(this.combine.merge) };
+      this.merge = twinOf(this.combine.merge);
     };
     flow.run({
       takeTwins,

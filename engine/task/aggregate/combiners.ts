@@ -29,9 +29,16 @@ const one: Create = () => 1;
 const addOne: Merge = (count) => (count as number) + 1;
 const add: Merge = (a, b) => (a as number) + (b as number);
 
-function from(key: string, effects: Effects, create: Create, mergeValue: Merge, mergeCombiners: Merge): Combiners {
+function from(
+  key: string,
+  effects: Effects,
+  create: Create,
+  mergeValue: Merge,
+  mergeCombiners: Merge,
+  ofValues?: FieldUse,
+): Combiners {
   return {
-    values: { key, create, merge: mergeValue, effects },
+    values: { key, create, merge: mergeValue, effects, ofValues },
     combiners: { key: `${key} combiners`, create: same, merge: mergeCombiners, effects },
   };
 }
@@ -67,8 +74,7 @@ export async function restoreCombiners(context: RunningTask, aggregator: Aggrega
       const { fn, key, effects } = await context.restore<{ seqOp: Merge; combOp: Merge }>(aggregator.fn);
       const { seqOp, combOp } = fn;
       const zero = zeroMaker(aggregator.zero);
-      const { values, combiners } = from(`aggregate ${key}`, effects, (value) => seqOp(zero(), value), seqOp, combOp);
-      return { values: { ...values, ofValues: aggregator.ofValues }, combiners };
+      return from(`aggregate ${key}`, effects, (value) => seqOp(zero(), value), seqOp, combOp, aggregator.ofValues);
     }
   }
 }

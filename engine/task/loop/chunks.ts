@@ -9,6 +9,8 @@ export const GATHERED_RECORDS = 8192;
 export interface ChunkForm {
   /** Equal for forms that give the same source, and should share what V8 learns from running it. */
   readonly key: string;
+  /** Given if each record is a new literal with just these keys. */
+  readonly keys?: readonly string[];
   /** A statement that runs `body` with each record of `chunk` as `record`. */
   loopSource(chunk: string, record: string, body: string): string;
   /** For a form that builds `record` in two goes: the second, which waits until the leading filters have passed it. */

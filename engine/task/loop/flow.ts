@@ -1,6 +1,7 @@
 import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
+import { additionsOf } from "../../closure/optimise/additions.js";
 import { closeVectorPool, openVectorPool, reclaimVectors } from "../../closure/optimise/vector-pool.js";
-import type { FieldUse } from "../../plan/fields-used.js";
+import { ENCODES, type FieldReader, type FieldUse, passingUses } from "../../plan/fields-used.js";
 import type { Step } from "../../plan/operators.js";
 import type { Batch } from "../../values/batch.js";
 import { isFull } from "../../values/batcher.js";
@@ -14,7 +15,7 @@ import type { RunningTask } from "../task-context.js";
 import { type Chunk, isPulled, recordChunk } from "./chunks.js";
 import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
 import { fuse } from "./loop-cache.js";
-import { leadingFilters, mayPoolVectors, needsOf } from "./needs.js";
+import { mayPoolVectors, needsOf } from "./needs.js";
 import { batchOpener, type Chunks, type Opener, type Origin, toChunk } from "./origin.js";
 import { type Sharing, sharingAfter } from "./sharing.js";
 
@@ -110,8 +111,9 @@ export class Flow {
     const input = effects.mutates ? this.owned(effects) : this;
     const copy = step.kind === "keyBy" ? new Copier(false).copy : undefined;
     const sharing = user ? sharingAfter(step.kind, effects, input.sharing) : input.sharing;
-    const { reads, times }: FieldUse = "fn" in step ? step : {};
-    return input.#with({ kind: step.kind, meter, user, copy, reads, times }, sharing);
+    const { kind, reads, times, spread }: FieldReader = step;
+    const additions = user && kind === "map" && spread && !effects.mutates ? additionsOf(user.fn) : undefined;
+    return input.#with({ kind: step.kind, meter, user, copy, reads, times, spread, additions }, sharing);
   }
 
   /** A step of the engine's own, which changes no record and keeps none. `key` is equal for the same code. */
@@ -216,8 +218,8 @@ export class Flow {
     const { origin, steps, context } = this;
     // An attempt after a failure builds whole records, so that its error can show the one to blame.
     const needs = context.task.attemptNumber ? WHOLE_RECORDS : needsOf(steps, sink);
-    const filters = leadingFilters(steps);
-    const seeingParts = [origin, ...steps.slice(0, steps[filters]?.kind === "keyBy" ? filters + 1 : filters)];
+    const passing = passingUses(steps).length;
+    const seeingParts = [origin, ...steps.slice(0, steps[passing]?.kind === "keyBy" ? passing + 1 : passing)];
     const leftOut = (bytes: number): void => {
       for (const { meter } of seeingParts) meter.unreadBytes = bytes;
     };
@@ -261,7 +263,7 @@ export class Flow {
     const ready = this.origin.isWellEncoded && !compact && this.encoded;
     if (ready) return yield* ready;
     const writer = new BatchWriter(compact);
-    const sink = { meter: consumer, accept: fillBatch, state: { writer, isFull } };
+    const sink = { meter: consumer, accept: fillBatch, state: { writer, isFull }, ...ENCODES };
     for (const _ of this.runPausing(sink)) yield writer.finish();
     if (writer.count > 0) yield writer.finish();
   }

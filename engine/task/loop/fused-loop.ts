@@ -1,7 +1,8 @@
 // Generates the one loop that takes a chunk of records through a run of steps and into a sink. Each loop is
 // compiled for its own functions, so every call in it has one target and can be inlined.
 
-import type { FieldUse, LastReader } from "../../plan/fields-used.js";
+import type { Additions } from "../../closure/optimise/additions.js";
+import type { FieldReader, LastReader } from "../../plan/fields-used.js";
 import type { Step } from "../../plan/operators.js";
 import { compile, outOfLine } from "../../values/compile.js";
 import { checkIterable, refusePromise } from "../checks.js";
@@ -12,10 +13,11 @@ import type { RunningTask, UserFunction } from "../task-context.js";
 import type { Chunk, ChunkForm } from "./chunks.js";
 import { leadingFilters } from "./needs.js";
 
-export interface BoundStep extends FieldUse {
+export interface BoundStep extends FieldReader {
   readonly kind: Step["kind"] | "same" | "copy";
   readonly meter: Meter;
   readonly user?: UserFunction;
+  readonly additions?: Additions;
   /** For the steps that copy a record, or a key. */
   readonly copy?: (value: unknown) => unknown;
 }
@@ -53,7 +55,21 @@ export interface LoopSpec {
 }
 
 /** One that pauses is a generator function. */
-export type Loop = (chunk: Chunk, spec: LoopSpec, context: RunningTask) => Generator<unknown>;
+export type Loop = (chunk: Chunk, bindings: readonly unknown[], context: RunningTask) => Generator<unknown>;
+
+/**
+ * What a loop works with in one task, with each of the user's functions passed through `pick`. It is a flat list, since
+ * V8 would throw the loop's code away whenever a step came with a new hidden class.
+ */
+export function bindingsOf({ origin, steps, sink }: LoopSpec, pick = (fn: UserFunction["fn"]) => fn): unknown[] {
+  const ofSteps = steps.flatMap(({ meter, user, additions, copy }) => [
+    meter,
+    user && pick(user.fn),
+    additions && pick(additions.fn),
+    copy,
+  ]);
+  return [sink.state, sink.meter, origin, ...ofSteps];
+}
 
 const sample = outOfLine((meter: Meter, record: unknown) => meter.sample(record));
 
@@ -70,25 +86,48 @@ export function compileLoop(spec: LoopSpec, form: ChunkForm): Loop {
   return link(...Object.values(helpers));
 }
 
-// In the source, step i takes x<i> to x<i+1> with the function f<i> or the copier copy<i>, on meter m<i> in slot s<i>.
+// In the source, step i takes x<i> to x<i+1> with the function f<i>, its variant add<i> or the copier copy<i>, on
+// meter m<i> in slot s<i>.
 function loopSource({ counted, pauses, steps, sink }: LoopSpec, form: ChunkForm): string {
   const last = `x${steps.length}`;
   const accept = pauses ? `if (accept(${last}, state)) yield ${last};` : `accept(${last}, state);`;
   const deliver = blaming(last, `${charge("sinkSlot")} ${sink.takesPairs ? checkPair(last) : ""} ${accept}`);
   const lastFilter = leadingFilters(steps) - 1;
   const completion = (i: number): string => (i === lastFilter && form.completionSource?.(`x${i}`)) || "";
+  const keys = keysThrough(steps, form.keys);
+  const stepAt = (i: number, rest: string): string => stepSource(steps[i], i, rest, completion(i), keys[i]);
   const body = `${counted ? "" : count("origin", "x0")}
-    ${steps.reduceRight((rest, { kind }, i) => blaming(`x${i}`, stepSource(kind, i, rest, completion(i))), deliver)}
+    ${steps.reduceRight((rest, _, i) => blaming(`x${i}`, stepAt(i, rest)), deliver)}
     current[0] = originSlot;`;
-  const bindings = steps.map(
-    (_, i) =>
-      `const m${i} = steps[${i}].meter, s${i} = m${i}.slot | 0, f${i} = steps[${i}].user?.fn, copy${i} = steps[${i}].copy;`,
-  );
-  return `function${pauses ? "*" : ""} fusedLoop(chunk, { origin, steps, sink }, context) {
-    const state = sink.state, sinkSlot = sink.meter.slot | 0, originSlot = origin.slot | 0;
-    ${bindings.join("\n")}
+  const names = ["state", "sinkMeter", "origin", ...steps.flatMap((_, i) => [`m${i}`, `f${i}`, `add${i}`, `copy${i}`])];
+  return `function${pauses ? "*" : ""} fusedLoop(chunk, bindings, context) {
+    const ${names.map((name, at) => `${name} = bindings[${at}]`)};
+    const sinkSlot = sinkMeter.slot | 0, originSlot = origin.slot | 0;
+    ${steps.map((_, i) => `const s${i} = m${i}.slot | 0;`).join(" ")}
     ${blaming("context.lastPulled", form.loopSource("chunk", "x0", body))}
   }`;
+}
+
+type Keys = readonly string[] | undefined;
+
+/** The keys of each step's input, as far as they are known from those of the first. */
+function keysThrough(steps: readonly BoundStep[], first: Keys): Keys[] {
+  const all = [first];
+  for (const { kind, reads, additions } of steps) {
+    const keys = all.at(-1);
+    if (keys && additions) all.push([...new Set([...keys, ...additions.keys])]);
+    else all.push(kind === "filter" && reads ? keys : undefined);
+  }
+  return all;
+}
+
+/** `{ ...record, ...added }` as a literal. */
+function spreadSource(record: string, keys: readonly string[], addedKeys: readonly string[]): string {
+  const members = [...new Set([...keys, ...addedKeys])].map((name) => {
+    const key = JSON.stringify(name);
+    return `${key}: ${addedKeys.includes(name) ? "added" : record}[${key}]`;
+  });
+  return `{ ${members} }`;
 }
 
 /** One handler for each record. One for all, with a variable to say which, would make V8 allocate every record. */
@@ -109,7 +148,7 @@ const count = (meter: string, x: string): string =>
     else sample(${meter}, ${x});
   }`;
 
-function stepSource(kind: BoundStep["kind"], i: number, rest: string, completion: string): string {
+function stepSource({ kind, additions }: BoundStep, i: number, rest: string, completion: string, keys: Keys): string {
   const [x, y, f] = [`x${i}`, `x${i + 1}`, `f${i}`];
   const enter = charge(`s${i}`);
   const enterPair = enter + checkPair(x);
@@ -125,7 +164,8 @@ function stepSource(kind: BoundStep["kind"], i: number, rest: string, completion
     case "copy":
       return `const ${y} = typeof ${x} === "object" ? copy${i}(${x}) : ${x}; ${rest}`;
     case "map":
-      return enter + emit(`${f}(${x})`);
+      if (!additions || !keys) return enter + emit(`${f}(${x})`);
+      return `${enter} const added = add${i}(${x}); ${emit(spreadSource(x, keys, additions.keys))}`;
     case "filter":
       return `${enter} const keeps = ${f}(${x});
         if (typeof keeps === "object" ? refusePromise(keeps, "filter") : keeps) { ${completion} ${emit(x)} }`;

@@ -6,7 +6,7 @@ import { Recent } from "../../values/recent.js";
 import { type OpenBatch, ShapeReader } from "../../values/shape-reader.js";
 import type { RunningTask } from "../task-context.js";
 import { type Chunk, recordChunk } from "./chunks.js";
-import { compileLoop, type Loop, type LoopSpec } from "./fused-loop.js";
+import { bindingsOf, compileLoop, type Loop, type LoopSpec } from "./fused-loop.js";
 
 /** The loops for one run of code, by the form of chunk that each takes. */
 const families = new Recent<string, Recent<string, Loop>>(MOST_COMPILED);
@@ -25,25 +25,20 @@ function isWorthFusing(shape: ShapeReader, loops: Recent<string, Loop>): boolean
 /** Gives the function that takes each chunk through its loop. */
 export function fuse(spec: LoopSpec, context: RunningTask): (chunk: Chunk) => Generator<unknown> {
   const { pauses, counted, steps, sink } = spec;
-  const code = steps.map(({ kind, user, reads }) => `${kind}:${user?.key ?? ""}:${Boolean(reads)}`);
+  const code = steps.map(({ kind, user, reads, additions }) => `${kind}:${user?.key ?? ""}:${!reads}:${!additions}`);
   const key = `${pauses} ${counted} ${code} ${sink.takesPairs} ${sink.key} ${sink.accept}`;
   const loops = families.obtain(key, () => new Recent(MOST_COMPILED));
-  let current = spec;
+  let bindings = bindingsOf(spec);
   let chunks = 0;
   const run = (chunk: Chunk): Generator<unknown> => {
     const { form } = chunk;
     if (form instanceof ShapeReader && !isWorthFusing(form, loops))
       return run(recordChunk(form.build(chunk as OpenBatch)));
-    if (chunks++ === 1) current = withTwins(spec);
-    return loops.obtain(form.key, () => compileLoop(spec, form))(chunk, current, context);
+    if (chunks++ === 1) {
+      sink.takeTwins?.();
+      bindings = bindingsOf(spec, twinOf);
+    }
+    return loops.obtain(form.key, () => compileLoop(spec, form))(chunk, bindings, context);
   };
   return run;
-}
-
-function withTwins(spec: LoopSpec): LoopSpec {
-  spec.sink.takeTwins?.();
-  const steps = spec.steps.map((step) =>
-    step.user ? { ...step, user: { ...step.user, fn: twinOf(step.user.fn) } } : step,
-  );
-  return { ...spec, steps };
 }

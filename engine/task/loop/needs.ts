@@ -2,7 +2,7 @@
 
 import { fieldsUsed, inputUseOf } from "../../plan/fields-used.js";
 import { instantsAreDates } from "../../values/instant.js";
-import { type Needs, WHOLE_RECORDS } from "../../values/shape-reader.js";
+import type { Needs } from "../../values/shape-reader.js";
 import type { BoundStep, Sink } from "./fused-loop.js";
 
 /** How many steps at the start of a loop are filters that only read fields. */
@@ -27,12 +27,12 @@ export function mayPoolVectors(steps: readonly BoundStep[], sink: Sink<unknown>)
 
 export function needsOf(steps: readonly BoundStep[], sink: Sink<unknown>): Needs {
   const filters = steps.slice(0, leadingFilters(steps));
-  const { reads, times } = inputUseOf(steps, sink);
-  const needs = {
+  const { reads, times, encodes } = inputUseOf(steps, sink);
+  return {
     lends: onlyLooks(steps, sink),
-    fields: reads ?? null,
-    times: times?.length && instantsAreDates() ? times : null,
+    fields: encodes ? undefined : reads,
+    dates: instantsAreDates() ? reads?.filter((field) => !times?.includes(field)) : undefined,
     firstFields: filters.length > 0 ? fieldsUsed(filters, []) : null,
+    keepsDictionaries: true,
   };
-  return needs.lends || needs.fields || needs.firstFields ? needs : WHOLE_RECORDS;
 }

@@ -1,5 +1,6 @@
 // The map side of a shuffle: combines by key if asked to, and deals the records out to the reducers.
 
+import { ENCODES } from "../../plan/fields-used.js";
 import type { Shuffle } from "../../plan/plan.js";
 import type { Batch } from "../../values/batch.js";
 import { BATCH_BYTES, isFull } from "../../values/batcher.js";
@@ -22,7 +23,14 @@ export async function writeShuffle(context: RunningTask, meter: Meter, shuffle: 
   const dealer = new Dealer(context, numPartitions, await restorePartitioner(context, shuffle, meter.partition));
   const takesPairs = placement.kind !== "roundRobin";
   const accept = takesPairs ? dealPair : dealRecord;
-  const sink = { key: placement.kind, meter, takesPairs, accept, state: dealer };
+  const sink = {
+    key: placement.kind,
+    meter,
+    takesPairs,
+    accept,
+    state: dealer,
+    ...(takesPairs ? { ofValues: ENCODES } : ENCODES),
+  };
   const flow = mapSide.step ? await input.through(mapSide.step, meter) : input;
   if (mapSide.combine) {
     const { values } = await restoreCombiners(context, mapSide.combine);
