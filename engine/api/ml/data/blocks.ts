@@ -4,7 +4,8 @@ import type { Vector } from "../types.js";
 
 /** The kernels take this many points at a time, so a block has room for a multiple of it. */
 export const TILE = 16;
-const BLOCK_NUMBERS = 1 << 14;
+/** A little more than a cached batch holds, so that a lent batch is one block. */
+const BLOCK_NUMBERS = 40 * 1024;
 
 /** Never empty. */
 export interface PointBlock {
