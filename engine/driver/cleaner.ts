@@ -91,7 +91,7 @@ export class Cleaner {
   }
 
   #holdsMoreThan(rdds: readonly Lineage[], broadcasts: readonly number[]): boolean {
-    const { catalog } = this.driver;
+    const { catalog, reuse } = this.driver;
     const reachable = ancestry(rdds);
     const shuffles = new Set(
       reachable.flatMap(({ recipe }) => recipe.edges.flatMap(({ shuffle }) => shuffle?.id ?? [])),
@@ -99,7 +99,7 @@ export class Cleaner {
     const tracked = catalog.list().filter(({ id }) => this.#tracked.rdds.has(id));
     return (
       tracked.length > reachable.filter(({ id }) => catalog.get(id)).length ||
-      this.#tracked.shuffles.size > shuffles.size ||
+      !reuse.canWaitToJudge([...this.#tracked.shuffles.keys()].filter((id) => !shuffles.has(id))) ||
       [...this.#tracked.broadcasts.keys()].some((id) => !broadcasts.includes(id))
     );
   }

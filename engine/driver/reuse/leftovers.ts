@@ -10,6 +10,9 @@ import type { Driver } from "../driver.js";
 const MOST_CACHES = 8;
 const MOST_SHUFFLES = 64;
 const MOST_DISK_BYTES = 2 * 2 ** 30;
+/** So much map output may wait to be counted against those limits. */
+const FEW_SHUFFLES = 8;
+const FEW_BYTES = 256 * 2 ** 20;
 /** Of the executors' pools. The newest cache is kept whatever its size. */
 const MEMORY_SHARE = 0.25;
 
@@ -34,9 +37,16 @@ export class Leftovers {
 
   keepShuffle(shuffle: number): boolean {
     const record = this.mapOutputs.of(shuffle);
-    const isUsable = record.fingerprint !== undefined && this.mapOutputs.find(record.fingerprint) === record;
+    const isUsable = this.#isUsable(record);
     if (isUsable) this.#shuffles.add(record);
     return isUsable;
+  }
+
+  /** Whether these shuffles have little map output, and none that would be dropped if nothing could reach it. */
+  wouldKeep(shuffles: readonly number[]): boolean {
+    const begun = shuffles.map((shuffle) => this.mapOutputs.of(shuffle)).filter(({ isBegun }) => isBegun);
+    const isLittle = begun.length <= FEW_SHUFFLES && sum(begun, ({ bytes }) => bytes) <= FEW_BYTES;
+    return isLittle && begun.every((record) => this.#isUsable(record));
   }
 
   /** For map output that a lineage has taken over. */
@@ -80,6 +90,10 @@ export class Leftovers {
 
   dropAll(): Promise<void> {
     return this.#drop([...this.#caches], [...this.#shuffles]);
+  }
+
+  #isUsable(record: MapOutputRecord): boolean {
+    return record.fingerprint !== undefined && this.mapOutputs.find(record.fingerprint) === record;
   }
 
   async #drop(caches: readonly Cache[], records: readonly MapOutputRecord[]): Promise<void> {

@@ -21,10 +21,10 @@ import { type JobToReuse, ReusingJob } from "./reusing-job.js";
 /** A loop that builds on its last step would otherwise keep every step. */
 const MOST_AUTOMATIC_CACHES = 24;
 
-/** The ids of the RDDs or DataFrames that a running job uses. */
 /** A loop unpersists an RDD in each round, and must not walk its whole lineage each time. */
 const MOST_STEPS_FORGOTTEN = 32;
 
+/** The ids of the RDDs or DataFrames that a running job uses. */
 type Used = { has(id: number): boolean };
 
 export class Reuse {
@@ -110,6 +110,11 @@ export class Reuse {
 
   keepsShuffle(shuffle: number): boolean {
     return this.driver.conf.reusesWork && this.leftovers.keepShuffle(shuffle);
+  }
+
+  /** Whether it need not be found out yet if anything can reach these shuffles, which takes a full collection. */
+  canWaitToJudge(shuffles: readonly number[]): boolean {
+    return shuffles.length === 0 || (this.driver.conf.reusesWork && this.leftovers.wouldKeep(shuffles));
   }
 
   /** Spark would evict the user's blocks before automatic ones, so those go before a job fills a cache of the user's. */
