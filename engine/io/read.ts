@@ -3,13 +3,14 @@ import { reading } from "./bytes.js";
 import { FileFormatError } from "./errors.js";
 import type { FileSystem, InputFile } from "./file-system.js";
 import { batchesOf, readObjects } from "./object/frames.js";
-import type { Chunks, LineRange, ObjectSplit, Projection, Split } from "./source.js";
+import { built } from "./rows.js";
+import type { Chunks, LineRange, ObjectSplit, Projection, ReadChunks, Split } from "./source.js";
 import { readLines, readWholeFiles } from "./text/reader.js";
 
-type Reader<Range> = (input: InputFile, range: Range, projection?: Projection) => Chunks;
+type Reader<Range> = (input: InputFile, range: Range, projection?: Projection) => ReadChunks;
 
 /** Reads a range of lines. On a fault it reads the file from its top, so every task blames the same first bad line. */
-function* blamingFirstFault<Range extends LineRange>(input: InputFile, range: Range, read: Reader<Range>): Chunks {
+function* blamingFirstFault<Range extends LineRange>(input: InputFile, range: Range, read: Reader<Range>): ReadChunks {
   try {
     yield* read(input, range);
   } catch (error) {
@@ -22,7 +23,7 @@ function* blamingFirstFault<Range extends LineRange>(input: InputFile, range: Ra
 }
 
 /** Gives the records of a split, in chunks. The file is opened when the first chunk is asked for. */
-export type SplitReader = (projection?: Projection) => Chunks;
+export type SplitReader = (projection?: Projection) => ReadChunks;
 
 /** It waits only for a parser to load, which keeps executors that never need it quick to start. */
 export async function readerOf(fs: FileSystem, split: Split): Promise<SplitReader> {
@@ -49,7 +50,7 @@ export async function readerOf(fs: FileSystem, split: Split): Promise<SplitReade
 
 /** The whole records of a split. */
 export async function readSplit(fs: FileSystem, split: Split): Promise<Chunks> {
-  return (await readerOf(fs, split))();
+  return built((await readerOf(fs, split))());
 }
 
 /** The records of an object file as they are stored. */

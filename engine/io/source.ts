@@ -4,9 +4,13 @@ import type { CsvLayout } from "./csv/layout.js";
 import type { FileStatus, FileSystem, FileVersion } from "./file-system.js";
 import type { StoredType } from "./parquet/types.js";
 import type { ValueStyle } from "./parquet/values.js";
+import type { Rows } from "./rows.js";
 
 /** Records, some at a time. */
 export type Chunks = Iterable<unknown[]>;
+
+/** What a reader gives. Rows must be built before the next chunk is asked for. */
+export type ReadChunks = Iterable<unknown[] | Rows>;
 
 /** How little of each row will do. */
 export interface Projection {

@@ -1,8 +1,8 @@
 import { listed, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
 import { inMebibytes, MAX_RECORD_BYTES } from "../limits.js";
-import { rowBuilder } from "../rows.js";
-import type { CsvSplit, Projection } from "../source.js";
+import { type Rows, rowMaker } from "../rows.js";
+import type { CsvSplit, Projection, ReadChunks } from "../source.js";
 import { type Block, countLineBreaks, splitLines, TextInput } from "../text/input.js";
 import { CellError } from "./cell-error.js";
 import { cellReaderOf } from "./cells.js";
@@ -148,10 +148,10 @@ function columnsOf(file: TextInput, piece: Piece, layout: CsvLayout): unknown[][
   return columns;
 }
 
-function* records(file: TextInput, split: CsvSplit, projection?: Projection): Generator<unknown[]> {
+function* records(file: TextInput, split: CsvSplit, projection?: Projection): Generator<Rows> {
   const { layout } = split;
   const plainRows = new PlainRows(layout);
-  const build = rowBuilder(
+  const rowsOf = rowMaker(
     [
       ...layout.columns.map(({ name, type }) => ({ name, isMillis: type === "date" })),
       ...split.constants.map(([name, constant]) => ({ name, constant })),
@@ -162,12 +162,12 @@ function* records(file: TextInput, split: CsvSplit, projection?: Projection): Ge
   for (const piece of wholeRows(file, split)) {
     const columns = plainRows.columnsOf(piece.text) ?? columnsOf(file, piece, layout);
     const count = columns[0]?.length ?? 0;
-    if (count > 0) yield build(columns, starts, count);
+    if (count > 0) yield rowsOf(columns, starts, count);
   }
 }
 
 /** It reads every cell whatever the projection, so that a faulty one is always an error. */
-export function readCsv(input: InputFile, split: CsvSplit, projection?: Projection): Iterable<unknown[]> {
+export function readCsv(input: InputFile, split: CsvSplit, projection?: Projection): ReadChunks {
   const file = new TextInput(input, split);
   return split.startsQuoted === null ? [[surveyQuotes(file, split)]] : records(file, split, projection);
 }

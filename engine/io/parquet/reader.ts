@@ -12,7 +12,7 @@ import { compressors as allCompressors } from "hyparquet-compressors";
 import { readAt } from "../bytes.js";
 import { FileFormatError, quoted } from "../errors.js";
 import type { InputFile } from "../file-system.js";
-import { type RowField, rowBuilder } from "../rows.js";
+import { type RowField, type Rows, rowMaker } from "../rows.js";
 import type { ParquetColumn, ParquetSplit, Projection } from "../source.js";
 import { type Calendar, calendarOf } from "./calendar.js";
 import { conformer } from "./conform.js";
@@ -172,7 +172,7 @@ function bytesOf(group: RowGroup, columns: readonly ParquetColumn[]): number {
   return chunks.reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 0);
 }
 
-export function* readParquet(input: InputFile, split: ParquetSplit, projection?: Projection): Generator<unknown[]> {
+export function* readParquet(input: InputFile, split: ParquetSplit, projection?: Projection): Generator<Rows> {
   const footer = readFooter(input, split);
   const schema = parquetSchema(footer);
   const file = { input, split, schema, types: leafTypes(footer, schema), calendar: calendarOf(keyValuesOf(footer)) };
@@ -180,7 +180,7 @@ export function* readParquet(input: InputFile, split: ParquetSplit, projection?:
   const columns = split.columns.filter(isRead);
   const unread = split.columns.filter((column) => !isRead(column));
   const stored = columns.filter((column) => "stored" in column);
-  const build = rowBuilder(
+  const rowsOf = rowMaker(
     columns.map((column) => fieldOf(file, column)),
     projection?.dates,
   );
@@ -198,7 +198,7 @@ export function* readParquet(input: InputFile, split: ParquetSplit, projection?:
         while (starts[at] === runs[at].length) [runs[at], starts[at]] = [source.next().value, 0];
         count = Math.min(count, runs[at].length - starts[at]);
       }
-      yield build(runs, starts, count);
+      yield rowsOf(runs, starts, count);
       for (const at of starts.keys()) starts[at] += count;
       done += count;
     }

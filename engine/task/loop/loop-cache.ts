@@ -1,6 +1,7 @@
 // Keeps fused loops by their code, so that an iteration that captures new values stays optimised.
 
 import { twinOf } from "../../closure/optimise/twins.js";
+import { RowForm, type Rows } from "../../io/rows.js";
 import { MOST_COMPILED } from "../../values/compile.js";
 import { Recent } from "../../values/recent.js";
 import { type OpenBatch, ShapeReader } from "../../values/shape-reader.js";
@@ -32,6 +33,8 @@ export function fuse(spec: LoopSpec, context: RunningTask): (chunk: Chunk) => Ge
   let chunks = 0;
   const run = (chunk: Chunk): Generator<unknown> => {
     const { form } = chunk;
+    if (form instanceof RowForm && form.columns > MOST_FUSED_COLUMNS)
+      return run(recordChunk(form.build(chunk as Rows)));
     if (form instanceof ShapeReader && !isWorthFusing(form, loops))
       return run(recordChunk(form.build(chunk as OpenBatch)));
     if (chunks++ === 1) {

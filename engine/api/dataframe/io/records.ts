@@ -4,7 +4,8 @@ import type { RowSource } from "../../../driver/sql/source.js";
 import { reading } from "../../../io/bytes.js";
 import type { FileSystem, InputFile } from "../../../io/file-system.js";
 import type { Paths } from "../../../io/listing.js";
-import type { FileVersion, Source, Split } from "../../../io/source.js";
+import { built } from "../../../io/rows.js";
+import type { FileVersion, ReadChunks, Source, Split } from "../../../io/source.js";
 import { digestOf } from "../../../lineage/fingerprint/index.js";
 import { AnalysisException, type StructField } from "../../../sql/types/index.js";
 import { schemaDdl } from "../schema.js";
@@ -33,9 +34,10 @@ export function identityOf(
 export function* readInDriver<S extends Split & FileVersion>(
   fs: FileSystem,
   source: Source,
-  read: (input: InputFile, split: S) => Iterable<unknown[]>,
+  read: (input: InputFile, split: S) => ReadChunks,
 ): Generator<{ split: S; lists: Iterable<unknown[]> }> {
-  const recordsOf = (split: Split): Iterable<unknown[]> => reading(fs, split as S, (input) => read(input, split as S));
+  const recordsOf = (split: Split): Iterable<unknown[]> =>
+    built(reading(fs, split as S, (input) => read(input, split as S)));
   const planned = source.plan(fs, source.list(fs), 1);
   const survey = source.survey?.(planned);
   const splits = survey ? survey.resolve(survey.splits.map((split) => [...recordsOf(split)].flat())) : planned;
