@@ -5,7 +5,7 @@ import { type Additions, type AdditionsCode, withAdditions } from "./optimise/ad
 import { STAND_INS } from "./optimise/intrinsics.js";
 import { registerMarks } from "./optimise/line-marks.js";
 import { SEPARATOR_FOR, separatorFor } from "./optimise/split.js";
-import { withTwin } from "./optimise/twins.js";
+import { mayHaveTwin, withTwin } from "./optimise/twins.js";
 
 /** One set of a unit's variables, and the means to create the function that sees them. */
 export interface Instance {
@@ -66,7 +66,7 @@ function compile({ kind, expression, strict, names, standIns, file, line }: Unit
   if (kind === "function") start()[1]();
   return () => {
     const [bind, evaluate] = start();
-    if (kind === "function") return { bind, create: () => withTwin(expression, evaluate) };
+    if (kind === "function" && mayHaveTwin(expression)) return { bind, create: () => withTwin(evaluate) };
     return { bind, create: kind === "method" ? () => onlyMember(evaluate()) : evaluate };
   };
 }

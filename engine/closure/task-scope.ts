@@ -1,5 +1,5 @@
-// The closures of one task. Captured values are restored afresh for each task; code, classes, broadcasts and
-// functions that capture nothing last.
+// The closures of one task. Captured values are restored afresh for each task, unless nothing could have changed them;
+// code, classes, broadcasts and functions that capture nothing last.
 
 import { Recent } from "../values/recent.js";
 import { forgetCopies, registerCopy } from "../values/value-classes.js";
@@ -33,12 +33,16 @@ interface TaskCode {
 const namespaces = new Map<string, object>();
 const keptClasses = new Recent<number, Map<number, KeptClass>>(1000);
 const keptValues = new Map<number, { loaded: Loaded; lastUse: TaskCode }>();
+/** The last few small closures, for when their tasks could change nothing. V8 compiles a loop for the very helpers that it has met. */
+const lastRestored = new Recent<number, { loaded: Loaded; lastUse: TaskCode }>(8);
+const LARGEST_KEPT_BYTES = 2 ** 20;
 
 /** Drops what the worker has kept of these closures. */
 export function forgetClosures(ids: Iterable<number>): void {
   for (const id of ids) {
     keptClasses.delete(id);
     keptValues.delete(id);
+    lastRestored.delete(id);
   }
 }
 
@@ -185,12 +189,18 @@ export class TaskScope {
 
   /** Reuses the value that an earlier task decoded, unless a task has changed it since. */
   private async reuseOrRead(id: number, isBroadcast: boolean): Promise<Loaded> {
-    const kept = keptValues.get(id);
+    const last = lastRestored.take(id);
+    const kept = keptValues.get(id) ?? (last?.lastUse.mayMutate ? undefined : last);
     const loaded = kept && (await this.isIntact(id, kept.loaded, kept.lastUse)) ? kept.loaded : await this.read(id);
-    if (loaded.borrowed && (isBroadcast || isSelfContained(loaded)))
-      keptValues.set(id, { loaded, lastUse: this.taskCode });
+    const use = { loaded, lastUse: this.taskCode };
+    if (loaded.borrowed && (isBroadcast || isSelfContained(loaded))) keptValues.set(id, use);
+    else if (loaded.borrowed && this.isInert(id, loaded)) lastRestored.obtain(id, () => use);
     this.loaded.set(id, loaded);
     return loaded;
+  }
+
+  private isInert(id: number, { header }: Loaded): boolean {
+    return !this.mayMutate && header.classKeys.length === 0 && this.lookup(id).bytes.length <= LARGEST_KEPT_BYTES;
   }
 
   private async isIntact(id: number, { header, borrowed, snapshot }: Loaded, lastUse: TaskCode): Promise<boolean> {

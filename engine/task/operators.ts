@@ -38,7 +38,7 @@ export async function applyOperator(
   const halves = (pairs: Chunks, sharing: Sharing, kind: "keys" | "values"): Promise<Flow> =>
     Flow.ofInterim(context, meter, pairs, sharing).through({ kind }, meter);
   const withKeys = (accepts: (key: unknown) => boolean): Flow =>
-    input.throughOwn("filter", meter, "withKeys", (record) => accepts(keyOf(record)));
+    input.throughOwn("filter", meter, "withKeys", () => (record) => accepts(keyOf(record)));
   switch (operator.kind) {
     case "step":
       return input.through(operator.step, meter);
@@ -74,13 +74,19 @@ export async function applyOperator(
     case "number": {
       const { starts, stride } = operator;
       let count = 0;
-      return input.throughOwn("map", meter, "number", (record) => [record, starts[partition] + stride * count++]);
+      return input.throughOwn("map", meter, "number", () => (record) => [record, starts[partition] + stride * count++]);
     }
     case "sample": {
       const sampler = await restoreSampler(context, operator.sampling, seededRandom(operator.seed, partition));
       if (mayRepeat(operator.sampling)) return records(sample(input.records(meter), sampler), "shared");
       const use = operator.sampling.kind === "range" ? { reads: [] } : {};
-      return input.throughOwn("filter", meter, `sample ${operator.sampling.kind}`, sampler, use);
+      return input.throughOwn(
+        "filter",
+        meter,
+        `sample ${operator.sampling.kind}`,
+        () => (record) => sampler(record),
+        use,
+      );
     }
     case "keyRange": {
       const [lower, upper] = decodeBatch(operator.bounds);

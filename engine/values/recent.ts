@@ -23,6 +23,13 @@ export class Recent<K, V> {
     return value;
   }
 
+  /** Removes an entry, and gives its value. */
+  take(key: K): V | undefined {
+    const value = this.entries.get(key);
+    this.entries.delete(key);
+    return value;
+  }
+
   delete(key: K): void {
     this.entries.delete(key);
   }

@@ -3,14 +3,14 @@
 // changes to a twin of each function early on: a second closure over the very same variables.
 
 /** Other functions can name themselves, and so could tell. */
-const isArrow = (expression: string): boolean => !/^\(*\s*(async\b|function\b)/.test(expression);
+export const mayHaveTwin = (expression: string): boolean => !/^\(*\s*(async\b|function\b)/.test(expression);
 
 const makers = new WeakMap<object, () => object>();
 
-/** Makes a function from its `expression` by `evaluate`, which is kept for making its twin. */
-export function withTwin(expression: string, evaluate: () => object): object {
+/** Makes a function by `evaluate`, which is kept for making its twin. */
+export function withTwin(evaluate: () => object): object {
   const fn = evaluate();
-  if (isArrow(expression)) makers.set(fn, evaluate);
+  makers.set(fn, evaluate);
   return fn;
 }
 

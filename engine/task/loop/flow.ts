@@ -1,5 +1,6 @@
 import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
 import { additionsOf } from "../../closure/optimise/additions.js";
+import { withTwin } from "../../closure/optimise/twins.js";
 import { closeVectorPool, openVectorPool, reclaimVectors } from "../../closure/optimise/vector-pool.js";
 import { ENCODES, type FieldReader, type FieldUse, passingUses } from "../../plan/fields-used.js";
 import type { Step } from "../../plan/operators.js";
@@ -11,7 +12,7 @@ import { WHOLE_RECORDS } from "../../values/shape-reader.js";
 import { heapSize } from "../../values/size.js";
 import type { Meter } from "../metrics/meter.js";
 import { UNRESERVED_BYTES } from "../spill/reservation.js";
-import type { RunningTask } from "../task-context.js";
+import type { RunningTask, UserFunction } from "../task-context.js";
 import { type Chunk, isPulled, recordChunk } from "./chunks.js";
 import type { BoundStep, LoopSpec, Sink } from "./fused-loop.js";
 import { fuse } from "./loop-cache.js";
@@ -116,14 +117,10 @@ export class Flow {
     return input.#with({ kind: step.kind, meter, user, copy, reads, times, spread, additions }, sharing);
   }
 
-  /** A step of the engine's own, which changes no record and keeps none. `key` is equal for the same code. */
-  throughOwn(
-    kind: "map" | "filter",
-    meter: Meter,
-    key: string,
-    fn: (record: unknown) => unknown,
-    use?: FieldUse,
-  ): Flow {
+  /** A step of the engine's own, which changes no record and keeps none. `key` is equal for the same code. `make`
+   * gives its function, and may be called again for a twin. */
+  throughOwn(kind: "map" | "filter", meter: Meter, key: string, make: () => UserFunction["fn"], use?: FieldUse): Flow {
+    const fn = withTwin(make) as UserFunction["fn"];
     return this.#with({ kind, meter, user: { fn, key, effects: HANDS_ON }, ...use }, this.sharing);
   }
 
