@@ -61,6 +61,8 @@ export class RddCosts {
   unpersistedAt: CallSite | null = null;
   /** Task time in its own operator, to compute each partition once. */
   ownMs = 0;
+  /** The same for all the times that it was computed. */
+  spentMs = 0;
   /** The records of the partitions that have been computed. */
   totalRecords = 0;
   /** Whether a job has asked for all the records of a partition, as `take` does not. */
@@ -124,6 +126,7 @@ export class RddCosts {
     this.#records[partition] = Math.max(before ?? 0, records);
     this.#seenBytes += bytes * (1 - repeated);
     this.totalRecords += records * (1 - repeated);
+    this.spentMs += ms;
     this.ownMs += ms * (1 - repeated);
     return repeated;
   }

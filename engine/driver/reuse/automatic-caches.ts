@@ -18,8 +18,9 @@ const BACKOFF = 4;
 
 /** What is known of computing all of one lineage. */
 interface Work {
-  /** Task time in its own operator. */
+  /** Task time in its own operator. It is the mean of the passes, since each builds only the fields that it needs. */
   ms: number;
+  timings: number;
   bytes: number;
   passes: number;
   failedCaches: number;
@@ -35,6 +36,8 @@ export class AutomaticCaches {
   readonly #work = new LRUCache<string, Work>({ max: MOST_REMEMBERED });
   /** The latest automatic cache of what each variable held. */
   readonly #byVariable = new LRUCache<string, Cache>({ max: MOST_NAMES });
+  /** What each RDD had taken in all when it was last measured. */
+  readonly #spentMs = new WeakMap<Lineage, number>();
   /** RDDs that a library makes for one call, such as a learner's passes. They count as new work, and get no cache. */
   readonly exempt = new WeakSet<Lineage>();
 
@@ -80,15 +83,18 @@ export class AutomaticCaches {
     for (const node of computed) {
       const fingerprint = this.provenance.of(node);
       if (fingerprint === undefined) continue;
-      const { ownMs: ms, bytes } = ledger.rdd(node.id);
+      const { ownMs, spentMs, bytes } = ledger.rdd(node.id);
+      const spentBefore = this.#spentMs.get(node);
+      const ms = spentBefore === undefined ? ownMs : spentMs - spentBefore;
+      this.#spentMs.set(node, spentMs);
       const work = this.#work.get(fingerprint);
       if (!work) {
-        this.#work.set(fingerprint, { ms, bytes, passes: 1, failedCaches: 0, lastCall });
+        this.#work.set(fingerprint, { ms, timings: 1, bytes, passes: 1, failedCaches: 0, lastCall });
         continue;
       }
       if (work.lastCall.deref() !== call) work.passes++;
-      // The quickest time has the least of loading and compiling code in it.
-      Object.assign(work, { ms: Math.min(work.ms, ms), bytes, lastCall });
+      work.timings++;
+      Object.assign(work, { ms: work.ms + (ms - work.ms) / work.timings, bytes, lastCall });
     }
   }
 
