@@ -6,7 +6,8 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startKernel, type TestKernel } from "../../support/kernel.js";
-import { evaluate, here, SETTINGS } from "../measure.js";
+import { dataFor, evaluate, here, SETTINGS } from "../measure.js";
+import { flightsFolder } from "../wide/data.js";
 import { logFolder } from "./logs.js";
 
 export interface Step {
@@ -40,6 +41,8 @@ export async function warmKernel(settings: Record<string, string>) {
   const kernel = await startKernel({ settings: { ...SETTINGS, ...settings } });
   await kernel.run(`
     const DATA = ${JSON.stringify(logFolder())};
+    const FLIGHTS = ${JSON.stringify(await flightsFolder(3e6))};
+    const POINTS = ${JSON.stringify(dataFor())};
     const VEGA = ${JSON.stringify(here("../../node_modules/vega-datasets/data"))};
     await Promise.all([sc.range(0, 2, 1, 2).map((n) => n + 1).count(), spark.range(1).count()]);`);
   return kernel;

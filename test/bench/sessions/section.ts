@@ -5,7 +5,7 @@ import { median } from "../measure.js";
 import { megabytes, ms, table, times } from "../report.js";
 import { cachedBytes, play, stepsOf, timeCell, warmKernel } from "./play.js";
 
-const SESSIONS = ["logs", "flights", "model", "weeks"];
+const SESSIONS = ["logs", "flights", "model", "weeks", "delays", "points"];
 const PARTS = { unasked, eviction, reruns, restarts, overhead };
 const AUTO = { "kindling.cache": "auto" };
 const MANUAL = { "kindling.cache": "manual" };
@@ -117,6 +117,8 @@ async function restarts(sessions: string[]) {
 /** Each cell differs from all before it in its first step. Two kernels take turns at going first. */
 async function overhead() {
   const programs = {
+    RDD: (n: number) => `
+      await sc.textFile(DATA + "/week-*.log", 8).map((line) => line.split(" ")[6].length + ${n}).sum()`,
     "RDD, with a shuffle": (n: number) => `
       await sc.textFile(DATA + "/week-*.log", 8).map((line) => [line.slice(0, 6 + ${n % 5}), line.length + ${n}] as const)
         .reduceByKey((a, b) => a + b).values().sum()`,
@@ -129,7 +131,7 @@ async function overhead() {
   try {
     for (const [name, program] of Object.entries(programs)) {
       const pairs = [];
-      for (let n = 0; n < 15; n++) {
+      for (let n = 0; n < 45; n++) {
         const pair = [];
         for (const side of n % 2 ? [0, 1] : [1, 0]) pair[side] = await timeCell(kernels[side], program(n));
         if (pair[0].answer !== pair[1].answer) throw new Error(`The answers to ${name} differ`);
@@ -140,7 +142,7 @@ async function overhead() {
         "Never repeated": name,
         manual: ms(median(pairs.map(([manual]) => manual.ms))),
         auto: ms(median(pairs.map(([, auto]) => auto.ms))),
-        "Overhead, median of 15 pairs": `${(100 * (ratio - 1)).toFixed(1)}%`,
+        "Overhead, median of 45 pairs": `${(100 * (ratio - 1)).toFixed(1)}%`,
       });
     }
   } finally {
