@@ -33,7 +33,7 @@ interface TaskCode {
 const namespaces = new Map<string, object>();
 const keptClasses = new Recent<number, Map<number, KeptClass>>(1000);
 const keptValues = new Map<number, { loaded: Loaded; lastUse: TaskCode }>();
-/** The last few small closures, for when their tasks could change nothing. V8 compiles a loop for the very helpers that it has met. */
+/** The last few small closures whose tasks could change nothing, since V8 compiles a loop for the helpers it has met. */
 const lastRestored = new Recent<number, { loaded: Loaded; lastUse: TaskCode }>(8);
 const LARGEST_KEPT_BYTES = 2 ** 20;
 
