@@ -58,3 +58,31 @@ test("reused closures give what fresh ones give", async () => {
     seeded(60),
   );
 });
+
+test.each([
+  ["const seen = []", "() => seen.push(0)"],
+  ["const seen = new Map()", "() => seen.set(seen.size, 0).size"],
+  ["const totals = new Float64Array(1)", "() => ++totals[0]"],
+  ["const day = new Date(0)", "() => day.setTime(day.getTime() + 1)"],
+  ["const word = /\\w/g", "() => word.exec('ab').index + 1"],
+  ["const box = { n: 0, get next() { return ++this.n } }", "() => box.next"],
+])("what is captured from `%s` starts afresh in every task", async (declaration, source) => {
+  const captured = cell(3, `${declaration}; return $cell.capture(${source}, "map")`, { capture });
+  expect([await task([captured]), await task([captured])]).toEqual([[1], [1]]);
+});
+
+test("a closure that changes nothing is restored once, until a task has other code that could change it", async () => {
+  const code = `const list = [1]; return [() => list, (given) => given.push(0)].map((fn) => $cell.capture(fn, "map"))`;
+  const [giver, changer] = cell(4, code, { capture }).map(({ closure }) => closure);
+  const restore = async (...closures) => {
+    const scope = new TaskScope((id) => closures.find((closure) => closure.id === id));
+    const functions = [];
+    for (const { id } of closures) functions.push(await scope.restore(id));
+    return functions;
+  };
+  const [[first], [second, change]] = [await restore(giver), await restore(giver, changer)];
+  expect(second).toBe(first);
+  change(second());
+  const [third] = await restore(giver);
+  expect(third()).toEqual([1]);
+});

@@ -67,6 +67,16 @@ test("nothing that reuse remembers keeps an RDD or a DataFrame alive", async () 
   ).toEqual([]);
 });
 
+test("a shuffle that nothing can reach goes with its cell, unless it could be used again", async () => {
+  await kernel.run(`const released: number[] = [];
+    driver.subscribe(({ shuffles }: any) => released.push(...shuffles), ["released"]);`);
+  const releasedBy = async (key: string) => {
+    await kernel.run(`released.length = 0; await sc.range(0, 200, 1, 2).keyBy((x) => ${key}).groupByKey().count();`);
+    return lastValue(kernel, "released.length");
+  };
+  expect([await releasedBy("x % 11"), await releasedBy("x % Date.now()")]).toEqual([0, 1]);
+});
+
 test("manual drops what was kept unasked, and computes a re-run", async () => {
   expect(await owners()).toContain("kindling");
   await kernel.run("%config kindling.cache=manual");
