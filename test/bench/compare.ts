@@ -3,6 +3,7 @@
 import { startCluster } from "../support/spark.js";
 import { cell, evaluate, here, type Results, runCells, runOnSpark, runPeer, withKernel } from "./measure.js";
 import { checkAgreement, megabytes, ms, table, times } from "./report.js";
+import { takeTurns } from "./rounds.js";
 
 export const WORKLOADS = ["load", "kmeans", "sort", "wordcount", "pagerank", "latency"];
 
@@ -27,34 +28,17 @@ function compare(ours: Results, peers: Record<string, Results>) {
   );
 }
 
-const ROUNDS = 3;
-
-/** Each workload's best time and highest peak. A shared host can halve a program's speed for a minute on end. */
-function bestOf(rounds: Results[]): Results {
-  return Object.fromEntries(
-    Object.keys(rounds[0]).map((workload) => {
-      const results = rounds.map((round) => round[workload]);
-      checkAgreement(workload, Object.fromEntries(results.map(({ check }, i) => [`round ${i + 1}`, check])));
-      const best = results.reduce((a, b) => (b.ms < a.ms ? b : a));
-      return [workload, { ...best, peakBytes: Math.max(...results.map(({ peakBytes }) => peakBytes)) }];
-    }),
-  );
-}
-
 export async function workloads() {
-  const rounds: Record<"ours" | "scala" | "loop", Results>[] = [];
-  while (rounds.length < ROUNDS) {
-    rounds.push({
-      ours: await onKindling(WORKLOADS),
-      scala: await runOnSpark("spark.scala"),
-      loop: await runPeer(process.execPath, ["--max-old-space-size=6000", here("peers/loop.mjs")]),
-    });
-  }
-  const ours = bestOf(rounds.map((round) => round.ours));
+  const { rounds, best } = await takeTurns({
+    ours: () => onKindling(WORKLOADS),
+    scala: () => runOnSpark("spark.scala"),
+    loop: () => runPeer(process.execPath, ["--max-old-space-size=6000", here("peers/loop.mjs")]),
+  });
+  const { ours } = best;
   const peers = {
-    "Scala Spark": bestOf(rounds.map(({ scala }) => scala)),
+    "Scala Spark": best.scala,
     PySpark: await runOnSpark("pyspark_bench.py"),
-    "Plain loop": bestOf(rounds.map(({ loop }) => loop)),
+    "Plain loop": best.loop,
   };
   compare(ours, peers);
   table(

@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { dirname } from "node:path";
 import { seededRandom } from "#engine/values/random.js";
 import { here, type Results, runCells, runPeer, submitToSpark, withKernel } from "./measure.js";
-import { checkAgreement, ms, table, times } from "./report.js";
+import { checkAgreement, geometricMean, ms, table, times } from "./report.js";
+import { takeTurns } from "./rounds.js";
 
 /** These cover a cache's layouts: short arrays in columns, and long ones of odd and of even length in rows. */
 const SIZES = [
@@ -48,8 +49,6 @@ function makePlan() {
   return { inputs, iterations: 30, regParam: 0.01, repeats: 3 };
 }
 
-const geometricMean = (ratios: number[]) => Math.exp(ratios.reduce((sum, x) => sum + Math.log(x), 0) / ratios.length);
-
 /** A row for each workload whose name starts with `learner`, and the geometric mean of each peer that ran them all. */
 function report(learner: string, ours: Results, peers: Record<string, Results>) {
   const workloads = Object.keys(ours).filter((name) => name.startsWith(learner));
@@ -75,15 +74,19 @@ function report(learner: string, ours: Results, peers: Record<string, Results>) 
 export async function learning() {
   const plan = makePlan();
   const cell = `const plan = ${JSON.stringify(plan)};\n${readFileSync(here("learning-cell.ts"), "utf8")}`;
-  const ours = await withKernel((kernel) => runCells(kernel, [cell]), { "kindling.cache": "manual" });
-  const scikitLearn = await runPeer("python3", [here("peers/sklearn_bench.py")], {
-    LEARNING: JSON.stringify(plan),
-    OMP_NUM_THREADS: "2",
-    OPENBLAS_NUM_THREADS: "2",
-    // Where these are set they hold NumPy to older, slower kernels.
-    OPENBLAS_CORETYPE: undefined,
-    OPENBLAS_L2_SIZE: undefined,
+  const { best } = await takeTurns({
+    ours: () => withKernel((kernel) => runCells(kernel, [cell]), { "kindling.cache": "manual" }),
+    scikitLearn: () =>
+      runPeer("python3", [here("peers/sklearn_bench.py")], {
+        LEARNING: JSON.stringify(plan),
+        OMP_NUM_THREADS: "2",
+        OPENBLAS_NUM_THREADS: "2",
+        // Where these are set they hold NumPy to older, slower kernels.
+        OPENBLAS_CORETYPE: undefined,
+        OPENBLAS_L2_SIZE: undefined,
+      }),
   });
+  const { ours, scikitLearn } = best;
   const inputs = plan.inputs.map((input) => ({
     ...input,
     ks: input.dimension === MLLIB_KMEANS.dimension ? [MLLIB_KMEANS.k] : [],

@@ -1,6 +1,8 @@
 export const ms = (value: number) => `${value < 10 ? value.toFixed(2) : Math.round(value).toLocaleString("en")} ms`;
 export const megabytes = (bytes: number) => `${Math.round(bytes / 1e6).toLocaleString("en")} MB`;
 export const times = (ratio: number) => `${ratio.toFixed(ratio < 1 ? 2 : 1)}x`;
+export const geometricMean = (ratios: number[]) =>
+  Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
 
 /** Prints rows as a Markdown table. */
 export function table(rows: Record<string, unknown>[]) {

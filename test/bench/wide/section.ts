@@ -1,7 +1,8 @@
 // Everyday RDD work on real flights, against Scala Spark, at two sizes.
 
 import type { Results } from "../measure.js";
-import { checkAgreement, megabytes, ms, table, times } from "../report.js";
+import { checkAgreement, geometricMean, megabytes, ms, table, times } from "../report.js";
+import { takeTurns } from "../rounds.js";
 import { runSide, SIDES, type Side, WORKLOADS } from "./sides.js";
 
 const SIZES = { small: 1e5, large: 1e6 };
@@ -9,11 +10,8 @@ const TITLES: Record<Side, string> = { cell: "Cell", script: "Script", scala: "S
 
 type Run = Partial<Record<Side, Results>>;
 
-const geometricMean = (ratios: number[]) =>
-  Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
-
 /** Each side's time, and for Kindling's how many times faster than Scala that is. */
-function printTimes(title: string, names: string[], run: Run) {
+function printTimes(title: string, names: string[], run: Run, rounds: Run[]) {
   const { scala } = run;
   const sides = Object.entries(run) as [Side, Results][];
   const rows = names.map((name) => {
@@ -26,13 +24,15 @@ function printTimes(title: string, names: string[], run: Run) {
     return { [title]: name, ...Object.fromEntries(cells), "CPU time, in that order": cpu };
   });
   table(rows);
-  for (const [side, results] of sides) {
+  for (const [side] of sides) {
     if (!scala || side === "scala") continue;
-    const ratios = names.map((name) => scala[name].ms / results[name].ms);
+    const ratiosIn = (round: Run) => names.map((name) => round.scala[name].ms / round[side][name].ms);
+    const ratios = ratiosIn(run);
+    const single = rounds.map((round) => times(geometricMean(ratiosIn(round)))).join(", ");
     const least = Math.min(...ratios);
     const slowest = `${names[ratios.indexOf(least)]} at ${times(least)}`;
     console.log(
-      `${TITLES[side]}: the geometric mean is ${times(geometricMean(ratios))}, and the slowest ${slowest}.\n`,
+      `${TITLES[side]}: the geometric mean is ${times(geometricMean(ratios))} (in single rounds ${single}), and the slowest ${slowest}.\n`,
     );
   }
 }
@@ -65,10 +65,10 @@ export async function wide(choices: string[]) {
   const names = chosen(WORKLOADS);
   const runs: Record<string, Run> = {};
   for (const size of chosen(Object.keys(SIZES))) {
-    const run: Run = {};
-    for (const side of chosen(Object.keys(SIDES) as Side[])) run[side] = await runSide(side, names, SIZES[size]);
-    printTimes(`${SIZES[size].toLocaleString("en")} flights`, names, run);
-    runs[size] = run;
+    const sides = chosen(Object.keys(SIDES) as Side[]).map((side) => [side, () => runSide(side, names, SIZES[size])]);
+    const { rounds, best } = await takeTurns(Object.fromEntries(sides));
+    printTimes(`${SIZES[size].toLocaleString("en")} flights`, names, best, rounds);
+    runs[size] = best;
   }
   for (const side of ["cell", "script"] as const) {
     const [small, large] = [runs.small?.[side], runs.large?.[side]];
