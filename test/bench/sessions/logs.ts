@@ -13,13 +13,13 @@ const AGENTS = [
   "Mozilla/5.0 (compatible; ExampleBot/2.1)",
 ];
 
-function weekOfLog(week: number) {
+function weekOfLog(week: number, lines: number) {
   const random = seededRandom(week, 0);
   const skewedBelow = (count: number) => Math.floor(count ** random()) - 1;
   const pick = (choices: unknown[]) => choices[skewedBelow(choices.length + 1)];
-  return Array.from({ length: LINES_A_WEEK }, (_, line) => {
+  return Array.from({ length: lines }, (_, line) => {
     const client = skewedBelow(50_000);
-    const time = new Date(Date.UTC(2024, 1, 1) + (week - 1 + line / LINES_A_WEEK) * WEEK_MS).toISOString();
+    const time = new Date(Date.UTC(2024, 1, 1) + (week - 1 + line / lines) * WEEK_MS).toISOString();
     const section = pick(["item", "search", "category", "basket"]);
     const request = `${section === "basket" ? "POST" : "GET"} /${section}/${skewedBelow(5000)}`;
     const query = pick(["", "?from=mail", "?from=advert&page=2"]);
@@ -31,11 +31,13 @@ function weekOfLog(week: number) {
 }
 
 /** The folder of the logs, which are made on first use. */
-export function logFolder() {
-  const folder = here("../../.cache/bench/logs");
+export function logFolder(scale: number) {
+  const folder = here(`../../.cache/bench/logs-${scale}`);
   if (existsSync(folder)) return folder;
   mkdirSync(`${folder}.partial`, { recursive: true });
-  for (const week of [1, 2, 3, 4]) writeFileSync(`${folder}.partial/week-${week}.log`, weekOfLog(week));
+  for (const week of [1, 2, 3, 4]) {
+    writeFileSync(`${folder}.partial/week-${week}.log`, weekOfLog(week, scale * LINES_A_WEEK));
+  }
   renameSync(`${folder}.partial`, folder);
   return folder;
 }

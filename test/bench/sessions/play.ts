@@ -37,12 +37,12 @@ export function stepsOf(session: string, placement: keyof typeof PLACEMENTS): St
 }
 
 /** A kernel whose executors and SQL engine have started, so that no cell is charged for that. */
-export async function warmKernel(settings: Record<string, string>) {
+export async function warmKernel(settings: Record<string, string>, scale = 1) {
   const kernel = await startKernel({ settings: { ...SETTINGS, ...settings } });
   await kernel.run(`
-    const DATA = ${JSON.stringify(logFolder())};
+    const DATA = ${JSON.stringify(logFolder(scale))};
     const FLIGHTS = ${JSON.stringify(await flightsFolder(3e6))};
-    const POINTS = ${JSON.stringify(dataFor())};
+    const POINTS = ${JSON.stringify(dataFor(scale))};
     const VEGA = ${JSON.stringify(here("../../node_modules/vega-datasets/data"))};
     await Promise.all([sc.range(0, 2, 1, 2).map((n) => n + 1).count(), spark.range(1).count()]);`);
   return kernel;
@@ -68,16 +68,17 @@ export async function cachedBytes(steps: readonly Step[], settings: Record<strin
   }
 }
 
-export async function play(steps: readonly Step[], given: Record<string, string>) {
+/** `scale` multiplies the logs and the points. The flights are a real file, and have one size. */
+export async function play(steps: readonly Step[], given: Record<string, string>, scale = 1) {
   const store = mkdtempSync(join(tmpdir(), "kindling-bench-"));
   const settings = { "kindling.cache.dir": store, ...given };
   const cells = [];
-  let kernel = await warmKernel(settings);
+  let kernel = await warmKernel(settings, scale);
   try {
     for (const { name, code } of steps) {
       if (code === undefined) {
         await kernel.shutdown();
-        kernel = await warmKernel(settings);
+        kernel = await warmKernel(settings, scale);
         continue;
       }
       cells.push({ name, ...(await timeCell(kernel, code)) });

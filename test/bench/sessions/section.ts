@@ -6,6 +6,7 @@ import { megabytes, ms, table, times } from "../report.js";
 import { cachedBytes, play, stepsOf, timeCell, warmKernel } from "./play.js";
 
 const SESSIONS = ["logs", "flights", "model", "weeks", "delays", "points"];
+const OF_FLIGHTS = ["flights", "delays"];
 const PARTS = { unasked, eviction, reruns, restarts, overhead };
 const AUTO = { "kindling.cache": "auto" };
 const MANUAL = { "kindling.cache": "manual" };
@@ -30,13 +31,19 @@ function compare(session: string, runs: Record<string, Run>, showsCells: boolean
 
 async function unasked(sessions: string[], showsCells: boolean) {
   const rows = [];
-  for (const session of sessions) {
-    const manual = await play(stepsOf(session, "none"), MANUAL);
-    const auto = await play(stepsOf(session, "none"), AUTO);
-    const byHand = await play(stepsOf(session, "best"), MANUAL);
+  const larger = sessions.filter((session) => !OF_FLIGHTS.includes(session));
+  const runs = [
+    ...sessions.map((session) => ({ session, scale: 1 })),
+    ...larger.map((session) => ({ session, scale: 4 })),
+  ];
+  for (const { session, scale } of runs) {
+    const manual = await play(stepsOf(session, "none"), MANUAL, scale);
+    const auto = await play(stepsOf(session, "none"), AUTO, scale);
+    const byHand = await play(stepsOf(session, "best"), MANUAL, scale);
     compare(session, { manual, auto, byHand }, showsCells);
     rows.push({
-      Session: session,
+      Session: scale === 1 ? session : `${session}, ${scale}x the data`,
+      "Its load": ms(manual.cells[0].ms),
       "manual, no persist": ms(manual.ms),
       "auto, no persist": ms(auto.ms),
       "manual, best by hand": ms(byHand.ms),
