@@ -1,8 +1,8 @@
-// Tells at a glance that an object is no more than an object literal makes: no getter, no symbol, no hidden key.
+// Tells at a glance that an object is no more than an object literal or its class makes: no getter, symbol or hidden key.
 // V8 gives two objects one hidden class only if that is so of both or neither, but for keys that are indexes.
 
 import { compile } from "./compile.js";
-import { hasHiddenKeys, haveSameClass, isIndex } from "./own-state.js";
+import { blankInstance, hasHiddenKeys, haveSameClass, isIndex } from "./own-state.js";
 
 const MOST_LAYOUTS = 4;
 /** Objects that were made in another way never match, so only one in this many misses teaches a layout. */
@@ -13,14 +13,14 @@ const asLiteral = (keys: readonly string[]): object =>
   JSON.parse(`{${keys.map((key) => `${JSON.stringify(key)}: null`)}}`);
 const byAdding = (keys: readonly string[]): object => Object.assign({}, asLiteral(keys));
 
-/** The objects with these keys whose hidden class says what they hold. */
-function twinsFor(keys: readonly string[]): object[] {
-  if (keys.some(isIndex) || keys.includes("__proto__")) return [];
-  // V8 keeps a large object as a table, and all those have one hidden class.
-  const showsKeys = (make: typeof asLiteral): boolean =>
-    !haveSameClass(make(keys), Object.assign(make(keys), { [Symbol()]: null }));
-  return [asLiteral, byAdding].filter(showsKeys).map((make) => make(keys));
+/** Whether the hidden class of what `make` gives says what it holds. V8 keeps a large object as a table, which does not. */
+function showsKeys(make: (keys: readonly string[]) => object, keys: readonly string[]): boolean {
+  if (keys.some(isIndex) || keys.includes("__proto__")) return false;
+  return !haveSameClass(make(keys), Object.assign(make(keys), { [Symbol()]: null }));
 }
+
+const twinsFor = (keys: readonly string[]): object[] =>
+  [asLiteral, byAdding].filter((make) => showsKeys(make, keys)).map((make) => make(keys));
 
 /** Makes a test that an object is plain and hides no key, which holds if its enumerable keys prove to be `keys`. */
 export function literalTest(keys: readonly string[]): (object: object) => boolean {
@@ -28,6 +28,28 @@ export function literalTest(keys: readonly string[]): (object: object) => boolea
   return (object) => {
     for (let i = 0; i < twins.length; i++) if (haveSameClass(object, twins[i])) return true;
     return Object.getPrototypeOf(object) === Object.prototype && !hasHiddenKeys(object, keys.length);
+  };
+}
+
+/** An instance with these keys that nothing else can reach or change. None of the class's code runs. */
+function twinOfInstance(instance: object, keys: readonly string[]): object | undefined {
+  const prototype = Object.getPrototypeOf(instance);
+  const Class: unknown = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+  const isClass = typeof Class === "function" && /^class\b(?!\s*\()/.test(Function.prototype.toString.call(Class));
+  if (!isClass || Class.prototype !== prototype) return undefined;
+  const make = (): object =>
+    Object.defineProperties(blankInstance(Class), Object.getOwnPropertyDescriptors(asLiteral(keys)));
+  return showsKeys(make, keys) ? make() : undefined;
+}
+
+/** The like of `literalTest` for plain instances of classes. */
+export function instanceTest(keys: readonly string[]): (instance: object) => boolean {
+  let twin: object | undefined;
+  let missed = 0;
+  return (instance) => {
+    if (twin && haveSameClass(instance, twin)) return true;
+    if (missed++ % MISSES_TO_LEARN === 0) twin = twinOfInstance(instance, keys) ?? twin;
+    return !hasHiddenKeys(instance, keys.length);
   };
 }
 

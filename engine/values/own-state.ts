@@ -10,12 +10,22 @@ type Key = string | symbol;
 
 const NONE: readonly Key[] = [];
 
+function compileNative<F>(source: string): F {
+  setFlagsFromString("--allow-natives-syntax");
+  return compile(source);
+}
+
 // JavaScript can list an array's named properties only along with all its indexes, which takes longer than storing it.
 // But V8 gives two objects one hidden class only if they have the same properties, and can be asked whether it did.
 export let haveSameClass = (a: object, b: object): boolean => {
-  setFlagsFromString("--allow-natives-syntax");
-  haveSameClass = compile("(a, b) => %HaveSameMap(a, b)");
+  haveSameClass = compileNative("(a, b) => %HaveSameMap(a, b)");
   return haveSameClass(a, b);
+};
+
+/** What `this` is as a constructor begins, in the hidden class that V8 gives it. `Class` must be declared by `class`. */
+export let blankInstance = (Class: object): object => {
+  blankInstance = compileNative("(Class) => %NewObject(Class, Class)");
+  return blankInstance(Class);
 };
 
 /** An array in each of V8's usual layouts: of small integers, doubles or anything, with room for holes or not. */

@@ -4,9 +4,9 @@
 import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
 import { ClassColumn, isPlainInstance } from "./instances.js";
-import { literalTest } from "./literals.js";
+import { instanceTest, literalTest } from "./literals.js";
 import { ObjectList } from "./object-list.js";
-import { hasHiddenKeys, isKnownNumeric, namedKeysFinder } from "./own-state.js";
+import { isKnownNumeric, namedKeysFinder } from "./own-state.js";
 import { Recent } from "./recent.js";
 import { familyOf, membersOf, type Shape } from "./shape.js";
 
@@ -44,7 +44,7 @@ function obtainWriter(shape: Shape): ShapeWriter {
     const source = new WriterSource(repeatableFamilies(shape));
     const body = source.write(shape, "record");
     const columns = source.columns.map((_, i) => `const c${i} = columns[${i}];`).join(" ");
-    const helpers = { seen, hasHiddenKeys, literalTest, isPlainInstance, isKnownNumeric, namedKeysFinder };
+    const helpers = { seen, instanceTest, literalTest, isPlainInstance, isKnownNumeric, namedKeysFinder };
     const link = compile<(...helpers: unknown[]) => Append>(`(${Object.keys(helpers)}) => {
       ${source.declarations.join(" ")}
       return function append(record, columns) { ${columns} let bytes = 0; ${source.start} ${body} return bytes; };
@@ -207,10 +207,11 @@ class WriterSource {
 
   /** Whether it has the right kind of prototype, and as many keys as it shows. */
   #objectTest({ keys, instance }: Extract<Shape, { keys: unknown }>, value: string): string {
-    if (instance) return `${this.#column(ClassColumn)}.push(${value}) && !hasHiddenKeys(${value}, ${keys.length})`;
-    const isLiteral = this.#name();
-    this.declarations.push(`const ${isLiteral} = literalTest(${JSON.stringify(keys)});`);
-    return `${isLiteral}(${value})`;
+    const showsAll = this.#name();
+    this.declarations.push(
+      `const ${showsAll} = ${instance ? "instanceTest" : "literalTest"}(${JSON.stringify(keys)});`,
+    );
+    return `${instance ? `${this.#column(ClassColumn)}.push(${value}) && ` : ""}${showsAll}(${value})`;
   }
 
   #name(): string {

@@ -54,6 +54,7 @@ test("instances take typed columns", () => {
 test.each([
   ["a literal", () => ({ content: 1, label: "a" })],
   ["an instance", () => new Box(1, "a")],
+  ["an instance of a subclass", () => new Crate(1, "a")],
 ])("%s keeps what its shape does not show", (_, make) => {
   const additions = [
     [Symbol.for("tag"), true],
@@ -64,4 +65,16 @@ test.each([
     const odd = Object.defineProperty(make(), key, { value: 5, enumerable, writable: true, configurable: true });
     expect(decodeBatch(encodeBatch([make(), odd]))[1][key]).toBe(5);
   }
+});
+
+test("an instance keeps a hidden key that those before it gained after they were written", () => {
+  const tag = (box) => Object.defineProperty(box, Symbol.for("tag"), { value: 5 });
+  const writer = new BatchWriter();
+  const earlier = Array.from({ length: 600 }, (_, i) => new Box(i, "a"));
+  const before = constructed;
+  for (const box of earlier) writer.add(box);
+  expect(constructed).toBe(before);
+  earlier.forEach(tag);
+  writer.add(tag(new Box(1, "a")));
+  expect(decodeBatch(writer.finish()).at(-1)[Symbol.for("tag")]).toBe(5);
 });
