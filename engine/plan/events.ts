@@ -80,6 +80,8 @@ export type EvictionReason =
   | { readonly kind: "automatic" }
   /** It had gone unused the longest, and no block was much cheaper to get back. */
   | { readonly kind: "leastRecent" }
+  /** It served only to compute, again and again, the block that takes its place. */
+  | { readonly kind: "superseded" }
   /** Getting it back takes `restoreMs`: far less, for its size and use, than a block of `spared`, which is older. */
   | { readonly kind: "cheapest"; readonly restoreMs: number; readonly spared: number };
 

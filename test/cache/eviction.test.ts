@@ -31,6 +31,7 @@ function storeFor(blocks, { byCost = true, folder = scratchFolder() } = {}) {
       let lease = store.open(ref(name));
       if (!lease) {
         self.lostMs += ms;
+        for (const input of inputs) store.open(ref(input))?.close();
         const builder = store.begin(ref(name), level, { ms, inputs: inputs.map((input) => histories[input]) });
         if (!builder.refused) builder.add(new Uint8Array(BYTES - BLOCK_OVERHEAD));
         lease = store.commit(ref(name), builder);
@@ -88,6 +89,24 @@ describe("eviction by cost", () => {
     expect([cache.inMemory(), cache.lastOf("blockRefused").spared]).toEqual(["a", ref("a").rdd]);
     for (let pass = 0; pass < 20; pass++) cache.need("s1", 10);
     expect(cache.inMemory()).toBe("s1");
+  });
+
+  test.each([
+    ["nothing else", "", "c", { kind: "superseded" }],
+    ["other work too", "p", "p", undefined],
+  ])("gives a parent's place to its cheap child in a loop, unless it is used: by %s", (_, between, left, reason) => {
+    const cache = storeFor(1);
+    cache.need("p", 100);
+    const loop = (passes) => {
+      for (let pass = 0; pass < passes; pass++) {
+        cache.need("c", 10, MEMORY, ["p"]);
+        if (between) cache.need(between, 100);
+      }
+    };
+    loop(10);
+    expect(cache.inMemory()).toBe("p");
+    loop(5);
+    expect([cache.inMemory(), cache.lastOf("blockEvicted")?.reason]).toEqual([left, reason]);
   });
 
   test("keeps a part of a cycle that is larger than memory, where LRU keeps none", () => {

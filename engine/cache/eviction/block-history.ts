@@ -28,6 +28,8 @@ export class BlockHistory {
   #ownMs: number | null = null;
   #fullMs = 0;
   #inputs: readonly BlockHistory[] = [];
+  /** The time spent on computing it again and again, while its inputs served nothing else. */
+  #repeatedMs = 0;
 
   /** The time to compute it again, along with the blocks that it is made from and that have gone. Null if unknown. */
   get computeMs(): number | null {
@@ -41,6 +43,12 @@ export class BlockHistory {
     this.#ownMs = ms;
     this.#inputs = inputs;
     this.#fullMs = inputs.reduce((sum, input) => sum + input.#fullMs, ms);
+    if (inputs.some((input) => input.#previousUse.job !== this.#previousUse.job)) this.#repeatedMs = 0;
+  }
+
+  /** Whether it should take the place of an input, since making it from that input has by now cost more than the input. */
+  supersedes(other: BlockHistory): boolean {
+    return this.#inputs.includes(other) && this.#repeatedMs > (other.computeMs ?? 0);
   }
 
   /** Its uses, which count for less as they age. The decay is slow, so a costly block outlasts many cheap ones. */
@@ -57,6 +65,7 @@ export class BlockHistory {
     if (now.job !== this.#lastUse.job) {
       this.#uses = Math.min(MOST_WEIGHT, this.weightAt(now) + 1);
       this.#previousUse = this.#lastUse;
+      this.#repeatedMs = isHit ? 0 : this.#repeatedMs + (this.#ownMs ?? 0);
     }
     this.#lastUse = now;
     this.#wasRead = isHit;

@@ -67,17 +67,24 @@ export class EvictionPolicy {
   choose<Block extends Resident>(residents: Iterable<Block>, bytes: number, newcomer?: Candidate): Choice<Block> {
     const others = [...residents].filter(({ rdd }) => rdd !== newcomer?.rdd);
     const idle = others.filter(({ readers }) => readers === 0);
+    const isSuperseded = ({ history }: Block): boolean =>
+      this.#byCost && Boolean(newcomer?.history.supersedes(history));
     const groups = [idle.filter(isAutomatic)];
     if (!newcomer?.level.automatic) {
       groups.push(others.filter((block) => isAutomatic(block) && block.readers > 0));
-      groups.push(idle.filter((block) => !isAutomatic(block)));
+      const persisted = idle.filter((block) => !isAutomatic(block));
+      groups.push(persisted.filter(isSuperseded));
+      groups.push(persisted.filter((block) => !isSuperseded(block)));
     }
     const chosen = takeBytes(this.#inOrder(groups), bytes);
     if (!chosen) return { victims: null };
-    const spared = newcomer && this.#byCost ? this.#outweighing(chosen, newcomer) : undefined;
+    const contested = chosen.filter((block) => !isSuperseded(block));
+    const spared = newcomer && this.#byCost ? this.#outweighing(contested, newcomer) : undefined;
     if (spared) return { victims: null, spared: spared.rdd };
     const taken = new Set(chosen);
-    return { victims: chosen.map((block) => ({ block, reason: this.#reasonFor(block, idle, taken) })) };
+    const reasonFor = (block: Block): EvictionReason | undefined =>
+      isSuperseded(block) ? { kind: "superseded" } : this.#reasonFor(block, idle, taken);
+    return { victims: chosen.map((block) => ({ block, reason: reasonFor(block) })) };
   }
 
   /** Within a group, the least recently used of those that are worth about the least, and so on. */

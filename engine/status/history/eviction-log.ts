@@ -91,5 +91,6 @@ function describeReason({ reason, spared, restoreMs }: EvictionRecord, label: La
     return `it takes about ${time} to get back, less for its size and use than ${label(spared)}`;
   }
   if (reason === "leastRecent") return "it had gone unused the longest, and nothing was much quicker to get back";
+  if (reason === "superseded") return "it was read only to compute that again and again";
   return reason && "automatic caches give way first";
 }
