@@ -6,6 +6,8 @@ import type { LineageContext, RunJob } from "./context.js";
 import { Lineage, type Recipe, type Shipped } from "./lineage.js";
 import type { WatchedFiles } from "./versions.js";
 
+const COMPRESSED_NAME = /\.(gz|deflate|zlib|zz)$/i;
+
 /** The recipe of an RDD that reads files. When they change, the new splits are dealt to the same partitions. */
 export class FileInput implements Recipe, WatchedFiles {
   readonly edges = [];
@@ -26,6 +28,10 @@ export class FileInput implements Recipe, WatchedFiles {
 
   get description(): string {
     return this.source.description;
+  }
+
+  get isPlainText(): boolean {
+    return this.#planned?.every(({ format, path }) => format === "text" && !COMPRESSED_NAME.test(path)) ?? false;
   }
 
   currentVersion(): number {

@@ -6,6 +6,8 @@ export interface WatchedFiles {
   currentVersion(): number;
   /** Plain data that says all that would be read of the files as last seen. It is the same object until they change. */
   plannedSplits?(): unknown;
+  /** Whether the records are the lines of uncompressed files. */
+  readonly isPlainText?: boolean;
 }
 
 export type Versions = ReadonlyMap<WatchedFiles, number>;

@@ -119,6 +119,12 @@ export class AutomaticCaches {
     return fingerprint === undefined ? undefined : this.#work.get(fingerprint);
   }
 
+  /** The operating system caches a local file, and its lines are no quicker to read from a copy. */
+  #mayCache({ id, checkpoint, recipe }: Lineage): boolean {
+    const { catalog, conf } = this.driver;
+    return !catalog.get(id) && !checkpoint && !(conf.isEmbedded && recipe.files?.isPlainText);
+  }
+
   #choose(computed: readonly Lineage[], repeated: ReadonlySet<Lineage>): Lineage[] {
     const { catalog, names, store } = this.driver;
     store.catchUp();
@@ -136,7 +142,7 @@ export class AutomaticCaches {
         bytes,
         passes,
         isNamed: names.variableOf(node.id) !== undefined,
-        canBeCached: !catalog.get(node.id) && !node.checkpoint && passes >= BACKOFF ** failedCaches,
+        canBeCached: this.#mayCache(node) && passes >= BACKOFF ** failedCaches,
         isLast: readByNew.has(node) || !readByRepeated.has(node),
         // What a cache is about to hold will not be computed again.
         inputs: parents.flatMap((parent) => (catalog.get(parent.id) ? [] : (steps.get(parent) ?? []))),
@@ -147,10 +153,10 @@ export class AutomaticCaches {
 
   /** A new RDD in a variable whose last one was worth a cache, as after an edit, is cached when it is first computed. */
   #replacesUsefulCache(node: Lineage): boolean {
-    const { catalog, names, store } = this.driver;
+    const { names, store } = this.driver;
     const variable = names.variableOf(node.id);
     const earlier = variable === undefined ? undefined : this.#byVariable.get(variable);
-    if (!earlier || earlier.id === node.id || catalog.get(node.id) || node.checkpoint) return false;
+    if (!earlier || earlier.id === node.id || !this.#mayCache(node)) return false;
     store.catchUp();
     return earlier.use.hits > 0 && earlier.use.peakBytes <= this.#roomBytes();
   }
