@@ -1,12 +1,11 @@
 import type { FileStatus } from "../io/file-system.js";
 import type { Source, Split } from "../io/source.js";
+import { hasCompressedName } from "../io/text/input.js";
 import { sliceBounds } from "../plan/partitions.js";
 import type { NodeBody } from "../plan/plan.js";
 import type { LineageContext, RunJob } from "./context.js";
 import { Lineage, type Recipe, type Shipped } from "./lineage.js";
 import type { WatchedFiles } from "./versions.js";
-
-const COMPRESSED_NAME = /\.(gz|deflate|zlib|zz)$/i;
 
 /** The recipe of an RDD that reads files. When they change, the new splits are dealt to the same partitions. */
 export class FileInput implements Recipe, WatchedFiles {
@@ -31,7 +30,7 @@ export class FileInput implements Recipe, WatchedFiles {
   }
 
   get isPlainText(): boolean {
-    return this.#planned?.every(({ format, path }) => format === "text" && !COMPRESSED_NAME.test(path)) ?? false;
+    return this.#planned?.every(({ format, path }) => format === "text" && !hasCompressedName(path)) ?? false;
   }
 
   currentVersion(): number {

@@ -8,7 +8,7 @@ import { basename, join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { startKernel } from "../support/kernel.js";
 import { here, median, runOnSpark, SETTINGS } from "./measure.js";
-import { ms, table, times } from "./report.js";
+import { geometricMean, ms, table, times } from "./report.js";
 
 const SCALE = process.env.TPCH_SCALE ?? "1";
 /** Each query runs once unmeasured, and then this often. */
@@ -150,14 +150,12 @@ function report(ours: Answers, duck: Answers, spark: Answers) {
       "Spark SQL": `${ms(onSpark)} (${times(onSpark / own)})`,
     })),
   );
-  const meanOf = (ratios: number[]) =>
-    Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
   const slow = results.filter(({ own, onDuck }) => own > 1.25 * onDuck + 10).map(({ name }) => name);
   console.log(
-    `Geometric mean of DuckDB's time over ours: ${times(meanOf(results.map((one) => one.onDuck / one.own)))}`,
+    `Geometric mean of DuckDB's time over ours: ${times(geometricMean(results.map((one) => one.onDuck / one.own)))}`,
   );
   console.log(
-    `Geometric mean of Spark's time over ours: ${times(meanOf(results.map((one) => one.onSpark / one.own)))}`,
+    `Geometric mean of Spark's time over ours: ${times(geometricMean(results.map((one) => one.onSpark / one.own)))}`,
   );
   console.log(`Slower than 1.25 times DuckDB's time plus 10 ms: ${slow.join(", ") || "none"}`);
 }

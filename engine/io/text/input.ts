@@ -33,6 +33,9 @@ const NOT_TEXT = [
 const DEFLATE_NAME = /\.(deflate|zlib|zz)$/i;
 const HADOOP_CODEC_NAME = /\.(snappy|lz4|lzo|lzo_deflate)$/i;
 
+/** A guess that needs no read. `TextInput` goes by a file's first bytes. */
+export const hasCompressedName = (path: string): boolean => /\.gz$/i.test(path) || DEFLATE_NAME.test(path);
+
 /** Whole lines, each with its terminator. */
 export interface Block {
   readonly text: string;
