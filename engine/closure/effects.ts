@@ -13,6 +13,9 @@ export interface Effects {
 
 export const NO_EFFECTS: Effects = { mutates: false, usesCaptured: false, givesNew: true, absorbs: true };
 
+/** For a function that may give its argument as a part of its result. */
+export const HANDS_ON: Effects = { ...NO_EFFECTS, givesNew: false, absorbs: false };
+
 /** For code that is not read, such as a module's. */
 export const ANY_EFFECTS: Effects = { mutates: true, usesCaptured: true, givesNew: false, absorbs: false };
 

@@ -75,6 +75,11 @@ export function isEngineModule(name: string): boolean {
   return name.startsWith(ENGINE);
 }
 
+/** The models, and what applies them, are the files at the top of `api/ml`. None of them changes what it is given. */
+export function isModelModule(name: string): boolean {
+  return /^kindling:api\/ml\/[\w-]+\.js$/.test(name);
+}
+
 /** The file of a module in the engine's `api` folder, where loading one only defines things. Null for any other. */
 export function apiFile(name: string): string | null {
   const path = /^kindling:(api(?:\/[\w-]+)+\.js)$/.exec(name)?.[1];

@@ -10,11 +10,11 @@ import type { AccumulatorV2 } from "./accumulator.js";
 import "./classes.js";
 import { ClosureReader, type KeptClass, type Restored } from "./closure-reader.js";
 import { compileUnits } from "./compile.js";
-import { ANY_EFFECTS, type Effects, jointEffects } from "./effects.js";
+import { ANY_EFFECTS, type Effects, HANDS_ON, jointEffects } from "./effects.js";
 import { loadModule } from "./exports.js";
 import { type Header, splitClosure } from "./format.js";
 import { expectPackageCode } from "./loading.js";
-import { isEngineModule, isPackageFile } from "./modules.js";
+import { isEngineModule, isModelModule, isPackageFile } from "./modules.js";
 import { Snapshot } from "./snapshot.js";
 import { type Lookup, TaskWorld } from "./world/task-world.js";
 
@@ -51,9 +51,12 @@ function isSelfContained({ header: { units }, objects, value }: Loaded): boolean
   return isLambda && objects.length === 1 && units.length === 1 && units[0].names.length === 0;
 }
 
-/** The code of a module is not analysed, so it may do anything. */
-function ownEffects({ units, modules }: Header): Effects {
-  return modules.length > 0 ? ANY_EFFECTS : jointEffects(units.map((unit) => unit.effects));
+/** The code of a module is not analysed, so it may do anything, unless it is a model's. */
+function ownEffects({ units, modules, onlyImports }: Header): Effects {
+  if (!modules.every(isModelModule)) return ANY_EFFECTS;
+  const parts = units.map((unit) => unit.effects);
+  // A model's methods give new values, but a helper beside it may give back its argument.
+  return jointEffects(modules.length > 0 && !onlyImports ? [...parts, HANDS_ON] : parts);
 }
 
 /** A broadcast as a task sees it. */

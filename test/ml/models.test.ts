@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { compile } from "vega-lite";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { capture } from "#engine/closure/capture.js";
+import { TaskScope } from "#engine/closure/task-scope.js";
 import {
   KMeans,
   KMeansModel,
@@ -60,6 +62,19 @@ describe.each(Object.entries(MODELS))("%s", (kind, model) => {
     expect(await model.constructor.load(pathToFileURL(golden))).toStrictEqual(model);
   });
 
+  test("changes neither itself nor a point, and so makes no task copy its records", async () => {
+    const [point, before] = [[7, 9], JSON.stringify(model)];
+    (model.predict ?? model.transform).call(model, point);
+    expect([point, JSON.stringify(model)]).toEqual([[7, 9], before]);
+
+    const { closure, classes } = capture((point) => model.predict(point), "map");
+    const scope = new TaskScope((id) => [closure, ...classes].find((part) => part.id === id));
+    await scope.installClasses(classes.map(({ id }) => id));
+    await scope.restore(closure.id);
+    expect(scope.effects(closure.id)).toMatchObject({ mutates: false, givesNew: false });
+    expect(new Set(classes.map(({ id }) => scope.effects(id).givesNew))).toEqual(new Set([true]));
+  });
+
   test("is refused without any one of its fields", async () => {
     const file = join(scratchFolder(), "model.json");
     const fields = JSON.parse(readFileSync(golden, "utf8"));
@@ -113,6 +128,20 @@ test("a load names what is wrong", async () => {
   await expect(KMeans.load(file)).rejects.toThrow("has version 2 of the model format");
   await expect(PCA.load(join(GOLDEN, "v1/KMeans.model"))).rejects.toThrow("Use KMeans.load");
   await expect(KMeans.load("hdfs:///models/one")).rejects.toThrow("saveAsObjectFile");
+});
+
+test("a reducer that changes its total sees each model's output as plain arrays would", async () => {
+  const sc = new SparkContext({ "spark.master": "local[1]" });
+  onTestFinished(() => sc.stop());
+  const scaler = MODELS.StandardScaler;
+  const points = range(50).map((n) => [n, 2 * n]);
+  const addInto = (total, point) => Object.assign(total, [total[0] + point[0], total[1] + point[1]]);
+  const totals = scaler
+    .transform(sc.parallelize(points, 2))
+    .flatMap((point) => [point, point, scaler.mean].map((value, key) => [key, value]))
+    .reduceByKey(addInto);
+  const total = points.map((point) => scaler.transform(point)).reduce(addInto);
+  expect(await totals.sortByKey().values().collect()).toEqual([total, total, [50, 100]]);
 });
 
 test("object files of models open in a kernel whose code names no class", async () => {

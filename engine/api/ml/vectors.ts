@@ -92,8 +92,3 @@ export function dot(a: Vector, b: Vector): number {
   for (let j = 0; j < a.length; j++) sum += a[j] * b[j];
   return sum;
 }
-
-export function addInto(total: Float64Array, more: Float64Array): Float64Array {
-  for (let i = 0; i < total.length; i++) total[i] += more[i];
-  return total;
-}

@@ -1,4 +1,4 @@
-import { type Effects, NO_EFFECTS } from "../../closure/effects.js";
+import { type Effects, HANDS_ON, NO_EFFECTS } from "../../closure/effects.js";
 import { additionsOf } from "../../closure/optimise/additions.js";
 import { withTwin } from "../../closure/optimise/twins.js";
 import { closeVectorPool, openVectorPool, reclaimVectors } from "../../closure/optimise/vector-pool.js";
@@ -30,9 +30,6 @@ const ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf([].values
 export type { Chunks };
 
 export type OfferedRecords = { readonly batches: Iterable<Batch> } | { readonly records: Iterable<unknown> };
-
-/** The effects of a function that may give its argument as a part of its result. */
-const HANDS_ON: Effects = { ...NO_EFFECTS, givesNew: false, absorbs: false };
 
 const unchanged = (value: unknown): unknown => value;
 

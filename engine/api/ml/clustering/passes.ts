@@ -3,9 +3,9 @@
 import { sum } from "../../../util/collections.js";
 import { seededRandom } from "../../../values/random.js";
 import type { RDD } from "../../rdd/rdd.js";
-import { type Block, type PointBlock, pointAt } from "../data/blocks.js";
+import { addInto, type Block, type PointBlock, pointAt } from "../data/blocks.js";
 import { summarize } from "../data/scan.js";
-import { addInto, noPointsError, overflowError } from "../vectors.js";
+import { noPointsError, overflowError } from "../vectors.js";
 import { Assigner } from "./assigner.js";
 import type { Totals } from "./layout.js";
 import { MoveFinder, type Step } from "./move-finder.js";

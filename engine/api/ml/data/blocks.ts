@@ -59,3 +59,8 @@ export function blockOf(points: readonly Vector[]): PointBlock {
   for (const [i, point] of points.entries()) numbers.set(point, i * stride);
   return { count: points.length, dimension, numbers, labels: new Int32Array(0) };
 }
+
+export function addInto(total: Float64Array, more: Float64Array): Float64Array {
+  for (let i = 0; i < total.length; i++) total[i] += more[i];
+  return total;
+}

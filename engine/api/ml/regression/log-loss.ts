@@ -1,8 +1,7 @@
 // One pass of logistic regression: the summed log loss, and its gradient.
 
 import { BlockAlgebra } from "../data/block-algebra.js";
-import type { PointBlock } from "../data/blocks.js";
-import { addInto } from "../vectors.js";
+import { addInto, type PointBlock } from "../data/blocks.js";
 
 /** Factors of at most 2 are multiplied until they pass this, so that hundreds of points share one logarithm. */
 const LARGEST_PRODUCT = 1e150;
