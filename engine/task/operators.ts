@@ -5,7 +5,6 @@ import type { Operator } from "../plan/operators.js";
 import { sliceBounds } from "../plan/partitions.js";
 import { decodeBatch } from "../values/codec.js";
 import { compareKeys, isSameKey } from "../values/key-order.js";
-import { seededRandom } from "../values/random.js";
 import { runAction } from "./actions.js";
 import { aggregate } from "./aggregate/aggregation.js";
 import { restoreCombiners } from "./aggregate/combiners.js";
@@ -17,7 +16,7 @@ import { type Chunks, Flow } from "./loop/flow.js";
 import { type Sharing, worstOf } from "./loop/sharing.js";
 import type { Meter } from "./metrics/meter.js";
 import { keyOf, type Pair } from "./pairs.js";
-import { mayRepeat, restoreSampler, sample } from "./sampling.js";
+import { sample } from "./sampling.js";
 import { sortByKey } from "./sort/sorting.js";
 import type { RunningTask, UserFunction } from "./task-context.js";
 
@@ -76,18 +75,8 @@ export async function applyOperator(
       let count = 0;
       return input.throughOwn("map", meter, "number", () => (record) => [record, starts[partition] + stride * count++]);
     }
-    case "sample": {
-      const sampler = await restoreSampler(context, operator.sampling, seededRandom(operator.seed, partition));
-      if (mayRepeat(operator.sampling)) return records(sample(input.records(meter), sampler), "shared");
-      const use = operator.sampling.kind === "range" ? { reads: [] } : {};
-      return input.throughOwn(
-        "filter",
-        meter,
-        `sample ${operator.sampling.kind}`,
-        () => (record) => sampler(record),
-        use,
-      );
-    }
+    case "sample":
+      return sample(context, meter, input, operator.sampling, operator.seed);
     case "keyRange": {
       const [lower, upper] = decodeBatch(operator.bounds);
       return withKeys((key) => compareKeys(key, lower) >= 0 && compareKeys(key, upper) <= 0);

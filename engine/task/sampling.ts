@@ -1,32 +1,38 @@
 import type { Sampling } from "../plan/operators.js";
 import { KeyIndex } from "../values/key-index.js";
-import { poisson } from "../values/random.js";
+import { nextRandom, poisson, randomState, seededRandom } from "../values/random.js";
+import { Flow } from "./loop/flow.js";
+import type { Meter } from "./metrics/meter.js";
 import { keyOf, preview } from "./pairs.js";
 import type { RunningTask } from "./task-context.js";
 
 /** Says how many copies of a record to keep. */
 type Sampler = (record: unknown) => number;
 
-export const mayRepeat = (sampling: Sampling): boolean =>
-  sampling.kind === "poisson" || (sampling.kind === "byKey" && sampling.withReplacement);
-
-export async function restoreSampler(context: RunningTask, sampling: Sampling, random: () => number): Promise<Sampler> {
-  switch (sampling.kind) {
-    case "range":
-      return () => {
-        const draw = random();
-        return Number(draw >= sampling.from && draw < sampling.to);
-      };
-    case "poisson":
-      return () => poisson(random, sampling.mean);
-    case "byKey": {
-      const fractionOf = fractionLookup((await context.restore<Map<unknown, number>>(sampling.fractions)).fn);
-      return (record) => {
-        const fraction = fractionOf(keyOf(record));
-        return sampling.withReplacement ? poisson(random, fraction) : Number(random() < fraction);
-      };
-    }
+export async function sample(
+  context: RunningTask,
+  meter: Meter,
+  input: Flow,
+  sampling: Sampling,
+  seed: number,
+): Promise<Flow> {
+  if (sampling.kind === "range") {
+    const { from, to } = sampling;
+    const state = randomState(seed, meter.partition);
+    // It calls no closure of this task, or V8 would compile the loop again for the next.
+    const makeTest = () => (): boolean => {
+      const draw = nextRandom(state);
+      return draw >= from && draw < to;
+    };
+    return input.throughOwn("filter", meter, "sample range", makeTest, { reads: [] });
   }
+  const random = seededRandom(seed, meter.partition);
+  const repeated = (copiesOf: Sampler): Flow =>
+    Flow.ofRecords(context, meter, repeat(input.records(meter), copiesOf), "shared");
+  if (sampling.kind === "poisson") return repeated(() => poisson(random, sampling.mean));
+  const fractionOf = fractionLookup((await context.restore<Map<unknown, number>>(sampling.fractions)).fn);
+  if (sampling.withReplacement) return repeated((record) => poisson(random, fractionOf(keyOf(record))));
+  return input.throughOwn("filter", meter, "sample byKey", () => (record) => fractionOf(keyOf(record)) > random());
 }
 
 /** Looks keys up by value, which the Map itself does not. */
@@ -41,6 +47,6 @@ export function fractionLookup(byKey: ReadonlyMap<unknown, number>): (key: unkno
   };
 }
 
-export function* sample(records: Iterable<unknown>, copiesOf: Sampler): Generator<unknown> {
+function* repeat(records: Iterable<unknown>, copiesOf: Sampler): Generator<unknown> {
   for (const record of records) for (let copies = copiesOf(record); copies > 0; copies--) yield record;
 }

@@ -1,17 +1,28 @@
 import { mix } from "./key-hash.js";
 
-/** A seeded source of numbers in [0, 1), by the sfc32 generator. Each `stream` of a seed is independent. */
-export function seededRandom(seed: number, stream = 0): () => number {
+/** The state of the sfc32 generator. Each `stream` of a seed is independent. */
+export function randomState(seed: number, stream = 0): Int32Array {
   const state = Int32Array.of(mix(seed | 0), mix(Math.floor(seed / 2 ** 32)), mix(stream), 1);
-  const nextWord = (): number => {
-    const word = (state[0] + state[1] + state[3]++) | 0;
-    state[0] = state[1] ^ (state[1] >>> 9);
-    state[1] = state[2] + (state[2] << 3);
-    state[2] = ((state[2] << 21) | (state[2] >>> 11)) + word;
-    return word;
-  };
-  for (let i = 0; i < 12; i++) nextWord();
-  return () => ((nextWord() >>> 5) * 2 ** 26 + (nextWord() >>> 6)) / 2 ** 53;
+  for (let i = 0; i < 12; i++) nextWord(state);
+  return state;
+}
+
+function nextWord(state: Int32Array): number {
+  const word = (state[0] + state[1] + state[3]++) | 0;
+  state[0] = state[1] ^ (state[1] >>> 9);
+  state[1] = state[2] + (state[2] << 3);
+  state[2] = ((state[2] << 21) | (state[2] >>> 11)) + word;
+  return word;
+}
+
+/** A number in [0, 1). */
+export const nextRandom = (state: Int32Array): number =>
+  ((nextWord(state) >>> 5) * 2 ** 26 + (nextWord(state) >>> 6)) / 2 ** 53;
+
+/** A seeded source of numbers in [0, 1). */
+export function seededRandom(seed: number, stream = 0): () => number {
+  const state = randomState(seed, stream);
+  return () => nextRandom(state);
 }
 
 export const randomSeed = (): number => Math.floor(Math.random() * 2 ** 53);
