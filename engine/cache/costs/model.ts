@@ -6,8 +6,15 @@ import type { RddCosts } from "./rdd-costs.js";
 import type { RepeatedWork } from "./repeated-work.js";
 
 const MB = 1024 * 1024;
-/** Milliseconds for each byte, until the context's own caches have handled enough to measure. */
-const DEFAULT_RATES = { written: 3 / MB, read: 0.5 / MB };
+
+/** The milliseconds for each byte to write and to read a deserialized cache in memory. */
+export interface MemoryRates {
+  readonly written: number;
+  readonly read: number;
+}
+
+/** They stand until the context's own caches have handled enough to measure. */
+export const DEFAULT_RATES: MemoryRates = { written: 3 / MB, read: 0.5 / MB };
 const ENOUGH_TO_MEASURE = 16 * MB;
 const DISK_RATE = 1 / MB;
 /** The share of the free memory that a cache may count on, since partitions are not spread evenly. */
@@ -17,8 +24,7 @@ const HEADROOM = 0.8;
 export class CostModel {
   /** The memory that execution and storage share, over all the executors. */
   readonly poolBytes: number;
-  /** The time for each byte to write and to read a deserialized cache in memory. */
-  readonly memoryRates: { readonly written: number; readonly read: number };
+  readonly memoryRates: MemoryRates;
   readonly executors: number;
   readonly #largestPool: number;
   readonly #freeBytes: number;
@@ -30,7 +36,7 @@ export class CostModel {
     this.executors = Math.max(1, pools.length);
     this.#largestPool = Math.max(0, ...pools);
     this.#freeBytes = this.poolBytes - sum([...catalog.executors.keys()], (id) => catalog.useOf(id).memoryUsed);
-    this.memoryRates = { written: memoryRate(measured, "written"), read: memoryRate(measured, "read") };
+    this.memoryRates = memoryRatesOf(measured, DEFAULT_RATES);
   }
 
   /** Whether it would fit, deserialized, once the cache that it has now were dropped. */
@@ -56,12 +62,16 @@ export class CostModel {
   }
 }
 
-function memoryRate(caches: readonly Cache[], way: "written" | "read"): number {
+/** `earlier` gives any rate that these caches have handled too little to show. */
+export function memoryRatesOf(caches: readonly Cache[], earlier: MemoryRates): MemoryRates {
   const inMemory = caches.filter(({ level, use, blocks }) => {
     return level.deserialized && use.evictions === 0 && blocks.diskBytes === 0;
   });
-  const bytes = sum(inMemory, ({ use }) => use[way].bytes);
-  return bytes < ENOUGH_TO_MEASURE ? DEFAULT_RATES[way] : sum(inMemory, ({ use }) => use[way].ms) / bytes;
+  const rate = (way: keyof MemoryRates): number => {
+    const bytes = sum(inMemory, ({ use }) => use[way].bytes);
+    return bytes < ENOUGH_TO_MEASURE ? earlier[way] : sum(inMemory, ({ use }) => use[way].ms) / bytes;
+  };
+  return { written: rate("written"), read: rate("read") };
 }
 
 /**

@@ -1,7 +1,7 @@
 // Picks where to cache work that a job is about to do again.
 
 import { maxBy, sum } from "../../util/collections.js";
-import type { CostModel } from "../costs/model.js";
+import type { MemoryRates } from "../costs/model.js";
 
 /** Less task time than this is not worth a cache. */
 export const LEAST_GAIN_MS = 50;
@@ -26,7 +26,7 @@ export interface RepeatedStep {
 /** The steps to cache, within `roomBytes`. `steps` has inputs before the steps that read them. */
 export function placeCaches<Step extends RepeatedStep>(
   steps: readonly Step[],
-  rates: CostModel["memoryRates"],
+  rates: MemoryRates,
   roomBytes: number,
 ): Step[] {
   const chosen = new Set<Step>();

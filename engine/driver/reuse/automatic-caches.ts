@@ -2,7 +2,7 @@
 
 import { LRUCache } from "lru-cache";
 import type { Cache } from "../../cache/cache.js";
-import { CostModel } from "../../cache/costs/model.js";
+import { DEFAULT_RATES, memoryRatesOf } from "../../cache/costs/model.js";
 import { placeCaches, type RepeatedStep } from "../../cache/reuse/placement.js";
 import type { ActionCall } from "../../lineage/context.js";
 import type { Lineage } from "../../lineage/lineage.js";
@@ -38,6 +38,8 @@ export class AutomaticCaches {
   readonly #byVariable = new LRUCache<string, Cache>({ max: MOST_NAMES });
   /** What each RDD had taken in all when it was last measured. */
   readonly #spentMs = new WeakMap<Lineage, number>();
+  /** They outlast the caches that showed them, whose measurements end when a cell is run again. */
+  #rates = DEFAULT_RATES;
   /** RDDs that a library makes for one call, such as a learner's passes. They count as new work, and get no cache. */
   readonly exempt = new WeakSet<Lineage>();
 
@@ -77,9 +79,10 @@ export class AutomaticCaches {
 
   /** Takes in a job that computed all of each of these. */
   measure(computed: readonly Lineage[], call: ActionCall): void {
-    const { ledger, store } = this.driver;
+    const { catalog, ledger, store } = this.driver;
     const lastCall = new WeakRef(call);
     store.catchUp();
+    this.#rates = memoryRatesOf(catalog.list(), this.#rates);
     for (const node of computed) {
       const fingerprint = this.provenance.of(node);
       if (fingerprint === undefined) continue;
@@ -128,7 +131,7 @@ export class AutomaticCaches {
   #choose(computed: readonly Lineage[], repeated: ReadonlySet<Lineage>): Lineage[] {
     const { catalog, names, store } = this.driver;
     store.catchUp();
-    const rates = new CostModel(catalog, catalog.list()).memoryRates;
+    const rates = this.#rates;
     const readByRepeated = new Set([...repeated].flatMap(narrowParents));
     const readByNew = new Set(computed.filter((node) => !repeated.has(node)).flatMap(narrowParents));
     const steps = new Map<Lineage, Step>();
