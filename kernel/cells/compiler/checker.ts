@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type TypeScript from "typescript";
 import { columnTests } from "./column-tests.js";
 import type { CellDeclarations } from "./declarations.js";
@@ -10,6 +11,8 @@ import { problemOf, ts } from "./typescript.js";
 
 const LOADS_TSLAB = /\b(from|import|require)[\s(]*["'](npm:)?tslab["'@]/;
 
+const MOST_PASSED = 200;
+
 /** A cell as the language service holds it: its code starts at `offset` in `file`. */
 export interface OpenCell {
   readonly service: TypeScript.LanguageService;
@@ -21,6 +24,8 @@ export interface OpenCell {
 export class Checker {
   readonly scope = new TypeScope(`import(${JSON.stringify(GLOBALS)}).DataFrame`);
   readonly project: Project;
+  /** The cells that had no error, by all that their check read, so that running one again needs no program. */
+  readonly #passed = new LRUCache<string, { declarationFile?: string | null }>({ max: MOST_PASSED });
   #globals: string[] | undefined;
   #cell = { text: "", offset: 0, end: 0, uses: [] as readonly CellModule[] };
   #modules = 0;
@@ -51,11 +56,18 @@ export class Checker {
 
   /** The type errors of the open cell. */
   check(cancellation?: TypeScript.CancellationToken): Problem[] {
+    const { contents } = this.project;
+    if (this.#passed.get(contents)) return [];
     const { program, current } = this.project;
     const { offset, end } = this.#cell;
     const file = program.getSourceFile(current) as TypeScript.SourceFile;
     const preludeLines = file.getLineAndCharacterOfPosition(offset).line;
-    return [...program.getSemanticDiagnostics(file, cancellation), ...columnTests(file, program.getTypeChecker())]
+    const found = [
+      ...program.getSemanticDiagnostics(file, cancellation),
+      ...columnTests(file, program.getTypeChecker()),
+    ];
+    if (found.length === 0 && !this.project.readsUsersFiles) this.#passed.set(contents, {});
+    return found
       .filter(({ start = 0 }) => start >= offset && start <= end)
       .filter((diagnostic) => !isForgiven(diagnostic))
       .map((diagnostic) => {
@@ -81,7 +93,9 @@ export class Checker {
 
   /** That module with its types written out, so that it no longer needs the cells that they were inferred from. */
   summarise(source: CellModule): CellModule {
-    const text = this.#declarationFile();
+    const passed = this.#passed.get(this.project.contents) ?? {};
+    passed.declarationFile ??= this.#declarationFile();
+    const text = passed.declarationFile;
     if (text === null) return source;
     const uses = this.project.modulesIn(text);
     return { id: source.id, text, isSource: false, uses, standalone: standaloneDeclarations(text) };

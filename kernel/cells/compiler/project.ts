@@ -72,6 +72,15 @@ export class Project {
     return this.service.getProgram() as TypeScript.Program;
   }
 
+  /** All that the program is made from, unless it `readsUsersFiles`. */
+  get contents(): string {
+    return JSON.stringify([this.#installedAt, this.#options.strict, ...this.#texts]);
+  }
+
+  get readsUsersFiles(): boolean {
+    return this.program.getSourceFiles().some(({ fileName }) => !isInstalled(fileName) && !this.#texts.has(fileName));
+  }
+
   /** Makes `text` the cell at hand. */
   open(text: string, uses: readonly CellModule[]): void {
     this.#version++;

@@ -1,7 +1,9 @@
+import { utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { runInThisContext } from "node:vm";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Checker } from "#kernel/cells/compiler/checker.js";
 import { declarationsOf } from "#kernel/cells/compiler/declarations.js";
 import { rewriteCell } from "#kernel/cells/compiler/rewrite-cell.js";
@@ -9,6 +11,7 @@ import { transpile } from "#kernel/cells/compiler/transpile.js";
 import { parse } from "#kernel/cells/compiler/typescript.js";
 import { HOOKS } from "#kernel/cells/hooks.js";
 import { Scope } from "#kernel/cells/scope.js";
+import { scratchFolder } from "../../support/folders.js";
 
 /** Runs a cell with no kernel. `line()` gives the line that it is called on. */
 function run(source: string): Promise<unknown> {
@@ -87,4 +90,29 @@ test("a cell needs no more of the earlier ones as the notebook grows", () => {
     return checker.project.program.getSourceFiles().length;
   });
   expect(new Set(files.slice(2)).size).toBe(1);
+});
+
+test("a cell that passed is checked again only if something that it reads has changed", () => {
+  const folder = scratchFolder();
+  const checker = new Checker(folder);
+  const errorsOf = (code) => {
+    const declared = declarationsOf(parse(code));
+    checker.open(code, declared);
+    const problems = checker.check();
+    if (problems.length === 0) checker.commit(checker.summarise(checker.asSource()), declared, []);
+    return problems.length;
+  };
+  const use = "const doubled = n * 2";
+  expect(["const n = 1", use].map(errorsOf)).toEqual([0, 0]);
+  const programs = vi.spyOn(checker.project.service, "getProgram");
+  expect([errorsOf(use), programs.mock.calls.length]).toEqual([0, 0]);
+  expect(["doubled.toFixed()", "doubled.trim()", 'const n = "one"', use, use].map(errorsOf)).toEqual([0, 1, 0, 1, 1]);
+
+  const fromFile = '(await import("./size.ts")).size * 2';
+  const withSize = (size, day) => {
+    writeFileSync(join(folder, "size.ts"), `export const size = ${size}`);
+    utimesSync(join(folder, "size.ts"), day, day);
+    return errorsOf(fromFile);
+  };
+  expect([errorsOf(fromFile), withSize("1", 1), withSize('"big"', 2)]).toEqual([1, 0, 1]);
 });
