@@ -2,6 +2,7 @@
 
 import { readFileSync, writeSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { parseSettings } from "./cli/settings.js";
 import { FrontEnd } from "./protocol/front-end.js";
 import type { Kernel } from "./protocol/kernel.js";
@@ -10,6 +11,9 @@ function fail(error: Error): never {
   writeSync(2, `kindling: ${error.message}\n`);
   process.exit(1);
 }
+
+// Node 20 has no middle compiler. Optimising the type checker's lukewarm code would take a core from every cell's tasks.
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 
 let kernel: Kernel | undefined;
 // Terminals and some clients signal the process, whatever the kernelspec says.
