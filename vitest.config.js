@@ -8,6 +8,18 @@ const external = (name) => ({
   test: { ...common, name, include: [`test/${name}/**/*.test.ts`], testTimeout: 240_000, fileParallelism: false },
 });
 
+/** They need Node alone, but start or kill one process after another, and would take `npm test` past five minutes. */
+const SLOW = [
+  "test/cache/durable.test.ts",
+  "test/closure/world.test.ts",
+  "test/embedded/{cancel,lifecycle,recovery}.test.ts",
+  "test/fingerprints/*.test.ts",
+  "test/io/interrupted-save.test.ts",
+  "test/kernel/cells/stopping.test.ts",
+  "test/kernel/cli/run.test.ts",
+  "test/kernel/protocol/{heap,kernel,shutdown}.test.ts",
+];
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -18,9 +30,10 @@ export default defineConfig({
           ...common,
           name: "node",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{docs,notebooks,lab,spark,hadoop,package}/**"],
+          exclude: ["test/{docs,notebooks,lab,spark,hadoop,package}/**", ...SLOW],
         },
       },
+      { test: { ...common, name: "slow", include: SLOW } },
       { test: { ...common, name: "examples", include: ["test/{docs,notebooks}/**/*.test.ts"] } },
       external("lab"),
       external("spark"),

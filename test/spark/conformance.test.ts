@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { conformanceTests } from "../conformance/suite.js";
+import { checkFlights } from "../notebooks/flights.js";
 import { about, runNotebook } from "../notebooks/support.js";
 import { useCluster } from "./support.js";
 
@@ -22,4 +23,8 @@ test("the KMeans notebook gives the embedded backend's results", { timeout: 600_
   expect(spark.shown("dag")).toContain("points");
   expect(spark.shown("explain")).toContain("uncached");
   expect(spark.shown("storage")).toContain("points");
+});
+
+test("flights.ipynb finds the same bad days on Spark SQL", async () => {
+  await checkFlights(await runNotebook("flights", cluster.settings));
 });
