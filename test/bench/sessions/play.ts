@@ -68,24 +68,52 @@ export async function cachedBytes(steps: readonly Step[], settings: Record<strin
   }
 }
 
-/** `scale` multiplies the logs and the points. The flights are a real file, and have one size. */
-export async function play(steps: readonly Step[], given: Record<string, string>, scale = 1) {
+export interface Side {
+  readonly steps: readonly Step[];
+  readonly settings: Record<string, string>;
+}
+
+export interface Run {
+  readonly cells: { name: string; ms: number; answer?: string }[];
+  ms: number;
+}
+
+/**
+ * Plays each side in a kernel of its own. They take turns at every cell, since a shared host can halve a program's
+ * speed for a minute on end. `scale` multiplies the logs and the points. The flights are a real file, and have one size.
+ */
+export async function play<Name extends string>(sides: Record<Name, Side>, scale = 1) {
   const store = mkdtempSync(join(tmpdir(), "kindling-bench-"));
-  const settings = { "kindling.cache.dir": store, ...given };
-  const cells = [];
-  let kernel = await warmKernel(settings, scale);
+  const players = Object.entries<Side>(sides).map(([name, { steps, settings }]) => ({
+    name,
+    steps,
+    settings: { "kindling.cache.dir": join(store, name), ...settings },
+    kernel: undefined as TestKernel | undefined,
+    run: { cells: [], ms: 0 } as Run,
+  }));
+  const restart = async () => {
+    for (const player of players) {
+      await player.kernel?.shutdown();
+      player.kernel = await warmKernel(player.settings, scale);
+    }
+  };
   try {
-    for (const { name, code } of steps) {
+    await restart();
+    for (const [at, { name, code }] of players[0].steps.entries()) {
       if (code === undefined) {
-        await kernel.shutdown();
-        kernel = await warmKernel(settings, scale);
+        await restart();
         continue;
       }
-      cells.push({ name, ...(await timeCell(kernel, code)) });
+      const first = at % players.length;
+      for (const { kernel, steps, run } of [...players.slice(first), ...players.slice(0, first)]) {
+        const cell = await timeCell(kernel as TestKernel, steps[at].code as string);
+        run.cells.push({ name, ...cell });
+        run.ms += cell.ms;
+      }
     }
   } finally {
-    await kernel.shutdown();
+    for (const { kernel } of players) await kernel?.shutdown();
     rmSync(store, { recursive: true });
   }
-  return { cells, ms: cells.reduce((sum, cell) => sum + cell.ms, 0) };
+  return Object.fromEntries(players.map(({ name, run }) => [name, run])) as Record<Name, Run>;
 }

@@ -3,7 +3,7 @@
 
 import { median } from "../measure.js";
 import { megabytes, ms, table, times } from "../report.js";
-import { cachedBytes, play, stepsOf, timeCell, warmKernel } from "./play.js";
+import { cachedBytes, play, type Run, stepsOf, timeCell, warmKernel } from "./play.js";
 
 const SESSIONS = ["logs", "flights", "model", "weeks", "delays", "points"];
 const OF_FLIGHTS = ["flights", "delays"];
@@ -13,8 +13,6 @@ const MANUAL = { "kindling.cache": "manual" };
 const EXECUTORS = 2;
 const EXECUTOR_BYTES = 4 * 2 ** 30;
 const RESERVED_BYTES = 300 * 2 ** 20;
-
-type Run = Awaited<ReturnType<typeof play>>;
 
 /** A time means nothing unless every cell gave the same answer. */
 function compare(session: string, runs: Record<string, Run>, showsCells: boolean) {
@@ -37,9 +35,12 @@ async function unasked(sessions: string[], showsCells: boolean) {
     ...larger.map((session) => ({ session, scale: 4 })),
   ];
   for (const { session, scale } of runs) {
-    const manual = await play(stepsOf(session, "none"), MANUAL, scale);
-    const auto = await play(stepsOf(session, "none"), AUTO, scale);
-    const byHand = await play(stepsOf(session, "best"), MANUAL, scale);
+    const sides = {
+      manual: { steps: stepsOf(session, "none"), settings: MANUAL },
+      auto: { steps: stepsOf(session, "none"), settings: AUTO },
+      byHand: { steps: stepsOf(session, "best"), settings: MANUAL },
+    };
+    const { manual, auto, byHand } = await play(sides, scale);
     compare(session, { manual, auto, byHand }, showsCells);
     rows.push({
       Session: scale === 1 ? session : `${session}, ${scale}x the data`,
@@ -62,8 +63,10 @@ async function eviction(sessions: string[], showsCells: boolean) {
     const allBytes = await cachedBytes(steps, { ...MANUAL, ...roomy });
     const fraction = allBytes / 2 / EXECUTORS / (EXECUTOR_BYTES - RESERVED_BYTES);
     const half = { ...roomy, "spark.memory.fraction": String(fraction) };
-    const lru = await play(steps, { ...MANUAL, ...half });
-    const auto = await play(steps, { ...AUTO, ...half });
+    const { lru, auto } = await play({
+      lru: { steps, settings: { ...MANUAL, ...half } },
+      auto: { steps, settings: { ...AUTO, ...half } },
+    });
     compare(session, { lru, auto }, showsCells);
     rows.push({
       "Everything cached": session,
@@ -112,7 +115,7 @@ async function reruns(sessions: string[]) {
 /** Runs each session's first cell with DURABLE in one kernel, and again in the next. */
 async function restarts(sessions: string[]) {
   const loads = sessions.map((session) => stepsOf(session, "durable")[0]);
-  const { cells } = await play([...loads, { name: "restart" }, ...loads], AUTO);
+  const { cells } = (await play({ auto: { steps: [...loads, { name: "restart" }, ...loads], settings: AUTO } })).auto;
   const rows = sessions.map((session, index) => {
     const [first, again] = [cells[index], cells[sessions.length + index]];
     if (first.answer !== again.answer) throw new Error(`The answers to the load cell of ${session} differ`);
