@@ -1,11 +1,9 @@
 // Four weeks of a shop's web log, the same bytes on every machine.
 
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { seededRandom } from "#engine/values/random.js";
-import { here } from "../measure.js";
+import { WEEK_MS, weeklyFolder } from "./weekly-files.js";
 
 const LINES_A_WEEK = 120_000;
-const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 const AGENTS = [
   "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0",
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/126.0 Safari/537.36",
@@ -30,14 +28,5 @@ function weekOfLog(week: number, lines: number) {
   }).join("");
 }
 
-/** The folder of the logs, which are made on first use. */
-export function logFolder(scale: number) {
-  const folder = here(`../../.cache/bench/logs-${scale}`);
-  if (existsSync(folder)) return folder;
-  mkdirSync(`${folder}.partial`, { recursive: true });
-  for (const week of [1, 2, 3, 4]) {
-    writeFileSync(`${folder}.partial/week-${week}.log`, weekOfLog(week, scale * LINES_A_WEEK));
-  }
-  renameSync(`${folder}.partial`, folder);
-  return folder;
-}
+export const logFolder = (scale: number) =>
+  weeklyFolder(`logs-${scale}`, "log", (week) => weekOfLog(week, scale * LINES_A_WEEK));

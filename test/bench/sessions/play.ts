@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { startKernel, type TestKernel } from "../../support/kernel.js";
 import { dataFor, evaluate, here, SETTINGS } from "../measure.js";
 import { flightsFolder } from "../wide/data.js";
+import { eventFolder } from "./events.js";
 import { logFolder } from "./logs.js";
 
 export interface Step {
@@ -41,6 +42,7 @@ export async function warmKernel(settings: Record<string, string>, scale = 1) {
   const kernel = await startKernel({ settings: { ...SETTINGS, ...settings } });
   await kernel.run(`
     const DATA = ${JSON.stringify(logFolder(scale))};
+    const EVENTS = ${JSON.stringify(eventFolder(scale))};
     const FLIGHTS = ${JSON.stringify(await flightsFolder(3e6))};
     const POINTS = ${JSON.stringify(dataFor(scale))};
     const VEGA = ${JSON.stringify(here("../../node_modules/vega-datasets/data"))};
@@ -80,7 +82,7 @@ export interface Run {
 
 /**
  * Plays each side in a kernel of its own. They take turns at every cell, since a shared host can halve a program's
- * speed for a minute on end. `scale` multiplies the logs and the points. The flights are a real file, and have one size.
+ * speed for a minute on end. `scale` multiplies the generated data. The flights are a real file, and have one size.
  */
 export async function play<Name extends string>(sides: Record<Name, Side>, scale = 1) {
   const store = mkdtempSync(join(tmpdir(), "kindling-bench-"));

@@ -5,7 +5,7 @@ import { median } from "../measure.js";
 import { megabytes, ms, table, times } from "../report.js";
 import { cachedBytes, play, type Run, stepsOf, timeCell, warmKernel } from "./play.js";
 
-const SESSIONS = ["logs", "flights", "model", "weeks", "delays", "points"];
+const SESSIONS = ["logs", "flights", "model", "weeks", "delays", "points", "events"];
 const OF_FLIGHTS = ["flights", "delays"];
 const PARTS = { unasked, eviction, reruns, restarts, overhead };
 const AUTO = { "kindling.cache": "auto" };
