@@ -8,16 +8,19 @@ const external = (name) => ({
   test: { ...common, name, include: [`test/${name}/**/*.test.ts`], testTimeout: 240_000, fileParallelism: false },
 });
 
-/** They need Node alone, but start or kill one process after another, and would take `npm test` past five minutes. */
+/** They need Node alone, but would take `npm test` past five minutes. */
 const SLOW = [
   "test/cache/durable.test.ts",
   "test/closure/world.test.ts",
-  "test/embedded/{cancel,lifecycle,recovery}.test.ts",
+  "test/embedded/{cancel,lifecycle,recomputation,recovery}.test.ts",
   "test/fingerprints/*.test.ts",
   "test/io/interrupted-save.test.ts",
   "test/kernel/cells/stopping.test.ts",
+  "test/kernel/charts/magics.test.ts",
   "test/kernel/cli/run.test.ts",
   "test/kernel/protocol/{heap,kernel,shutdown}.test.ts",
+  "test/rdd/types.test.ts",
+  "test/status/true-times.test.ts",
 ];
 
 export default defineConfig({

@@ -26,7 +26,8 @@ const scratch = mkdtempSync(join(tmpdir(), "kindling-test-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 async function tarball() {
-  await runCommand(["npm", "pack", "--pack-destination", scratch], { cwd: CHECKOUT });
+  // The checkout is built already, and the install from git runs the build.
+  await runCommand(["npm", "pack", "--ignore-scripts", "--pack-destination", scratch], { cwd: CHECKOUT });
   return join(scratch, readdirSync(scratch).find((name) => name.endsWith(".tgz")) as string);
 }
 

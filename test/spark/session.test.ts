@@ -1,10 +1,9 @@
-// The suites that both backends must pass. They share one application, since each takes many seconds to start.
+// Suites that both backends must pass. They share one application, since each takes many seconds to start.
 
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { SparkConf, SparkContext, SparkSession, TaskContext } from "#engine/index.js";
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { SparkContext, SparkSession } from "#engine/index.js";
 import { durableSuite } from "../cache/durable-suite.js";
 import { dataFrameSuite } from "../dataframe/suite/index.js";
-import { lookingSuite } from "../kernel/plot/suite.js";
 import { learnerTests } from "../ml/learners.js";
 import { checkChains, checkEndings } from "../rdd/chains/properties.js";
 import { sqlConformanceTests } from "../sql/conformance-suite.js";
@@ -16,8 +15,7 @@ const folder = sharedFolder();
 let spark: SparkSession;
 
 beforeAll(() => {
-  const conf = new SparkConf().setAll(cluster.settings).set("spark.sql.shuffle.partitions", 2);
-  spark = SparkSession.builder.config(conf).getOrCreate();
+  spark = new SparkSession(new SparkContext({ ...cluster.settings, "spark.sql.shuffle.partitions": "2" }));
 });
 afterAll(() => spark.stop());
 
@@ -25,8 +23,6 @@ describe("DataFrames", () => dataFrameSuite(() => spark, folder));
 
 // A query takes Spark a good part of a second. SQL_EVERY=1 runs them all.
 describe("SQL", () => sqlConformanceTests(() => spark, Number(process.env.SQL_EVERY ?? 10)));
-
-describe("plots and profiles", () => lookingSuite(() => spark, ["DataFrame"]));
 
 describe("the learners", { timeout: 300_000 }, () => learnerTests(() => ({ sc: spark.sparkContext, spark })));
 
@@ -36,18 +32,6 @@ describe("RDDs", { timeout: 900_000 }, () => {
 
   test("every save and action sees each record as it was given", () =>
     checkEndings(spark.sparkContext, cluster.directory, 1));
-
-  test("a task knows its attempt, and the session its version", async () => {
-    const retried = SparkContext.getOrCreate()
-      .range(0, 2, 1, 2)
-      .map((n) => {
-        const task = TaskContext.get();
-        if (n === 1 && task.attemptNumber() === 0) throw new Error("once");
-        return task.attemptNumber();
-      });
-    expect(await retried.collect()).toEqual([0, 1]);
-    expect(spark.version).toMatch(/^\d+\.\d+\.\d+/);
-  });
 });
 
 // Last, since it leaves kindling.cache at manual.

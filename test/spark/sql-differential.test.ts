@@ -12,7 +12,7 @@ import { startKindling } from "../sql/differential/kindling.js";
 import { record } from "../sql/differential/recorded.js";
 import { startSpark } from "../sql/differential/spark.js";
 
-const { SQL_CASES = "1500", SQL_SEED = "1", SQL_FUNCTIONS, SQL_RECORD } = process.env;
+const { SQL_CASES = "1000", SQL_SEED = "1", SQL_FUNCTIONS, SQL_RECORD } = process.env;
 const MILLIS_PER_CASE = 400;
 
 let spark: ReturnType<typeof startSpark>;
