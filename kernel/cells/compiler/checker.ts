@@ -13,6 +13,12 @@ const LOADS_TSLAB = /\b(from|import|require)[\s(]*["'](npm:)?tslab["'@]/;
 
 const MOST_PASSED = 200;
 
+/** What has been asked so far about a cell that has no error. */
+interface Answers {
+  importedTypes?: Set<string>;
+  declarationFile?: string | null;
+}
+
 /** A cell as the language service holds it: its code starts at `offset` in `file`. */
 export interface OpenCell {
   readonly service: TypeScript.LanguageService;
@@ -25,7 +31,7 @@ export class Checker {
   readonly scope = new TypeScope(`import(${JSON.stringify(GLOBALS)}).DataFrame`);
   readonly project: Project;
   /** The cells that had no error, by all that their check read, so that running one again needs no program. */
-  readonly #passed = new LRUCache<string, { declarationFile?: string | null }>({ max: MOST_PASSED });
+  readonly #passed = new LRUCache<string, Answers>({ max: MOST_PASSED });
   #globals: string[] | undefined;
   #cell = { text: "", offset: 0, end: 0, uses: [] as readonly CellModule[] };
   #modules = 0;
@@ -66,7 +72,7 @@ export class Checker {
       ...program.getSemanticDiagnostics(file, cancellation),
       ...columnTests(file, program.getTypeChecker()),
     ];
-    if (found.length === 0 && !this.project.readsUsersFiles) this.#passed.set(contents, {});
+    if (found.every(isForgiven) && !this.project.readsUsersFiles) this.#passed.set(contents, {});
     return found
       .filter(({ start = 0 }) => start >= offset && start <= end)
       .filter((diagnostic) => !isForgiven(diagnostic))
@@ -78,12 +84,9 @@ export class Checker {
 
   /** The names that the open cell imports, and that have no value. */
   importedTypes(): Set<string> {
-    const { program, current } = this.project;
-    const checker = program.getTypeChecker();
-    const aliases = checker.getSymbolsInScope(program.getSourceFile(current) as TypeScript.Node, ts.SymbolFlags.Alias);
-    const isType = (alias: TypeScript.Symbol): boolean =>
-      !(checker.getAliasedSymbol(alias).flags & ts.SymbolFlags.Value);
-    return new Set(aliases.filter(isType).map(ts.symbolName));
+    const answers = this.#answers();
+    answers.importedTypes ??= this.#findImportedTypes();
+    return answers.importedTypes;
   }
 
   /** The open cell as a module. */
@@ -93,9 +96,9 @@ export class Checker {
 
   /** That module with its types written out, so that it no longer needs the cells that they were inferred from. */
   summarise(source: CellModule): CellModule {
-    const passed = this.#passed.get(this.project.contents) ?? {};
-    passed.declarationFile ??= this.#declarationFile();
-    const text = passed.declarationFile;
+    const answers = this.#answers();
+    answers.declarationFile ??= this.#declarationFile();
+    const text = answers.declarationFile;
     if (text === null) return source;
     const uses = this.project.modulesIn(text);
     return { id: source.id, text, isSource: false, uses, standalone: standaloneDeclarations(text) };
@@ -107,6 +110,19 @@ export class Checker {
     }
     for (const specifier of declared.specifiers) this.project.pin(specifier);
     if (declared.augments) this.project.pin(specifierOf(module), module);
+  }
+
+  #answers(): Answers {
+    return this.#passed.get(this.project.contents) ?? {};
+  }
+
+  #findImportedTypes(): Set<string> {
+    const { program, current } = this.project;
+    const checker = program.getTypeChecker();
+    const aliases = checker.getSymbolsInScope(program.getSourceFile(current) as TypeScript.Node, ts.SymbolFlags.Alias);
+    const isType = (alias: TypeScript.Symbol): boolean =>
+      !(checker.getAliasedSymbol(alias).flags & ts.SymbolFlags.Value);
+    return new Set(aliases.filter(isType).map(ts.symbolName));
   }
 
   /** Null for the few types that cannot be written down, such as an anonymous class with private members. */

@@ -106,6 +106,9 @@ test("a cell that passed is checked again only if something that it reads has ch
   expect(["const n = 1", use].map(errorsOf)).toEqual([0, 0]);
   const programs = vi.spyOn(checker.project.service, "getProgram");
   expect([errorsOf(use), programs.mock.calls.length]).toEqual([0, 0]);
+  const imports = 'import { PathLike, statSync } from "node:fs"';
+  const importedTypes = () => [errorsOf(imports), checker.importedTypes().has("PathLike")];
+  expect([importedTypes(), importedTypes(), importedTypes()]).toEqual(Array(3).fill([0, true]));
   expect(["doubled.toFixed()", "doubled.trim()", 'const n = "one"', use, use].map(errorsOf)).toEqual([0, 1, 0, 1, 1]);
 
   const fromFile = '(await import("./size.ts")).size * 2';
