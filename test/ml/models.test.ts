@@ -130,7 +130,7 @@ test("a load names what is wrong", async () => {
   await expect(KMeans.load("hdfs:///models/one")).rejects.toThrow("saveAsObjectFile");
 });
 
-test("a reducer that changes its total sees each model's output as plain arrays would", async () => {
+test("a reducer that changes its total sees a scaler's output as plain arrays would", async () => {
   const sc = new SparkContext({ "spark.master": "local[1]" });
   onTestFinished(() => sc.stop());
   const scaler = MODELS.StandardScaler;

@@ -1,15 +1,12 @@
 // Four weeks of what a shop's app reports, as gzipped JSON Lines: the same events on every machine.
 
 import { gzipSync } from "node:zlib";
-import { seededRandom } from "#engine/values/random.js";
-import { WEEK_MS, weeklyFolder } from "./weekly-files.js";
+import { drawsFor, WEEK_MS, weeklyFolder } from "./weekly-files.js";
 
 const EVENTS_A_WEEK = 60_000;
 
 function weekOfEvents(week: number, events: number) {
-  const random = seededRandom(week, 1);
-  const skewedBelow = (count: number) => Math.floor(count ** random()) - 1;
-  const pick = (choices: string[]) => choices[skewedBelow(choices.length + 1)];
+  const { random, skewedBelow, pick } = drawsFor(week, 1);
   const item = () => ({ sku: skewedBelow(5000), cents: 99 + 100 * skewedBelow(200), quantity: 1 + skewedBelow(4) });
   return Array.from({ length: events }, (_, index) => {
     const type = pick(["view", "search", "add", "purchase"]);

@@ -1,7 +1,6 @@
 // Four weeks of a shop's web log, the same bytes on every machine.
 
-import { seededRandom } from "#engine/values/random.js";
-import { WEEK_MS, weeklyFolder } from "./weekly-files.js";
+import { drawsFor, WEEK_MS, weeklyFolder } from "./weekly-files.js";
 
 const LINES_A_WEEK = 120_000;
 const AGENTS = [
@@ -12,9 +11,7 @@ const AGENTS = [
 ];
 
 function weekOfLog(week: number, lines: number) {
-  const random = seededRandom(week, 0);
-  const skewedBelow = (count: number) => Math.floor(count ** random()) - 1;
-  const pick = (choices: unknown[]) => choices[skewedBelow(choices.length + 1)];
+  const { random, skewedBelow, pick } = drawsFor(week, 0);
   return Array.from({ length: lines }, (_, line) => {
     const client = skewedBelow(50_000);
     const time = new Date(Date.UTC(2024, 1, 1) + (week - 1 + line / lines) * WEEK_MS).toISOString();

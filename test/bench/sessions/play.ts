@@ -5,6 +5,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { sum } from "#engine/util/collections.js";
 import { startKernel, type TestKernel } from "../../support/kernel.js";
 import { dataFor, evaluate, here, SETTINGS } from "../measure.js";
 import { flightsFolder } from "../wide/data.js";
@@ -77,7 +78,7 @@ export interface Side {
 
 export interface Run {
   readonly cells: { name: string; ms: number; answer?: string }[];
-  ms: number;
+  readonly ms: number;
 }
 
 /**
@@ -91,7 +92,7 @@ export async function play<Name extends string>(sides: Record<Name, Side>, scale
     steps,
     settings: { "kindling.cache.dir": join(store, name), ...settings },
     kernel: undefined as TestKernel | undefined,
-    run: { cells: [], ms: 0 } as Run,
+    cells: [] as Run["cells"],
   }));
   const restart = async () => {
     for (const player of players) {
@@ -107,15 +108,14 @@ export async function play<Name extends string>(sides: Record<Name, Side>, scale
         continue;
       }
       const first = at % players.length;
-      for (const { kernel, steps, run } of [...players.slice(first), ...players.slice(0, first)]) {
-        const cell = await timeCell(kernel as TestKernel, steps[at].code as string);
-        run.cells.push({ name, ...cell });
-        run.ms += cell.ms;
+      for (const { kernel, steps, cells } of [...players.slice(first), ...players.slice(0, first)]) {
+        cells.push({ name, ...(await timeCell(kernel as TestKernel, steps[at].code as string)) });
       }
     }
   } finally {
     for (const { kernel } of players) await kernel?.shutdown();
     rmSync(store, { recursive: true });
   }
-  return Object.fromEntries(players.map(({ name, run }) => [name, run])) as Record<Name, Run>;
+  const runs = players.map(({ name, cells }) => [name, { cells, ms: sum(cells, (cell) => cell.ms) }]);
+  return Object.fromEntries(runs) as Record<Name, Run>;
 }
