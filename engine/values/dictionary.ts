@@ -1,8 +1,8 @@
 // Strings that repeat are stored once each, with a column of indexes.
 
-const FEWEST_VALUES = 32;
 /** The search goes on while it has found this many strings, beyond one for every two values so far. */
 const SPARE_ENTRIES = 64;
+const NO_INDEXES = new Int32Array(0);
 
 /** By `guessSlot`, the index of the last string that was looked up. A guess that is right spares a search. */
 const guesses = new Int32Array(2048);
@@ -14,34 +14,54 @@ function guessSlot(text: string): number {
   return Math.imul(ends + text.charCodeAt(length >> 1) * 31 + (length << 17), 0x9e3779b1) >>> 21;
 }
 
-/** Null, and early, unless the strings repeat enough to pay for a dictionary. */
-export function dictionaryOf(values: readonly string[]): { strings: string[]; indexes: Int32Array } | null {
-  if (values.length < FEWEST_VALUES) return null;
-  const indexes = new Int32Array(values.length);
-  const strings = fillIndexes(values, indexes);
-  return strings && strings.length <= values.length / 2 ? { strings, indexes } : null;
-}
+export class DictionaryBuilder {
+  /** The distinct strings, in the order met. */
+  readonly entries: string[] = [];
+  readonly #seen = new Map<string, number>();
+  #indexes = NO_INDEXES;
+  #count = 0;
 
-/** Gives the distinct strings. Nothing follows its loop, since V8 compiles a running loop knowing nothing of what does. */
-function fillIndexes(values: readonly string[], indexes: Int32Array): string[] | null {
-  const seen = new Map<string, number>();
-  const strings: string[] = [];
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    const slot = guessSlot(value);
-    let index = guesses[slot];
-    if (index >= strings.length || strings[index] !== value) {
-      index = seen.get(value) ?? strings.length;
-      if (index === strings.length) {
-        if (index > SPARE_ENTRIES + i / 2) return null;
-        seen.set(value, index);
-        strings.push(value);
-      }
-      guesses[slot] = index;
-    }
-    indexes[i] = index;
+  get indexes(): Int32Array {
+    return this.#indexes.subarray(0, this.#count);
   }
-  return strings;
+
+  /** Whether the strings repeat enough to pay for it. */
+  get isWorthwhile(): boolean {
+    return this.entries.length <= this.#count / 2;
+  }
+
+  /** Gives false, and indexes none of the values, if so few strings have repeated that the search should end. */
+  addAll(values: readonly string[]): boolean {
+    const { entries } = this;
+    const start = this.#count;
+    const indexes = this.#withRoomFor(start + values.length);
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      const slot = guessSlot(value);
+      let index = guesses[slot];
+      if (index >= entries.length || entries[index] !== value) {
+        index = this.#seen.get(value) ?? entries.length;
+        if (index === entries.length) {
+          if (index > SPARE_ENTRIES + (start + i) / 2) return false;
+          this.#seen.set(value, index);
+          entries.push(value);
+        }
+        guesses[slot] = index;
+      }
+      indexes[start + i] = index;
+    }
+    this.#count += values.length;
+    return true;
+  }
+
+  #withRoomFor(count: number): Int32Array {
+    if (count > this.#indexes.length) {
+      const larger = new Int32Array(4 * count);
+      larger.set(this.#indexes);
+      this.#indexes = larger;
+    }
+    return this.#indexes;
+  }
 }
 
 /** The entries of a dictionary are shared if each is used this many times on average. */

@@ -1,12 +1,13 @@
 // Generates, for one shape, the function that builds fresh records from columns.
 
 import type { ByteReader } from "./bytes.js";
-import { type Dictionary, readDictionary, readStrings, readValues, skipStrings } from "./columns.js";
+import { readValues } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
 import { readClasses } from "./instances.js";
 import { readNumbers } from "./numbers.js";
 import { Recent } from "./recent.js";
 import { type Shape, VECTORS } from "./shape.js";
+import { type Dictionary, readDictionary, readStrings, skipStrings } from "./string-column.js";
 
 interface ColumnKind {
   read(input: ByteReader): ArrayLike<unknown> | Dictionary;

@@ -1,7 +1,7 @@
 // Generates, for one shape, the function that takes a record apart into columns. It turns down a record that
 // would not come back the same: one with a hole, a property that the shape does not name, or a part that occurs twice.
 
-import { type Column, NumberColumn, StringColumn, ValueColumn } from "./columns.js";
+import { type Column, NumberColumn, ValueColumn } from "./columns.js";
 import { compile, MOST_COMPILED } from "./compile.js";
 import { ClassColumn, isPlainInstance } from "./instances.js";
 import { instanceTest, literalTest } from "./literals.js";
@@ -9,6 +9,7 @@ import { ObjectList } from "./object-list.js";
 import { isKnownNumeric, namedKeysFinder } from "./own-state.js";
 import { Recent } from "./recent.js";
 import { familyOf, membersOf, type Shape } from "./shape.js";
+import { MOST_PENDING, StringColumn } from "./string-column.js";
 
 /** Gives about the bytes that it added, or -1 if the record does not fit. It may then have added part of it. */
 type Append = (record: unknown, columns: readonly Column[]) => number;
@@ -176,8 +177,11 @@ class WriterSource {
         return pushNumber(this.#column(NumberColumn), `+${value}`);
       case "date":
         return pushNumber(this.#column(NumberColumn), `${value}.getTime()`);
-      case "string":
-        return `${this.#column(StringColumn)}.values.push(${value}); bytes += ${value}.length + 4;`;
+      case "string": {
+        const column = this.#column(StringColumn);
+        return `if (${column}.pending.push(${value}) === ${MOST_PENDING}) ${column}.settle();
+          bytes += ${value}.length + 4;`;
+      }
     }
     if (typeof shape === "object" && "tuple" in shape) {
       const items = shape.tuple.map((item, i) => this.#writeItem(item, value, i));

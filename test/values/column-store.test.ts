@@ -4,9 +4,9 @@ import { deepStrictEqual } from "node:assert";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { asPair } from "#engine/task/pairs.js";
-import { decodeBatch, encodeBatch } from "#engine/values/codec.js";
+import { BatchWriter, decodeBatch, encodeBatch } from "#engine/values/codec.js";
 import { ColumnStore } from "#engine/values/column-store.js";
-import { dictionaryOf } from "#engine/values/dictionary.js";
+import { DictionaryBuilder } from "#engine/values/dictionary.js";
 import { pairColumnsOf, rowColumnsOf } from "#engine/values/tuple-columns.js";
 import { anyNumber, anyValue, seeded } from "./arbitraries.js";
 
@@ -87,9 +87,31 @@ test("a dictionary has each string once, in the order met, though many share a g
   fc.assert(
     fc.property(fc.array(word, { minLength: 32, maxLength: 90 }), (words) => {
       const strings = [...new Set(words)];
-      expect(dictionaryOf(words)).toEqual({ strings, indexes: Int32Array.from(words, (w) => strings.indexOf(w)) });
+      const dictionary = new DictionaryBuilder();
+      for (const some of [words.slice(0, 5), words.slice(5)]) dictionary.addAll(some);
+      expect([dictionary.entries, [...dictionary.indexes]]).toEqual([strings, words.map((w) => strings.indexOf(w))]);
       expect(decodeBatch(encodeBatch(words))).toEqual(words);
     }),
     seeded(50),
+  );
+});
+
+test("strings come back wherever in a batch they start or stop repeating, and from a writer that is used again", () => {
+  const run = fc.record({
+    length: fc.nat(300),
+    distinct: fc.constantFrom(1, 7, 100, 1000),
+    mark: fc.constantFrom("a", "é", "😀"),
+  });
+  const wordsOf = (runs) =>
+    runs.flatMap(({ length, distinct, mark }, at) => Array.from({ length }, (_, i) => `${mark}${at}.${i % distinct}`));
+  const writer = new BatchWriter();
+  fc.assert(
+    fc.property(fc.array(run, { maxLength: 4 }).map(wordsOf), (words) => {
+      for (const word of words) writer.add(word);
+      const batch = writer.finish();
+      expect(decodeBatch(batch)).toEqual(words);
+      expect(batch).toEqual(encodeBatch(words, writer.shape));
+    }),
+    seeded(100),
   );
 });
