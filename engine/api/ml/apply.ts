@@ -20,12 +20,10 @@ export type Outputs =
   | "in place";
 
 // A task applies a model without loading either class, so these go by a method.
-export const isRdd = (given: unknown): given is RDD<unknown> => hasMethod(given, "mapPartitionsWithIndex");
-export const isFrame = (given: unknown): given is DataFrame => hasMethod(given, "selectExpr");
-
-function hasMethod(given: unknown, name: string): boolean {
-  return typeof (given as Record<string, unknown> | null)?.[name] === "function";
-}
+export const isRdd = (given: unknown): given is RDD<unknown> =>
+  typeof (given as RDD<unknown> | null)?.mapPartitionsWithIndex === "function";
+export const isFrame = (given: unknown): given is DataFrame =>
+  typeof (given as DataFrame | null)?.selectExpr === "function";
 
 /** `compute` is sent to the executors, unless `given` is one point. */
 export function applyModel(

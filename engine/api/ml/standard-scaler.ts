@@ -40,9 +40,13 @@ export class StandardScalerModel extends Model {
   transform(point: Point): number[];
   transform(given: unknown): unknown {
     const { mean, std, withMean, withStd, columns } = this;
-    return applyModel(given, { learner: "StandardScaler", dimension: mean.length, columns }, "in place", (point) =>
-      mean.map((middle, j) => (point[j] - (withMean ? middle : 0)) / ((withStd && std[j]) || 1)),
-    );
+    return applyModel(given, { learner: "StandardScaler", dimension: mean.length, columns }, "in place", (point) => {
+      // `map` would make an array for integers, which V8 then converts for each point.
+      const scaled = mean.slice();
+      for (let j = 0; j < mean.length; j++)
+        scaled[j] = (point[j] - (withMean ? mean[j] : 0)) / ((withStd && std[j]) || 1);
+      return scaled;
+    });
   }
 
   /** A scaled point, such as a cluster's centre, in the features' own units. */
