@@ -29,6 +29,26 @@ test.each([
   expect(await learn(slowPoints(1))).not.toEqual(first);
 });
 
+/** A fit, and how many copies of its points it held. */
+async function fitAndCopies(points) {
+  let copies = -1;
+  const onIteration = () => {
+    copies = session.sc.getPersistentRDDs().size;
+  };
+  return { model: await KMeans.train(points, { k: 3, seed: 1, onIteration }), copies };
+}
+
+test.each([
+  ["doubles are read from their automatic cache", (point) => point.map((x) => x + 0.1), [1, 0, 0, 0]],
+  ["whole numbers are copied from it", (point) => point.map(Math.round), [1, 1, 1, 1]],
+])("in later fits, %s", async (_, convert, copies) => {
+  const load = () => slowPoints().map(convert);
+  const points = load();
+  const fits = [];
+  for (const input of [points, points, points, load()]) fits.push(await fitAndCopies(input));
+  expect(fits).toEqual(copies.map((copies) => ({ model: fits[0].model, copies })));
+});
+
 test("fits of the same points at once each get their own answer", async () => {
   const fits = [2, 3, 3].map((k) => () => KMeans.train(slowPoints(), { k, seed: 1 }));
   const together = await Promise.all([...fits.map((train) => train()), PCA.fit(slowPoints(), { k: 1 })]);

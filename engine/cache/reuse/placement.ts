@@ -17,6 +17,8 @@ export interface RepeatedStep {
   readonly passes: number;
   readonly isNamed: boolean;
   readonly canBeCached: boolean;
+  /** Whether its reader would write a copy of its own, which a cache spares it. */
+  readonly sparesCopy: boolean;
   /** Whether new work, or the action, reads it. */
   readonly isLast: boolean;
   /** The steps of the same stage that it reads. */
@@ -36,7 +38,8 @@ export function placeCaches<Step extends RepeatedStep>(
       .filter(({ canBeCached, bytes }) => canBeCached && bytes <= room)
       .map((step) => {
         const savedEachTime = (costs.get(step) ?? 0) - step.bytes * rates.read;
-        return { step, gainMs: step.passes * savedEachTime - step.bytes * rates.written };
+        const writeMs = step.sparesCopy ? 0 : step.bytes * rates.written;
+        return { step, gainMs: step.passes * savedEachTime - writeMs };
       })
       .filter(({ gainMs }) => gainMs >= LEAST_GAIN_MS);
     if (options.length === 0) return [...chosen];

@@ -42,6 +42,8 @@ export class AutomaticCaches {
   #rates = DEFAULT_RATES;
   /** RDDs that a library makes for one call, such as a learner's passes. They count as new work, and get no cache. */
   readonly exempt = new WeakSet<Lineage>();
+  /** RDDs that a learner copies unless they are cached. */
+  readonly otherwiseCopied = new WeakSet<Lineage>();
 
   constructor(
     private readonly driver: Driver,
@@ -56,25 +58,29 @@ export class AutomaticCaches {
 
   /** Begins the caches that a job should fill. `computed` is what it would compute, parents first. */
   place(computed: readonly Lineage[], call: ActionCall): Cache[] {
-    if (this.#work.size === 0) return [];
-    const { driver } = this;
-    const isRepeated = (node: Lineage): boolean => {
-      const work = this.#workOf(node);
-      return work !== undefined && work.lastCall.deref() !== call && !this.exempt.has(node);
-    };
-    const repeated = new Set(computed.filter(isRepeated));
-    if (repeated.size === 0 && this.#byVariable.size === 0) return [];
-    driver.nameVariables();
-    const chosen = repeated.size > 0 ? this.#choose(computed, repeated) : [];
-    const edited = computed.filter((node) => !repeated.has(node) && this.#replacesUsefulCache(node));
-    return [...chosen, ...edited].flatMap((node) => {
+    return this.candidates(computed, call).flatMap((node) => {
       const fingerprint = this.provenance.of(node);
       if (fingerprint === undefined) return [];
       const cache = this.transfers.cacheUnasked(node, "rdd", fingerprint);
-      const variable = driver.names.variableOf(node.id);
+      const variable = this.driver.names.variableOf(node.id);
       if (variable !== undefined) this.#byVariable.set(variable, cache);
       return cache;
     });
+  }
+
+  /** What `place` would cache. Without `call`, that is for an action that has yet to begin. */
+  candidates(computed: readonly Lineage[], call?: ActionCall): Lineage[] {
+    if (this.#work.size === 0) return [];
+    const isRepeated = (node: Lineage): boolean => {
+      const work = this.#workOf(node);
+      return work !== undefined && (!call || work.lastCall.deref() !== call) && !this.exempt.has(node);
+    };
+    const repeated = new Set(computed.filter(isRepeated));
+    if (repeated.size === 0 && this.#byVariable.size === 0) return [];
+    this.driver.nameVariables();
+    const chosen = repeated.size > 0 ? this.#choose(computed, repeated) : [];
+    const edited = computed.filter((node) => !repeated.has(node) && this.#replacesUsefulCache(node));
+    return [...chosen, ...edited];
   }
 
   /** Takes in a job that computed all of each of these. */
@@ -146,6 +152,7 @@ export class AutomaticCaches {
         passes,
         isNamed: names.variableOf(node.id) !== undefined,
         canBeCached: this.#mayCache(node) && passes >= BACKOFF ** failedCaches,
+        sparesCopy: this.otherwiseCopied.has(node),
         isLast: readByNew.has(node) || !readByRepeated.has(node),
         // What a cache is about to hold will not be computed again.
         inputs: parents.flatMap((parent) => (catalog.get(parent.id) ? [] : (steps.get(parent) ?? []))),

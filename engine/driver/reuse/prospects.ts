@@ -1,10 +1,11 @@
-// What a job on an RDD would take over from equal lineages, for the plans that are shown without running it.
+// What a job on an RDD would take over from equal lineages, found without running it.
 
 import { type Cache, storesAlike } from "../../cache/cache.js";
 import type { Obstacle } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { RddStatus, Status } from "../../status/snapshot.js";
 import type { Driver } from "../driver.js";
+import { isWhole, reachedBy } from "../horizon.js";
 import { reviewVersions } from "../versions.js";
 
 export interface Prospects {
@@ -41,6 +42,15 @@ export function prospectsOf(driver: Driver, rdd: number): Prospects {
     return { ...entry, parents, numPartitions, ...cached };
   });
   return { status: { ...status, rdds }, offers, obstacle: verdict.obstacle };
+}
+
+/** Whether the next job to read all of `root` is likely to find it in an automatic cache, or to put it in one. */
+export function expectsCache(driver: Driver, root: Lineage): boolean {
+  const verdict = driver.conf.reusesWork ? review(driver, root) : undefined;
+  if (!verdict || verdict.obstacle) return false;
+  if (equalCaches(driver, root).length > 0) return true;
+  const computed = reachedBy(driver, root, () => false).filter((node) => !isWhole(driver, node));
+  return driver.reuse.automatic.candidates(computed.sort((a, b) => a.id - b.id)).includes(root);
 }
 
 function review(driver: Driver, root: Lineage): { readonly obstacle?: Obstacle } | undefined {

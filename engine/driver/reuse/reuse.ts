@@ -59,8 +59,10 @@ export class Reuse {
   begin(job: JobToReuse): ReusingJob | undefined {
     const { catalog, conf } = this.driver;
     if (!conf.reusesWork) return undefined;
-    const stores = ({ id, recipe }: Lineage): boolean =>
-      catalog.get(id) !== undefined || recipe.edges.some(({ shuffle }) => shuffle);
+    const stores = (node: Lineage): boolean =>
+      catalog.get(node.id) !== undefined ||
+      this.automatic.otherwiseCopied.has(node) ||
+      node.recipe.edges.some(({ shuffle }) => shuffle);
     if (this.#quickLoops.includes(job.call.site) && !ancestry([job.root], stores).some(stores)) return undefined;
     return new ReusingJob(this.driver, this, job);
   }

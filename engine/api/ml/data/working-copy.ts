@@ -1,6 +1,7 @@
 // Where the points are kept while a learner passes over them. A copy never pushes a cache of the user's out of memory.
 
 import type { CacheCatalog } from "../../../cache/catalog.js";
+import { expectsCache } from "../../../driver/reuse/prospects.js";
 import { StorageLevel } from "../../../plan/storage-level.js";
 import type { OfferedRecords } from "../../../task/loop/flow.js";
 import { sum } from "../../../util/collections.js";
@@ -65,20 +66,37 @@ function isAllInMemory(catalog: CacheCatalog, rdd: RDD<unknown>): boolean {
 
 type Keep = (blocks: RDD<PointBlock>, level: StorageLevel) => void;
 
+/** One pass, which also fills the records' cache. */
+async function surveyCache({ records, reading }: Source): Promise<{ canLend: boolean; sizes: number[] }> {
+  const surveys = await scanRecords(records, (_, offered) => [[surveyPartition(offered, reading)]]).collect();
+  return {
+    canLend: surveys.every(({ canLend }) => canLend) && isAllInMemory(records.context.driver.catalog, records),
+    sizes: surveys.map(({ bytes }) => bytes),
+  };
+}
+
 /** The user's cache serves if it can, or if there is no room for a copy. */
 async function fromPersisted(source: Source, keep: Keep): Promise<Input<Block>> {
-  const { records, reading } = source;
-  const { catalog } = records.context.driver;
-  const surveys = await scanRecords(records, (_, offered) => [[surveyPartition(offered, reading)]]).collect();
-  if (surveys.every(({ canLend }) => canLend) && isAllInMemory(catalog, records)) return inputOf(source, lendPoints);
+  const { canLend, sizes } = await surveyCache(source);
+  if (canLend) return inputOf(source, lendPoints);
   const input = inputOf(source, packPoints);
-  const sizes = surveys.map(({ bytes }) => bytes);
-  if (hasRoom(catalog, sizes)) keep(input.blocks, StorageLevel.MEMORY_AND_DISK);
+  if (hasRoom(source.records.context.driver.catalog, sizes)) keep(input.blocks, StorageLevel.MEMORY_AND_DISK);
   return input;
 }
 
+/** An automatic cache serves if it can. It may hold only some of the records, so otherwise a copy is always made. */
+async function fromUnpersisted(source: Source, keep: Keep): Promise<Input<Block>> {
+  const { context, lineage } = source.records;
+  if (source.reading.label === undefined) {
+    context.driver.reuse.automatic.otherwiseCopied.add(lineage);
+    if (expectsCache(context.driver, lineage) && (await surveyCache(source)).canLend)
+      return inputOf(source, lendPoints);
+  }
+  return copyOf(source, keep);
+}
+
 /** The records are computed once. Until then their size is unknown, so beside the user's caches they start on disk. */
-async function fromUnpersisted(source: Source, keep: Keep): Promise<Input> {
+async function copyOf(source: Source, keep: Keep): Promise<Input> {
   const { catalog } = source.records.context.driver;
   const input = inputOf(source, packPoints);
   const isAlone = usersCaches(catalog).length === 0;
