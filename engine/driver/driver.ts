@@ -8,6 +8,7 @@ import { capture } from "../closure/capture.js";
 import { identifyWorld } from "../closure/identity/world.js";
 import { Conf, type Settings } from "../conf/conf.js";
 import type { FileSystem } from "../io/file-system.js";
+import type { Recall } from "../io/source.js";
 import type { LineageContext } from "../lineage/context.js";
 import type { Lineage } from "../lineage/lineage.js";
 import { EventBus, type EventType, type Listener } from "../plan/event-bus.js";
@@ -124,6 +125,9 @@ export class Driver implements LineageContext {
     this.#notices = undefined;
     this.post({ type: "cellEnded", cell });
   }
+
+  readonly recall: Recall = (inputs, find) =>
+    this.conf.reusesWork ? this.reuse.fileFacts.obtain(inputs, find) : find();
 
   /** Tells the store which variables hold which RDDs now. */
   nameVariables(): void {

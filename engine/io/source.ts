@@ -97,13 +97,18 @@ export interface Survey {
   resolve(results: unknown[][]): Split[];
 }
 
+/** Gives what `find` does, or did for equal inputs. They are plain data, and include the versions of its files. */
+export type Recall = <T extends object>(inputs: () => unknown, find: () => T) => T;
+
+export const findAnew: Recall = (_inputs, find) => find();
+
 /** The driver's view of some files. */
 export interface Source {
   readonly description: string;
   /** Lists the files now; throws for a missing path. */
   list(fs: FileSystem): FileStatus[];
   /** One partition per split. It reads no more than the head or the footer of a file. */
-  plan(fs: FileSystem, files: FileStatus[], minPartitions: number): Split[];
+  plan(fs: FileSystem, files: FileStatus[], minPartitions: number, recall?: Recall): Split[];
   /** For a format whose split boundaries need a pass over the data; null when these splits need none. */
   survey?(splits: Split[]): Survey | null;
 }

@@ -1,6 +1,7 @@
 import type { CallSite } from "../closure/closure.js";
 import type { Conf } from "../conf/conf.js";
 import type { FileSystem } from "../io/file-system.js";
+import type { Recall } from "../io/source.js";
 import type { Post } from "../plan/events.js";
 import type { Action } from "../plan/operators.js";
 import type { Lineage, Shipped } from "./lineage.js";
@@ -12,6 +13,7 @@ export interface LineageContext {
   readonly defaultParallelism: number;
   readonly fileSystem: FileSystem;
   readonly post: Post;
+  readonly recall: Recall;
   nextId(kind: "rdd" | "shuffle"): number;
   /** Has its blocks and shuffle output released once nothing can reach it. */
   track(lineage: Lineage): void;

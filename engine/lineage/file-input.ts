@@ -86,8 +86,8 @@ export class FileInput implements Recipe, WatchedFiles {
   #plan(): Split[] {
     const listing = this.#listing;
     if (!listing || "error" in listing) throw listing?.error;
-    const { fileSystem, defaultParallelism } = this.context;
-    this.#planned ??= this.source.plan(fileSystem, listing.files, this.minPartitions ?? defaultParallelism);
+    const { fileSystem, defaultParallelism, recall } = this.context;
+    this.#planned ??= this.source.plan(fileSystem, listing.files, this.minPartitions ?? defaultParallelism, recall);
     return this.#planned;
   }
 

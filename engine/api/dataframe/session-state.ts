@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { callSite } from "../../closure/call-site.js";
 import type { Driver } from "../../driver/driver.js";
 import { Commands } from "../../driver/sql/commands.js";
@@ -24,8 +23,6 @@ export class SessionState {
   readonly warehouse: Warehouse = new Warehouse(this);
   /** By their names in lower case. */
   readonly udfs = new Map<string, Udf>();
-  /** The columns that were found in files, by a digest of the files and the options. */
-  readonly inferred = new LRUCache<string, object>({ max: 100 });
   views = new Views();
 
   private constructor(readonly context: SparkContext) {

@@ -12,6 +12,7 @@ import type { Driver } from "../driver.js";
 import { reviewVersions } from "../versions.js";
 import { AutomaticCaches } from "./automatic-caches.js";
 import { CacheTransfers } from "./cache-transfers.js";
+import { FileFacts } from "./file-facts.js";
 import { KeptResults } from "./kept-results.js";
 import { Leftovers } from "./leftovers.js";
 import { OUT_OF_DATE, Provenance } from "./provenance.js";
@@ -34,6 +35,7 @@ export class Reuse {
   readonly leftovers: Leftovers;
   readonly automatic: AutomaticCaches;
   readonly results = new KeptResults();
+  readonly fileFacts = new FileFacts();
   /** All that remembers earlier work. SQL adds its own. */
   readonly memories: { clear(): void }[];
   readonly #announced = new WeakSet<Lineage>();
@@ -49,7 +51,7 @@ export class Reuse {
     this.transfers = new CacheTransfers(driver, (id) => this.isBusy(id));
     this.leftovers = new Leftovers(driver, this.mapOutputs);
     this.automatic = new AutomaticCaches(driver, this.transfers, this.provenance);
-    this.memories = [this.results, this.automatic, this.provenance];
+    this.memories = [this.results, this.fileFacts, this.automatic, this.provenance];
     driver.catalog.setAside = (cache) => this.transfers.setAside(cache);
     bus.subscribe(({ rdd }) => this.transfers.followOwner(driver.catalog.get(rdd) as Cache), ["rddPersisted"]);
     bus.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);

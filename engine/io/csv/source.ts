@@ -16,7 +16,7 @@ import type { CsvOptions } from "../options.js";
 import { Manifests, type SavedCsv } from "../output/manifest.js";
 import { type FolderValues, folderValues } from "../partitions/values.js";
 import { evenSplitSize } from "../ranges.js";
-import type { CsvSplit, Source, TextFile } from "../source.js";
+import { type CsvSplit, findAnew, type Source, type TextFile } from "../source.js";
 import type { TextInput } from "../text/input.js";
 import { lineRanges, probeText, textFileOf } from "../text/splits.js";
 import { COLUMN_TYPES } from "./cells.js";
@@ -106,14 +106,17 @@ export function csvSource(paths: Paths, options: CsvOptions = {}): Source {
   const settings = structuredClone(options);
   const listing = new Listing(paths, true);
   return listing.source({
-    plan(fs, files, minPartitions) {
+    plan(fs, files, minPartitions, recall = findAnew) {
       const step = evenSplitSize(files, minPartitions);
       const manifests = new Manifests(fs);
       const folders = folderValues(listing, manifests, files, "text");
       const splits = files.flatMap((status, index) => {
         const file = textFileOf(status, settings.encoding);
         const around = { saved: manifests.csvOf(status), folders: folders[index] };
-        return probeText(fs, file, (text) => splitsOf(file, text, step, settings, around));
+        return recall(
+          () => ["csv splits", file, step, settings, around],
+          () => probeText(fs, file, (text) => splitsOf(file, text, step, settings, around)),
+        );
       });
       if (settings.header === undefined) checkSparkHeaders(splits);
       return splits;

@@ -4,7 +4,7 @@ import type { JsonOptions } from "../options.js";
 import { Manifests } from "../output/manifest.js";
 import { folderValues } from "../partitions/values.js";
 import { evenSplitSize } from "../ranges.js";
-import type { Source, Split } from "../source.js";
+import { findAnew, type Source, type Split } from "../source.js";
 import { lineRanges, probeText, textFileOf } from "../text/splits.js";
 import { parseJson } from "./parse.js";
 import { jsonLayoutOf } from "./reader.js";
@@ -15,7 +15,7 @@ export function jsonLinesSource(paths: Paths, options: JsonOptions = {}): Source
   const { array, encoding } = options;
   const listing = new Listing(paths, true);
   return listing.source({
-    plan(fs, files, minPartitions) {
+    plan(fs, files, minPartitions, recall = findAnew) {
       const step = evenSplitSize(files, minPartitions);
       const manifests = new Manifests(fs);
       const folders = folderValues(listing, manifests, files);
@@ -23,12 +23,18 @@ export function jsonLinesSource(paths: Paths, options: JsonOptions = {}): Source
         const file = textFileOf(status, encoding);
         // A folder's value is read as it would have been from the file.
         const constants = [...folders[index]].map(([name, value]) => [name, parseJson(toJson(value))] as const);
-        return probeText(fs, file, (text) => {
-          let layout = jsonLayoutOf(file.path, text.head(), array);
-          if (layout === "array" && !array && manifests.of(status)?.loneArray) layout = "lines";
-          const ranges = lineRanges(file, step, () => text.splittable && layout === "lines");
-          return ranges.map((range): Split => ({ format: "json", ...file, ...range, layout, constants }));
-        });
+        const head = recall(
+          () => ["json head", file, array],
+          () =>
+            probeText(fs, file, (text) => ({
+              layout: jsonLayoutOf(file.path, text.head(), array),
+              splittable: text.splittable,
+            })),
+        );
+        const isLoneArray = head.layout === "array" && !array && manifests.of(status)?.loneArray;
+        const layout = isLoneArray ? "lines" : head.layout;
+        const ranges = lineRanges(file, step, () => head.splittable && layout === "lines");
+        return ranges.map((range): Split => ({ format: "json", ...file, ...range, layout, constants }));
       });
     },
   });

@@ -2,18 +2,21 @@ import { checkOptions, ENCODING } from "../check-options.js";
 import { Listing, type Paths } from "../listing.js";
 import type { TextOptions } from "../options.js";
 import { runsOf, splitSize } from "../ranges.js";
-import type { Source, Split } from "../source.js";
+import { findAnew, type Source, type Split } from "../source.js";
 import { lineRanges, probeText, textFileOf } from "./splits.js";
 
 export function textSource(paths: Paths, options: TextOptions = {}): Source {
   checkOptions("textFile", options, { encoding: ENCODING });
   const { encoding } = options;
   return new Listing(paths).source({
-    plan(fs, files, minPartitions) {
+    plan(fs, files, minPartitions, recall = findAnew) {
       const step = splitSize(files, minPartitions);
       return files.flatMap((status) => {
         const file = textFileOf(status, encoding);
-        const ranges = lineRanges(file, step, () => probeText(fs, file, (text) => text.splittable));
+        const ranges = recall(
+          () => ["text ranges", file, step],
+          () => lineRanges(file, step, () => probeText(fs, file, (text) => text.splittable)),
+        );
         return ranges.map((range): Split => ({ format: "text", ...file, ...range }));
       });
     },

@@ -6,7 +6,6 @@ import type { FileSystem, InputFile } from "../../../io/file-system.js";
 import type { Paths } from "../../../io/listing.js";
 import { built } from "../../../io/rows.js";
 import type { FileVersion, ReadChunks, Source, Split } from "../../../io/source.js";
-import { digestOf } from "../../../lineage/fingerprint/index.js";
 import { AnalysisException, type StructField } from "../../../sql/types/index.js";
 import { schemaDdl } from "../schema.js";
 import type { SessionState } from "../session-state.js";
@@ -51,14 +50,8 @@ export function inferOnce<T extends object>(
   options: unknown,
   infer: () => T,
 ): T {
-  const { driver, inferred } = session;
-  if (!driver.conf.reusesWork) return infer();
-  const keyNow = (): string => digestOf(source.list(driver.fileSystem), source.description, options);
-  const key = keyNow();
-  const known = inferred.get(key) as T | undefined;
-  const schema = known ?? infer();
-  if (!known && keyNow() === key) inferred.set(key, schema);
-  return schema;
+  const { driver } = session;
+  return driver.recall(() => [source.list(driver.fileSystem), source.description, options], infer);
 }
 
 export function checkHasColumns(fields: readonly StructField[], description: string): readonly StructField[] {
