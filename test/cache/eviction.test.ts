@@ -28,6 +28,9 @@ function storeFor(blocks, { byCost = true, folder = scratchFolder() } = {}) {
     lostMs: 0,
     need(name, ms = 10, level = MEMORY, inputs = []) {
       store.enterJob(++job, self.byCost);
+      self.needInSameJob(name, ms, level, inputs);
+    },
+    needInSameJob(name, ms = 10, level = MEMORY, inputs = []) {
       let lease = store.open(ref(name));
       if (!lease) {
         self.lostMs += ms;
@@ -107,6 +110,34 @@ describe("eviction by cost", () => {
     expect(cache.inMemory()).toBe("p");
     loop(5);
     expect([cache.inMemory(), cache.lastOf("blockEvicted")?.reason]).toEqual([left, reason]);
+  });
+
+  test("lets a child supersede a parent that it is still reading", () => {
+    const cache = storeFor(1);
+    cache.need("p", 100);
+    const reading = cache.store.open(ref("p"));
+    for (let pass = 0; pass < 15; pass++) cache.need("c", 10, MEMORY, ["p"]);
+    expect([cache.inMemory(), reading.batches.next().value.length]).toEqual(["c", BYTES - BLOCK_OVERHEAD]);
+  });
+
+  test("evicts the partition of a parent that the job has read, and not the one that it reads next", () => {
+    const cache = storeFor(2);
+    for (const name of ["p1", "p2"]) cache.need(name, 100);
+    cache.need("c1", 80, MEMORY, ["p1"]);
+    expect(cache.inMemory()).toBe("c1 p2");
+    cache.needInSameJob("c2", 80, MEMORY, ["p2"]);
+    expect([cache.inMemory(), cache.lostMs]).toEqual(["c1 c2", 360]);
+  });
+
+  test.each([
+    [150, "p1 p2"],
+    [250, "c1 p1"],
+  ])("evicts the one that it reads next only for a much costlier child: one of %i ms leaves %s", (ms, left) => {
+    const cache = storeFor(2);
+    for (const name of ["p1", "p2"]) cache.need(name, 100);
+    cache.store.open(ref("p1"));
+    cache.need("c1", ms, MEMORY, ["p1"]);
+    expect(cache.inMemory()).toBe(left);
   });
 
   test("keeps a part of a cycle that is larger than memory, where LRU keeps none", () => {

@@ -46,14 +46,22 @@ export class BlockHistory {
     if (inputs.some((input) => input.#previousUse.job !== this.#previousUse.job)) this.#repeatedMs = 0;
   }
 
+  isMadeFrom(other: BlockHistory): boolean {
+    return this.#inputs.includes(other);
+  }
+
   /** Whether it should take the place of an input, since making it from that input has by now cost more than the input. */
   supersedes(other: BlockHistory): boolean {
-    return this.#inputs.includes(other) && this.#repeatedMs > (other.computeMs ?? 0);
+    return this.isMadeFrom(other) && this.#repeatedMs > (other.computeMs ?? 0);
   }
 
   /** Its uses, which count for less as they age. The decay is slow, so a costly block outlasts many cheap ones. */
   weightAt(now: Moment): number {
     return this.#uses / (1 + now.misses - this.#lastUse.misses);
+  }
+
+  wasUsedIn(job: number): boolean {
+    return this.#lastUse.job === job;
   }
 
   /** Whether it was used between the last two uses of `other`. */

@@ -11,6 +11,8 @@ const MARGIN = 2;
 const COPY_MS_PER_BYTE = 2 / (1024 * 1024);
 /** A block that was evicted unread this many times in a row is part of a cycle that is larger than memory. */
 const THRASHING_STAYS = 2;
+/** The weight of a block that the running job has yet to read. It clears the margin over any block of equal cost. */
+const AWAITED_WEIGHT = 6;
 
 /** A block that is in memory, or asks to be. */
 export interface Candidate {
@@ -72,14 +74,15 @@ export class EvictionPolicy {
     const groups = [idle.filter(isAutomatic)];
     if (!newcomer?.level.automatic) {
       groups.push(others.filter((block) => isAutomatic(block) && block.readers > 0));
-      const persisted = idle.filter((block) => !isAutomatic(block));
-      groups.push(persisted.filter(isSuperseded));
-      groups.push(persisted.filter((block) => !isSuperseded(block)));
+      // A large newcomer asks for room before it has read to the end of the input that it supersedes.
+      groups.push(others.filter((block) => !isAutomatic(block) && isSuperseded(block)));
+      groups.push(idle.filter((block) => !isAutomatic(block) && !isSuperseded(block)));
     }
-    const chosen = takeBytes(this.#inOrder(groups), bytes);
+    const awaited = this.#awaited(others, newcomer);
+    const chosen = takeBytes(this.#inOrder(groups, awaited), bytes);
     if (!chosen) return { victims: null };
     const contested = chosen.filter((block) => !isSuperseded(block));
-    const spared = newcomer && this.#byCost ? this.#outweighing(contested, newcomer) : undefined;
+    const spared = newcomer && this.#byCost ? this.#outweighing(contested, newcomer, awaited) : undefined;
     if (spared) return { victims: null, spared: spared.rdd };
     const taken = new Set(chosen);
     const reasonFor = (block: Block): EvictionReason | undefined =>
@@ -87,10 +90,18 @@ export class EvictionPolicy {
     return { victims: chosen.map((block) => ({ block, reason: reasonFor(block) })) };
   }
 
+  /** The other partitions of the caches that the newcomer is made from, if the job has not come to them yet. */
+  #awaited(blocks: readonly Resident[], newcomer: Candidate | undefined): Set<Resident> {
+    const inputs = new Set(blocks.filter(({ history }) => newcomer?.history.isMadeFrom(history)).map(({ rdd }) => rdd));
+    return new Set(blocks.filter(({ rdd, history }) => inputs.has(rdd) && !history.wasUsedIn(this.#now.job)));
+  }
+
   /** Within a group, the least recently used of those that are worth about the least, and so on. */
-  *#inOrder<Block extends Resident>(groups: Block[][]): Generator<Block, void> {
+  *#inOrder<Block extends Resident>(groups: Block[][], awaited: ReadonlySet<Resident>): Generator<Block, void> {
+    const worthOf = (block: Block): number =>
+      awaited.has(block) ? AWAITED_WEIGHT * restoreRate(block) : this.#worthOf(block);
     for (const group of groups) {
-      let rest = group.map((block) => ({ block, worth: this.#byCost ? this.#worthOf(block) : 0 }));
+      let rest = group.map((block) => ({ block, worth: this.#byCost ? worthOf(block) : 0 }));
       while (rest.length > 0) {
         const limit = MARGIN * rest.reduce((least, { worth }) => Math.min(least, worth), Infinity);
         for (const { block, worth } of rest) if (worth <= limit) yield block;
@@ -104,7 +115,11 @@ export class EvictionPolicy {
   }
 
   /** One of the victims, if together they are worth more for each byte than the newcomer. */
-  #outweighing<Block extends Resident>(victims: readonly Block[], newcomer: Candidate): Block | undefined {
+  #outweighing<Block extends Resident>(
+    victims: readonly Block[],
+    newcomer: Candidate,
+    awaited: ReadonlySet<Resident>,
+  ): Block | undefined {
     const rivals = victims.filter((block) => isAutomatic(block) === isAutomatic(newcomer));
     if (rivals.length === 0) return undefined;
     // A newcomer has had no chance to be used often, so that is not held against it.
@@ -112,9 +127,11 @@ export class EvictionPolicy {
     const isThrashing =
       newcomer.history.wastedStays >= THRASHING_STAYS &&
       rivals.every(({ history }) => history.wasUsedSinceLastNeedOf(newcomer.history));
-    const isRefused = isThrashing
-      ? restoreRate(newcomer) < MARGIN * meanOver(rivals, restoreRate)
-      : MARGIN * this.#worthOf(newcomer) < meanOver(rivals, worthOf);
+    // The victims would then be needed again before the newcomer is, so it must be clearly the costlier.
+    const isRefused =
+      isThrashing || rivals.some((block) => awaited.has(block))
+        ? restoreRate(newcomer) < MARGIN * meanOver(rivals, restoreRate)
+        : MARGIN * this.#worthOf(newcomer) < meanOver(rivals, worthOf);
     return isRefused ? rivals.at(-1) : undefined;
   }
 
