@@ -58,8 +58,12 @@ export async function timeCell(kernel: TestKernel, code: string) {
 }
 
 /** The memory that a session's caches take, with one copy of each: no cell is run twice, and there is no restart. */
-export async function cachedBytes(steps: readonly Step[], settings: Record<string, string>): Promise<number> {
-  const kernel = await warmKernel(settings);
+export async function cachedBytes(
+  steps: readonly Step[],
+  settings: Record<string, string>,
+  scale = 1,
+): Promise<number> {
+  const kernel = await warmKernel(settings, scale);
   try {
     for (const { name, code } of steps) {
       if (code === undefined) break;

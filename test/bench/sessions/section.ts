@@ -27,14 +27,18 @@ function compare(session: string, runs: Record<string, Run>, showsCells: boolean
   if (showsCells) table(rows);
 }
 
+/** Each session, and then those on generated data at four times the size. */
+function atEachSize(sessions: string[]) {
+  const generated = sessions.filter((session) => !OF_FLIGHTS.includes(session));
+  return [
+    ...sessions.map((session) => ({ session, scale: 1, title: session })),
+    ...generated.map((session) => ({ session, scale: 4, title: `${session}, 4x the data` })),
+  ];
+}
+
 async function unasked(sessions: string[], showsCells: boolean) {
   const rows = [];
-  const larger = sessions.filter((session) => !OF_FLIGHTS.includes(session));
-  const runs = [
-    ...sessions.map((session) => ({ session, scale: 1 })),
-    ...larger.map((session) => ({ session, scale: 4 })),
-  ];
-  for (const { session, scale } of runs) {
+  for (const { session, scale, title } of atEachSize(sessions)) {
     const sides = {
       manual: { steps: stepsOf(session, "none"), settings: MANUAL },
       auto: { steps: stepsOf(session, "none"), settings: AUTO },
@@ -43,7 +47,7 @@ async function unasked(sessions: string[], showsCells: boolean) {
     const { manual, auto, byHand } = await play(sides, scale);
     compare(session, { manual, auto, byHand }, showsCells);
     rows.push({
-      Session: scale === 1 ? session : `${session}, ${scale}x the data`,
+      Session: title,
       "Its load": ms(manual.cells[0].ms),
       "manual, no persist": ms(manual.ms),
       "auto, no persist": ms(auto.ms),
@@ -57,19 +61,20 @@ async function unasked(sessions: string[], showsCells: boolean) {
 
 async function eviction(sessions: string[], showsCells: boolean) {
   const rows = [];
-  for (const session of sessions) {
+  for (const { session, scale, title } of atEachSize(sessions)) {
     const steps = stepsOf(session, "all");
     const roomy = { "spark.executor.memory": "4g" };
-    const allBytes = await cachedBytes(steps, { ...MANUAL, ...roomy });
+    const allBytes = await cachedBytes(steps, { ...MANUAL, ...roomy }, scale);
     const fraction = allBytes / 2 / EXECUTORS / (EXECUTOR_BYTES - RESERVED_BYTES);
     const half = { ...roomy, "spark.memory.fraction": String(fraction) };
-    const { lru, auto } = await play({
+    const sides = {
       lru: { steps, settings: { ...MANUAL, ...half } },
       auto: { steps, settings: { ...AUTO, ...half } },
-    });
+    };
+    const { lru, auto } = await play(sides, scale);
     compare(session, { lru, auto }, showsCells);
     rows.push({
-      "Everything cached": session,
+      "Everything cached": title,
       "Room for half": megabytes(allBytes / 2),
       "manual (LRU)": ms(lru.ms),
       auto: ms(auto.ms),
