@@ -86,15 +86,15 @@ async function eviction(sessions: string[], showsCells: boolean) {
 
 /** Runs each session's first cell again and again, and its last line, which is its action. */
 async function reruns(sessions: string[]) {
-  const kernel = await warmKernel(AUTO);
-  const typical = async (code: string) => {
-    const runs = [];
-    for (let run = 0; run < 5; run++) runs.push((await timeCell(kernel, code)).ms);
-    return median(runs);
-  };
   const rows = [];
-  try {
-    for (const session of sessions) {
+  for (const { session, scale, title } of atEachSize(sessions)) {
+    const kernel = await warmKernel(AUTO, scale);
+    const typical = async (code: string) => {
+      const runs = [];
+      for (let run = 0; run < 5; run++) runs.push((await timeCell(kernel, code)).ms);
+      return median(runs);
+    };
+    try {
       const [plain, cached] = (["none", "best"] as const).map((way) => stepsOf(session, way)[0].code as string);
       await kernel.run(plain);
       const unpersisted = await typical(plain);
@@ -103,16 +103,16 @@ async function reruns(sessions: string[]) {
       const again = await typical(cached);
       const action = await typical(cached.trimEnd().split("\n").at(-1) as string);
       rows.push({
-        "Load cell of": session,
+        "Load cell of": title,
         "First run": ms(first.ms),
         "Re-run": ms(again),
         "Its action alone": ms(action),
         "Beyond the action": ms(again - action),
         "Re-run with no persist": ms(unpersisted),
       });
+    } finally {
+      await kernel.shutdown();
     }
-  } finally {
-    await kernel.shutdown();
   }
   table(rows);
 }
