@@ -44,11 +44,11 @@ export function prospectsOf(driver: Driver, rdd: number): Prospects {
   return { status: { ...status, rdds }, offers, obstacle: verdict.obstacle };
 }
 
-/** Whether the next job to read all of `root` is likely to find it in an automatic cache, or to put it in one. */
+/** Whether the next job to read all of `root` is likely to find it whole in a cache, or to cache it unasked. */
 export function expectsCache(driver: Driver, root: Lineage): boolean {
   const verdict = driver.conf.reusesWork ? review(driver, root) : undefined;
   if (!verdict || verdict.obstacle) return false;
-  if (equalCaches(driver, root).length > 0) return true;
+  if (equalCaches(driver, root).some(({ blocks }) => blocks.heldPartitions === root.numPartitions)) return true;
   const computed = reachedBy(driver, root, () => false).filter((node) => !isWhole(driver, node));
   return driver.reuse.automatic.candidates(computed.sort((a, b) => a.id - b.id)).includes(root);
 }
