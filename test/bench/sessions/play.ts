@@ -8,8 +8,8 @@ import { join } from "node:path";
 import { sum } from "#engine/util/collections.js";
 import { startKernel, type TestKernel } from "../../support/kernel.js";
 import { dataFor, evaluate, here, SETTINGS } from "../measure.js";
-import { flightsFolder } from "../wide/data.js";
 import { eventFolder } from "./events.js";
+import { yearsOfFlights } from "./flights.js";
 import { logFolder } from "./logs.js";
 
 export interface Step {
@@ -44,7 +44,7 @@ export async function warmKernel(settings: Record<string, string>, scale = 1) {
   await kernel.run(`
     const DATA = ${JSON.stringify(logFolder(scale))};
     const EVENTS = ${JSON.stringify(eventFolder(scale))};
-    const FLIGHTS = ${JSON.stringify(await flightsFolder(3e6))};
+    const FLIGHTS = ${JSON.stringify(await yearsOfFlights(scale))};
     const POINTS = ${JSON.stringify(dataFor(scale))};
     const VEGA = ${JSON.stringify(here("../../node_modules/vega-datasets/data"))};
     await Promise.all([sc.range(0, 2, 1, 2).map((n) => n + 1).count(), spark.range(1).count()]);`);
@@ -87,7 +87,7 @@ export interface Run {
 
 /**
  * Plays each side in a kernel of its own. They take turns at every cell, since a shared host can halve a program's
- * speed for a minute on end. `scale` multiplies the generated data. The flights are a real file, and have one size.
+ * speed for a minute on end. `scale` multiplies the data.
  */
 export async function play<Name extends string>(sides: Record<Name, Side>, scale = 1) {
   const store = mkdtempSync(join(tmpdir(), "kindling-bench-"));

@@ -6,7 +6,6 @@ import { megabytes, ms, table, times } from "../report.js";
 import { cachedBytes, play, type Run, stepsOf, timeCell, warmKernel } from "./play.js";
 
 const SESSIONS = ["logs", "flights", "model", "weeks", "delays", "points", "events"];
-const OF_FLIGHTS = ["flights", "delays"];
 const PARTS = { unasked, eviction, reruns, restarts, overhead };
 const AUTO = { "kindling.cache": "auto" };
 const MANUAL = { "kindling.cache": "manual" };
@@ -27,12 +26,11 @@ function compare(session: string, runs: Record<string, Run>, showsCells: boolean
   if (showsCells) table(rows);
 }
 
-/** Each session, and then those on generated data at four times the size. */
+/** Each session, and then each at four times the size. */
 function atEachSize(sessions: string[]) {
-  const generated = sessions.filter((session) => !OF_FLIGHTS.includes(session));
   return [
     ...sessions.map((session) => ({ session, scale: 1, title: session })),
-    ...generated.map((session) => ({ session, scale: 4, title: `${session}, 4x the data` })),
+    ...sessions.map((session) => ({ session, scale: 4, title: `${session}, 4x the data` })),
   ];
 }
 
