@@ -49,6 +49,11 @@ export function reachedBy(
   return [...reached];
 }
 
+/** Those of the `reached` nodes that the job must compute, parents first. */
+export function computedAmong(driver: Driver, reached: readonly Lineage[]): Lineage[] {
+  return reached.filter((node) => !isWhole(driver, node)).sort((a, b) => a.id - b.id);
+}
+
 export function isWhole({ catalog }: Driver, node: Lineage): boolean {
   return catalog.get(node.id)?.blocks.heldPartitions === node.numPartitions;
 }

@@ -5,7 +5,7 @@ import type { Obstacle } from "../../lineage/fingerprint/index.js";
 import { ancestry, type Lineage } from "../../lineage/lineage.js";
 import type { RddStatus, Status } from "../../status/snapshot.js";
 import type { Driver } from "../driver.js";
-import { isWhole, reachedBy } from "../horizon.js";
+import { computedAmong, reachedBy } from "../horizon.js";
 import { reviewVersions } from "../versions.js";
 
 export interface Prospects {
@@ -49,8 +49,8 @@ export function expectsCache(driver: Driver, root: Lineage): boolean {
   const verdict = driver.conf.reusesWork ? review(driver, root) : undefined;
   if (!verdict || verdict.obstacle) return false;
   if (equalCaches(driver, root).some(({ blocks }) => blocks.heldPartitions === root.numPartitions)) return true;
-  const computed = reachedBy(driver, root, () => false).filter((node) => !isWhole(driver, node));
-  return driver.reuse.automatic.candidates(computed.sort((a, b) => a.id - b.id)).includes(root);
+  const reached = reachedBy(driver, root, () => false);
+  return driver.reuse.automatic.candidates(computedAmong(driver, reached)).includes(root);
 }
 
 function review(driver: Driver, root: Lineage): { readonly obstacle?: Obstacle } | undefined {

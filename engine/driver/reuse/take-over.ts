@@ -3,7 +3,7 @@
 import type { Edge, Lineage, ShuffleEdge } from "../../lineage/lineage.js";
 import type { EventOf } from "../../plan/events.js";
 import type { Driver } from "../driver.js";
-import { isWhole, reachedBy } from "../horizon.js";
+import { computedAmong, isWhole, reachedBy } from "../horizon.js";
 import type { Reuse } from "./reuse.js";
 
 type Reused = Omit<EventOf<"workReused">, "type">;
@@ -38,8 +38,7 @@ export class TakeOver {
       const isShown = read.has(reused.rdd) || (reused.what === "blocks" && catalog.persisted(reused.rdd));
       if (isShown) this.driver.post({ type: "workReused", ...reused });
     }
-    const computed = reached.filter((node) => !isWhole(this.driver, node) && !this.isCut(node));
-    return { reached, computed: computed.sort((a, b) => a.id - b.id) };
+    return { reached, computed: computedAmong(this.driver, reached).filter((node) => !this.isCut(node)) };
   }
 
   #reach(root: Lineage, visit?: (node: Lineage) => void): Lineage[] {
