@@ -126,8 +126,7 @@ export class Driver implements LineageContext {
     this.post({ type: "cellEnded", cell });
   }
 
-  readonly recall: Recall = (inputs, find) =>
-    this.conf.reusesWork ? this.reuse.fileFacts.obtain(inputs, find) : find();
+  readonly recall: Recall = (inputs, find) => (this.conf.reusesWork ? this.reuse.layouts.obtain(inputs, find) : find());
 
   /** Tells the store which variables hold which RDDs now. */
   nameVariables(): void {

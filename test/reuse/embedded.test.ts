@@ -49,3 +49,13 @@ test("a file's layout is not taken from a read with other options", async () => 
   expect(await session.sc.csv(path).collect()).toEqual([{ a: "1", b: "2" }]);
   expect(await session.sc.csv(path, { header: ["x", "y"] }).count()).toBe(2);
 });
+
+test("the layouts of thousands of files do not push out the columns that were inferred", () => {
+  const path = join(folder, "inferred.csv");
+  writeFileSync(path, "a,b\n1,x\n");
+  const { dtypes } = session.spark.read.csv(path);
+  for (let file = 0; file < 5000; file++) session.sc.driver.recall(() => file, Object);
+  const open = vi.spyOn(session.sc.driver.fileSystem, "open");
+  expect([session.spark.read.csv(path).dtypes, open.mock.calls.length]).toEqual([dtypes, 0]);
+  open.mockRestore();
+});

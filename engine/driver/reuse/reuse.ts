@@ -35,7 +35,9 @@ export class Reuse {
   readonly leftovers: Leftovers;
   readonly automatic: AutomaticCaches;
   readonly results = new KeptResults();
-  readonly fileFacts = new FileFacts();
+  readonly layouts = new FileFacts();
+  /** Kept apart, or the layouts of a large folder would push out its schema, which took a read of every row. */
+  readonly schemas = new FileFacts();
   /** All that remembers earlier work. SQL adds its own. */
   readonly memories: { clear(): void }[];
   readonly #announced = new WeakSet<Lineage>();
@@ -51,7 +53,7 @@ export class Reuse {
     this.transfers = new CacheTransfers(driver, (id) => this.isBusy(id));
     this.leftovers = new Leftovers(driver, this.mapOutputs);
     this.automatic = new AutomaticCaches(driver, this.transfers, this.provenance);
-    this.memories = [this.results, this.fileFacts, this.automatic, this.provenance];
+    this.memories = [this.results, this.layouts, this.schemas, this.automatic, this.provenance];
     driver.catalog.setAside = (cache) => this.transfers.setAside(cache);
     bus.subscribe(({ rdd }) => this.transfers.followOwner(driver.catalog.get(rdd) as Cache), ["rddPersisted"]);
     bus.subscribe(({ rdd, site }) => site && this.#forgetWork(rdd), ["rddUnpersisted"]);

@@ -51,7 +51,8 @@ export function inferOnce<T extends object>(
   infer: () => T,
 ): T {
   const { driver } = session;
-  return driver.recall(() => [source.list(driver.fileSystem), source.description, options], infer);
+  if (!driver.conf.reusesWork) return infer();
+  return driver.reuse.schemas.obtain(() => [source.list(driver.fileSystem), source.description, options], infer);
 }
 
 export function checkHasColumns(fields: readonly StructField[], description: string): readonly StructField[] {
